@@ -11,14 +11,16 @@ func (g *Graph) MaxDegree() int {
 	if g.Nodes() == 0 {
 		return 0
 	}
-	return int(slices.Max(g.degrees()))
+	return int(slices.Max(g.Edges.Degrees(g.Nodes())))
 }
 
-func (g *Graph) degrees() []int32 {
-	degrees := make([]int32, g.Nodes())
-	for e, source := range g.Edges.Source {
+// Degrees returns the number of edges at each of the nodes, whatever their
+// types, directions and weights.
+func (e Edges) Degrees(nodes int) []int32 {
+	degrees := make([]int32, nodes)
+	for edge, source := range e.Source {
 		degrees[source]++
-		degrees[g.Edges.Target[e]]++
+		degrees[e.Target[edge]]++
 	}
 	return degrees
 }

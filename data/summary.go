@@ -63,7 +63,8 @@ func (g *Graph) Summary() Summary {
 		s.Split.add(split)
 		s.Balance[label].add(split)
 	}
-	if degrees := g.degrees(); len(degrees) > 0 {
+	if s.Nodes > 0 {
+		degrees := g.Edges.Degrees(s.Nodes)
 		slices.Sort(degrees)
 		s.MaxDegree, s.MedianDegree = int(degrees[s.Nodes-1]), int(degrees[s.Nodes/2])
 		s.MeanDegree = 2 * float64(s.Edges) / float64(s.Nodes)
