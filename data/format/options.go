@@ -15,6 +15,11 @@ type Options struct {
 	Features string // --features: sparse features, as id,feature,value or a JSON map
 	Labels   string // --labels: id,label and perhaps split
 
+	// Encoding names the encoding of text files, such as "iso-8859-2" or
+	// "shift_jis". A byte-order mark overrides it. If it is empty, text is read
+	// as Unicode or else as Windows-1252. A model does not store it.
+	Encoding string // --encoding
+
 	// Predicting says that the data is for a model already trained. It need
 	// not have labels, nor the columns that Reading names as ID, Label, Split,
 	// Example, Source, Target or Ignore; and a column that cannot be read is

@@ -17,6 +17,8 @@ import (
 	"os"
 	"slices"
 
+	"golang.org/x/text/encoding/htmlindex"
+
 	"github.com/ballast-ml/ballast/data"
 )
 
@@ -48,6 +50,9 @@ func (o Options) check() error {
 		return fmt.Errorf("--max-memory must be positive, not %d", o.MaxMemory)
 	case o.Reading.SplitIndex < 0:
 		return fmt.Errorf("--split-index counts from 0, so it cannot be %d", o.Reading.SplitIndex)
+	}
+	if _, err := htmlindex.Get(o.Encoding); err != nil && o.Encoding != "" {
+		return fmt.Errorf("--encoding %q is not known; use a name such as utf-8, windows-1250, iso-8859-2 or shift_jis", o.Encoding)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
@@ -118,7 +119,9 @@ func (l *loader) decode(path string, content *bufio.Reader) (*bufio.Reader, erro
 		l.report.note("%s is not UTF-8, and was read as Windows-1252", path)
 	}}
 	head, _ := content.Peek(512)
-	if wide := wideEncoding(head); wide != nil {
+	if named, err := htmlindex.Get(l.options.Encoding); err == nil {
+		decoder = unicode.BOMOverride(named.NewDecoder())
+	} else if wide := wideEncoding(head); wide != nil {
 		decoder = wide.NewDecoder()
 	} else if startsWith(content, "\ufeff") {
 		_, _ = content.Discard(len("\ufeff")) // already buffered
