@@ -38,10 +38,15 @@ func TestLaysOutInChromium(t *testing.T) {
 		t.Skip(err)
 	}
 	frames := `<!doctype html><meta charset="utf-8">` + measure
-	for name, r := range map[string]Report{
-		"plain": trainedReport(blocks(300, 2)), "long names": untrainedReport(marked(blocks(300, 7))), "40 classes": untrainedReport(blocks(500, 40)),
-	} {
-		page := html.EscapeString(written(r))
+	const wideFont = `<style>svg text { font-family: monospace; font-weight: bold; letter-spacing: 3px }</style>`
+	long, foreign := written(untrainedReport(marked(blocks(300, 7)))), written(untrainedReport(inManyScripts()))
+	pages := map[string]string{
+		"plain": written(trainedReport(blocks(300, 2))), "40 classes": written(untrainedReport(blocks(500, 40))),
+		"long names": long, "long names in a wide font": long + wideFont,
+		"many scripts": foreign, "many scripts in a wide font": foreign + wideFont,
+	}
+	for name, page := range pages {
+		page = html.EscapeString(page)
 		for _, width := range []int{360, 1280} {
 			frames += fmt.Sprintf(`<iframe name="%s at %d" width="%[2]d" height="800" srcdoc="%s"></iframe>`, name, width, page)
 		}
@@ -51,7 +56,7 @@ func TestLaysOutInChromium(t *testing.T) {
 		Intruders, Pictures int
 		Spilling, Cropped   []string
 	}
-	if body := render(t, browser, frames); json.Unmarshal([]byte(body), &views) != nil || len(views) != 6 {
+	if body := render(t, browser, frames); json.Unmarshal([]byte(body), &views) != nil || len(views) != 2*len(pages) {
 		t.Fatalf("the script did not measure the pages: %.200s", body)
 	}
 	for _, view := range views {

@@ -5,9 +5,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/rivo/uniseg"
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -33,22 +31,8 @@ func rgb(code uint32) color.RGBA {
 	return color.RGBA{R: uint8(code >> 16), G: uint8(code >> 8), B: uint8(code), A: 255}
 }
 
-// Sizes in points. A chart is a little wider than a phone, so that its text stays legible there.
-const (
-	chartWidth, chartHeight = 420, 290
-	textSize                = 12
-)
-
-func lettering(colour color.Color) draw.TextStyle {
-	face := font.Font{Typeface: "Liberation", Variant: "Sans", Size: textSize}
-	return draw.TextStyle{Color: colour, Font: face, Handler: plot.DefaultTextHandler}
-}
-
-// room returns the width of a label, allowing for wide characters that the font lacks.
-func room(label string) vg.Length {
-	wide := uniseg.StringWidth(label) - uniseg.GraphemeClusterCount(label)
-	return lettering(ink).Width(label) + vg.Length(max(0, wide))*textSize/2
-}
+// A chart's size in points. It is a little wider than a phone, so that its text stays legible there.
+const chartWidth, chartHeight = 420, 290
 
 func solid(colour color.Color) draw.LineStyle { return draw.LineStyle{Color: colour, Width: 2} }
 
@@ -77,7 +61,7 @@ func newChart(across, up string) *chart {
 	p.X.Label.Text, p.Y.Label.Text = across, up
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		for _, style := range []*draw.TextStyle{&axis.Label.TextStyle, &axis.Tick.Label} {
-			style.Font, style.Color = lettering(muted).Font, muted
+			style.Font, style.Color = typeface, muted
 		}
 		axis.Label.Padding, axis.Padding, axis.Tick.Length = 6, 4, 0
 		axis.Width, axis.Tick.Width, axis.Tick.Marker = 0, 0, roundTicks(text.Figure)
@@ -141,7 +125,7 @@ func (c *chart) picture() picture {
 	const swatch, gap, row, margin = 16, 5, 17, 4
 	places, next := make([]vg.Point, len(c.legend)), vg.Point{}
 	for at, k := range c.legend {
-		width := swatch + gap + room(k.label)
+		width := swatch + gap + labelWidth(k.label)
 		if at == 0 || next.X+width > chartWidth-margin {
 			next = vg.Point{X: margin, Y: next.Y - row}
 		}
@@ -150,13 +134,11 @@ func (c *chart) picture() picture {
 	top := 2*margin - next.Y
 	return picture{chartWidth, c.height + top, func(canvas draw.Canvas) {
 		c.Draw(draw.Crop(canvas, margin, -2*margin, margin, -top))
-		style := lettering(ink)
-		style.YAlign = draw.YCenter
 		for at, k := range c.legend {
 			corner, box := places[at].Add(vg.Point{Y: canvas.Max.Y}), canvas
 			box.Rectangle = vg.Rectangle{Min: corner, Max: corner.Add(vg.Point{X: swatch, Y: row})}
 			k.mark.Thumbnail(&box)
-			canvas.FillText(style, corner.Add(vg.Point{X: swatch + gap, Y: row/2 + 1}), k.label)
+			writeLabel(canvas, corner.Add(vg.Point{X: swatch + gap, Y: row/2 + 1}), draw.XLeft, ink, k.label)
 		}
 	}}
 }

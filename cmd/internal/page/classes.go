@@ -47,7 +47,7 @@ func listClasses(m *model.Model) classList {
 	slices.Sort(list.indices)
 	list.Omitted = len(names) - len(list.indices)
 	numbered := slices.ContainsFunc(list.indices, func(class int) bool {
-		return room(label(names[class])).Points() > max(17, min(100, 260/float64(len(list.indices))))
+		return labelWidth(label(names[class])).Points() > max(17, min(100, 260/float64(len(list.indices))))
 	})
 	for at, class := range list.indices {
 		name := className{Full: legible(names[class]), Short: label(names[class])}

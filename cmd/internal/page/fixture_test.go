@@ -41,6 +41,14 @@ func marked(g *data.Graph) *data.Graph {
 	return g
 }
 
+// inManyScripts has classes with wide, combining and right-to-left characters.
+func inManyScripts() *data.Graph {
+	g := blocks(300, 6)
+	g.Classes = []string{"Μηχανική μάθηση", "Обучение с подкреплением", "למידת מכונה", "التعلم الآلي والشبكات", "यंत्र शिक्षण", strings.Repeat("機械学習", 9)}
+	must(g.Canonicalise())
+	return g
+}
+
 func trained(g *data.Graph) *model.Model {
 	return must(learn.Train(context.Background(), g, learn.Options{NoTune: true}))
 }

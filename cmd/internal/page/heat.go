@@ -118,7 +118,7 @@ func (t table) picture(shown classList, limit float64) picture {
 	const gap, head, foot = 7, 20, 40
 	size, left := vg.Length(len(t.weights)), vg.Length(0)
 	for _, class := range shown.Names {
-		left = max(left, room(class.row())+gap)
+		left = max(left, labelWidth(class.row())+gap)
 	}
 	cell := vg.Point{X: min(110, max(30, (chartWidth-left)/size))}
 	if size > mostNumbered {
@@ -128,30 +128,25 @@ func (t table) picture(shown classList, limit float64) picture {
 	grid := vg.Rectangle{Min: vg.Point{X: left, Y: foot}, Max: vg.Point{X: left + size*cell.X, Y: foot + size*cell.Y}}
 	return picture{max(chartWidth, grid.Max.X), grid.Max.Y + head, func(canvas draw.Canvas) {
 		paintHeat(canvas, grid, t, limit)
-		write := func(at vg.Point, align draw.XAlignment, colour color.Color, words string) {
-			style := lettering(colour)
-			style.XAlign, style.YAlign = align, draw.YCenter
-			canvas.FillText(style, at, words)
-		}
 		centre := func(row, column int) vg.Point {
 			return vg.Point{X: left + (vg.Length(column)+0.5)*cell.X, Y: grid.Max.Y - (vg.Length(row)+0.5)*cell.Y + 1}
 		}
 		for row, class := range shown.Names {
-			write(vg.Point{X: left - gap, Y: centre(row, 0).Y}, draw.XRight, ink, class.row())
-			write(vg.Point{X: centre(0, row).X, Y: grid.Max.Y + head/2}, draw.XCenter, muted, class.Column())
+			writeLabel(canvas, vg.Point{X: left - gap, Y: centre(row, 0).Y}, draw.XRight, ink, class.row())
+			writeLabel(canvas, vg.Point{X: centre(0, row).X, Y: grid.Max.Y + head/2}, draw.XCenter, muted, class.Column())
 			for column := 0; size <= mostNumbered && column < len(t.weights); column++ {
 				weight, colour := t.weights[row][column], ink
 				if math.Abs(weight) > 0.7*limit {
 					colour = white
 				}
-				write(centre(row, column), draw.XCenter, colour, signed(weight, 1))
+				writeLabel(canvas, centre(row, column), draw.XCenter, colour, signed(weight, 1))
 			}
 		}
 		middle := (grid.Min.X + grid.Max.X) / 2
 		scale := vg.Rectangle{Min: vg.Point{X: middle - 50, Y: 12}, Max: vg.Point{X: middle + 50, Y: 20}}
 		paintHeat(canvas, scale, ramp{}, 1)
-		write(vg.Point{X: scale.Min.X - gap, Y: 17}, draw.XRight, muted, signed(-limit, 1))
-		write(vg.Point{X: scale.Max.X + gap, Y: 17}, draw.XLeft, muted, signed(limit, 1))
+		writeLabel(canvas, vg.Point{X: scale.Min.X - gap, Y: 17}, draw.XRight, muted, signed(-limit, 1))
+		writeLabel(canvas, vg.Point{X: scale.Max.X + gap, Y: 17}, draw.XLeft, muted, signed(limit, 1))
 	}}
 }
 

@@ -2,17 +2,16 @@ package page
 
 import (
 	"fmt"
+	"html"
 	"html/template"
 	"io"
+	"regexp"
 	"strings"
-	"unicode"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
-
-	"github.com/ballast-ml/ballast/cmd/internal/text"
 )
 
 // picture is something that can be drawn, with its size.
@@ -33,11 +32,20 @@ func (p picture) shapes() string {
 		`style="font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`, `style="`,
 		`"data:image/jpg;`, `"data:image/png;`, // which is what it holds
 		"</svg>\n", "",
-	).Replace(inside)
+	).Replace(textElement.ReplaceAllStringFunc(inside, fixWidth))
 }
 
-// svg returns an element that can stand alone or inside a page. Its fonts all
-// have the widths of the one that the layout was measured with.
+var textElement = regexp.MustCompile(`<text([^>]*)>([^<]*)`)
+
+// fixWidth makes a text element as wide as the layout assumed, whatever font the viewer has.
+func fixWidth(element string) string {
+	parts := textElement.FindStringSubmatch(element)
+	width := labelWidth(html.UnescapeString(parts[2]))
+	return fmt.Sprintf(`<text textLength="%.1f" lengthAdjust="spacingAndGlyphs"%s>%s`, width, parts[1], parts[2])
+}
+
+// svg returns an element that can stand alone or inside a page. It prefers
+// fonts with the widths of the typeface, which need no stretching.
 func (p picture) svg(description string) template.HTML {
 	return template.HTML(fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" viewBox="0 0 %.0f %.0f" `+
 		`width="%.0[1]fpt" height="%.0[2]fpt" font-family="Liberation Sans, Arial, Helvetica, sans-serif" role="img" aria-label="%s">%s</svg>`,
@@ -50,17 +58,4 @@ func (p picture) writePNG(w io.Writer) error {
 	p.paint(draw.New(canvas))
 	_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(w)
 	return err
-}
-
-// label fits a user's name on one line of a picture.
-func label(name string) string { return text.Short(legible(name)) }
-
-// legible blanks the characters that break a line or reorder the text around them.
-func legible(name string) string {
-	return strings.Map(func(character rune) rune {
-		if unicode.In(character, unicode.Cc, unicode.Bidi_Control) {
-			return ' '
-		}
-		return character
-	}, name)
 }
