@@ -1,5 +1,8 @@
-// Package app defines the commands of ballast. Each has a file of its own, with
-// a function that returns its flags, its help and its action.
+// Package app defines the commands of ballast, on urfave/cli. Each has a file of
+// its own, with a function that returns its cli.Command.
+//
+// A command's ArgsUsage is checked before its action runs, its UsageText holds
+// an example on each line, and its flags are made by the functions of flags.go.
 package app
 
 import (
@@ -25,93 +28,61 @@ const (
 	StatusInterrupted = 130
 )
 
-// command is one of ballast's commands.
-type command struct {
-	name        string
-	arguments   []string // their names; one in brackets may be left out
-	choices     []string // of the first argument, if it is not a file
-	summary     string   // one line, for the list of commands
-	description string   // paragraphs, with an empty line between them
-	examples    []string // whole command lines
-	groups      []group
-
-	// run gets one string for each argument, empty if it was left out.
-	run func(arguments []string) error
-}
-
-// commands returns every command, in the order of the help.
-func commands(s *session) []*command {
-	return []*command{
-		demoCommand(s),
-		inspectCommand(s),
-		trainCommand(s),
-		predictCommand(s),
-		evaluateCommand(s),
-		certifyCommand(s),
-		compareCommand(s),
-		explainCommand(s),
-		reportCommand(s),
-		inferCommand(s),
-		generateCommand(s),
-		fetchCommand(s),
-		completionCommand(s),
-		helpCommand(s),
+// newApp returns every command, in the order of the help.
+func newApp(s *state) *cli.App {
+	app := &cli.App{
+		Name:  "ballast",
+		Usage: "Ballast labels the nodes of a graph, and certifies how often it will be wrong.",
+		Commands: []*cli.Command{
+			demoCommand(s), inspectCommand(s), trainCommand(s),
+			predictCommand(s), evaluateCommand(s), certifyCommand(s), compareCommand(s), explainCommand(s), reportCommand(s),
+			inferCommand(s), generateCommand(s), fetchCommand(s), completionCommand(s), helpCommand(s),
+		},
+		Writer:                    s.stdout,
+		HideHelp:                  true, // or an argument called "help" would be taken for a command
+		BashComplete:              s.complete,
+		DisableSliceFlagSeparator: true,                         // a column's name may hold a comma
+		ExitErrHandler:            func(*cli.Context, error) {}, // main exits
 	}
+	for _, command := range app.Commands {
+		command.HideHelp = true
+		command.BashComplete = s.complete
+		command.OnUsageError = flagError
+		command.Before = func(c *cli.Context) error {
+			s.parsed = c
+			return checkArguments(c)
+		}
+	}
+	return app
 }
 
 // Run carries out a command line, given without the program's name, and returns
 // the exit status.
 func Run(ctx context.Context, version string, line []string, stdout, stderr io.Writer) int {
-	s := &session{ctx: ctx, stdout: stdout, Console: text.Console{Stream: stderr}}
-	s.commands = commands(s)
-	switch {
-	case len(line) == 0:
-		return s.exit(s.show(s.overview))
-	case slices.Contains([]string{"--version", "-version", "-V", "-v", "version"}, line[0]):
-		return s.exit(s.show(func(p *text.Page) {
-			p.Line("ballast %s (%s, %s/%s)", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
-		}))
-	case line[0] == completeWord:
-		return s.exit(s.complete(line[1:]))
+	s := &state{ctx: ctx, stdout: stdout, Console: text.Console{Stream: stderr}}
+	if len(line) > 0 && slices.Contains([]string{"--version", "-version", "-V", "-v", "version"}, line[0]) {
+		_, err := fmt.Fprintf(stdout, "ballast %s (%s, %s/%s)\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		return s.exit(err)
 	}
-	return s.exit(s.dispatch(line))
+	return s.exit(s.run(newApp(s), line))
 }
 
-func (s *session) dispatch(line []string) error {
-	line, err := s.arrange(line)
+func (s *state) run(app *cli.App, line []string) error {
+	if len(line) > 0 && line[0] == completeCommand {
+		return s.runCompletion(app, line)
+	}
+	line, err := s.reorder(app, line)
 	if err != nil {
 		return err
 	}
-	return s.application().RunContext(s.ctx, append([]string{"ballast"}, line...))
+	return app.RunContext(s.ctx, append([]string{app.Name}, line...))
 }
-
-// application hands the commands to urfave/cli, and keeps it from printing or exiting.
-func (s *session) application() *cli.App {
-	application := &cli.App{Name: "ballast", HideHelp: true, ExitErrHandler: func(*cli.Context, error) {}}
-	for _, c := range s.commands {
-		var flags []cli.Flag
-		for _, o := range c.options() {
-			flags = append(flags, o)
-		}
-		application.Commands = append(application.Commands, &cli.Command{
-			Name: c.name, Flags: flags, HideHelp: true,
-			OnUsageError: func(_ *cli.Context, err error, _ bool) error { return c.refusal(err) },
-			Action:       func(parsed *cli.Context) error { return c.start(parsed.Args().Slice()) },
-		})
-	}
-	return application
-}
-
-// usageError is a mistake on the command line.
-type usageError struct{ error }
-
-func usage(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // riskError says that no certificate meets --max-risk.
 type riskError struct{ error }
 
 // exit reports how a command ended, and returns its status.
-func (s *session) exit(err error) int {
+func (s *state) exit(err error) int {
 	switch {
 	case err == nil:
 		return StatusDone
@@ -119,7 +90,7 @@ func (s *session) exit(err error) int {
 		s.Fail("interrupted; " + s.written())
 		return StatusInterrupted
 	case errors.As(err, new(usageError)):
-		s.Fail(err.Error(), s.chosen.advice()...)
+		s.Fail(err.Error(), advice(s.command)...)
 		return StatusUsage
 	case errors.As(err, new(riskError)):
 		s.Fail(err.Error())

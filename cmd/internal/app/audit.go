@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/ballast-ml/ballast/data/format"
 	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/model"
@@ -18,23 +20,23 @@ type audit struct {
 
 var auditColumns = []string{"id", "label", "ticket"}
 
-func (a *audit) group() group {
-	return group{"Audit", []*option{
-		whole(&a.size, "sample N", "draw N unlabelled nodes at random, for someone to label", 1, unlimited),
-		word(&a.output, "o,output FILE", "the CSV file for that sample"),
-		rawOption(&a.raw),
-		word(&a.filled, "audit FILE", "certify from that file, with its labels filled in"),
-	}}
+func (a *audit) flags() []cli.Flag {
+	return category("Audit",
+		intFlag(&a.size, "sample N", "draw N unlabelled nodes at random, for someone to label", 1, unlimited),
+		stringFlag(&a.output, "output,o FILE", "the CSV file for that sample"),
+		rawFlag(&a.raw),
+		stringFlag(&a.filled, "audit FILE", "certify from that file, with its labels filled in"),
+	)
 }
 
-func (a *audit) check(s *session) error {
+func (a *audit) check(s *state) error {
 	if a.size == 0 {
 		if a.output != "" {
 			return usage("-o is for --sample; to keep the certificates, redirect the output of --json")
 		}
 		return nil
 	}
-	if name := s.chosen.firstGiven("audit", "max-risk", "kind"); name != "" {
+	if name := s.firstGiven("audit", "max-risk", "kind"); name != "" {
 		return usage("--sample only draws nodes, so --%s must wait until they are labelled", name)
 	}
 	if a.output == "" {
@@ -43,11 +45,11 @@ func (a *audit) check(s *session) error {
 	if err := s.claim(a.output); err != nil {
 		return err
 	}
-	return a.spareLabels(s)
+	return a.checkNotLabelled(s)
 }
 
-// spareLabels refuses to overwrite a sample that someone has begun to label.
-func (a *audit) spareLabels(s *session) error {
+// checkNotLabelled refuses to overwrite a sample that someone has begun to label.
+func (a *audit) checkNotLabelled(s *state) error {
 	if !slices.Contains(s.outputs, a.output) { // a pipe or a device
 		return nil
 	}
@@ -58,7 +60,7 @@ func (a *audit) spareLabels(s *session) error {
 	return nil
 }
 
-func (a *audit) draw(s *session, p *model.Prediction) error {
+func (a *audit) draw(s *state, p *model.Prediction) error {
 	table, err := certify.DrawAudit(p, a.size, s.seed)
 	if err != nil {
 		return err
@@ -71,7 +73,7 @@ func (a *audit) draw(s *session, p *model.Prediction) error {
 }
 
 // read returns the filled-in table, or nil if there is none.
-func (a *audit) read(s *session) ([][]string, error) {
+func (a *audit) read(s *state) ([][]string, error) {
 	if a.filled == "" {
 		return nil, nil
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/model"
@@ -12,93 +14,93 @@ import (
 
 // certifier holds the flags of certify.
 type certifier struct {
-	subject
+	modelFlags
 	asked   certify.Options
 	maxRisk float64
 	audit   audit
 }
 
-func certifyCommand(s *session) *command {
-	u := new(certifier)
+func certifyCommand(s *state) *cli.Command {
+	f := new(certifier)
 	keep := func(kind certify.Kind) {
-		if !slices.Contains(u.asked.Kinds, kind) {
-			u.asked.Kinds = append(u.asked.Kinds, kind)
+		if !slices.Contains(f.asked.Kinds, kind) {
+			f.asked.Kinds = append(f.asked.Kinds, kind)
 		}
 	}
-	return &command{
-		name: "certify", arguments: subjectArguments,
-		summary: "Bound a model's error, with proof",
-		description: `A certificate is a claim with premises, each checked, assumed or violated. The one to act
+	return &cli.Command{
+		Name: "certify", ArgsUsage: "MODEL DATA",
+		Usage: "Bound a model's error, with proof",
+		Description: `A certificate is a claim with premises, each checked, assumed or violated. The one to act
 			on is holdout: it covers what predict writes with the same flags, except --evidence all, and assumes
 			that the test labels are a uniform sample. To remove that assumption, draw nodes with --sample, label them, and pass the file to --audit.
 
 			Choose the flags before you see the result: --delta does not cover the best of several runs.`,
-		examples: []string{
-			"ballast certify my.model my-graph --max-risk 0.2",
-			"ballast certify my.model my-graph --sample 200 -o audit.csv",
-			"ballast certify my.model my-graph --audit audit.csv",
-			"ballast certify my.model my-graph --kind one-graph --dependence 2",
-		},
-		groups: append([]group{
-			{"Certificates", []*option{
-				among("kind KIND", "holdout, pac-bayes (slow), one-graph, theorem6 or theorem5 (repeatable; default holdout and the theorems)", certify.Kinds(), keep),
-				deltaOption(&u.asked.Delta),
-				number(&u.maxRisk, "max-risk X", "exit with status 3 unless an error of at most X, such as 0.2, is certified", above(0, 1)),
-				number(&u.asked.Dependence, "dependence X", "a known bound on the norm of the dependency matrix; one-graph needs it", from(1, 1e12)),
-				whole(&u.asked.Draws, "draws N", fmt.Sprintf("of the random weights, for pac-bayes (default %d)", certify.DefaultDraws), 1, 1e7),
-			}},
-			u.audit.group(),
-		}, u.groups(s, u.decoding()...)...),
-		run: func(arguments []string) error { return u.run(s, arguments) },
+		UsageText: `ballast certify my.model my-graph --max-risk 0.2
+			ballast certify my.model my-graph --sample 200 -o audit.csv
+			ballast certify my.model my-graph --audit audit.csv
+			ballast certify my.model my-graph --kind one-graph --dependence 2`,
+		Flags: slices.Concat(
+			category("Certificates",
+				choiceFuncFlag(keep, "kind KIND", "holdout, pac-bayes (slow), one-graph, theorem6 or theorem5 (repeatable; default holdout and the theorems)", certify.Kinds()),
+				deltaFlag(&f.asked.Delta),
+				floatFlag(&f.maxRisk, "max-risk X", "exit with status 3 unless an error of at most X, such as 0.2, is certified", above(0, 1)),
+				floatFlag(&f.asked.Dependence, "dependence X", "a known bound on the norm of the dependency matrix; one-graph needs it", from(1, 1e12)),
+				intFlag(&f.asked.Draws, "draws N", fmt.Sprintf("of the random weights, for pac-bayes (default %d)", certify.DefaultDraws), 1, 1e7),
+			),
+			f.audit.flags(),
+			f.flags(s, f.decoderFlags()...),
+		),
+		Action: func(*cli.Context) error { return f.run(s) },
 	}
 }
 
-func deltaOption(dst *float64) *option {
-	return number(dst, "delta X", fmt.Sprintf("the chance that a certificate is wrong (default %g)", certify.DefaultDelta), probability)
+func deltaFlag(dst *float64) cli.Flag {
+	return floatFlag(dst, "delta X", fmt.Sprintf("the chance that a certificate is wrong (default %g)", certify.DefaultDelta), probability)
 }
 
-func (u *certifier) run(s *session, arguments []string) error {
-	if err := u.audit.check(s); err != nil {
+func (f *certifier) run(s *state) error {
+	if err := f.audit.check(s); err != nil {
 		return err
 	}
-	if slices.Contains(u.asked.Kinds, certify.PACBayes) {
-		u.asked.Sigma, u.anySigma = u.options.Sigma, true
-	} else if u.asked.Draws != 0 {
+	if slices.Contains(f.asked.Kinds, certify.PACBayes) {
+		f.asked.Sigma = f.options.Sigma
+		f.usesSigma = true
+	} else if f.asked.Draws != 0 {
 		return usage("--draws is for --kind pac-bayes")
 	}
-	table, err := u.audit.read(s)
+	table, err := f.audit.read(s)
 	if err != nil {
 		return err
 	}
-	allEvidence := u.options.Evidence == model.EvidenceAll
-	prediction, err := u.predict(s, arguments)
+	allEvidence := f.options.Evidence == model.EvidenceAll
+	prediction, err := f.predict(s)
 	if err != nil {
 		return err
 	}
 	if allEvidence {
 		s.Note("test labels cannot be evidence here, so this covers predict --evidence untested, and not predict --evidence all")
 	}
-	if u.audit.size > 0 {
-		return u.audit.draw(s, prediction)
+	if f.audit.size > 0 {
+		return f.audit.draw(s, prediction)
 	}
-	report, err := s.certify(prediction, table, u.asked)
+	report, err := s.certify(prediction, table, f.asked)
 	if err != nil && table != nil {
-		return fmt.Errorf("%s: %w", u.audit.filled, err)
+		return fmt.Errorf("%s: %w", f.audit.filled, err)
 	} else if err != nil {
 		return err
 	}
-	return u.judge(s, report)
+	return f.conclude(s, report)
 }
 
-// judge prints a report, and fails if it misses --max-risk or refuses a holdout
+// conclude prints a report, and fails if it misses --max-risk or refuses a holdout
 // certificate that was asked for by name.
-func (u *certifier) judge(s *session, report *certify.Report) error {
+func (f *certifier) conclude(s *state, report *certify.Report) error {
 	result := struct {
 		*certify.Report
 		Gate *certify.Gate `json:"gate,omitempty"`
 	}{Report: report}
-	if u.maxRisk > 0 {
-		gate, err := report.Gate(u.maxRisk)
+	if f.maxRisk > 0 {
+		gate, err := report.Gate(f.maxRisk)
 		if err != nil {
 			return err
 		}
@@ -114,7 +116,7 @@ func (u *certifier) judge(s *session, report *certify.Report) error {
 	if err == nil && result.Gate != nil && !result.Gate.Met {
 		return riskError{errors.New(result.Gate.Advice)}
 	}
-	if err == nil && slices.Contains(u.asked.Kinds, certify.Holdout) && !report.Find(certify.Holdout).Valid {
+	if err == nil && slices.Contains(f.asked.Kinds, certify.Holdout) && !report.Find(certify.Holdout).Valid {
 		return errors.New(report.Find(certify.Holdout).Claim)
 	}
 	return err

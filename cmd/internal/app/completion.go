@@ -1,15 +1,16 @@
 package app
 
 import (
+	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
+
+	"github.com/urfave/cli/v2"
 )
 
-// completeWord is the hidden command that the shells' scripts call, with the
+// completeCommand is the hidden command that the shells' scripts call, with the
 // words so far. When it offers nothing, they offer the names of files.
-const completeWord = "__complete"
+const completeCommand = "__complete"
 
 var completionScripts = map[string]string{
 	"bash": `_ballast() {
@@ -33,47 +34,63 @@ complete -c ballast -f -n 'count (__ballast_offers) >/dev/null' -a '(__ballast_o
 `,
 }
 
-func completionCommand(s *session) *command {
-	return &command{
-		name: "completion", arguments: []string{"SHELL"}, choices: slices.Sorted(maps.Keys(completionScripts)),
-		summary:     "Print the script that completes commands and flags in a shell",
-		description: "SHELL is bash, zsh or fish. Put its line from below in the shell's start-up file.",
-		examples:    []string{`eval "$(ballast completion bash)"`, `eval "$(ballast completion zsh)"`, "ballast completion fish | source"},
-		run: func(arguments []string) error {
-			_, err := io.WriteString(s.stdout, completionScripts[strings.ToLower(arguments[0])])
+func completionCommand(s *state) *cli.Command {
+	return &cli.Command{
+		Name: "completion", ArgsUsage: "SHELL",
+		Usage:       "Print the script that completes commands and flags in a shell",
+		Description: "SHELL is bash, zsh or fish. Put its line from below in the shell's start-up file.",
+		UsageText: `eval "$(ballast completion bash)"
+			eval "$(ballast completion zsh)"
+			ballast completion fish | source`,
+		Action: func(*cli.Context) error {
+			_, err := io.WriteString(s.stdout, completionScripts[strings.ToLower(s.argument(0))])
 			return err
 		},
 	}
 }
 
-// complete prints the ways to finish the last word, one to a line.
-func (s *session) complete(words []string) error {
-	if len(words) == 0 {
+// runCompletion has urfave/cli call the BashComplete of the command that is being
+// typed. It holds the other words back, since a "--" would run that command.
+func (s *state) runCompletion(app *cli.App, line []string) error {
+	s.typed = line
+	app.EnableBashCompletion = true
+	request := []string{app.Name}
+	if len(line) > 2 && app.Command(line[1]) != nil {
+		request = append(request, line[1])
+	} else if len(line) != 2 {
 		return nil
 	}
-	var offers strings.Builder
-	for _, offer := range s.offers(words) {
-		if strings.HasPrefix(offer, words[len(words)-1]) {
-			offers.WriteString(offer + "\n")
-		}
-	}
-	_, err := io.WriteString(s.stdout, offers.String())
-	return err
+	return app.Run(append(request, longName(cli.BashCompletionFlag)))
 }
 
-func (s *session) offers(words []string) []string {
-	if len(words) == 1 || (len(words) == 2 && words[0] == "help") {
-		return s.commandNames()
+// complete prints the ways to finish the last word, one to a line. The library's
+// default offers no values, and would complete --label to --labels.
+func (s *state) complete(c *cli.Context) {
+	previous, last := s.typed[len(s.typed)-2], s.typed[len(s.typed)-1]
+	for _, offer := range offers(c, previous, last) {
+		if strings.HasPrefix(offer, last) {
+			fmt.Fprintln(c.App.Writer, offer)
+		}
 	}
-	c, before, last := s.find(words[0]), words[len(words)-2], words[len(words)-1]
-	if c == nil {
-		return nil
+}
+
+func offers(c *cli.Context, previous, last string) (names []string) {
+	flag := findFlag(c.Command, previous)
+	switch {
+	case previous == completeCommand, previous == "help" && c.Command.Name == "help":
+		for _, command := range c.App.VisibleCommands() {
+			names = append(names, command.Name)
+		}
+	case flag != nil && flag.TakesValue():
+		if generic, ok := flag.(*cli.GenericFlag); ok {
+			names = generic.Destination.(parser).choices
+		}
+	case strings.HasPrefix(last, "-"):
+		for _, flag := range append([]cli.Flag{cli.HelpFlag}, c.Command.VisibleFlags()...) {
+			names = append(names, longName(flag))
+		}
+	default:
+		names = argumentChoices[c.Command.Name]
 	}
-	if o := c.option(before); o != nil && !o.IsBoolFlag() {
-		return o.choices
-	}
-	if strings.HasPrefix(last, "-") {
-		return c.flagNames()
-	}
-	return c.choices
+	return names
 }

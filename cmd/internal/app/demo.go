@@ -4,24 +4,27 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
 )
 
-func demoCommand(s *session) *command {
-	return &command{
-		name:    "demo",
-		summary: "Train, test and certify on a generated graph",
-		description: `The demo hides most of the labels, certifies the error on those nodes, and then
+func demoCommand(s *state) *cli.Command {
+	return &cli.Command{
+		Name:  "demo",
+		Usage: "Train, test and certify on a generated graph",
+		Description: `The demo hides most of the labels, certifies the error on those nodes, and then
 			compares the certificate with the truth. It reads and writes no file.`,
-		examples: []string{"ballast demo", "ballast demo --seed 7"},
-		groups:   []group{s.general(s.seedOption("for the graph"), s.workersOption())},
-		run:      func([]string) error { return s.demo() },
+		UsageText: `ballast demo
+			ballast demo --seed 7`,
+		Flags:  s.generalFlags(s.seedFlag("for the graph"), s.workersFlag()),
+		Action: func(*cli.Context) error { return s.demo() },
 	}
 }
 
-func (s *session) demo() error {
+func (s *state) demo() error {
 	truth, err := synth.Blocks(synth.Options{Size: 5000, Train: 0.1, Validation: 0.1, Seed: s.seed})
 	if err != nil {
 		return err
@@ -57,13 +60,14 @@ func (s *session) demo() error {
 // hideLabels returns a graph in which each test node has lost its label and its
 // split with a given chance, so that those left are a uniform sample.
 func hideLabels(g *data.Graph, chance float64, seed uint64) *data.Graph {
-	const stream = 0x68696465 // apart from those of the generators
+	const stream = 0x68696465 // differs from the generators' streams
 	random := rand.New(rand.NewPCG(seed, stream))
 	hidden := g.WithSplits(slices.Clone(g.Splits))
 	hidden.Labels = slices.Clone(g.Labels)
 	for node, split := range g.Splits {
 		if split == data.Test && random.Float64() < chance {
-			hidden.Labels[node], hidden.Splits[node] = data.Unlabelled, data.NoSplit
+			hidden.Labels[node] = data.Unlabelled
+			hidden.Splits[node] = data.NoSplit
 		}
 	}
 	return hidden

@@ -1,15 +1,17 @@
 package app
 
+import "github.com/urfave/cli/v2"
+
 // entropy holds the flags that choose the entropy of marginal inference.
 type entropy struct {
 	name    string
 	modulus float64
 }
 
-func (e *entropy) options(defaultModulus string) []*option {
-	return []*option{
-		choice(&e.name, "entropy NAME", "convex (the default), or bethe, which is exact on trees but has no guarantee", "convex", "bethe"),
-		number(&e.modulus, "modulus X", "how strongly concave the convex entropy is (default "+defaultModulus+")", above(0, 1)),
+func (e *entropy) flags(defaultModulus string) []cli.Flag {
+	return []cli.Flag{
+		choiceFlag(&e.name, "entropy NAME", "convex (the default), or bethe, which is exact on trees but has no guarantee", "convex", "bethe"),
+		floatFlag(&e.modulus, "modulus X", "how strongly concave the convex entropy is (default "+defaultModulus+")", above(0, 1)),
 	}
 }
 

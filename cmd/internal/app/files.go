@@ -10,15 +10,15 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 
-	"github.com/ballast-ml/ballast/cmd/internal/text"
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/ballast-ml/ballast/data/format"
 )
 
-// claim makes sure, before the long work, that a file can be written, and that
-// the session reads nothing from it. An empty path claims nothing.
-func (s *session) claim(path string) error {
+// claim checks, before the long work, that an output can be written, and records
+// it for protect. An empty path is ignored.
+func (s *state) claim(path string) error {
 	if isStdout(path) && s.json {
 		return usage("--json takes standard output, so -o must name a file")
 	}
@@ -35,7 +35,7 @@ func (s *session) claim(path string) error {
 	earlier, err := os.Stat(path)
 	switch {
 	case err == nil && !earlier.Mode().IsRegular() && !earlier.IsDir():
-		return nil // opening a pipe on trial would end it
+		return nil // a trial write would close a pipe
 	case err == nil && earlier.Mode().Perm()&0o222 == 0:
 		return fmt.Errorf("cannot write %s: it is read-only", path)
 	}
@@ -50,13 +50,14 @@ func (s *session) claim(path string) error {
 func isStdout(path string) bool { return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" }
 
 // protect refuses to go on if one of the inputs has been claimed as an output.
-func (s *session) protect(inputs ...string) error {
+func (s *state) protect(inputs ...string) error {
 	for _, output := range s.outputs {
+		_, absent := os.Stat(output)
 		for _, input := range inputs {
 			if sameFile(input, output) {
 				return usage("%s is an input, and writing to it would destroy it; name another file for the output", output)
 			}
-			if _, absent := os.Stat(output); absent != nil && sameFile(input, filepath.Dir(output)) && tableName.MatchString(filepath.Base(output)) {
+			if absent != nil && sameFile(input, filepath.Dir(output)) && tableName.MatchString(filepath.Base(output)) {
 				return usage("%s would be read as one of the graph's tables; name another file for the output", output)
 			}
 		}
@@ -72,28 +73,28 @@ func sameFile(first, second string) bool {
 	return errFirst == nil && errSecond == nil && os.SameFile(a, b)
 }
 
-// open passes an input file to read, and names the file in any error.
-func (s *session) open(path string, read func(io.Reader) error) error {
+// load passes an input file to read, and names the file in any error.
+func load[Content any](s *state, path string, read func(io.Reader) (Content, error)) (content Content, err error) {
 	if err := s.protect(path); err != nil {
-		return err
+		return content, err
 	}
 	file, err := os.Open(path)
 	if err == nil {
 		defer file.Close()
-		err = read(file)
+		content, err = read(file)
 	}
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failure.Err
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		err = fmt.Errorf("%s: %w", path, err)
 	}
-	return nil
+	return content, err
 }
 
 // replace writes a claimed file whole or not at all; an interruption is a
 // failure. An empty path stands for standard output.
-func (s *session) replace(path string, write func(io.Writer) error) error {
+func (s *state) replace(path string, write func(io.Writer) error) error {
 	if path == "" || isStdout(path) {
 		buffer := bufio.NewWriterSize(interruptible{s.ctx, s.stdout}, 1<<16)
 		if err := write(buffer); err != nil {
@@ -109,12 +110,12 @@ func (s *session) replace(path string, write func(io.Writer) error) error {
 	return err
 }
 
-// written tells someone who interrupted the session what became of their files.
-func (s *session) written() string {
+// written tells someone who interrupted the command what became of their files.
+func (s *state) written() string {
 	if s.replaced == nil {
 		return "no file was changed"
 	}
-	return text.List(s.replaced, "and") + " had already been written in full"
+	return english.WordSeries(s.replaced, "and") + " had already been written in full"
 }
 
 type interruptible struct {
@@ -127,14 +128,4 @@ func (w interruptible) Write(content []byte) (int, error) {
 		return 0, err
 	}
 	return w.writer.Write(content)
-}
-
-var plainWord = regexp.MustCompile(`^[\pL\pN_./:@%+,=-]+$`)
-
-// shellWord quotes a path, if need be, for a command line that is shown.
-func shellWord(path string) string {
-	if plainWord.MatchString(filepath.ToSlash(path)) {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

@@ -7,6 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data"
@@ -23,45 +26,46 @@ type generator struct {
 	hidden        float64
 }
 
-func generateCommand(s *session) *command {
+func generateCommand(s *state) *cli.Command {
 	g := &generator{shape: "blocks"}
-	return &command{
-		name:    "generate",
-		summary: "Write a random graph with known properties",
-		description: `The classes are equally likely, and a node's features are its class's mean plus normal noise.
+	return &cli.Command{
+		Name: "generate", ArgsUsage: "-o DIR",
+		Usage: "Write a random graph with known properties",
+		Description: `The classes are equally likely, and a node's features are its class's mean plus normal noise.
 			Graphs that differ only in --seed or --size come from one distribution, so a model of one can be tested on
 			another with --new-graph.`,
-		examples: []string{"ballast generate -o my-graph --hide 0.5", "ballast generate -o chain --shape chain --size 1e5 --classes 2"},
-		groups: []group{
-			{"Graph", []*option{
-				word(&g.output, "o,output DIR", "the folder for nodes.csv and edges.csv").required(),
-				choice(&g.shape, "shape NAME", "blocks (random, with communities; the default), grid or chain", "blocks", "grid", "chain"),
-				whole(&g.Size, "size N", "nodes (default 1000)", 1, unlimited),
-				whole(&g.Classes, "classes N", "classes (default 3)", 2, unlimited),
-				number(&g.Degree, "degree X", "the mean degree of blocks (default 6)", above(0, 1e6)),
-				number(&g.Homophily, "homophily X", "the share of edges that stay inside a class (default 0.8)", above(0, 1)),
-				whole(&g.Dims, "dims N", "feature columns (default 8)", 0, unlimited),
-				number(&g.Signal, "signal X", "the distance between class means, in units of the noise", above(0, 1e6)),
-			}},
-			{"Labels", []*option{
-				number(&g.Train, "train X", "the share of the nodes in the train split (default 0.6)", above(0, 1)),
-				number(&g.Validation, "val X", "the share in the val split (default 0.2, or what train leaves)", from(0, 1)),
-				number(&g.hidden, "hide X", "the share of the other nodes to leave without a label; the rest are test (default 0)", from(0, 1)),
-			}},
-			s.general(s.seedOption("for the graph")),
-		},
-		run: func([]string) error { return g.run(s) },
+		UsageText: `ballast generate -o my-graph --hide 0.5
+			ballast generate -o chain --shape chain --size 1e5 --classes 2`,
+		Flags: slices.Concat(
+			category("Graph",
+				stringFlag(&g.output, "output,o DIR", "the folder for nodes.csv and edges.csv"),
+				choiceFlag(&g.shape, "shape NAME", "blocks (random, with communities; the default), grid or chain", "blocks", "grid", "chain"),
+				intFlag(&g.Size, "size N", "nodes (default 1000)", 1, unlimited),
+				intFlag(&g.Classes, "classes N", "classes (default 3)", 2, unlimited),
+				floatFlag(&g.Degree, "degree X", "the mean degree of blocks (default 6)", above(0, 1e6)),
+				floatFlag(&g.Homophily, "homophily X", "the share of edges that stay inside a class (default 0.8)", above(0, 1)),
+				intFlag(&g.Dims, "dims N", "feature columns (default 8)", 0, unlimited),
+				floatFlag(&g.Signal, "signal X", "the distance between class means, in units of the noise", above(0, 1e6)),
+			),
+			category("Labels",
+				floatFlag(&g.Train, "train X", "the share of the nodes in the train split (default 0.6)", above(0, 1)),
+				floatFlag(&g.Validation, "val X", "the share in the val split (default 0.2, or what train leaves)", from(0, 1)),
+				floatFlag(&g.hidden, "hide X", "the share of the other nodes to leave without a label; the rest are test (default 0)", from(0, 1)),
+			),
+			s.generalFlags(s.seedFlag("for the graph")),
+		),
+		Action: func(*cli.Context) error { return g.run(s) },
 	}
 }
 
-func (g *generator) run(s *session) error {
-	given := func(name string) bool { return s.chosen.firstGiven(name) != "" }
-	if given("degree") && g.shape != "blocks" {
+func (g *generator) run(s *state) error {
+	if s.parsed.IsSet("degree") && g.shape != "blocks" {
 		s.Warn("--degree is ignored, because a %s has its own", g.shape)
 	}
-	g.Seed, g.NoFeatures = s.seed, given("dims") && g.Dims == 0
+	g.Seed = s.seed
+	g.NoFeatures = s.parsed.IsSet("dims") && g.Dims == 0
 	g.Train = cmp.Or(g.Train, min(0.6, 1-g.Validation))
-	if !given("val") {
+	if !s.parsed.IsSet("val") {
 		g.Validation = min(0.2, 1-g.Train)
 	}
 	if isStdout(g.output) {

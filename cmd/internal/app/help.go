@@ -1,89 +1,94 @@
 package app
 
 import (
+	"io"
 	"strings"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 )
 
-func helpCommand(s *session) *command {
-	return &command{
-		name: "help", arguments: []string{"[COMMAND]"},
-		summary:  "List the commands, or describe one",
-		examples: []string{"ballast help train"},
-		run: func(arguments []string) error {
-			if arguments[0] == "" {
-				return s.show(s.overview)
+const appHelp = `{{.Usage}}
+
+{{bold "Usage"}}
+  ballast COMMAND [ARGUMENTS] [flags]
+  ballast --version
+
+{{bold "Commands"}}
+{{range .VisibleCommands}}  {{.Name}}	{{.Usage}}
+{{end}}
+{{bold "Examples"}}
+  ballast demo
+  ballast train my-graph -o my.model
+  ballast predict my.model my-graph -o predictions.csv
+
+Here my-graph is a folder with nodes.csv (id, label and any features) and
+edges.csv (source, target). For a command's flags, run 'ballast help COMMAND'.
+`
+
+// commandHelp lists the flags as they are declared; VisibleFlagCategories would sort them.
+const commandHelp = `{{.Usage}}.
+
+{{bold "Usage"}}
+  {{synopsis .}}
+{{range split .Description "\n\n"}}{{with fields .}}
+{{wrap (join . " ") 0}}
+{{end}}{{end}}
+{{bold "Examples"}}
+{{range split .UsageText "\n"}}  {{trim .}}
+{{end}}{{$category := ""}}{{range .VisibleFlags}}{{if ne .GetCategory $category}}{{$category = .GetCategory}}
+{{bold $category}}
+{{end}}  {{printf "%-23s" (signature .)}} {{wrap (explanation .) 26}}
+{{end}}`
+
+func helpCommand(s *state) *cli.Command {
+	return &cli.Command{
+		Name: "help", ArgsUsage: "[COMMAND]",
+		Usage:     "List the commands, or describe one",
+		UsageText: "ballast help train",
+		Action: func(c *cli.Context) error {
+			name := c.Args().First()
+			if name == "" {
+				return s.printHelp(appHelp, c.App)
 			}
-			c := s.find(arguments[0])
-			if c == nil {
-				return s.unknownCommand(arguments[0])
+			if command := c.App.Command(name); command != nil {
+				return s.printHelp(commandHelp, command)
 			}
-			return s.show(c.help)
+			return unknownCommand(c.App, name)
 		},
 	}
 }
 
-func (s *session) overview(p *text.Page) {
-	p.Paragraph("Ballast labels the nodes of a graph, and certifies how often it will be wrong.")
-	p.Heading("Usage")
-	p.Line("  ballast COMMAND [ARGUMENTS] [flags]")
-	p.Line("  ballast --version")
-	p.Heading("Commands")
-	for _, c := range s.commands {
-		p.Hanging("  "+c.name, 14, c.summary)
-	}
-	p.Heading("Examples")
-	p.Line("  ballast demo")
-	p.Line("  ballast train my-graph -o my.model")
-	p.Line("  ballast predict my.model my-graph -o predictions.csv")
-	p.Gap()
-	p.Paragraph("Here my-graph is a folder with nodes.csv (id, label and any features) and edges.csv (source, target). " +
-		"For a command's flags, run 'ballast help COMMAND'.")
+func (s *state) printHelp(template string, topic any) error {
+	page := text.Page{Styled: text.CanStyle(s.stdout)}
+	return s.replace("", func(w io.Writer) error {
+		cli.HelpPrinterCustom(w, template, topic, map[string]any{
+			"wrapAt": func() int { return text.Width }, "bold": page.Bold, "split": strings.Split, "fields": strings.Fields,
+			"synopsis": synopsis, "signature": signature, "explanation": explanation,
+		})
+		return nil
+	})
 }
 
-func (c *command) help(p *text.Page) {
-	p.Paragraph("%s.", c.summary)
-	p.Heading("Usage")
-	p.Line("  %s", c.synopsis())
-	for paragraph := range strings.SplitSeq(c.description, "\n\n") {
-		if paragraph != "" {
-			p.Gap()
-			p.Paragraph("%s", strings.Join(strings.Fields(paragraph), " "))
-		}
+func synopsis(command *cli.Command) string {
+	line := strings.TrimSpace("ballast " + command.Name + " " + command.ArgsUsage)
+	if command.Flags != nil {
+		line += " [flags]"
 	}
-	p.Heading("Examples")
-	for _, example := range c.examples {
-		p.Line("  %s", example)
-	}
-	for _, g := range c.groups {
-		p.Heading("%s", g.title)
-		for _, o := range g.options {
-			p.Hanging("  "+o.String(), 26, o.help)
-		}
-	}
+	return line
 }
 
-func (c *command) synopsis() string {
-	parts := []string{"ballast", c.name}
-	for _, argument := range c.arguments {
-		parts = append(parts, strings.Replace(argument, dataArgument, "DATA", 1))
+// signature returns a flag as in "-o, --output FILE".
+func signature(flag cli.DocGenerationFlag) string {
+	line := longName(flag) + " " + strings.Split(flag.GetUsage(), "`")[1]
+	for _, letter := range flag.Names()[1:] {
+		line = "-" + letter + ", " + line
 	}
-	for _, o := range c.options() {
-		if o.needed {
-			parts = append(parts, o.shortest())
-		}
-	}
-	if c.groups != nil {
-		parts = append(parts, "[flags]")
-	}
-	return strings.Join(parts, " ")
+	return line
 }
 
-// advice says what to do after a usage error. The command may be nil.
-func (c *command) advice() []string {
-	if c == nil || c.name == "help" {
-		return []string{"Run 'ballast help' for the commands."}
-	}
-	return []string{"Usage: " + c.synopsis(), "Run 'ballast help " + c.name + "' for its flags and examples."}
+func explanation(flag cli.DocGenerationFlag) string {
+	_, help, _ := strings.Cut(flag.GetUsage(), "` ")
+	return help
 }

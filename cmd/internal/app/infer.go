@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/inference"
@@ -24,39 +27,40 @@ type inferrer struct {
 	limits                 exact.Settings
 }
 
-func inferCommand(s *session) *command {
+func inferCommand(s *state) *cli.Command {
 	r := &inferrer{task: "mar"}
-	return &command{
-		name: "infer", arguments: []string{"FILE.uai"},
-		summary: "Run inference alone on a pairwise model in the UAI format",
-		description: `The result is in the UAI format too, where PR is a logarithm to base 10. With --json every
+	return &cli.Command{
+		Name: "infer", ArgsUsage: "FILE.uai",
+		Usage: "Run inference alone on a pairwise model in the UAI format",
+		Description: `The result is in the UAI format too, where PR is a logarithm to base 10. With --json every
 			logarithm is natural.`,
-		examples: []string{"ballast infer grid.uai", "ballast infer grid.uai --task map --evidence grid.uai.evid --json"},
-		groups: []group{
-			{"Task", []*option{
-				choice(&r.task, "task NAME", "mar (marginals; the default), map (the likeliest assignment) or pr (the partition function)", "mar", "map", "pr"),
-				word(&r.evidence, "evidence FILE", "observed variables, in the UAI format"),
-				word(&r.output, "o,output FILE", "a file for the result in the UAI format (default standard output)"),
-			}},
-			{"Message passing", append(r.entropy.options(fmt.Sprint(learn.DefaultModulus)),
-				number(&r.settings.Tolerance, "tolerance X", "the residual at which to stop (default 2e-6); for map, the gap for each variable", probability),
-				whole(&r.settings.MaxSweeps, "max-sweeps N", "when to give up (default 5000; for map, 1000)", 1, unlimited),
-			)},
-			{"Variable elimination", []*option{
-				toggle(&r.exact, "exact", "find the exact answer, if the graph is narrow enough"),
-				size(&r.limits.MaxMemory, "max-memory SIZE", "for its tables (default 1GiB)"),
-			}},
-			s.general(s.workersOption()),
-		},
-		run: func(arguments []string) error { return r.run(s, arguments[0]) },
+		UsageText: `ballast infer grid.uai
+			ballast infer grid.uai --task map --evidence grid.uai.evid --json`,
+		Flags: slices.Concat(
+			category("Task",
+				choiceFlag(&r.task, "task NAME", "mar (marginals; the default), map (the likeliest assignment) or pr (the partition function)", "mar", "map", "pr"),
+				stringFlag(&r.evidence, "evidence FILE", "observed variables, in the UAI format"),
+				stringFlag(&r.output, "output,o FILE", "a file for the result in the UAI format (default standard output)"),
+			),
+			category("Message passing", append(r.entropy.flags(fmt.Sprint(learn.DefaultModulus)),
+				floatFlag(&r.settings.Tolerance, "tolerance X", "the residual at which to stop (default 2e-6); for map, the gap for each variable", probability),
+				intFlag(&r.settings.MaxSweeps, "max-sweeps N", "when to give up (default 5000; for map, 1000)", 1, unlimited),
+			)...),
+			category("Variable elimination",
+				boolFlag(&r.exact, "exact", "find the exact answer, if the graph is narrow enough"),
+				sizeFlag(&r.limits.MaxMemory, "max-memory SIZE", "for its tables (default 1GiB)"),
+			),
+			s.generalFlags(s.workersFlag()),
+		),
+		Action: func(c *cli.Context) error { return r.run(s, c.Args().First()) },
 	}
 }
 
-func (r *inferrer) run(s *session, path string) error {
+func (r *inferrer) run(s *state, path string) error {
 	if err := cmp.Or(r.entropy.check(), s.claim(r.output)); err != nil {
 		return err
 	}
-	if name := s.chosen.firstGiven("entropy", "modulus"); name != "" && (r.exact || r.task == "map") {
+	if name := s.firstGiven("entropy", "modulus"); name != "" && (r.exact || r.task == "map") {
 		s.Warn("--%s is ignored, because only approximate marginals use an entropy", name)
 	}
 	network, err := r.read(s, path)
@@ -82,27 +86,25 @@ func (r *inferrer) run(s *session, path string) error {
 	return err
 }
 
-func (r *inferrer) read(s *session, path string) (network *uai.Model, err error) {
+func (r *inferrer) read(s *state, path string) (*uai.Model, error) {
 	defer s.Begin("reading").End()
-	err = s.open(path, func(file io.Reader) (err error) {
-		network, err = uai.Read(file)
-		return err
-	})
-	if err == nil && r.evidence != "" {
-		err = s.open(r.evidence, network.ReadEvidence)
+	network, err := load(s, path, uai.Read)
+	if err != nil || r.evidence == "" {
+		return network, err
 	}
-	return network, err
+	return load(s, r.evidence, func(file io.Reader) (*uai.Model, error) { return network, network.ReadEvidence(file) })
 }
 
 // marginals returns the result for --json, and a function that writes it in the UAI format.
-func (r *inferrer) marginals(s *session, network *uai.Model) (any, func(io.Writer) error, error) {
+func (r *inferrer) marginals(s *state, network *uai.Model) (any, func(io.Writer) error, error) {
 	defer s.Begin("inferring").End()
 	started := time.Now()
 	found, err := r.solve(s, network)
 	if err != nil {
 		return nil, nil, err
 	}
-	seconds, marginals := time.Since(started).Seconds(), orEmpty(network.Trim(found.Marginals))
+	seconds := time.Since(started).Seconds()
+	marginals := orEmpty(network.Trim(found.Marginals))
 	s.warnUnlessConverged(found.Status)
 	write := func(w io.Writer) error { return uai.WriteMarginals(w, marginals) }
 	if r.task == "pr" {
@@ -116,7 +118,7 @@ func (r *inferrer) marginals(s *session, network *uai.Model) (any, func(io.Write
 	}{marginals, eval.Number(found.LogPartition), found.Status, seconds}, write, nil
 }
 
-func (r *inferrer) solve(s *session, network *uai.Model) (inference.Result, error) {
+func (r *inferrer) solve(s *state, network *uai.Model) (inference.Result, error) {
 	r.settings.Workers = s.workers
 	switch {
 	case r.exact:
@@ -133,7 +135,7 @@ func (r *inferrer) solve(s *session, network *uai.Model) (inference.Result, erro
 }
 
 // assignment is like marginals, for --task map.
-func (r *inferrer) assignment(s *session, network *uai.Model) (result any, write func(io.Writer) error, err error) {
+func (r *inferrer) assignment(s *state, network *uai.Model) (result any, write func(io.Writer) error, err error) {
 	defer s.Begin("inferring").End()
 	var found inference.Labelling
 	started := time.Now()
@@ -146,7 +148,8 @@ func (r *inferrer) assignment(s *session, network *uai.Model) (result any, write
 		return nil, nil, err
 	}
 	seconds := time.Since(started).Seconds()
-	if s.warnUnlessSettled(&found); found.Converged && !found.Optimal && !s.json {
+	s.warnUnlessMAPConverged(&found)
+	if found.Converged && !found.Optimal && !s.json {
 		s.Note("this assignment scores %.6g, and the best may score up to %s more", found.Score, text.FigureUp(found.UpperBound-found.Score))
 	}
 	write = func(w io.Writer) error { return uai.WriteMAP(w, found.States) }

@@ -32,7 +32,7 @@ type outcome struct {
 }
 
 // assess tests and certifies a new model exactly as evaluate and certify would.
-func (t *trainer) assess(s *session, m *model.Model, graph *data.Graph, seconds float64) (*outcome, error) {
+func (t *trainer) assess(s *state, m *model.Model, graph *data.Graph, seconds float64) (*outcome, error) {
 	binding, err := s.bind(m, graph, model.Options{})
 	if err != nil {
 		return nil, err
@@ -41,11 +41,7 @@ func (t *trainer) assess(s *session, m *model.Model, graph *data.Graph, seconds 
 	if err != nil {
 		return nil, err
 	}
-	test, err := s.evaluate(prediction, t.positive)
-	if err != nil {
-		return nil, err
-	}
-	report, err := s.certify(prediction, nil, certify.Options{Delta: t.delta})
+	test, report, err := s.test(prediction, t.positive, t.delta)
 	if err != nil {
 		return nil, err
 	}

@@ -6,67 +6,66 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/ballast-ml/ballast/cmd/internal/page"
-	"github.com/ballast-ml/ballast/learn/certify"
 )
 
 // reporter holds the flags of report.
 type reporter struct {
-	subject
+	modelFlags
 	output, title string
-	asked         certify.Options
+	delta         float64
 }
 
-func reportCommand(s *session) *command {
-	u := new(reporter)
-	return &command{
-		name: "report", arguments: subjectArguments,
-		summary: "Write a model's report as one HTML page",
-		description: `The page leads with the certified error. It goes on to each class, calibration, what the model
+func reportCommand(s *state) *cli.Command {
+	f := new(reporter)
+	return &cli.Command{
+		Name: "report", ArgsUsage: "MODEL DATA -o FILE",
+		Usage: "Write a model's report as one HTML page",
+		Description: `The page leads with the certified error. It goes on to each class, calibration, what the model
 			learned, MAP against marginal inference, and Theorem 6.
 
 			It works offline, and holds no script. It names classes, features and edge types, but no node.`,
-		examples: []string{
-			"ballast report my.model my-graph -o report.html",
-			`ballast report my.model my-graph -o report.html --title "Accounts, May"`,
-		},
-		groups: append([]group{{"Output", []*option{
-			word(&u.output, "o,output FILE", "the page to write").required(),
-			word(&u.title, "title TEXT", "its title (default the name of the data)"),
-			deltaOption(&u.asked.Delta),
-		}}}, u.groups(s, u.decoding(positiveOption(&u.positive))...)...),
-		run: func(arguments []string) error { return u.run(s, arguments) },
+		UsageText: `ballast report my.model my-graph -o report.html
+			ballast report my.model my-graph -o report.html --title "Accounts, May"`,
+		Flags: slices.Concat(category("Output",
+			stringFlag(&f.output, "output,o FILE", "the page to write"),
+			stringFlag(&f.title, "title TEXT", "its title (default the name of the data)"),
+			deltaFlag(&f.delta),
+		), f.flags(s, f.decoderFlags(positiveFlag(&f.positive))...)),
+		Action: func(*cli.Context) error { return f.run(s) },
 	}
 }
 
-func (u *reporter) run(s *session, arguments []string) (err error) {
-	if kind := strings.ToLower(filepath.Ext(u.output)); slices.Contains([]string{".pdf", ".png", ".svg", ".docx"}, kind) {
+func (f *reporter) run(s *state) error {
+	if kind := strings.ToLower(filepath.Ext(f.output)); slices.Contains([]string{".pdf", ".png", ".svg", ".docx"}, kind) {
 		return usage("the report is HTML, so -o cannot end in %s; a browser can print it as PDF", kind)
 	}
-	if err := s.claim(u.output); err != nil {
+	if err := s.claim(f.output); err != nil {
 		return err
 	}
-	r := page.Report{Title: cmp.Or(u.title, nameOf(arguments[1]), nameOf(arguments[0]))}
-	if r.Prediction, err = u.predict(s, arguments); err != nil {
+	prediction, err := f.predict(s)
+	if err != nil {
 		return err
 	}
-	if r.Evaluation, err = s.evaluate(r.Prediction, u.positive); err != nil {
+	r := page.Report{Title: cmp.Or(f.title, nameOf(s.argument(1)), nameOf(s.argument(0))), Prediction: prediction}
+	r.Evaluation, r.Certificates, err = s.test(prediction, f.positive, f.delta)
+	if err != nil {
 		return err
 	}
-	if r.Certificates, err = s.certify(r.Prediction, nil, u.asked); err != nil {
+	r.Comparison, err = s.compare(prediction.Binding)
+	if err != nil {
 		return err
 	}
-	if r.Comparison, err = s.compare(r.Prediction.Binding); err != nil {
-		return err
-	}
-	if err := s.replace(u.output, r.Write); err != nil {
+	if err := s.replace(f.output, r.Write); err != nil {
 		return err
 	}
 	if s.json {
-		return writeJSON(s.stdout, map[string]string{"output": u.output})
+		return writeJSON(s.stdout, map[string]string{"output": f.output})
 	}
-	if !isStdout(u.output) {
-		s.Note("wrote %s; open it in a browser", u.output)
+	if !isStdout(f.output) {
+		s.Note("wrote %s; open it in a browser", f.output)
 	}
 	return nil
 }

@@ -5,7 +5,6 @@ package app
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -19,11 +18,8 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
-func (s *session) loadModel(path string) (m *model.Model, err error) {
-	err = s.open(path, func(r io.Reader) (err error) {
-		m, err = model.Load(r)
-		return err
-	})
+func (s *state) loadModel(path string) (*model.Model, error) {
+	m, err := load(s, path, model.Load)
 	switch {
 	case errors.Is(err, model.ErrNotModel), errors.Is(err, os.ErrNotExist):
 		err = fmt.Errorf("%w; the first argument is the file that 'ballast train -o' wrote", err)
@@ -33,7 +29,7 @@ func (s *session) loadModel(path string) (m *model.Model, err error) {
 	return m, err
 }
 
-func (s *session) bind(m *model.Model, graph *data.Graph, options model.Options) (*model.Binding, error) {
+func (s *state) bind(m *model.Model, graph *data.Graph, options model.Options) (*model.Binding, error) {
 	defer s.Begin("preparing").End()
 	options.Seed, options.Workers = s.seed, s.workers
 	binding, err := m.Bind(graph, options)
@@ -51,21 +47,21 @@ func lacksEvidence(b *model.Binding) bool {
 	return b.Model.UsesEvidence() && !slices.ContainsFunc(b.Evidence, func(class int32) bool { return class != inference.Free })
 }
 
-func (s *session) predict(binding *model.Binding) (*model.Prediction, error) {
+func (s *state) predict(binding *model.Binding) (*model.Prediction, error) {
 	defer s.Begin("predicting").End()
 	prediction, err := binding.Predict(s.ctx)
 	if err != nil {
 		return nil, err
 	}
 	s.warnUnlessConverged(prediction.Status)
-	s.warnUnlessSettled(prediction.MAP)
+	s.warnUnlessMAPConverged(prediction.MAP)
 	debug.FreeOSMemory()
 	return prediction, nil
 }
 
 // evaluate scores a prediction and warns of what flatters or undermines the
 // scores. With no test nodes it returns nil.
-func (s *session) evaluate(prediction *model.Prediction, positive string) (*learn.Evaluation, error) {
+func (s *state) evaluate(prediction *model.Prediction, positive string) (*learn.Evaluation, error) {
 	e, err := learn.Evaluate(prediction, positive)
 	if errors.Is(err, learn.ErrNoTestNodes) {
 		return nil, nil
@@ -98,7 +94,7 @@ func (s *session) evaluate(prediction *model.Prediction, positive string) (*lear
 }
 
 // certify certifies from an audit's table if there is one, and otherwise from the test labels.
-func (s *session) certify(p *model.Prediction, table [][]string, options certify.Options) (report *certify.Report, err error) {
+func (s *state) certify(p *model.Prediction, table [][]string, options certify.Options) (report *certify.Report, err error) {
 	task := s.Begin("certifying")
 	defer task.End()
 	options.Seed = s.seed
@@ -106,13 +102,24 @@ func (s *session) certify(p *model.Prediction, table [][]string, options certify
 	if table != nil {
 		return certify.CertifyAudit(s.ctx, p, table, options)
 	}
-	if report, err = certify.Certify(s.ctx, p, options); err == nil && report.Warning != "" {
+	report, err = certify.Certify(s.ctx, p, options)
+	if err == nil && report.Warning != "" {
 		s.Warn("%s", report.Warning)
 	}
 	return report, err
 }
 
-func (s *session) compare(binding *model.Binding) (*compare.Comparison, error) {
+// test evaluates a prediction, and gives it the default certificates.
+func (s *state) test(p *model.Prediction, positive string, delta float64) (*learn.Evaluation, *certify.Report, error) {
+	evaluation, err := s.evaluate(p, positive)
+	if err != nil {
+		return nil, nil, err
+	}
+	report, err := s.certify(p, nil, certify.Options{Delta: delta})
+	return evaluation, report, err
+}
+
+func (s *state) compare(binding *model.Binding) (*compare.Comparison, error) {
 	task := s.Begin("comparing")
 	defer task.End()
 	return compare.Compare(s.ctx, binding, compare.Options{Progress: task.Report})

@@ -8,17 +8,19 @@ import (
 	"iter"
 	"strconv"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data/format"
 	"github.com/ballast-ml/ballast/model"
 )
 
-func rawOption(dst *bool) *option {
-	return toggle(dst, "raw", "put no apostrophe before text that a spreadsheet would run as a formula")
+func rawFlag(dst *bool) cli.Flag {
+	return boolFlag(dst, "raw", "put no apostrophe before text that a spreadsheet would run as a formula")
 }
 
 // writeTable writes rows as CSV. Unless raw, it guards their cells in place.
-func (s *session) writeTable(path string, raw bool, rows iter.Seq[[]string]) error {
+func (s *state) writeTable(path string, raw bool, rows iter.Seq[[]string]) error {
 	guarded := 0
 	err := s.replace(path, func(w io.Writer) error {
 		table := csv.NewWriter(w)
@@ -43,7 +45,7 @@ func (s *session) writeTable(path string, raw bool, rows iter.Seq[[]string]) err
 }
 
 // wrote reports a table, unless it went to standard output.
-func (s *session) wrote(path string, rows int, noun string) error {
+func (s *state) wrote(path string, rows int, noun string) error {
 	if s.json {
 		return writeJSON(s.stdout, struct {
 			Output string `json:"output"`
@@ -60,7 +62,8 @@ func (s *session) wrote(path string, rows int, noun string) error {
 func predictionRows(p *model.Prediction, nodes []int32) iter.Seq[[]string] {
 	digits := func(probability float64) string { return strconv.FormatFloat(probability, 'g', 6, 64) }
 	return func(yield func([]string) bool) {
-		classes, row := p.Model.Classes(), []string{"id", "predicted", "confidence"}
+		classes := p.Model.Classes()
+		row := []string{"id", "predicted", "confidence"}
 		for _, class := range classes {
 			row = append(row, "p_"+class)
 		}

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+	"github.com/urfave/cli/v2"
+
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn"
@@ -22,32 +25,32 @@ type trainer struct {
 	delta    float64
 }
 
-func trainCommand(s *session) *command {
+func trainCommand(s *state) *cli.Command {
 	var (
-		src    source
+		f      dataFlags
 		t      trainer
 		output string
 	)
-	return &command{
-		name: "train", arguments: []string{dataArgument},
-		summary: "Learn a model from a graph's labels, test it and certify it",
-		description: `Labels in the train split fit the model, those in val tune and calibrate it, and those in
+	return &cli.Command{
+		Name: "train", ArgsUsage: "DATA -o MODEL",
+		Usage: "Learn a model from a graph's labels, test it and certify it",
+		Description: `Labels in the train split fit the model, those in val tune and calibrate it, and those in
 			test measure it. Data with no split column is split 60/20/20 at random.
 
 			Tuning leaves alone whatever a flag sets. The model remembers the reading flags.`,
-		examples: []string{
-			"ballast train my-graph -o my.model",
-			"ballast train --nodes accounts.csv --edges payments.csv --label status -o m",
-		},
-		groups: slices.Concat([]group{
-			{"Output", []*option{
-				word(&output, "o,output MODEL", "the file to save the model in").required(),
-				positiveOption(&t.positive),
-				deltaOption(&t.delta),
-			}},
-			t.group(),
-		}, src.groups(), []group{s.general(s.seedOption("for a random split and for the folds"), s.workersOption())}),
-		run: func(arguments []string) error {
+		UsageText: `ballast train my-graph -o my.model
+			ballast train --nodes accounts.csv --edges payments.csv --label status -o m`,
+		Flags: slices.Concat(
+			category("Output",
+				stringFlag(&output, "output,o MODEL", "the file to save the model in"),
+				positiveFlag(&t.positive),
+				deltaFlag(&t.delta),
+			),
+			t.flags(),
+			f.flags("Reading"),
+			s.generalFlags(s.seedFlag("for a random split and for the folds"), s.workersFlag()),
+		),
+		Action: func(*cli.Context) error {
 			if err := t.check(); err != nil {
 				return err
 			}
@@ -57,7 +60,7 @@ func trainCommand(s *session) *command {
 			if err := s.claim(output); err != nil {
 				return err
 			}
-			graph, _, err := src.read(s, arguments[0])
+			graph, _, err := f.read(s, s.argument(0))
 			if err != nil {
 				return err
 			}
@@ -69,27 +72,34 @@ func trainCommand(s *session) *command {
 				p.Summary(o.summary)
 				p.Gap()
 				p.Line("Saved %s. To label the nodes:", output)
-				p.Line("  ballast predict %s %s -o predictions.csv", shellWord(output), src.words(arguments[0]))
+				p.Line("  ballast predict %s %s -o predictions.csv", shellescape.Quote(output), shellescape.QuoteCommand(f.repeat(s.argument(0))))
 			})
 		},
 	}
 }
 
-func (t *trainer) group() group {
+func (t *trainer) flags() []cli.Flag {
 	o := &t.options
-	return group{"Training", slices.Concat([]*option{
-		toggle(&o.NoTune, "no-tune", "make one fit with the defaults"),
-		choice(&t.weight, "class-weight HOW", "balanced gives a rare class as much weight as a common one (default none)", "none", "balanced"),
-		insist(&o.NeighbourFeatures, "neighbour-features", "add the mean of the neighbours' features", "tuning may add them anyway, and --no-tune trains without them"),
-		whole(&o.Folds, "folds N", "score each of N parts of the labels with the others as evidence; 1 for no evidence in training", 1, 20),
-		choice(&o.Loss, "loss NAME", "margin (the default), log, likelihood or hinge", learn.Margin, learn.Log, learn.Likelihood, learn.Hinge),
-		choice(&o.Penalty, "penalty NAME", "ratio (||w|| / kappa; the default) or theorem6", learn.Ratio, learn.Theorem6),
-		number(&o.Lambda, "lambda X", "the weight of the penalty (default tuned)", above(0, 1e12)),
-		number(&o.Gamma, "gamma X", fmt.Sprintf("the margin (default %g)", learn.DefaultGamma), above(0, 1)),
-	}, t.entropy.options("tuned"), []*option{
-		number(&o.Kappa, "kappa K", "fix kappa, as Theorem 5 does; needs --radius", from(1e-9, 1e9)),
-		number(&o.Radius, "radius R", "keep every weight within R of 0; needs --kappa", from(1e-9, 1e9)),
-	})}
+	neighbours := boolFlag(&o.NeighbourFeatures, "neighbour-features", "add the mean of the neighbours' features")
+	neighbours.Action = func(_ *cli.Context, on bool) error {
+		if !on {
+			return usage(`--neighbour-features cannot be set to "false": tuning may add them anyway, and --no-tune trains without them`)
+		}
+		return nil
+	}
+	return category("Training", slices.Concat([]cli.Flag{
+		boolFlag(&o.NoTune, "no-tune", "make one fit with the defaults"),
+		choiceFlag(&t.weight, "class-weight HOW", "balanced gives a rare class as much weight as a common one (default none)", "none", "balanced"),
+		neighbours,
+		intFlag(&o.Folds, "folds N", "score each of N parts of the labels with the others as evidence; 1 for no evidence in training", 1, 20),
+		choiceFlag(&o.Loss, "loss NAME", "margin (the default), log, likelihood or hinge", learn.Margin, learn.Log, learn.Likelihood, learn.Hinge),
+		choiceFlag(&o.Penalty, "penalty NAME", "ratio (||w|| / kappa; the default) or theorem6", learn.Ratio, learn.Theorem6),
+		floatFlag(&o.Lambda, "lambda X", "the weight of the penalty (default tuned)", above(0, 1e12)),
+		floatFlag(&o.Gamma, "gamma X", fmt.Sprintf("the margin (default %g)", learn.DefaultGamma), above(0, 1)),
+	}, t.entropy.flags("tuned"), []cli.Flag{
+		floatFlag(&o.Kappa, "kappa K", "fix kappa, as Theorem 5 does; needs --radius", from(1e-9, 1e9)),
+		floatFlag(&o.Radius, "radius R", "keep every weight within R of 0; needs --kappa", from(1e-9, 1e9)),
+	})...)
 }
 
 // check completes the options, and refuses flags that contradict each other.
@@ -101,7 +111,8 @@ func (t *trainer) check() error {
 	if (o.Kappa == 0) != (o.Radius == 0) {
 		return usage("--kappa and --radius go together; leave out both to have kappa learned")
 	}
-	o.Modulus, o.Bethe, o.Balanced = t.entropy.modulus, t.entropy.bethe(), t.weight == "balanced"
+	o.Modulus, o.Bethe = t.entropy.modulus, t.entropy.bethe()
+	o.Balanced = t.weight == "balanced"
 	if err := o.Validate(); err != nil {
 		return usageError{err}
 	}
@@ -109,7 +120,7 @@ func (t *trainer) check() error {
 }
 
 // run trains a model, saves it unless the output is empty, and then tests it.
-func (t *trainer) run(s *session, graph *data.Graph, output string) (*outcome, error) {
+func (t *trainer) run(s *state, graph *data.Graph, output string) (*outcome, error) {
 	if t.positive != "" && len(graph.Classes) > 0 && !slices.Contains(graph.Classes, t.positive) {
 		return nil, usage("--positive: no class is called %q; the classes are %s", t.positive, text.Few(graph.Classes))
 	}
@@ -133,7 +144,7 @@ func (t *trainer) run(s *session, graph *data.Graph, output string) (*outcome, e
 	return o, err
 }
 
-func (t *trainer) fit(s *session, graph *data.Graph) (m *model.Model, seconds float64, err error) {
+func (t *trainer) fit(s *state, graph *data.Graph) (m *model.Model, seconds float64, err error) {
 	task := s.Begin("training")
 	defer task.End()
 	t.options.Seed, t.options.Workers = s.seed, s.workers

@@ -56,7 +56,8 @@ func TestLaysOutInChromium(t *testing.T) {
 		Intruders, Pictures int
 		Spilling, Cropped   []string
 	}
-	if body := render(t, browser, frames); json.Unmarshal([]byte(body), &views) != nil || len(views) != 2*len(pages) {
+	body := render(t, browser, frames)
+	if json.Unmarshal([]byte(body), &views) != nil || len(views) != 2*len(pages) {
 		t.Fatalf("the script did not measure the pages: %.200s", body)
 	}
 	for _, view := range views {

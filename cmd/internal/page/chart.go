@@ -64,7 +64,8 @@ func newChart(across, up string) *chart {
 			style.Font, style.Color = typeface, muted
 		}
 		axis.Label.Padding, axis.Padding, axis.Tick.Length = 6, 4, 0
-		axis.Width, axis.Tick.Width, axis.Tick.Marker = 0, 0, roundTicks(text.Figure)
+		axis.Width, axis.Tick.Width = 0, 0
+		axis.Tick.Marker = roundTicks(text.Figure)
 	}
 	grid := draw.LineStyle{Color: rule, Width: 1}
 	p.Add(&plotter.Grid{Vertical: grid, Horizontal: grid})
@@ -75,7 +76,7 @@ func newChart(across, up string) *chart {
 func (c *chart) line(label string, points plotter.XYs, style draw.LineStyle) {
 	line := &plotter.Line{XYs: points, LineStyle: style}
 	c.Add(line)
-	c.explain(label, line)
+	c.addToLegend(label, line)
 }
 
 // marks is like line, with a mark on each point.
@@ -83,19 +84,19 @@ func (c *chart) marks(label string, points plotter.XYs, style draw.GlyphStyle) *
 	marks := &plotter.Scatter{XYs: points, GlyphStyle: style}
 	if len(points) > 0 {
 		c.Add(marks)
-		c.explain(label, marks)
+		c.addToLegend(label, marks)
 	}
 	return marks
 }
 
-func (c *chart) explain(label string, mark plot.Thumbnailer) {
+func (c *chart) addToLegend(label string, mark plot.Thumbnailer) {
 	if label != "" {
 		c.legend = append(c.legend, key{label, mark})
 	}
 }
 
-// shares makes an axis run from a round percentage, at or below low, to 100%.
-func shares(axis *plot.Axis, low float64) {
+// percentAxis makes an axis run from a round percentage, at or below low, to 100%.
+func percentAxis(axis *plot.Axis, low float64) {
 	axis.Min, axis.Max = max(0, min(0.8, math.Floor(5*low)/5)), 1
 	axis.Tick.Marker = roundTicks(func(share float64) string { return strconv.Itoa(int(math.Round(100*share))) + "%" })
 }
@@ -123,19 +124,22 @@ func roundTicks(label func(float64) string) plot.TickerFunc {
 // picture lays the legend out in rows, and the plot below them.
 func (c *chart) picture() picture {
 	const swatch, gap, row, margin = 16, 5, 17, 4
-	places, next := make([]vg.Point, len(c.legend)), vg.Point{}
+	places := make([]vg.Point, len(c.legend))
+	next := vg.Point{}
 	for at, k := range c.legend {
 		width := swatch + gap + labelWidth(k.label)
 		if at == 0 || next.X+width > chartWidth-margin {
 			next = vg.Point{X: margin, Y: next.Y - row}
 		}
-		places[at], next.X = next, next.X+width+3*gap
+		places[at] = next
+		next.X = next.X + width + 3*gap
 	}
 	top := 2*margin - next.Y
 	return picture{chartWidth, c.height + top, func(canvas draw.Canvas) {
 		c.Draw(draw.Crop(canvas, margin, -2*margin, margin, -top))
 		for at, k := range c.legend {
-			corner, box := places[at].Add(vg.Point{Y: canvas.Max.Y}), canvas
+			corner := places[at].Add(vg.Point{Y: canvas.Max.Y})
+			box := canvas
 			box.Rectangle = vg.Rectangle{Min: corner, Max: corner.Add(vg.Point{X: swatch, Y: row})}
 			k.mark.Thumbnail(&box)
 			writeLabel(canvas, corner.Add(vg.Point{X: swatch + gap, Y: row/2 + 1}), draw.XLeft, ink, k.label)

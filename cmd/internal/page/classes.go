@@ -114,7 +114,8 @@ func matrix(e *learn.Evaluation, shown classList) (rows []matrixRow) {
 	for at, truth := range shown.indices {
 		row := matrixRow{className: shown.Names[at]}
 		for _, predicted := range shown.indices {
-			cell, kind := matrixCell{Count: e.Confusion[truth][predicted]}, "wrong"
+			cell := matrixCell{Count: e.Confusion[truth][predicted]}
+			kind := "wrong"
 			if truth == predicted {
 				kind = "right"
 			}

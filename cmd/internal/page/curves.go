@@ -20,10 +20,12 @@ import (
 const mostPoints = 100
 
 func calibrationFigure(e *learn.Evaluation) figure {
-	bins, largest := eval.Reliability(e.Input), 0
+	bins := eval.Reliability(e.Input)
+	largest := 0
 	var points plotter.XYs
 	for _, bin := range bins {
-		points, largest = append(points, plotter.XY{X: bin.Confidence, Y: bin.Accuracy}), max(largest, bin.Nodes)
+		points = append(points, plotter.XY{X: bin.Confidence, Y: bin.Accuracy})
+		largest = max(largest, bin.Nodes)
 	}
 	c := newChart("stated confidence", "share that is right")
 	c.line("perfect calibration", plotter.XYs{{X: 0, Y: 0}, {X: 1, Y: 1}}, dashed(muted))
@@ -33,8 +35,8 @@ func calibrationFigure(e *learn.Evaluation) figure {
 		style.Radius = vg.Length(2 + 5*math.Sqrt(float64(bins[at].Nodes)/float64(largest)))
 		return style
 	}
-	shares(&c.X, 0)
-	shares(&c.Y, 0)
+	percentAxis(&c.X, 0)
+	percentAxis(&c.Y, 0)
 	return newFigure("Calibration", c.picture(),
 		"Stated confidence is off by %.1f percentage points on average. A dot below the diagonal means too much confidence.", 100*e.ECE)
 }
@@ -48,9 +50,11 @@ type ranking struct {
 
 func rank(in eval.Input, class int) ranking {
 	in.Positive = class
-	r, recall := ranking{class: in.Classes[class]}, 0.0
+	r := ranking{class: in.Classes[class]}
+	recall := 0.0
 	for _, point := range eval.PrecisionRecall(in) {
-		r.area, recall = r.area+(point.Recall-recall)*point.Precision, point.Recall
+		r.area = r.area + (point.Recall-recall)*point.Precision
+		recall = point.Recall
 		if r.points == nil {
 			r.points = plotter.XYs{{X: 0, Y: point.Precision}}
 		}
@@ -84,7 +88,8 @@ func rankingFigure(e *learn.Evaluation, classes []int) figure {
 		for _, r := range rankings[hardest:] {
 			c.line("", r.points, draw.LineStyle{Color: faint, Width: 0.6})
 		}
-		rankings, caption = rankings[:hardest], caption+" The hardest classes are named, and the others are grey."
+		rankings = rankings[:hardest]
+		caption = caption + " The hardest classes are named, and the others are grey."
 	}
 	for at, r := range rankings {
 		c.line(label(r.class), r.points, draw.LineStyle{Color: distinct[at], Width: 1.6})
@@ -93,8 +98,8 @@ func rankingFigure(e *learn.Evaluation, classes []int) figure {
 		chance := float64(e.PerClass[e.Input.Positive].Support) / float64(e.Nodes)
 		c.line("guessing", plotter.XYs{{X: 0, Y: chance}, {X: 1, Y: chance}}, dashed(muted))
 	}
-	shares(&c.X, 0)
-	shares(&c.Y, 0)
+	percentAxis(&c.X, 0)
+	percentAxis(&c.Y, 0)
 	return newFigure("Precision against recall", c.picture(), "%s", caption)
 }
 

@@ -3,11 +3,12 @@ package page
 import (
 	"cmp"
 	"fmt"
-	"image/color"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/palette/moreland"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -41,15 +42,14 @@ func tablesOf(m *model.Model, classes []int) []table {
 	size := len(template.Classes)
 	var tables []table
 	for all := range slices.Chunk(template.Tables(m.Omega()), size*size) {
-		t, mean := table{kind: template.EdgeTypes[len(tables)]}, 0.0
-		for _, weight := range all {
-			mean += weight / float64(len(all))
-		}
+		t := table{kind: template.EdgeTypes[len(tables)]}
+		mean := stat.Mean(all, nil)
 		for _, source := range classes {
 			var row []float64
 			for _, target := range classes {
 				weight := all[source*size+target] - mean
-				row, t.strength = append(row, weight), max(t.strength, math.Abs(weight))
+				row = append(row, weight)
+				t.strength = max(t.strength, math.Abs(weight))
 			}
 			t.weights = append(t.weights, row)
 		}
@@ -75,7 +75,8 @@ func tableFigures(tables []table, shown classList) (figures []figure) {
 
 func (t table) summary() string {
 	const slight = 0.1
-	same, others, size := 0.0, 0.0, float64(len(t.weights))
+	var same, others float64
+	size := float64(len(t.weights))
 	for source, row := range t.weights {
 		for target, weight := range row {
 			if source == target {
@@ -97,26 +98,11 @@ func (t table) summary() string {
 	return summary
 }
 
-// diverging is a palette from amber through white to blue.
-type diverging struct{}
-
-func (diverging) Colors() (colours []color.Color) {
-	const steps = 50
-	for step := -steps; step <= steps; step++ {
-		end, share := blue, math.Abs(float64(step))/steps
-		if step < 0 {
-			end = amber
-		}
-		mix := func(full uint8) uint8 { return uint8(math.Round(250 + share*(float64(full)-250))) }
-		colours = append(colours, color.RGBA{R: mix(end.R), G: mix(end.G), B: mix(end.B), A: 255})
-	}
-	return colours
-}
-
 // picture draws the table with colours from -limit to limit.
 func (t table) picture(shown classList, limit float64) picture {
 	const gap, head, foot = 7, 20, 40
-	size, left := vg.Length(len(t.weights)), vg.Length(0)
+	size := vg.Length(len(t.weights))
+	left := vg.Length(0)
 	for _, class := range shown.Names {
 		left = max(left, labelWidth(class.row())+gap)
 	}
@@ -135,7 +121,8 @@ func (t table) picture(shown classList, limit float64) picture {
 			writeLabel(canvas, vg.Point{X: left - gap, Y: centre(row, 0).Y}, draw.XRight, ink, class.row())
 			writeLabel(canvas, vg.Point{X: centre(0, row).X, Y: grid.Max.Y + head/2}, draw.XCenter, muted, class.Column())
 			for column := 0; size <= mostNumbered && column < len(t.weights); column++ {
-				weight, colour := t.weights[row][column], ink
+				weight := t.weights[row][column]
+				colour := ink
 				if math.Abs(weight) > 0.7*limit {
 					colour = white
 				}
@@ -154,8 +141,9 @@ func (t table) picture(shown classList, limit float64) picture {
 // which is far smaller than their shapes.
 func paintHeat(canvas draw.Canvas, area vg.Rectangle, cells plotter.GridXYZ, limit float64) {
 	p := plot.New()
+	colours := moreland.NewSmoothDiverging(amber, blue, 97).Palette(101) // through white
 	columns, _ := cells.Dims()
-	heat := &plotter.HeatMap{GridXYZ: cells, Palette: diverging{}, Min: -limit, Max: limit, Rasterized: columns > mostNumbered}
+	heat := &plotter.HeatMap{GridXYZ: cells, Palette: colours, Min: -limit, Max: limit, Rasterized: columns > mostNumbered}
 	p.Add(heat)
 	canvas.Rectangle = area
 	heat.Plot(canvas, p)
@@ -169,7 +157,8 @@ func (ramp) Z(column, _ int) float64   { return float64(column-10) / 10 }
 
 // signed is a number with its sign, unless it rounds to 0.
 func signed(value float64, places int) string {
-	switch size := math.Abs(value); {
+	size := math.Abs(value)
+	switch {
 	case size < 0.5*math.Pow10(-places):
 		return "0"
 	case size >= 100:

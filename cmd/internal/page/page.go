@@ -35,7 +35,7 @@ var functions = template.FuncMap{
 	"percent": text.Percent[eval.Number], "share": text.Percent[float64], "decimal": text.Decimal[eval.Number],
 	"atLeast": func(bound eval.Number) string { return text.PercentDown(float64(bound)) },
 	"figure":  func(value eval.Number) string { return text.Figure(float64(value)) },
-	"kappa":   text.Figure, "whole": text.Whole, "count": text.Count, "legible": legible, "signed": signed,
+	"atMost":  text.FigureUp, "kappa": text.Figure, "whole": text.Whole, "count": text.Count, "legible": legible, "signed": signed,
 	"confidence": text.Confidence, "sentence": text.Sentence,
 	"remark": text.Remark, "paired": text.PairedNote, "gap": text.GapNote, "stability": text.StabilityNote,
 	"decoder": func(name string) string { return text.DecoderTitles[name] },
@@ -92,11 +92,14 @@ func (r Report) arrange() view {
 	if r.Prediction.Graph.Edges.Len() > 0 {
 		tables := tablesOf(m, v.Classes.indices)
 		shown := tables[:min(len(tables), mostTables)]
-		v.Tables, v.Pairs, v.OmittedTables = tableFigures(shown, v.Classes), extremePairs(shown, v.Classes), len(tables)-len(shown)
+		v.Tables = tableFigures(shown, v.Classes)
+		v.Pairs = extremePairs(shown, v.Classes)
+		v.OmittedTables = len(tables) - len(shown)
 	}
 	if e := r.Evaluation; e != nil {
 		v.Scores = classScores(e, r.Certificates.Find(r.Certificates.Headline), v.Classes)
-		v.Matrix, v.Mistakes = matrix(e, v.Classes), commonestMistakes(e)
+		v.Matrix = matrix(e, v.Classes)
+		v.Mistakes = commonestMistakes(e)
 		v.Confidence = []figure{calibrationFigure(e), rankingFigure(e, v.Classes.indices)}
 	}
 	return v

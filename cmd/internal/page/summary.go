@@ -31,7 +31,7 @@ type fact struct{ Name, Value string }
 func (r Report) summary() summary {
 	s := summary{Tiles: r.tiles(), Warnings: r.warnings()}
 	holdout := r.Certificates.Find(certify.Holdout)
-	s.lead(holdout)
+	s.headline(holdout)
 	e := r.Evaluation
 	if e == nil {
 		return s
@@ -51,8 +51,8 @@ func (r Report) summary() summary {
 	return s
 }
 
-// lead words the headline, which claims no more than the certificate does.
-func (s *summary) lead(c *certify.Certificate) {
+// headline words the top line, which claims no more than the certificate does.
+func (s *summary) headline(c *certify.Certificate) {
 	s.Before = "No error rate is certified for this model."
 	if c == nil {
 		return
@@ -66,7 +66,8 @@ func (s *summary) lead(c *certify.Certificate) {
 		s.Before = "The certificate is vacuous: it cannot rule out that every prediction is wrong."
 		return
 	}
-	s.Before, s.Figure = "With "+text.Confidence(c.Delta)+" confidence, the model is wrong on at most ", text.PercentUp(float64(c.RiskBound))
+	s.Before = "With " + text.Confidence(c.Delta) + " confidence, the model is wrong on at most "
+	s.Figure = text.PercentUp(float64(c.RiskBound))
 	switch in.Method {
 	case certify.Hypergeometric:
 		s.After = " of the " + text.Count(in.Population-in.Sample, "unchecked node") + "."
@@ -74,7 +75,8 @@ func (s *summary) lead(c *certify.Certificate) {
 			s.Detail[0] = "Those are the nodes whose labels, if they have any, were not used to train, tune or test it."
 		}
 	case certify.ByGraph:
-		s.After, s.Detail = " of a new graph’s nodes, on average.", s.Detail[1:]
+		s.After = " of a new graph’s nodes, on average."
+		s.Detail = s.Detail[1:]
 	default: // the claim goes on to say what is not covered
 		s.After = " of the population that the test nodes were drawn from."
 	}

@@ -29,8 +29,9 @@ func sweepPicture(c *compare.Comparison) picture {
 	const apart, mostTicks = 2, 7
 	left, right := math.Log2(c.Sweep[1].Factor)-apart, math.Log2(c.Sweep[len(c.Sweep)-1].Factor)
 	stride := 2 * math.Ceil((right-left)/2/mostTicks)
-	var accuracy, confidence, unsettled plotter.XYs
-	ticks, low := plot.ConstantTicks{{Value: left, Label: "MAP"}}, 1.0
+	var accuracy, confidence, unconverged plotter.XYs
+	ticks := plot.ConstantTicks{{Value: left, Label: "MAP"}}
+	low := 1.0
 	for _, point := range c.Sweep {
 		x := max(left, math.Log2(point.Factor))
 		if x >= left+stride && math.Mod(x, stride) == 0 {
@@ -42,8 +43,9 @@ func sweepPicture(c *compare.Comparison) picture {
 			shown.Y = float64(point.Accuracy)
 			accuracy = append(accuracy, shown)
 		}
-		if low = min(low, shown.Y, point.Confidence); !point.Converged {
-			unsettled = append(unsettled, shown)
+		low = min(low, shown.Y, point.Confidence)
+		if !point.Converged {
+			unconverged = append(unconverged, shown)
 		}
 	}
 	ch := newChart("kappa (log scale)", "")
@@ -57,8 +59,8 @@ func sweepPicture(c *compare.Comparison) picture {
 	if accuracy != nil {
 		series("test accuracy", accuracy, solid(blue))
 	}
-	ch.marks("not converged", unsettled, draw.GlyphStyle{Color: ink, Radius: 6.5, Shape: draw.RingGlyph{}})
+	ch.marks("not converged", unconverged, draw.GlyphStyle{Color: ink, Radius: 6.5, Shape: draw.RingGlyph{}})
 	ch.X.Tick.Marker = ticks
-	shares(&ch.Y, low)
+	percentAxis(&ch.Y, low)
 	return ch.picture()
 }

@@ -20,11 +20,8 @@ type theorem struct {
 
 type term struct {
 	Name              string
-	published, proved float64
+	Published, Proved float64
 }
-
-func (t term) Published() string { return text.FigureUp(t.published) }
-func (t term) Proved() string    { return text.FigureUp(t.proved) }
 
 func newTheorem(c *certify.Certificate) *theorem {
 	if c == nil {
@@ -56,14 +53,16 @@ func termsPicture(terms []term) picture {
 	for at, t := range terms {
 		y := -float64(at)
 		names = append(names, plot.Tick{Value: y, Label: t.Name})
-		if t.published > 0 && t.proved > 0 {
-			published, proved = append(published, plotter.XY{X: math.Log10(t.published), Y: y}), append(proved, plotter.XY{X: math.Log10(t.proved), Y: y})
+		if t.Published > 0 && t.Proved > 0 {
+			published = append(published, plotter.XY{X: math.Log10(t.Published), Y: y})
+			proved = append(proved, plotter.XY{X: math.Log10(t.Proved), Y: y})
 		}
 	}
 	c.line("", plotter.XYs{{Y: 0.5}, {Y: 0.5 - float64(len(terms))}}, dashed(ink))
 	c.marks("as published", published, draw.GlyphStyle{Color: amber, Radius: 6, Shape: draw.CircleGlyph{}})
 	c.marks("repaired", proved, draw.GlyphStyle{Color: blue, Radius: 3.5, Shape: draw.CircleGlyph{}})
 	c.X.Min, c.X.Max = math.Floor(c.X.Min-0.5), max(3, math.Ceil(c.X.Max+0.5))
-	c.X.Tick.Marker, c.Y.Tick.Marker = roundTicks(func(power float64) string { return text.Figure(math.Pow(10, power)) }), names
+	c.X.Tick.Marker = roundTicks(func(power float64) string { return text.Figure(math.Pow(10, power)) })
+	c.Y.Tick.Marker = names
 	return c.picture()
 }

@@ -22,7 +22,7 @@ func (p *Page) Certificates(report *certify.Report) {
 }
 
 func (p *Page) certificate(c *certify.Certificate) {
-	p.Heading("%s: %s", titles[c.Kind], standing(c))
+	p.Heading("%s: %s", titles[c.Kind], status(c))
 	p.Hanging("", 2, c.Claim)
 	if in, isHoldout := c.Inputs.(*certify.HoldoutInputs); isHoldout && c.Baseline != nil {
 		p.Hanging("", 2, fmt.Sprintf("%s Always guessing the commonest class in training, %q, is wrong on %s.",
@@ -54,7 +54,7 @@ func sampleErrors(in *certify.HoldoutInputs) string {
 	return fmt.Sprintf("The sample of %s has %s (%s).", Count(in.Sample, "node"), Count(in.Errors, "error"), Percent(in.ErrorRate))
 }
 
-func standing(c *certify.Certificate) string {
+func status(c *certify.Certificate) string {
 	switch {
 	case !c.Valid && c.Vacuous && c.RiskBound.Defined():
 		return "not valid, and vacuous"

@@ -3,6 +3,8 @@ package text
 import (
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/ballast-ml/ballast/learn/compare"
 )
 
@@ -89,7 +91,7 @@ func Remark(point compare.Point) string {
 	if !point.Converged {
 		remarks = append(remarks, "not converged")
 	}
-	return List(remarks, "and")
+	return english.WordSeries(remarks, "and")
 }
 
 // StabilityNote explains the decoders' measured stability.

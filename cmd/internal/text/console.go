@@ -77,7 +77,8 @@ func (c *Console) Begin(activity string) *Task {
 		c.mutex.Lock()
 		defer c.mutex.Unlock()
 		c.task.erase()
-		c.task, t.ticker = t, time.AfterFunc(firstFrame, t.draw)
+		c.task = t
+		t.ticker = time.AfterFunc(firstFrame, t.draw)
 	}
 	return t
 }
@@ -90,7 +91,8 @@ func (t *Task) Report(fraction float64, activity string) {
 		t.erase()
 		t.bar = nil
 	}
-	if t.fraction = max(fraction, 0); activity != "" {
+	t.fraction = max(fraction, 0)
+	if activity != "" {
 		t.activity = activity
 	}
 }

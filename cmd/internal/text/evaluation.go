@@ -58,7 +58,8 @@ func (p *Page) confusion(e *learn.Evaluation) {
 	}
 	var matrix Page
 	layout := "l" + strings.Repeat("r", len(e.Confusion))
-	if matrix.table(layout, rows); strings.Index(matrix.String(), "\n") > width {
+	matrix.table(layout, rows)
+	if strings.Index(matrix.String(), "\n") > Width {
 		p.Gap()
 		p.Line("The confusion matrix is too wide to show; --json has it.")
 		return

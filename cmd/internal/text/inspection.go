@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
 )
@@ -26,7 +28,7 @@ func (p *Page) Inspection(summary data.Summary, report *format.Report) {
 			Percent(*summary.Homophily), Percent(chanceHomophily(summary)))
 	}
 	p.Entry("Labels", "%s", labels(summary))
-	p.Entry("Memory", "about %s to train", Bytes(report.EstimatedMemory))
+	p.Entry("Memory", "about %s to train", humanize.IBytes(uint64(report.EstimatedMemory)))
 	for _, note := range report.Notes {
 		p.Entry("Note", "%s", note)
 	}
@@ -109,7 +111,8 @@ func (p *Page) file(file format.File) {
 		}
 	}
 	for _, role := range roles {
-		lines, lead := atMost(remarks[role], 20), "  "+string(role)
+		lines := atMost(remarks[role], 20)
+		lead := "  " + string(role)
 		if plain[role] != nil {
 			lines = append([]string{strings.Join(atMost(plain[role], 40), ", ")}, lines...)
 		}

@@ -5,30 +5,26 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/ballast-ml/ballast/learn/certify/bound"
 )
 
 // Percent returns a share such as "83.2%", or "-" if it is undefined.
 func Percent[Share ~float64](share Share) string { return fixed(100*float64(share), 1, "%") }
 
 // PercentUp is Percent for an upper bound, which must be rounded up.
-func PercentUp(share float64) string { return Percent(roundUp(share, 1000)) }
+func PercentUp(share float64) string { return Percent(bound.RoundUp(share, 3)) }
 
 // PercentDown is Percent for a lower bound, which must be rounded down.
-func PercentDown(share float64) string { return Percent(-roundUp(-share, 1000)) }
+func PercentDown(share float64) string { return Percent(-bound.RoundUp(-share, 3)) }
 
 // Confidence returns 1 - delta as a percentage, with the digits that delta needs.
 func Confidence(delta float64) string {
 	const steps = 1e10
 	return strconv.FormatFloat(min(math.Floor((1-delta)*steps+1e-3), steps-1)/(steps/100), 'f', -1, 64) + "%"
-}
-
-// roundUp returns the least multiple of 1 / steps that is not below the value.
-func roundUp(value, steps float64) float64 {
-	nearest := math.Round(value * steps)
-	if nearest/steps < value {
-		nearest++
-	}
-	return nearest / steps
 }
 
 // Decimal returns a score such as "0.832", or "-" if it is undefined.
@@ -51,40 +47,19 @@ func FigureUp(value float64) string {
 	if !(value > 0) || math.IsInf(value, 0) {
 		return Figure(value)
 	}
-	return Figure(roundUp(value, math.Pow(10, 2-math.Floor(math.Log10(value)))))
+	return Figure(bound.RoundUp(value, 2-int(math.Floor(math.Log10(value)))))
 }
 
 // Whole returns a count such as "2,708".
-func Whole(count int) string {
-	digits := strconv.Itoa(count)
-	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
+func Whole(count int) string { return humanize.Comma(int64(count)) }
 
 // Count returns "1 node", "2,708 nodes" or "7 classes".
-func Count(count int, noun string) string {
-	switch {
-	case count == 1:
-		return "1 " + noun
-	case strings.HasSuffix(noun, "s"):
-		return Whole(count) + " " + noun + "es"
-	}
-	return Whole(count) + " " + noun + "s"
-}
-
-// Bytes returns an amount of memory such as "1.5 GiB".
-func Bytes(bytes int64) string {
-	if bytes >= 1<<30 {
-		return fmt.Sprintf("%.1f GiB", float64(bytes)/(1<<30))
-	}
-	return fmt.Sprintf("%.0f MiB", math.Ceil(float64(bytes)/(1<<20)))
-}
+func Count(count int, noun string) string { return english.Plural(count, noun, "") }
 
 // Seconds returns a duration such as "0.04 s", "3.1 s" or "2 min 5 s".
 func Seconds(seconds float64) string {
-	switch whole := int(math.Round(seconds)); {
+	whole := int(math.Round(seconds))
+	switch {
 	case whole >= 100:
 		return fmt.Sprintf("%d min %d s", whole/60, whole%60)
 	case seconds >= 1:

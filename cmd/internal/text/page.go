@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	width      = 80 // columns, on any terminal and in a pipe alike
+	Width      = 80 // of a page in columns, on any terminal and in a pipe alike
 	labelWidth = 12 // of the left column of Page.Entry
 )
 
@@ -39,7 +39,7 @@ func (p *Page) Gap() {
 // Heading starts a section.
 func (p *Page) Heading(format string, args ...any) {
 	p.Gap()
-	p.text.WriteString(p.bold(printable(fmt.Sprintf(format, args...))) + "\n")
+	p.text.WriteString(p.Bold(printable(fmt.Sprintf(format, args...))) + "\n")
 }
 
 // Line adds a line that is never wrapped, such as a command to copy.
@@ -54,7 +54,7 @@ func (p *Page) Paragraph(format string, args ...any) {
 
 // Entry adds wrapped text beside a short label, which may be empty.
 func (p *Page) Entry(label, format string, args ...any) {
-	p.hang(p.bold(label), uniseg.StringWidth(label), labelWidth, fmt.Sprintf(format, args...))
+	p.hang(p.Bold(label), uniseg.StringWidth(label), labelWidth, fmt.Sprintf(format, args...))
 }
 
 // Hanging adds wrapped text that starts at a column, with a lead on its left.
@@ -69,7 +69,7 @@ func (p *Page) hang(lead string, used, column int, text string) {
 		p.text.WriteByte('\n')
 		used = 0
 	}
-	for _, line := range wrap(printable(text), width-column) {
+	for _, line := range wrap(printable(text), Width-column) {
 		p.text.WriteString(strings.Repeat(" ", column-used) + line + "\n")
 		used = 0
 	}
@@ -116,7 +116,8 @@ func (p *Page) table(layout string, rows [][]string) {
 	}
 }
 
-func (p *Page) bold(text string) string { return style(p.Styled, "1", text) }
+// Bold returns text in bold, if the page is styled.
+func (p *Page) Bold(text string) string { return style(p.Styled, "1", text) }
 
 func style(styled bool, code, text string) string {
 	if !styled || text == "" {

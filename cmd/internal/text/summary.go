@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/learn/certify"
@@ -64,9 +66,9 @@ func tuning(record model.Training) string {
 	}{
 		{chosen.Strength > 0, "penalty strength " + Figure(chosen.Strength)},
 		{chosen.Modulus > 0, "modulus " + Figure(chosen.Modulus)},
-		{chosen.Themes, "themes (groups of counts that go together)"},
+		{chosen.Themes, "principal components of the counts"},
 		{chosen.Hops > 0, "neighbours' features"},
-		{chosen.Bends, "curved responses"},
+		{chosen.Bends, "spline knots"},
 		{chosen.Potts, "one weight for each edge type"},
 		{chosen.Folds > 1, Count(chosen.Folds, "fold")},
 		{chosen.Evidence, "training labels as evidence"},
@@ -79,9 +81,9 @@ func tuning(record model.Training) string {
 	case parts == nil:
 		return ""
 	case len(record.Trials) < 2:
-		return "One fit, with " + List(parts, "and") + "."
+		return "One fit, with " + english.WordSeries(parts, "and") + "."
 	}
-	return fmt.Sprintf("Of %s, tuning chose %s.", Count(len(record.Trials), "setting"), List(parts, "and"))
+	return fmt.Sprintf("Of %s, tuning chose %s.", Count(len(record.Trials), "setting"), english.WordSeries(parts, "and"))
 }
 
 func (p *Page) headline(s Summary) {
@@ -106,7 +108,8 @@ func (p *Page) headline(s Summary) {
 // rareClass returns the class with the fewest training labels, if it has under
 // half of an equal share.
 func rareClass(m *model.Model) string {
-	counts, total := m.Training().ClassCounts, 0
+	counts := m.Training().ClassCounts
+	total := 0
 	for _, count := range counts {
 		total += count
 	}

@@ -18,7 +18,7 @@ func TestNumbers(t *testing.T) {
 		{Figure(3.14e10), "3.14e10"}, {FigureUp(3.141e10), "3.15e10"},
 		{Whole(1234567), "1,234,567"}, {Whole(-123), "-123"},
 		{Count(1, "class"), "1 class"}, {Count(7, "class"), "7 classes"},
-		{Seconds(125), "2 min 5 s"}, {Bytes(3 << 29), "1.5 GiB"},
+		{Seconds(125), "2 min 5 s"},
 		{Confidence(0.05), "95%"}, {Confidence(0.07), "93%"}, {Confidence(1e-4), "99.99%"}, {Confidence(1e-300), "99.99999999%"},
 		{Few(strings.Fields("a b c d e f")), `"a", "b", "c", "d" and 2 more`},
 	} {
@@ -53,7 +53,7 @@ func TestTextWrapsByWidthOnScreen(t *testing.T) {
 	var page Page
 	page.Entry("Label", "%s", strings.Repeat("分類 café ", 40))
 	for line := range strings.Lines(page.String()) {
-		if uniseg.StringWidth(line) > width {
+		if uniseg.StringWidth(line) > Width {
 			t.Errorf("too wide: %q", line)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/rivo/uniseg"
 )
 
@@ -16,15 +17,6 @@ func Sentence(phrase string) string {
 	return strings.ToUpper(string(letters[0])) + string(letters[1:]) + "."
 }
 
-// List joins items as in "a, b and c", with the given conjunction.
-func List(items []string, conjunction string) string {
-	last := len(items) - 1
-	if last < 1 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
-}
-
 // Few quotes the first few names, and counts the rest.
 func Few(names []string) string {
 	const most = 4
@@ -35,7 +27,7 @@ func Few(names []string) string {
 	if len(names) > most {
 		quoted = append(quoted, Whole(len(names)-most)+" more")
 	}
-	return List(quoted, "and")
+	return english.WordSeries(quoted, "and")
 }
 
 // Short cuts a user's name down to what a table has room for.

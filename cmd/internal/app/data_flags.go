@@ -1,0 +1,165 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format"
+)
+
+// dataFlags holds the flags that say where a graph is and how to read it.
+type dataFlags struct{ format.Options }
+
+// flags returns them, with a title for those about the files' content.
+func (f *dataFlags) flags(title string) []cli.Flag {
+	r := &f.Reading
+	return slices.Concat(category("Files, in place of DATA or of a table in it",
+		stringFlag(&f.Nodes, "nodes FILE", "the node table"),
+		stringFlag(&f.Edges, "edges FILE", "the edge table"),
+		stringFlag(&f.Features, "features FILE", "sparse features: id,feature,value or a JSON map"),
+		stringFlag(&f.Labels, "labels FILE", "labels: id,label and perhaps split"),
+	), category(title,
+		stringFlag(&r.Label, "label COLUMN", "the class of each node"),
+		stringFlag(&r.ID, "id COLUMN", "the id of each node"),
+		stringFlag(&r.Split, "split COLUMN", "train, val, test or empty"),
+		stringFlag(&r.Example, "graph COLUMN", "which of many separate graphs a node is in"),
+		stringFlag(&r.Source, "source COLUMN", "where an edge starts"),
+		stringFlag(&r.Target, "target COLUMN", "where an edge ends"),
+		stringFlag(&r.EdgeType, "edge-type COLUMN", "the kind of each edge; each has its own weights"),
+		stringFlag(&r.EdgeWeight, "edge-weight COLUMN", "the strength of each edge"),
+		listFlag(&r.Ignore, "ignore COLUMN", "leave a column out"),
+		listFlag(&r.Numeric, "numeric COLUMN", "read a column as numbers"),
+		listFlag(&r.Categorical, "categorical COLUMN", "read a column as categories"),
+		listFlag(&r.Counts, "counts COLUMN", "read a column as sparse counts"),
+		listFlag(&r.Unlabelled, "unlabelled CLASS", "a label that stands for no label"),
+		stringFlag(&r.UnlabelledAs, "unlabelled-as CLASS", "the class of every node that has no label"),
+		parsedFlag("same-class OLD=NEW", "read one label as another (repeatable)", f.addSameClass),
+		boolFlag(&r.Directed, "directed", "edges point from source to target"),
+		boolFlag(&r.AddMissingNodes, "add-missing-nodes", "keep edges to ids that the node table lacks"),
+		intFlag(&r.SplitIndex, "split-index N", "which of several published splits, from 0", 0, unlimited),
+		choiceFlag(&r.Decimal, "decimal MARK", `the decimal mark, "." or "," (default inferred)`, ".", ","),
+		parsedFlag("encoding NAME", "of text files, such as iso-8859-2 or shift_jis; a model does not remember it (default inferred)", f.setEncoding),
+		sizeFlag(&f.MaxMemory, "max-memory SIZE", "refuse data that is estimated to need more, such as 4GiB (default the machine's memory)"),
+	))
+}
+
+func (f *dataFlags) setEncoding(name string) error {
+	if _, err := htmlindex.Get(name); err != nil {
+		return errors.New("must be a name such as utf-8, windows-1250, iso-8859-2 or shift_jis")
+	}
+	f.Encoding = name
+	return nil
+}
+
+func (f *dataFlags) addSameClass(value string) error {
+	old, replacement, _ := strings.Cut(value, "=")
+	if old == "" || replacement == "" {
+		return errors.New("must be two labels, as in Fraud=fraud")
+	}
+	if f.Reading.SameClass == nil {
+		f.Reading.SameClass = map[string]string{}
+	}
+	f.Reading.SameClass[old] = replacement
+	return nil
+}
+
+// inherit fills in what the command line left unsaid from a model's reading.
+// The repeatable flags add to the model's lists.
+func (f *dataFlags) inherit(c *cli.Context, stored data.Reading) {
+	r := &f.Reading
+	for given, remembered := range map[*string]string{
+		&r.ID: stored.ID, &r.Label: stored.Label, &r.Split: stored.Split, &r.Example: stored.Example,
+		&r.Source: stored.Source, &r.Target: stored.Target, &r.EdgeType: stored.EdgeType, &r.EdgeWeight: stored.EdgeWeight,
+		&r.UnlabelledAs: stored.UnlabelledAs, &r.Decimal: stored.Decimal,
+	} {
+		*given = cmp.Or(*given, remembered)
+	}
+
+	named := slices.Concat(r.Ignore, r.Numeric, r.Categorical, r.Counts)
+	unnamed := func(columns []string) []string {
+		return slices.DeleteFunc(slices.Clone(columns), func(column string) bool {
+			return slices.ContainsFunc(named, func(name string) bool { return strings.EqualFold(name, column) })
+		})
+	}
+	r.Ignore = append(r.Ignore, unnamed(stored.Ignore)...)
+	r.Numeric = append(r.Numeric, unnamed(stored.Numeric)...)
+	r.Categorical = append(r.Categorical, unnamed(stored.Categorical)...)
+	r.Counts = append(r.Counts, unnamed(stored.Counts)...)
+	r.Unlabelled = append(r.Unlabelled, stored.Unlabelled...)
+	if same := maps.Clone(stored.SameClass); same != nil {
+		maps.Copy(same, r.SameClass)
+		r.SameClass = same
+	}
+
+	if !c.IsSet("directed") {
+		r.Directed = stored.Directed
+	}
+	if !c.IsSet("add-missing-nodes") {
+		r.AddMissingNodes = stored.AddMissingNodes
+	}
+	if !c.IsSet("split-index") {
+		r.SplitIndex = stored.SplitIndex
+	}
+}
+
+// repeat returns the words with which a later command reads the same data: the
+// path, and the flags that a model does not remember.
+func (f *dataFlags) repeat(path string) (words []string) {
+	if path != "" {
+		words = append(words, path)
+	}
+	for _, flag := range [][]string{{"--nodes", f.Nodes}, {"--edges", f.Edges}, {"--features", f.Features}, {"--labels", f.Labels}, {"--encoding", f.Encoding}} {
+		if flag[1] != "" {
+			words = append(words, flag...)
+		}
+	}
+	return words
+}
+
+// check refuses a command line that names no data.
+func (f *dataFlags) check(s *state, path string) error {
+	if cmp.Or(path, f.Nodes, f.Edges, f.Labels) == "" {
+		return usage("%s needs DATA: a folder or file that holds the graph, or else --nodes and --edges", s.command.Name)
+	}
+	return s.protect(path, f.Nodes, f.Edges, f.Features, f.Labels)
+}
+
+// read reads the graph, and shows the reader's notes and warnings.
+func (f *dataFlags) read(s *state, path string) (*data.Graph, *format.Report, error) {
+	if err := f.check(s, path); err != nil {
+		return nil, nil, err
+	}
+	defer s.Begin("reading").End()
+	graph, report, err := format.Read(s.ctx, path, f.Options)
+	if err != nil {
+		if _, absent := os.Stat(path); path != "" && errors.Is(absent, os.ErrNotExist) {
+			err = fmt.Errorf("%w; DATA is a folder with nodes.csv and edges.csv, or a file that holds a graph", err)
+		}
+		return nil, nil, err
+	}
+	for _, file := range report.Files {
+		if err := s.protect(file.Path); err != nil {
+			return nil, nil, err
+		}
+	}
+	for _, note := range report.Notes {
+		if s.command.Name != "inspect" { // which has them in its result
+			s.Note("%s", note)
+		}
+	}
+	for _, warning := range report.Warnings {
+		s.Warn("%s", warning)
+	}
+	debug.FreeOSMemory()
+	return graph, report, nil
+}

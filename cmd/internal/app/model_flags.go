@@ -1,0 +1,100 @@
+package app
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ballast-ml/ballast/learn"
+	"github.com/ballast-ml/ballast/model"
+)
+
+// modelFlags holds the flags of a command that applies MODEL to DATA, and does its first steps.
+type modelFlags struct {
+	dataFlags
+	options  model.Options
+	positive string
+
+	testEvidence bool // test labels may be evidence, since the command scores none
+	usesSigma    bool // --sigma has a use whatever the decoder
+}
+
+// flags returns those that all such commands have. The others are listed under Predicting.
+func (f *modelFlags) flags(s *state, others ...cli.Flag) []cli.Flag {
+	all := "here all means every label outside the test split"
+	if f.testEvidence {
+		all = "untested is every label outside the test split"
+	}
+	predicting := append(others,
+		choiceFlag(&f.options.Evidence, "evidence WHICH", "the labels to treat as known: none, train, untested or all; "+all+" (default as chosen in training)",
+			model.EvidenceNone, model.EvidenceTrain, model.EvidenceUntested, model.EvidenceAll),
+		boolFlag(&f.options.NewGraph, "new-graph", "ids that also occurred in training are a coincidence"),
+		floatFlag(&f.options.Tolerance, "tolerance X", "the residual at which inference stops (default 2e-6)", probability),
+	)
+	return slices.Concat(category("Predicting", predicting...), f.dataFlags.flags("Reading (by default as in training)"),
+		s.generalFlags(s.seedFlag("for every random draw"), s.workersFlag()))
+}
+
+// decoderFlags returns --decoder and --sigma, followed by any others.
+func (f *modelFlags) decoderFlags(others ...cli.Flag) []cli.Flag {
+	return append([]cli.Flag{
+		choiceFlag(&f.options.Decoder, "decoder NAME", "marginal (each node's likeliest class; the default), map (the likeliest joint labelling), "+
+			"gibbs or gibbs-map (those with random weights), or perturb (map with random potentials)",
+			model.Marginal, model.MAP, model.Gibbs, model.GibbsMAP, model.Perturb),
+		f.sigmaFlag(),
+	}, others...)
+}
+
+func (f *modelFlags) sigmaFlag() cli.Flag {
+	return floatFlag(&f.options.Sigma, "sigma X", fmt.Sprintf("the spread of the random weights (default %g)", model.DefaultSigma), above(0, 1e6))
+}
+
+func positiveFlag(dst *string) cli.Flag {
+	return stringFlag(dst, "positive CLASS", "the class of interest (default the rarer of two)")
+}
+
+// bind loads MODEL, reads DATA as its training data was read, and joins the two.
+func (f *modelFlags) bind(s *state) (*model.Binding, error) {
+	modelPath, dataPath := s.argument(0), s.argument(1)
+	if f.options.Sigma != 0 && !f.usesSigma && f.options.Decoder != model.Gibbs && f.options.Decoder != model.GibbsMAP {
+		return nil, usage("--sigma is for --decoder gibbs or gibbs-map")
+	}
+	if info, err := os.Stat(modelPath); err == nil && info.IsDir() {
+		return nil, usage("%s is a folder, but the first argument is the model file that train wrote", modelPath)
+	}
+	if err := f.check(s, dataPath); err != nil {
+		return nil, err
+	}
+	m, err := s.loadModel(modelPath)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := learn.PositiveClass(m, f.positive); err != nil {
+		return nil, usage("--positive: %v", err)
+	}
+	f.inherit(s.parsed, m.Reading())
+	f.Predicting = true
+	graph, _, err := f.read(s, dataPath)
+	if err != nil {
+		return nil, err
+	}
+	if f.options.Evidence == model.EvidenceAll && !f.testEvidence {
+		f.options.Evidence = model.EvidenceUntested
+	}
+	return s.bind(m, graph, f.options)
+}
+
+// predict is bind followed by the prediction.
+func (f *modelFlags) predict(s *state) (*model.Prediction, error) {
+	binding, err := f.bind(s)
+	if err != nil {
+		return nil, err
+	}
+	if lacksEvidence(binding) && f.options.Evidence != model.EvidenceNone {
+		s.Warn("the model relies on known labels as evidence, and no node here is evidence, so its predictions may be poor; " +
+			"put some labelled nodes in the train split, or give predict --evidence all")
+	}
+	return s.predict(binding)
+}
