@@ -1,10 +1,6 @@
 package inference
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/mat"
-)
+import "gonum.org/v1/gonum/mat"
 
 // andersonMemory is how many past steps an extrapolation combines.
 const andersonMemory = 5
@@ -27,7 +23,7 @@ func (a *anderson) extrapolate(iterate []float64) {
 				for past, weight := range weights {
 					total += weight * a.images[past][at]
 				}
-				if !math.IsNaN(total - total) {
+				if finite(total) {
 					iterate[at] = total
 				}
 			}
@@ -39,11 +35,13 @@ func (a *anderson) extrapolate(iterate []float64) {
 func (a *anderson) remember(image []float64) {
 	var kept, step []float64
 	if len(a.images) > andersonMemory {
-		kept, step, a.images, a.steps = a.images[0], a.steps[0], a.images[1:], a.steps[1:]
+		kept, step = a.images[0], a.steps[0] // reuse the oldest
+		a.images, a.steps = a.images[1:], a.steps[1:]
 	}
 	kept, step = append(kept[:0], image...), append(step[:0], image...)
 	for at, from := range a.start {
-		if step[at] -= from; math.IsNaN(step[at] - step[at]) {
+		step[at] -= from
+		if !finite(step[at]) {
 			step[at] = 0
 		}
 	}

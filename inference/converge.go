@@ -1,6 +1,7 @@
 package inference
 
 import (
+	"cmp"
 	"context"
 	"math"
 )
@@ -15,51 +16,41 @@ type Status struct {
 // run is an iteration on its way to a tolerance.
 type run struct {
 	Status
-	ctx        context.Context
-	pass       pass
-	scale      float64 // of the residual
-	tolerance  float64
-	stragglers float64
-	maxSweeps  int
+	Settings
+	ctx   context.Context
+	pass  pass
+	scale float64 // of the residual
 }
 
 func newRun(ctx context.Context, p pass, scale float64, settings Settings) *run {
-	settings = settings.withDefaults()
-	return &run{ctx: ctx, pass: p, scale: scale, tolerance: settings.Tolerance, stragglers: settings.Stragglers, maxSweeps: settings.MaxSweeps}
+	settings.Tolerance = cmp.Or(settings.Tolerance, singleTolerance)
+	settings.MaxSweeps = cmp.Or(settings.MaxSweeps, defaultSweeps)
+	return &run{Settings: settings, ctx: ctx, pass: p, scale: scale}
 }
 
 func (r *run) over() bool {
-	return r.Converged || r.Sweeps >= r.maxSweeps || math.IsNaN(r.Residual) || r.ctx.Err() != nil
+	return r.Converged || r.Sweeps >= r.MaxSweeps || math.IsNaN(r.Residual) || r.ctx.Err() != nil
 }
 
-// iterate sweeps until the run is over, or until patience sweeps pass without
-// a tenth off the residual. Between sweeps it calls assist, if there is one.
-func (r *run) iterate(e engine, patience int, assist func()) {
-	mark, since := math.Inf(1), 0
-	for !r.over() && since < patience {
-		if assist != nil {
-			assist()
+// iterate sweeps until the run is over, or until patience sweeps pass in which
+// the residual falls by less than a tenth. If there is a function before, it is
+// called ahead of each sweep with that sweep's number, from 0.
+func (r *run) iterate(e engine, patience int, before func(sweep int)) {
+	mark, idle := math.Inf(1), 0
+	for sweep := 0; !r.over() && idle < patience; sweep++ {
+		if before != nil {
+			before(sweep)
 		}
 		r.Residual = e.sweep(r.pass) / r.scale
-		r.Sweeps, r.Converged, since = r.Sweeps+1, r.Residual <= r.tolerance, since+1
-		if fast, ok := e.(*single); ok && r.stragglers > 0 && r.Residual < math.Inf(1) {
-			r.Converged = fast.shareAbove(r.tolerance*r.scale) <= r.stragglers
+		r.Sweeps++
+		r.Converged = r.Residual <= r.Tolerance
+		if fast, ok := e.(*single); ok && r.Stragglers > 0 && r.Residual < math.Inf(1) {
+			r.Converged = fast.shareAbove(r.Tolerance*r.scale) <= r.Stragglers
 		}
+		idle++
 		if r.Residual < 0.9*mark {
-			mark, since = r.Residual, 0
+			mark, idle = r.Residual, 0
 		}
-	}
-}
-
-// every returns a function that calls action on its first call, and then on
-// one call in period.
-func every(period int, action func()) func() {
-	calls := 0
-	return func() {
-		if calls%period == 0 {
-			action()
-		}
-		calls++
 	}
 }
 
@@ -70,23 +61,41 @@ const (
 	andersonPatience = 300
 )
 
+// fallBack tries ever slower and surer methods in double precision: the damped
+// update, Anderson's extrapolation, and the double loop.
+func (r *run) fallBack(d *double) {
+	r.iterate(d, plainPatience, nil)
+	r.accelerate(d, d.forward.iterate)
+	r.doubleLoop(d)
+}
+
 // accelerate iterates with Anderson's extrapolation, unless its dozen copies
 // of the state would be too large.
 func (r *run) accelerate(d *double, iterate []float64) {
 	const largest, period = 1 << 24, 4
-	if len(iterate) > largest {
-		r.iterate(d, andersonPatience, nil)
-		return
-	}
 	var history anderson
-	r.iterate(d, andersonPatience, every(period, func() { history.extrapolate(iterate) }))
+	r.iterate(d, andersonPatience, func(sweep int) {
+		if sweep%period == 0 && len(iterate) <= largest {
+			history.extrapolate(iterate)
+		}
+	})
 }
 
-// settle is the careful engine's ladder: plain sweeps, then Anderson's
-// extrapolation, then the double loop, which is slow but proved to converge.
-func (r *run) settle(d *double) {
+// doubleLoop is the method of Heskes, Albers and Kappen, which is slow but proved
+// to converge. With tau_i = max(0, sum_j rho_ij - 1), and the beliefs on the right
+// of the damping step fixed, sweeps are coordinate ascent on a concave lower bound
+// of the objective. Each outer step makes the bound tight at the current beliefs.
+func (r *run) doubleLoop(d *double) {
 	const innerSweeps = 5
-	r.iterate(d, plainPatience, nil)
-	r.accelerate(d, d.forward.iterate)
-	r.iterate(d, r.maxSweeps, every(innerSweeps, d.freeze))
+	if r.over() {
+		return
+	}
+	for node, total := range degrees(d.Nodes, d.Source, d.Target, d.Rho) {
+		d.tau[d.seatOf[node]] = max(0, total-1)
+	}
+	r.iterate(d, r.MaxSweeps, func(sweep int) {
+		if sweep%innerSweeps == 0 {
+			d.anchor = append(d.anchor[:0], d.forward.belief...)
+		}
+	})
 }

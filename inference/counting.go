@@ -1,5 +1,7 @@
 package inference
 
+import "slices"
+
 // CountingNumbers returns the rho of the entropy
 //
 //	H(mu) = sum_i H(mu_i) - sum_e rho_e I(mu_e),
@@ -10,16 +12,11 @@ package inference
 // keep a negligible rho, since a counting number must be positive.
 func CountingNumbers(nodes int, source, target []int32, weight []float32, modulus float64) []float64 {
 	const negligible = 1e-30
-	rho := make([]float64, len(source))
-	degree := make([]float64, nodes)
-	for edge := range rho {
-		rho[edge] = 1
-		if weight != nil {
-			rho[edge] = float64(weight[edge])
-		}
-		degree[source[edge]] += rho[edge]
-		degree[target[edge]] += rho[edge]
+	rho := BetheNumbers(len(source))
+	for edge := 0; weight != nil && edge < len(rho); edge++ {
+		rho[edge] = float64(weight[edge])
 	}
+	degree := degrees(nodes, source, target, rho)
 	for edge, v := range rho {
 		share := v/degree[source[edge]] + v/degree[target[edge]]
 		rho[edge] = max(negligible, min(1, (1-modulus)*share))
@@ -29,10 +26,18 @@ func CountingNumbers(nodes int, source, target []int32, weight []float32, modulu
 
 // BetheNumbers returns rho = 1 for each edge: the plain Bethe entropy, which
 // is exact on a forest and not concave on most graphs with cycles.
-func BetheNumbers(edges int) []float64 {
-	rho := make([]float64, edges)
-	for edge := range rho {
-		rho[edge] = 1
+func BetheNumbers(edges int) []float64 { return slices.Repeat([]float64{1}, edges) }
+
+// degrees returns the sum of the weights of each node's edges; nil weights are 1.
+func degrees[T int32 | float64](nodes int, source, target []int32, weights []T) []T {
+	sums := make([]T, nodes)
+	for edge := range source {
+		weight := T(1)
+		if weights != nil {
+			weight = weights[edge]
+		}
+		sums[source[edge]] += weight
+		sums[target[edge]] += weight
 	}
-	return rho
+	return sums
 }

@@ -1,9 +1,6 @@
 package inference
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // Coupling returns Delta, the largest of W_ab + W_cd - W_ad - W_cb over the
 // states of a square table W. A message changes by at most tanh(Delta / 4)
@@ -29,15 +26,4 @@ func Coupling(table []float64, states int) float64 {
 		}
 	}
 	return delta
-}
-
-// damping returns the factor that turns a node's sum of rho (1 - rho) into its
-// tau. Without it, the update diverges once the coupling is moderate.
-func damping(tables []float64, states int) float64 {
-	delta := 0.0
-	for table := range slices.Chunk(tables, states*states) {
-		delta = max(delta, Coupling(table, states))
-	}
-	t := math.Tanh(delta / 4)
-	return 0.6 * t * t
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 )
 
 // Gradient is the derivative of a loss with respect to [Potentials].
@@ -32,7 +31,8 @@ func (s *Solver) Differentiate(ctx context.Context, dst Gradient, direction []fl
 		e.resetLinear()
 	}
 	scale := e.loadDirection(direction)
-	if clear(dst.Tables); scale == 0 {
+	clear(dst.Tables)
+	if scale == 0 {
 		clear(dst.Node)
 		return Status{Converged: true}, nil
 	}
@@ -45,7 +45,7 @@ func (s *Solver) Differentiate(ctx context.Context, dst Gradient, direction []fl
 	}
 	e.tableSums(dst.Tables, linearPass)
 	e.changes(dst.Node)
-	if total := r.Residual + dot(dst.Tables, dst.Tables); math.IsNaN(total - total) {
+	if !finite(r.Residual + dot(dst.Tables, dst.Tables)) {
 		e.resetLinear()
 		return r.Status, ErrDiverged
 	}
@@ -68,8 +68,4 @@ func largestChange[T float32 | float64](marginal, direction []T) float64 {
 		largest = max(largest, math.Abs(float64(marginal[state])*(float64(value)-mean)))
 	}
 	return largest / total
-}
-
-func isZero(values []float64) bool {
-	return !slices.ContainsFunc(values, func(value float64) bool { return value != 0 })
 }

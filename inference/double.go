@@ -9,28 +9,23 @@ import (
 	"github.com/ballast-ml/ballast/inference/parallel"
 )
 
-// double is the careful engine: float64, with messages as logarithms, so that
+// double is belief propagation in float64, with messages as logarithms, so that
 // it takes any tolerance, any coupling and forbidden pairs of states.
 type double struct {
-	*layout
-	team *parallel.Team
+	sweeper
+	workers []doubleWorker
 
 	forward, linear   doubleState
 	marginal          []float64
 	incoming, message []float64 // by port, once recorded: ln q and ln M
 	tau               []float64 // by seat
-	anchor            []float64 // the frozen beliefs of the double loop, or nil
+	anchor            []float64 // the beliefs at the double loop's last outer step, or nil
 	logViews, views   []float64 // by view: W, and exp(W - top)
 	top               []float64 // by view: max W
-
-	workers []doubleWorker
-	visit   func(worker, task int)
-	pass    pass
-	colour  []block
 }
 
-// doubleState is what either run iterates on. Its belief and cells are the two
-// parts of iterate.
+// doubleState is the state of the update or of its derivative. Its belief and
+// cells are the two parts of iterate, the vector that Anderson's method moves.
 type doubleState struct{ potential, iterate, belief, cells []float64 }
 
 type doubleWorker struct {
@@ -41,7 +36,7 @@ type doubleWorker struct {
 
 func newDouble(l *layout, team *parallel.Team) *double {
 	d := &double{
-		layout: l, team: team, forward: newDoubleState(l),
+		sweeper: sweeper{layout: l, team: team}, forward: newDoubleState(l),
 		marginal: make([]float64, len(l.nodeIn)*l.States),
 		tau:      make([]float64, len(l.nodeIn)),
 		workers:  make([]doubleWorker, team.Workers()),
@@ -60,14 +55,16 @@ func newDoubleState(l *layout) doubleState {
 func (d *double) row(values []float64, at int) []float64 { return values[at*d.States:][:d.States] }
 
 func (d *double) load(f Field) {
-	d.logViews, d.views, d.top, d.anchor = d.logViews[:0], d.views[:0], d.top[:0], nil
+	d.anchor = nil
+	d.logViews, d.views, d.top = d.logViews[:0], d.views[:0], d.top[:0]
 	for v := range view(2 * d.tables) {
 		top := max(-math.MaxFloat64, slices.Max(f.Tables[int(v/2)*d.States*d.States:][:d.States*d.States]))
 		d.top = append(d.top, top)
 		for receiver := range d.States {
 			for sender := range d.States {
 				value := f.Tables[v.index(d.States, receiver, sender)]
-				d.logViews, d.views = append(d.logViews, value), append(d.views, math.Exp(value-top))
+				d.logViews = append(d.logViews, value)
+				d.views = append(d.views, math.Exp(value-top))
 			}
 		}
 	}
@@ -86,7 +83,7 @@ func (d *double) reset() {
 	clear(d.marginal)
 }
 
-// resume takes over the beliefs and messages of the fast engine.
+// resume takes over the beliefs and messages that single precision reached.
 func (d *double) resume(s *single) {
 	for at := range d.forward.belief {
 		d.forward.belief[at] = float64(s.forward.belief[at/d.States*s.kernel.Stride+at%d.States])
@@ -97,33 +94,15 @@ func (d *double) resume(s *single) {
 	clear(d.marginal)
 }
 
-// freeze starts an outer step of the double loop of Heskes, Albers and Kappen.
-// With tau = max(0, sum of rho - 1) and the beliefs on the right held fixed,
-// sweeps are coordinate ascent on a concave lower bound of the objective.
-func (d *double) freeze() {
-	if d.anchor == nil {
-		clear(d.tau)
-		for e := range end(2 * len(d.Rho)) {
-			d.tau[d.seatOf[d.nodeAt(e)]] += d.Rho[e.edge()]
-		}
-		for seat, total := range d.tau {
-			d.tau[seat] = max(0, total-1)
-		}
-	}
-	d.anchor = append(d.anchor[:0], d.forward.belief...)
-}
-
 func (d *double) sweep(p pass) float64 {
 	if p == recordPass && d.incoming == nil {
 		d.incoming, d.message = make([]float64, len(d.endIn)*d.States), make([]float64, len(d.endIn)*d.States)
 	}
-	d.pass = p
-	for _, d.colour = range d.colours {
-		d.team.Run(min(len(d.colour), tasksPerColour), d.visit)
-	}
+	d.visitColours(p)
 	residual := 0.0
 	for at := range d.workers {
-		residual, d.workers[at].residual = max(residual, d.workers[at].residual), 0
+		residual = max(residual, d.workers[at].residual)
+		d.workers[at].residual = 0
 	}
 	return residual
 }
@@ -131,53 +110,22 @@ func (d *double) sweep(p pass) float64 {
 func (d *double) visitBlocks(worker, task int) {
 	w := &d.workers[worker]
 	if w.sum == nil {
-		w.messages, w.sum, w.spare = make([]float64, d.largest.slots*d.States), make([]float64, d.States), make([]float64, d.States)
+		w.messages = make([]float64, d.largest.slots*d.States)
+		w.sum, w.spare = make([]float64, d.States), make([]float64, d.States)
 	}
 	for _, b := range share(d.colour, task, tasksPerColour) {
 		d.eachNode(b, func(seat int, ports portRange) {
 			if d.pass == linearPass {
-				d.visitLinear(w, seat, ports)
+				d.updateLinear(w, seat, ports)
 			} else {
-				d.visitForward(w, seat, ports)
+				d.update(w, seat, ports)
 			}
 		})
 	}
 }
 
-func (d *double) visitForward(w *doubleWorker, seat int, ports portRange) {
-	copy(w.sum, d.row(d.forward.potential, seat))
-	for nth, port := range ports.all {
-		e, q, message := d.endIn[port], d.row(d.forward.cells, d.cellAt(port)), d.row(w.messages, nth)
-		d.logProduct(message, d.viewFrom(e), q, w.spare)
-		for state, value := range message {
-			w.sum[state] += d.Rho[e.edge()] * value
-		}
-		if d.pass == recordPass {
-			copy(d.row(d.incoming, port), q)
-			copy(d.row(d.message, port), message)
-		}
-	}
-	belief, marginal, tau := d.row(d.forward.belief, seat), d.row(d.marginal, seat), d.tau[seat]
-	anchor := belief
-	if d.anchor != nil {
-		anchor = d.row(d.anchor, seat)
-	}
-	softmax(w.spare, w.sum)
-	for state, value := range w.sum {
-		w.residual = max(w.residual, math.Abs(w.spare[state]-marginal[state]))
-		// A state that an earlier field forbade starts afresh.
-		if !math.IsInf(anchor[state], -1) {
-			value = (value + tau*anchor[state]) / (1 + tau)
-		}
-		belief[state] = value
-	}
-	softmax(marginal, belief)
-	for nth, port := range ports.all {
-		logQuotient(d.row(d.forward.cells, d.cellAt(port)), belief, d.row(w.messages, nth))
-	}
-}
-
-// logProduct sets dst = ln(K exp(logQ)), by one product where that is accurate.
+// logProduct sets dst = ln(K exp(logQ)), by a matrix product unless that
+// would underflow or overflow.
 func (d *double) logProduct(dst []float64, v view, logQ, spare []float64) {
 	const leastAccurate = 1e-250
 	for state, value := range logQ {
@@ -207,7 +155,9 @@ func (d *double) conditional(dst []float64, port, receiver int) {
 	}
 }
 
-func (d *double) visitLinear(w *doubleWorker, seat int, ports portRange) {
+// updateLinear is the derivative of update at the recorded messages. Its
+// equations are those of [kernel.Kernel.Linear].
+func (d *double) updateLinear(w *doubleWorker, seat int, ports portRange) {
 	copy(w.sum, d.row(d.linear.potential, seat))
 	for nth, port := range ports.all {
 		change, moved := d.row(d.linear.cells, d.cellAt(port)), d.row(w.messages, nth)
@@ -255,7 +205,8 @@ func (d *double) changes(dst []float64) {
 }
 
 func (d *double) tableSums(dst []float64, p pass) {
-	law, change := make([]float64, d.States), slices.Repeat([]float64{0.5}, d.States)
+	law := make([]float64, d.States)
+	change := slices.Repeat([]float64{0.5}, d.States)
 	w := &d.workers[0]
 	for _, b := range d.blocks {
 		d.eachNode(b, func(seat int, ports portRange) {
@@ -272,7 +223,7 @@ func (d *double) tableSums(dst []float64, p pass) {
 				}
 			}
 			if p == linearPass {
-				d.visitLinear(w, seat, ports)
+				d.updateLinear(w, seat, ports)
 			}
 		})
 	}

@@ -1,6 +1,8 @@
 package inference
 
-// pass is a kind of sweep.
+import "github.com/ballast-ml/ballast/inference/parallel"
+
+// pass is a kind of sweep, which updates every node once.
 type pass int
 
 const (
@@ -15,7 +17,7 @@ const (
 	tasksPerColour = 64
 )
 
-// engine is message passing in one precision. Arrays are by node, then state.
+// engine is belief propagation in one precision. Arrays are by node, then state.
 type engine interface {
 	sweep(p pass) (residual float64)
 	marginals(dst []float64)
@@ -31,7 +33,24 @@ type engine interface {
 	tableSums(dst []float64, p pass)
 }
 
-// share returns a task's part of the blocks, of at most so many parts.
+// sweeper shares a sweep among the workers, one colour at a time.
+type sweeper struct {
+	*layout
+	team   *parallel.Team
+	visit  func(worker, task int) // bound once, so that sweeps allocate nothing
+	pass   pass
+	colour []block
+}
+
+func (s *sweeper) visitColours(p pass) {
+	s.pass = p
+	for _, colour := range s.colours {
+		s.colour = colour
+		s.team.Run(min(len(colour), tasksPerColour), s.visit)
+	}
+}
+
+// share cuts the blocks into at most that many parts, and returns a task's part.
 func share(blocks []block, task, parts int) []block {
 	parts = min(parts, len(blocks))
 	return blocks[task*len(blocks)/parts : (task+1)*len(blocks)/parts]

@@ -2,9 +2,10 @@
 // Markov random fields, on the local polytope.
 //
 // A [Field] is a [Structure] with [Potentials]. [Marginals] maximises the
-// expected score plus a convexified Bethe entropy; a [Solver] does the same
-// repeatedly, from warm starts, and differentiates the result. [MAP] is the
-// limit with no entropy. No result depends on the number of workers.
+// expected score plus a convexified Bethe entropy, by the belief propagation of
+// update.go; a [Solver] does the same repeatedly, from warm starts, and
+// differentiates the result. [MAP] is the limit with no entropy. No result depends
+// on the number of workers.
 package inference
 
 import (
@@ -14,6 +15,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/ballast-ml/ballast/inference/internal/dual"
 	"github.com/ballast-ml/ballast/inference/parallel"
 )
 
@@ -21,7 +23,7 @@ import (
 const Free = -1
 
 // ErrImpossible means that the zeros and the evidence rule out every labelling.
-var ErrImpossible = errors.New("no labelling has a probability above zero")
+var ErrImpossible = dual.ErrImpossible
 
 // Structure is the part of a field that stays fixed while weights change.
 // Parallel edges are separate factors; self loops are not allowed.

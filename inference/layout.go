@@ -9,8 +9,8 @@ import (
 	"github.com/ballast-ml/ballast/inference/internal/kernel"
 )
 
-// nobody fills the seats and ports that pad a group.
-const nobody = -1
+// unused marks the seats and ports that only pad a group.
+const unused = -1
 
 // layout is a structure arranged for the kernel, whose package comment explains
 // groups, lanes, slots and cells. A seat is a lane of a group, and holds a node;
@@ -82,7 +82,7 @@ func newLayout(s Structure, k kernel.Kernel) (*layout, error) {
 	l.portOf = sync.OnceValue(func() []int32 {
 		ports := make([]int32, 2*len(s.Source))
 		for port, e := range l.endIn {
-			if e != nobody {
+			if e != unused {
 				ports[e] = int32(port)
 			}
 		}
@@ -93,31 +93,34 @@ func newLayout(s Structure, k kernel.Kernel) (*layout, error) {
 
 func (l *layout) seatNodes(in incidence) {
 	const blockFloats = 3072
-	lanes, next := l.kernel.Lanes, block{}
+	lanes := l.kernel.Lanes
+	slots := 0
 	for _, colour := range in.schedule() {
 		var blocks []block
 		for group := range slices.Chunk(colour, lanes) {
 			if len(blocks) == 0 || (blocks[len(blocks)-1].slots+blocks[len(blocks)-1].groups)*l.kernel.Pack() > blockFloats {
-				blocks = append(blocks, next)
-				next.index++
+				blocks = append(blocks, block{index: len(l.blocks) + len(blocks), group: len(l.degrees), slot: slots})
 			}
 			var degree int32
 			for _, node := range group {
 				l.seatOf[node] = int32(len(l.nodeIn))
-				l.nodeIn, degree = append(l.nodeIn, node), max(degree, in.degree(node))
+				l.nodeIn = append(l.nodeIn, node)
+				degree = max(degree, in.degree(node))
 			}
 			for range lanes - len(group) {
-				l.nodeIn = append(l.nodeIn, nobody)
+				l.nodeIn = append(l.nodeIn, unused)
 			}
 			l.degrees = append(l.degrees, degree)
 			last := &blocks[len(blocks)-1]
-			last.groups, last.slots = last.groups+1, last.slots+int(degree)
-			next.group, next.slot = next.group+1, next.slot+int(degree)
+			last.groups++
+			last.slots += int(degree)
+			slots += int(degree)
 			l.largest.groups, l.largest.slots = max(l.largest.groups, last.groups), max(l.largest.slots, last.slots)
 		}
-		l.colours, l.blocks = append(l.colours, blocks), append(l.blocks, blocks...)
+		l.colours = append(l.colours, blocks)
+		l.blocks = append(l.blocks, blocks...)
 	}
-	l.table = make([]uint32, next.slot)
+	l.table = make([]uint32, slots)
 }
 
 // placeEnds numbers the cells in the order of their first use, so that half of
@@ -132,13 +135,14 @@ func (l *layout) placeEnds(in incidence) {
 	port := 0
 	for group, degree := range l.degrees {
 		for slot := range degree {
-			for seat := group * lanes; seat < (group+1)*lanes; seat, port = seat+1, port+1 {
+			for seat := group * lanes; seat < (group+1)*lanes; seat++ {
 				cell := new(uint32)
-				l.endIn[port] = nobody
-				if node := l.nodeIn[seat]; node != nobody && slot < in.degree(node) {
+				l.endIn[port] = unused
+				if node := l.nodeIn[seat]; node != unused && slot < in.degree(node) {
 					e := in.at(node)[slot]
 					rho := float32(l.Rho[e.edge()])
-					l.endIn[port], l.rho[port], cell = e, rho, &cellOf[e.edge()]
+					l.endIn[port], l.rho[port] = e, rho
+					cell = &cellOf[e.edge()]
 					l.slack[seat] += rho * (1 - rho)
 				}
 				if *cell == 0 {
@@ -146,24 +150,27 @@ func (l *layout) placeEnds(in incidence) {
 					*cell = uint32(l.cells)
 				}
 				l.cell[port] = (*cell - 1) * uint32(l.kernel.Stride)
+				port++
 			}
 		}
 	}
 }
 
 func (l *layout) mixTables() {
-	lanes, known := l.kernel.Lanes, map[mix]uint32{}
+	lanes := l.kernel.Lanes
+	known := map[mix]uint32{}
 	for slot := range l.table {
 		var views mix
 		for lane, e := range l.endIn[slot*lanes:][:lanes] {
-			if e != nobody {
+			if e != unused {
 				views[lane] = l.viewFrom(e)
 			}
 		}
 		offset, found := known[views]
 		if !found {
 			offset = uint32(len(l.mixes) * l.kernel.TableSize())
-			known[views], l.mixes = offset, append(l.mixes, views)
+			known[views] = offset
+			l.mixes = append(l.mixes, views)
 		}
 		l.table[slot] = offset
 	}
@@ -171,14 +178,15 @@ func (l *layout) mixTables() {
 
 // eachNode calls visit with the seat of each node of a block and its ports.
 func (l *layout) eachNode(b block, visit func(seat int, ports portRange)) {
-	lanes, slot := l.kernel.Lanes, b.slot
+	lanes := l.kernel.Lanes
+	slot := b.slot
 	for group := b.group; group < b.group+b.groups; group++ {
 		for lane := range lanes {
 			ports := portRange{slot*lanes + lane, (slot + int(l.degrees[group])) * lanes, lanes}
-			for ports.to > ports.from && l.endIn[ports.to-lanes+lane] == nobody {
+			for ports.to > ports.from && l.endIn[ports.to-lanes+lane] == unused {
 				ports.to -= lanes
 			}
-			if seat := group*lanes + lane; l.nodeIn[seat] != nobody {
+			if seat := group*lanes + lane; l.nodeIn[seat] != unused {
 				visit(seat, ports)
 			}
 		}
@@ -190,7 +198,10 @@ func (l *layout) eachNode(b block, visit func(seat int, ports portRange)) {
 type portRange struct{ from, to, step int }
 
 func (r portRange) all(yield func(nth, port int) bool) {
-	for nth, port := 0, r.from; port < r.to && yield(nth, port); nth, port = nth+1, port+r.step {
+	for nth, port := 0, r.from; port < r.to; nth, port = nth+1, port+r.step {
+		if !yield(nth, port) {
+			return
+		}
 	}
 }
 

@@ -14,7 +14,7 @@ func centre(logs []float64) {
 	}
 }
 
-// softmax also centres the logits.
+// softmax sets dst = exp(logits) / sum of exp(logits), and centres the logits.
 func softmax(dst, logits []float64) {
 	centre(logits)
 	total := 0.0
@@ -30,7 +30,8 @@ func softmax(dst, logits []float64) {
 // logQuotient sets dst to ln(p / m), centred, with 0 / 0 taken as 0.
 func logQuotient(dst, logP, logM []float64) {
 	for state, value := range logP {
-		if dst[state] = value; !math.IsInf(value, -1) {
+		dst[state] = value
+		if !math.IsInf(value, -1) {
 			dst[state] -= logM[state]
 		}
 	}
@@ -60,3 +61,5 @@ func dot(a, b []float64) float64 {
 	}
 	return total
 }
+
+func finite(value float64) bool { return math.Abs(value) <= math.MaxFloat64 }

@@ -50,17 +50,14 @@ type Labelling struct {
 // keep the score. The result depends only on the field and the settings.
 //
 // The error is [ErrImpossible] if every labelling is shown to be forbidden.
-// Forbidden pairs can pose a hard puzzle; if a bounded search neither solves
-// nor refutes it, the error says so.
+// With forbidden pairs, finding any possible labelling is NP-hard; if a bounded
+// search neither finds one nor shows that there is none, the error says so.
 func MAP(ctx context.Context, field Field, settings MAPSettings) (Labelling, error) {
 	problem, err := mapProblem(field, settings)
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return Labelling{}, err
 	}
 	solution, err := dual.Solve(ctx, problem)
-	if errors.Is(err, dual.ErrInfeasible) {
-		err = ErrImpossible
-	}
 	if err != nil {
 		return Labelling{}, err
 	}
@@ -78,7 +75,7 @@ func mapProblem(field Field, settings MAPSettings) (dual.Problem, error) {
 	if math.IsNaN(settings.Tolerance) || settings.MaxSweeps < 0 {
 		return dual.Problem{}, fmt.Errorf("MAP cannot stop at a tolerance of %g or after %d sweeps", settings.Tolerance, settings.MaxSweeps)
 	}
-	if mapLargest(field.Node)*float64(field.Nodes)+mapLargest(field.Tables)*float64(len(field.Rho)) > mapLargestSum {
+	if largestFinite(field.Node)*float64(field.Nodes)+largestFinite(field.Tables)*float64(len(field.Rho)) > mapLargestSum {
 		return dual.Problem{}, errors.New("the potentials are too large to add up; scale them down, and use -Inf to forbid a state")
 	}
 	if settings.Tolerance == 0 && field.Nodes > mapSmallField {
@@ -96,12 +93,13 @@ func mapProblem(field Field, settings MAPSettings) (dual.Problem, error) {
 	return dual.Problem{
 		States: field.States, Costs: costs, Tables: field.Tables,
 		Source: field.Source, Target: field.Target, TableOf: field.TableOf, Rho: field.Rho,
+		Degrees:   degrees[int32](field.Nodes, field.Source, field.Target, nil),
 		Tolerance: max(0, settings.Tolerance), MaxSweeps: cmp.Or(settings.MaxSweeps, mapSweeps),
 	}, nil
 }
 
-// mapLargest returns the largest size of a finite potential.
-func mapLargest(potentials []float64) float64 {
+// largestFinite returns the largest size of a finite potential.
+func largestFinite(potentials []float64) float64 {
 	largest := 0.0
 	for _, potential := range potentials {
 		if size := math.Abs(potential); size > largest && size <= math.MaxFloat64 {

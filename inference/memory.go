@@ -15,12 +15,12 @@ func allocate(floats int) []float32 {
 	return values
 }
 
-// fetch brings scattered rows into the cache. In so short a loop the processor
-// overlaps dozens of misses, where the loop that uses the rows would meet them singly.
-func fetch[T float32 | float64](values []T, rows []int32, width int) {
+// prefetch reads scattered rows to bring them into the cache. The processor overlaps
+// this short loop's cache misses, which it cannot do in the loop that uses the rows.
+func prefetch[T float32 | float64](values []T, rows []int32, width int) {
 	var total T
 	for _, row := range rows {
-		if row != nobody {
+		if row != unused {
 			total += values[int(row)*width] + values[int(row)*width+width-1]
 		}
 	}

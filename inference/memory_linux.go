@@ -7,8 +7,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// preferHugePages spares a large array's random accesses most of their page
-// walks. It is only advice, so a refusal is ignored.
+// preferHugePages cuts the TLB misses of random accesses to a large
+// array. It is only advice, so a refusal is ignored.
 func preferHugePages(values []float32) {
 	const worthwhile = 1 << 20
 	if len(values) < worthwhile {

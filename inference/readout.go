@@ -1,8 +1,6 @@
 package inference
 
-import (
-	"gonum.org/v1/gonum/floats"
-)
+import "gonum.org/v1/gonum/floats"
 
 // LogPartition returns the objective's value at the last solution. Like the
 // methods below, it panics unless the last Solve succeeded.
@@ -11,8 +9,10 @@ import (
 // and Z_e = (mu_i / M_ji)' K (mu_j / M_ij). That is stationary in the messages,
 // so its error is of the order of the residual squared.
 func (s *Solver) LogPartition() float64 {
-	e, l := s.record(), s.layout
-	portOf, totals := l.portOf(), make([]float64, len(l.blocks))
+	e := s.record()
+	l := s.layout
+	portOf := l.portOf()
+	totals := make([]float64, len(l.blocks))
 	s.team.Run(len(l.blocks), func(_, task int) {
 		sum, spare, logQ := make([]float64, l.States), make([]float64, l.States), make([]float64, l.States)
 		messages := make([]float64, l.blocks[task].slots*l.States)
@@ -55,7 +55,9 @@ func (s *Solver) TableCounts(dst []float64) {
 // EdgeMarginal returns the joint marginal of an edge, a row for each state of
 // its source.
 func (s *Solver) EdgeMarginal(edge int) []float64 {
-	e, states, ports := s.record(), s.layout.States, s.layout.portOf()[2*edge:]
+	e := s.record()
+	states := s.layout.States
+	ports := s.layout.portOf()[2*edge:]
 	fromTarget, fromSource := make([]float64, states), make([]float64, states)
 	e.recorded(int(ports[0]), fromTarget, nil)
 	e.recorded(int(ports[1]), fromSource, nil)

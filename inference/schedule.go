@@ -8,12 +8,11 @@ import (
 // end is one end of an edge: 2 * edge at its source, one more at its target.
 type end int32
 
-func (e end) edge() int      { return int(e >> 1) }
-func (e end) atTarget() bool { return e&1 == 1 }
-func (e end) opposite() end  { return e ^ 1 }
+func (e end) edge() int     { return int(e >> 1) }
+func (e end) opposite() end { return e ^ 1 }
 
 func (s Structure) nodeAt(e end) int32 {
-	if e.atTarget() {
+	if e&1 == 1 {
 		return s.Target[e.edge()]
 	}
 	return s.Source[e.edge()]
@@ -29,11 +28,8 @@ type incidence struct {
 func newIncidence(s Structure) incidence {
 	count := 2 * len(s.Source)
 	in := incidence{make([]int32, s.Nodes+1), make([]end, count), make([]int32, count)}
-	for e := range end(count) {
-		in.start[s.nodeAt(e)+1]++
-	}
-	for node := range s.Nodes {
-		in.start[node+1] += in.start[node]
+	for node, degree := range degrees[int32](s.Nodes, s.Source, s.Target, nil) {
+		in.start[node+1] = in.start[node] + degree
 	}
 	next := slices.Clone(in.start)
 	for e := range end(count) {
@@ -50,8 +46,8 @@ func (in incidence) neighboursOf(node int32) []int32 {
 	return in.neighbours[in.start[node]:in.start[node+1]]
 }
 
-// schedule returns the nodes by colour, in the order of their visits. No two
-// neighbours share a colour, so a colour can be visited in parallel.
+// schedule colours the graph greedily, and returns the nodes by colour. No two
+// neighbours share a colour, so a colour can be updated in parallel.
 //
 // Breadth-first order keeps neighbours close in memory, and gives a bipartite
 // graph two colours. Within a window, sorting by degree fills the lanes of a
@@ -71,7 +67,8 @@ func (in incidence) schedule() [][]int32 {
 			colour++
 		}
 		if colour == len(takenBy) {
-			takenBy, colours = append(takenBy, -1), append(colours, nil)
+			takenBy = append(takenBy, -1)
+			colours = append(colours, nil)
 		}
 		colourOf[node] = int32(colour)
 		colours[colour-1] = append(colours[colour-1], node)
@@ -91,12 +88,14 @@ func (in incidence) breadthFirst() []int32 {
 	order := make([]int32, 0, len(seen))
 	reach := func(node int32) {
 		if !seen[node] {
-			seen[node], order = true, append(order, node)
+			seen[node] = true
+			order = append(order, node)
 		}
 	}
 	for root := range seen {
 		next := len(order)
-		for reach(int32(root)); next < len(order); next++ {
+		reach(int32(root))
+		for ; next < len(order); next++ {
 			for _, neighbour := range in.neighboursOf(order[next]) {
 				reach(neighbour)
 			}

@@ -4,34 +4,27 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/ballast-ml/ballast/inference/internal/kernel"
 	"github.com/ballast-ml/ballast/inference/parallel"
 )
 
-// single is the fast engine: float32, with messages as probabilities.
+// single is belief propagation in float32, with messages as probabilities. It
+// feeds package kernel.
 type single struct {
-	*layout
-	team *parallel.Team
+	sweeper
+	workers []singleWorker
 
 	forward, linear   singleState
 	marginal          []float32
 	incoming, message []float32 // by port, once recorded
-	step              []float32 // by seat
+	step              []float32 // by seat: 1 / (1 + tau)
 	kernels           []float32 // by mix: K = exp(W - middle)
 	middle            []float64 // by table
 	residuals         []float32 // by block, in the last sweep
-	started           bool
-	peak              float64 // the largest entry of any direction since resetLinear
-
-	workers []singleWorker
-	visit   func(worker, task int) // visitBlocks, bound once so that sweeps allocate nothing
-	pass    pass
-	colour  []block
+	peak              float64   // the largest entry of any direction since resetLinear
 }
 
-// singleState is what either run iterates on.
+// singleState is the state of the update or of its derivative.
 type singleState struct{ potential, belief, cells []float32 }
 
 type singleWorker struct {
@@ -42,7 +35,7 @@ type singleWorker struct {
 
 func newSingle(l *layout, team *parallel.Team) *single {
 	s := &single{
-		layout: l, team: team, forward: newSingleState(l),
+		sweeper: sweeper{layout: l, team: team}, forward: newSingleState(l),
 		marginal:  allocate(len(l.nodeIn) * l.kernel.Stride),
 		step:      make([]float32, len(l.nodeIn)),
 		kernels:   allocate(len(l.mixes) * l.kernel.TableSize()),
@@ -70,9 +63,10 @@ func fitsSingle(tables []float64, states int) bool {
 
 func (s *single) load(f Field) {
 	s.loadTables(f.Tables)
-	factor, stride := float32(damping(f.Tables, s.States)), s.kernel.Stride
+	factor := float32(damping(f.Tables, s.States))
+	stride := s.kernel.Stride
 	s.team.Ranges(len(s.nodeIn), nodesPerTask, func(from, to int) {
-		fetch(f.Node, s.nodeIn[from:to], s.States)
+		prefetch(f.Node, s.nodeIn[from:to], s.States)
 		for seat := from; seat < to; seat++ {
 			s.step[seat] = 1 / (1 + factor*s.slack[seat])
 			loadPotential(s.forward.potential[seat*stride:][:stride], f, int(s.nodeIn[seat]))
@@ -80,30 +74,23 @@ func (s *single) load(f Field) {
 	})
 }
 
-// loadPotential moves the largest to 0, to make the most of single precision.
+// loadPotential writes a node's potential less its maximum, which keeps the most
+// digits. Evidence allows one state only, and an unused seat only state 0.
 func loadPotential(dst []float32, f Field, node int) {
-	impossible := float32(math.Inf(-1))
-	if node == nobody || (f.Evidence != nil && f.Evidence[node] != Free) {
-		for state := range dst {
-			dst[state] = impossible
+	for state := range dst {
+		dst[state] = float32(math.Inf(-1))
+	}
+	switch {
+	case node == unused:
+		dst[0] = 0
+	case f.Evidence != nil && f.Evidence[node] != Free:
+		dst[f.Evidence[node]] = 0
+	default:
+		row := f.Node[node*f.States:][:f.States]
+		largest := slices.Max(row)
+		for state, value := range row {
+			dst[state] = float32(value - largest)
 		}
-		if node == nobody {
-			dst[0] = 0
-		} else {
-			dst[f.Evidence[node]] = 0
-		}
-		return
-	}
-	row := f.Node[node*f.States:][:f.States]
-	largest := row[0]
-	for _, value := range row {
-		largest = max(largest, value)
-	}
-	for state, value := range row {
-		dst[state] = float32(value - largest)
-	}
-	for state := len(row); state < len(dst); state++ {
-		dst[state] = impossible
 	}
 }
 
@@ -135,7 +122,7 @@ func (s *single) loadTables(tables []float64) {
 }
 
 // reset starts from uniform messages and the potentials as beliefs. The
-// marginals of 0 make the first residual large, as nothing is known yet.
+// marginals are 0, so that the first sweep cannot appear to have converged.
 func (s *single) reset() {
 	for at, value := range s.forward.potential {
 		s.forward.belief[at] = max(value, kernel.BeliefFloor)
@@ -144,7 +131,6 @@ func (s *single) reset() {
 		s.forward.cells[at] = 1
 	}
 	clear(s.marginal)
-	s.started = true
 }
 
 func (s *single) sweep(p pass) float64 {
@@ -152,10 +138,7 @@ func (s *single) sweep(p pass) float64 {
 		size := len(s.endIn) * s.kernel.Stride
 		s.incoming, s.message = allocate(size), allocate(size)
 	}
-	s.pass = p
-	for _, s.colour = range s.colours {
-		s.team.Run(min(len(s.colour), tasksPerColour), s.visit)
-	}
+	s.visitColours(p)
 	var residual float32
 	for _, value := range s.residuals {
 		residual = max(residual, value)
@@ -176,21 +159,23 @@ func (s *single) shareAbove(limit float64) float64 {
 }
 
 func (s *single) visitBlocks(worker, task int) {
-	w, run := &s.workers[worker], s.kernel.Forward
+	w := &s.workers[worker]
+	run := s.kernel.Forward
 	if s.pass == linearPass {
 		run = s.kernel.Linear
 	}
 	for _, b := range share(s.colour, task, tasksPerColour) {
-		s.residuals[b.index] = run(s.aim(w, b, s.pass))
+		s.residuals[b.index] = run(s.kernelBlock(w, b, s.pass))
 	}
 }
 
-// aim points a worker's kernel.Block at a block.
-func (s *single) aim(w *singleWorker, b block, p pass) *kernel.Block {
+// kernelBlock sets a worker's kernel.Block to the slices of a block.
+func (s *single) kernelBlock(w *singleWorker, b block, p pass) *kernel.Block {
 	k, lanes, pack := &w.block, s.kernel.Lanes, s.kernel.Pack()
 	if k.Spare == nil {
 		slots := max(1, s.largest.slots) * pack
-		k.Shape, k.Sum, k.Spare = s.kernel.Shape, allocate(s.largest.groups*pack), allocate(pack)
+		k.Shape = s.kernel.Shape
+		k.Sum, k.Spare = allocate(s.largest.groups*pack), allocate(pack)
 		k.Change, k.Scratch, w.incoming, w.message = allocate(slots), allocate(slots), allocate(slots), allocate(slots)
 	}
 	state := &s.forward
@@ -200,7 +185,8 @@ func (s *single) aim(w *singleWorker, b block, p pass) *kernel.Block {
 	k.Degrees, k.Step = s.degrees[b.group:][:b.groups], s.step[b.group*lanes:]
 	k.Potential, k.Belief, k.Marginal = state.potential[b.group*pack:], state.belief[b.group*pack:], s.marginal[b.group*pack:]
 	k.Cell, k.Rho, k.Table = s.cell[b.slot*lanes:], s.rho[b.slot*lanes:], s.table[b.slot:][:b.slots]
-	k.Cells, k.Tables, k.Incoming, k.Message = state.cells, s.kernels, w.incoming, w.message
+	k.Cells, k.Tables = state.cells, s.kernels
+	k.Incoming, k.Message = w.incoming, w.message
 	if p != forwardPass {
 		k.Incoming, k.Message = s.incoming[b.slot*pack:], s.message[b.slot*pack:]
 	}
@@ -212,7 +198,7 @@ func (s *single) aim(w *singleWorker, b block, p pass) *kernel.Block {
 func (s *single) eachRow(rows []float64, visit func(row []float64, at int), reads ...[]float32) {
 	s.team.Ranges(s.Nodes, nodesPerTask, func(from, to int) {
 		for _, vectors := range reads {
-			fetch(vectors, s.seatOf[from:to], s.kernel.Stride)
+			prefetch(vectors, s.seatOf[from:to], s.kernel.Stride)
 		}
 		for node := from; node < to; node++ {
 			visit(rows[node*s.States:][:s.States], int(s.seatOf[node])*s.kernel.Stride)
@@ -224,8 +210,8 @@ func (s *single) marginals(dst []float64) {
 	s.eachRow(dst, func(row []float64, at int) {
 		total := 0.0
 		for state, value := range s.marginal[at:][:len(row)] {
-			// What lies on the floor of the beliefs is ruled out, or as good as.
-			if row[state] = float64(value); value < 0x1p-80 {
+			row[state] = float64(value)
+			if value < 0x1p-80 { // near Scale e^BeliefFloor, which stands for 0
 				row[state] = 0
 			}
 			total += row[state]
@@ -244,22 +230,26 @@ func (s *single) loadDirection(direction []float64) float64 {
 	scales, sizes := make([]float64, s.Nodes/nodesPerTask+1), make([]float64, s.Nodes/nodesPerTask+1)
 	s.team.Ranges(s.Nodes, nodesPerTask, func(from, to int) {
 		var scale, size float64
-		fetch(s.marginal, s.seatOf[from:to], s.kernel.Stride)
-		fetch(s.linear.potential, s.seatOf[from:to], s.kernel.Stride)
+		prefetch(s.marginal, s.seatOf[from:to], s.kernel.Stride)
+		prefetch(s.linear.potential, s.seatOf[from:to], s.kernel.Stride)
 		for node := from; node < to; node++ {
-			row, at := direction[node*s.States:][:s.States], int(s.seatOf[node])*s.kernel.Stride
+			row := direction[node*s.States:][:s.States]
+			at := int(s.seatOf[node]) * s.kernel.Stride
 			potential := s.linear.potential[at:][:len(row)]
+			largest := 0.0
 			for state, value := range row {
 				potential[state] = float32(value)
+				largest = max(largest, math.Abs(value))
 			}
-			if !isZero(row) {
-				scale, size = max(scale, largestChange(s.marginal[at:], potential)), max(size, floats.Norm(row, math.Inf(1)))
+			if largest != 0 {
+				scale = max(scale, largestChange(s.marginal[at:], potential))
+				size = max(size, largest)
 			}
 		}
 		scales[from/nodesPerTask], sizes[from/nodesPerTask] = scale, size
 	})
-	// A constant added to a cell never decays. One left by a much larger
-	// direction would drown this one in rounding error.
+	// The linearised update keeps any constant added to a cell. If a much larger
+	// direction left one, its rounding error would swamp this direction.
 	size := slices.Max(sizes)
 	if s.peak > 64*size {
 		s.resetLinear()
@@ -292,7 +282,7 @@ func (s *single) tableSums(dst []float64, p pass) {
 	for _, colour := range s.colours {
 		s.team.Run(min(len(colour), tasks), func(worker, task int) {
 			for _, b := range share(colour, task, tasks) {
-				k := s.aim(&s.workers[worker], b, p)
+				k := s.kernelBlock(&s.workers[worker], b, p)
 				if p == linearPass {
 					s.kernel.Linear(k)
 				} else {
@@ -309,7 +299,8 @@ func (s *single) tableSums(dst []float64, p pass) {
 		for lane, view := range views[:s.kernel.Lanes] {
 			for receiver := range s.States {
 				for sender := range s.States {
-					place, total := at*s.kernel.TableSize()+s.kernel.Place(lane, receiver, sender), 0.0
+					place := at*s.kernel.TableSize() + s.kernel.Place(lane, receiver, sender)
+					total := 0.0
 					for task := range tasks {
 						total += float64(sums[task*len(s.kernels)+place])
 					}
@@ -321,7 +312,8 @@ func (s *single) tableSums(dst []float64, p pass) {
 }
 
 func (s *single) recorded(port int, logIncoming, logMessage []float64) {
-	at, middle := port*s.kernel.Stride, s.middle[s.tableOf(s.endIn[port].edge())]
+	at := port * s.kernel.Stride
+	middle := s.middle[s.tableOf(s.endIn[port].edge())]
 	for state := range logIncoming {
 		logIncoming[state] = math.Log(float64(s.incoming[at+state]))
 	}

@@ -1,7 +1,6 @@
 package inference
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,8 +15,10 @@ import (
 // takes. Beyond it, inference is as accurate but many times slower.
 const MaxFastSpread = kernel.MaxSpread
 
-// singleTolerance is the least residual that single precision is asked for.
-const singleTolerance = 2e-6
+const (
+	singleTolerance = 2e-6 // the least residual that single precision is asked for
+	defaultSweeps   = 5000
+)
 
 // Settings control marginal inference. The zero value gives the defaults.
 type Settings struct {
@@ -29,11 +30,6 @@ type Settings struct {
 	// Stragglers is the share of the graph that may stay above the tolerance. On a
 	// large graph most sweeps serve a few slow nodes, which a mean loss can ignore.
 	Stragglers float64
-}
-
-func (s Settings) withDefaults() Settings {
-	s.Tolerance, s.MaxSweeps = cmp.Or(s.Tolerance, singleTolerance), cmp.Or(s.MaxSweeps, 5000)
-	return s
 }
 
 func (s Settings) check() error {
@@ -57,15 +53,16 @@ type Result struct {
 }
 
 // Marginals maximises, over the local polytope, the expected score of a field
-// plus the entropy that its Rho define. Failing to converge is not an error:
-// see the result's Status.
+// plus the entropy that its Rho define, by convex belief propagation. Failing to
+// converge is not an error: see the result's Status.
 func Marginals(ctx context.Context, field Field, settings Settings) (Result, error) {
 	solver, err := NewSolver(field.Structure, parallel.NewTeam(settings.Workers))
 	if err != nil {
 		return Result{}, err
 	}
 	result := Result{Marginals: make([]float64, field.Nodes*field.States)}
-	if result.Status, err = solver.Solve(ctx, result.Marginals, field.Potentials, settings); err != nil {
+	result.Status, err = solver.Solve(ctx, result.Marginals, field.Potentials, settings)
+	if err != nil {
 		return Result{}, err
 	}
 	result.LogPartition = solver.LogPartition()
@@ -103,8 +100,11 @@ func (s *Solver) Fork(team *parallel.Team) *Solver {
 // Solve writes the node marginals to dst, Nodes by States. The solver's other
 // methods describe this solution, as long as the potentials are left unchanged.
 func (s *Solver) Solve(ctx context.Context, dst []float64, potentials Potentials, settings Settings) (Status, error) {
-	l, previous := s.layout, s.solved
-	s.solved, s.field, s.recorded = nil, Field{l.Structure, potentials}, false
+	l := s.layout
+	previous := s.solved
+	s.solved = nil
+	s.field = Field{l.Structure, potentials}
+	s.recorded = false
 	if err := errors.Join(settings.check(), s.checkSize(dst), potentials.check(l.Nodes, l.States, l.tables, s.team)); err != nil {
 		return Status{}, err
 	}
@@ -130,14 +130,17 @@ func (s *Solver) converge(r *run, previous engine) engine {
 	if fast {
 		if s.single == nil {
 			s.single = newSingle(s.layout, s.team)
+			previous = nil
 		}
-		if s.single.load(s.field); previous == nil || !s.single.started {
+		s.single.load(s.field)
+		if previous == nil {
 			s.single.reset()
 		}
-		wanted := r.tolerance
-		r.tolerance = max(wanted, singleTolerance)
+		wanted := r.Tolerance
+		r.Tolerance = max(wanted, singleTolerance)
 		r.iterate(s.single, singlePatience, nil)
-		r.tolerance, r.Converged = wanted, r.Converged && wanted >= singleTolerance
+		r.Tolerance = wanted
+		r.Converged = r.Converged && wanted >= singleTolerance
 		if r.over() {
 			return s.single
 		}
@@ -150,9 +153,9 @@ func (s *Solver) converge(r *run, previous engine) engine {
 	case fast:
 		s.double.resume(s.single)
 	case previous != s.double || slices.Contains(s.double.forward.cells, math.Inf(-1)):
-		s.double.reset() // a state once ruled out would never come back
+		s.double.reset() // a message of -Inf would keep forbidding its state
 	}
-	r.settle(s.double)
+	r.fallBack(s.double)
 	return s.double
 }
 

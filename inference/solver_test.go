@@ -112,7 +112,8 @@ func relabel(f inference.Field, nodeTo, stateTo []int) inference.Field {
 		g.Tables[at/(k*k)*k*k+stateTo[at%k]*k+stateTo[at/k%k]] = value
 	}
 	for node, state := range f.Evidence {
-		if g.Evidence[nodeTo[node]] = state; state != inference.Free {
+		g.Evidence[nodeTo[node]] = state
+		if state != inference.Free {
 			g.Evidence[nodeTo[node]] = int32(stateTo[state])
 		}
 	}

@@ -13,13 +13,14 @@ import (
 type factor struct {
 	scope       []int32
 	scores      []float64
-	probability []float64 // the scope's marginal, on the way down
+	probability []float64 // the scope's marginal, set by distribute
 }
 
 // bucket holds the factors in which its node is the first to be eliminated.
 type bucket struct {
 	factors []*factor // with distinct scopes, the node's own first
 	parent  *factor   // over the separator: what eliminating the node adds to
+	scratch []float64 // one entry for each allowed state of the node
 }
 
 type bucketTree struct {
@@ -37,7 +38,9 @@ func newBucketTree(field inference.Field, domains [][]int32, p plan) *bucketTree
 		position: make([]int, field.Nodes), buckets: make([]bucket, field.Nodes),
 		constant: factor{scores: []float64{0}, probability: []float64{1}},
 	}
+	scratch := make([]float64, field.States)
 	for position, node := range t.order {
+		t.buckets[node].scratch = scratch[:len(domains[node])]
 		t.position[node] = position
 		own := t.factorOver([]int32{node})
 		for index, state := range domains[node] {
@@ -74,11 +77,13 @@ func (t *bucketTree) addEdge(field inference.Field, edge int) {
 	first, second := field.Source[edge], field.Target[edge]
 	firstStride, secondStride := field.States, 1
 	if t.position[first] > t.position[second] {
-		first, second, firstStride, secondStride = second, first, secondStride, firstStride
+		first, second = second, first
+		firstStride, secondStride = secondStride, firstStride
 	}
 	// A node with one state changes no index, so it can leave the scope.
 	scope := slices.DeleteFunc([]int32{first, second}, func(node int32) bool { return len(t.domains[node]) == 1 })
-	scores, table := t.factorOver(scope).scores, field.Table(edge)
+	scores := t.factorOver(scope).scores
+	table := field.Table(edge)
 	for j, y := range t.domains[second] {
 		for i, x := range t.domains[first] {
 			scores[j*len(t.domains[first])+i] += field.Rho[edge] * table[int(x)*firstStride+int(y)*secondStride]
@@ -119,12 +124,14 @@ func (t *bucketTree) assignments(node int32) iter.Seq2[int, []int] {
 	}
 }
 
-// sum sets scores to the total of the factors, for each state of the node.
-func (b bucket) sum(scores []float64, offsets []int) {
+// sum returns the total of the factors for each state of the node, in the scratch.
+func (b *bucket) sum(offsets []int) []float64 {
+	scores := b.scratch
 	clear(scores)
 	for index, f := range b.factors {
 		for state, score := range f.scores[offsets[index]:][:len(scores)] {
 			scores[state] += score
 		}
 	}
+	return scores
 }

@@ -12,15 +12,13 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/dustin/go-humanize"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/inference"
 )
 
-const (
-	mebibyte      = 1 << 20
-	defaultMemory = 1024 * mebibyte
-)
+const defaultMemory = humanize.GiByte
 
 // Settings limits an elimination. The zero value is the default.
 type Settings struct {
@@ -53,20 +51,16 @@ func (e *TooWideError) Error() string {
 }
 
 func readable(bytes float64) string {
-	size := bytes
-	for _, unit := range []string{"bytes", "KiB", "MiB", "GiB", "TiB"} {
-		if size < 1024 {
-			return fmt.Sprintf("%.4g %s", size, unit)
-		}
-		size /= 1024
+	if !(bytes >= 0 && bytes < humanize.EiByte) {
+		return fmt.Sprintf("%.1e bytes", bytes)
 	}
-	return fmt.Sprintf("%.1e bytes", bytes)
+	return humanize.IBytesN(uint64(bytes), 3)
 }
 
 // Marginals returns every node's marginal, in two passes. The error is
 // [inference.ErrImpossible] if every labelling is forbidden.
 func Marginals(ctx context.Context, field inference.Field, settings Settings) (Result, error) {
-	tree, err := eliminate(ctx, field, settings, logSumExp)
+	tree, err := eliminate(ctx, field, settings, floats.LogSumExp)
 	if err != nil {
 		return Result{}, err
 	}
@@ -95,10 +89,7 @@ func eliminate(ctx context.Context, field inference.Field, settings Settings, co
 	if err := cmp.Or(field.Validate(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	domains, err := allowedStates(field)
-	if err != nil {
-		return nil, err
-	}
+	domains := allowedStates(field)
 	limit := cmp.Or(settings.MaxMemory, defaultMemory)
 	plan, err := bestPlan(ctx, field.Structure, domains, float64(limit))
 	if err != nil {
@@ -111,8 +102,9 @@ func eliminate(ctx context.Context, field inference.Field, settings Settings, co
 	return tree, tree.collect(ctx, combine)
 }
 
-// allowedStates lists, for each node, the states that it may take.
-func allowedStates(field inference.Field) ([][]int32, error) {
+// allowedStates lists, for each node, the states that it may take. In a valid
+// field there is at least one.
+func allowedStates(field inference.Field) [][]int32 {
 	domains := make([][]int32, field.Nodes)
 	for node := range domains {
 		for state := range field.States {
@@ -120,9 +112,6 @@ func allowedStates(field inference.Field) ([][]int32, error) {
 				domains[node] = append(domains[node], int32(state))
 			}
 		}
-		if domains[node] == nil {
-			return nil, inference.ErrImpossible
-		}
 	}
-	return domains, nil
+	return domains
 }

@@ -1,7 +1,6 @@
 package exact
 
 import (
-	"container/heap"
 	"context"
 	"maps"
 	"math"
@@ -11,8 +10,8 @@ import (
 )
 
 const (
-	bytesPerEntry = 16      // a score on the way up and a probability on the way down
-	patience      = 1 << 21 // pairs of nodes examined for an order that may not be used
+	bytesPerEntry = 16      // a score and a probability
+	patience      = 1 << 21 // pairs of nodes examined before an order is abandoned
 	narrow        = 6       // no better order is sought at this width
 )
 
@@ -25,15 +24,15 @@ type plan struct {
 	abandoned  bool
 }
 
-// bestPlan tries greedy orders: the smallest table first; a sweep from one side
-// to the other, which suits grids; and the fewest new edges first.
+// bestPlan tries three orders: min-weight, the smallest table first; a sweep from
+// one side to the other, which suits grids; and min-fill, the fewest new edges first.
 func bestPlan(ctx context.Context, s inference.Structure, domains [][]int32, limit float64) (plan, error) {
 	p := newPlanner(s, domains)
-	best, err := p.run(ctx, p.tableSize, limit)
+	best, err := p.run(ctx, p.minWeight, limit)
 	if err != nil || best.width <= narrow || best.abandoned {
 		return best, err
 	}
-	for _, rule := range []func(*planner) priority{(*planner).sweep, (*planner).fewestNewEdges} {
+	for _, rule := range []func(*planner) priority{(*planner).sweep, (*planner).minFill} {
 		p := newPlanner(s, domains)
 		p.ceiling = best.bytes
 		other, err := p.run(ctx, rule(p), limit)
@@ -47,7 +46,7 @@ func bestPlan(ctx context.Context, s inference.Structure, domains [][]int32, lim
 	return best, nil
 }
 
-// A priority ranks a node for elimination; the lowest goes first.
+// A priority gives a node a finite rank for elimination; the lowest goes first.
 type priority func(node int32) float64
 
 // planner eliminates nodes from the graph alone, without tables.
@@ -75,20 +74,24 @@ func newPlanner(s inference.Structure, domains [][]int32) *planner {
 	return p
 }
 
-// run goes on for a while past the limit, to report the whole width if it can.
+// run eliminates nodes by rank. Past the memory limit it goes on within its
+// patience, so that the error can report the whole width.
 func (p *planner) run(ctx context.Context, rank priority, limit float64) (plan, error) {
 	result := plan{separators: make([][]int32, len(p.domains)), bytes: p.edgeBytes}
 	waiting := newQueue(len(p.domains), rank)
-	for waiting.Len() > 0 {
-		node := heap.Pop(waiting).(int32)
+	for range p.domains {
+		node := waiting.first()
+		waiting.update(node, math.Inf(1)) // above every priority, so it never wins again
 		separator := slices.Sorted(maps.Keys(p.neighbours[node]))
-		result.order, result.separators[node] = append(result.order, node), separator
+		result.order = append(result.order, node)
+		result.separators[node] = separator
 		result.width = max(result.width, len(separator))
 		result.bytes += bytesPerEntry * entries(p.domains, separator)
 		if result.bytes > limit {
 			p.effort += len(separator) * len(separator)
 		}
-		if result.abandoned = p.effort > patience || result.bytes > p.ceiling; result.abandoned {
+		result.abandoned = p.effort > patience || result.bytes > p.ceiling
+		if result.abandoned {
 			break
 		}
 		if err := ctx.Err(); err != nil {
@@ -115,10 +118,10 @@ func (p *planner) remove(node int32, separator []int32) {
 
 // A node with more neighbours than this has a table beyond any memory, so its
 // degree is all that the priorities need to know.
-const hopeless = 40
+const widest = 40
 
-func (p *planner) tableSize(node int32) float64 {
-	if degree := len(p.neighbours[node]); degree > hopeless {
+func (p *planner) minWeight(node int32) float64 {
+	if degree := len(p.neighbours[node]); degree > widest {
 		return 1e200 * float64(degree)
 	}
 	bits := 0
@@ -128,14 +131,15 @@ func (p *planner) tableSize(node int32) float64 {
 	return float64(bits)
 }
 
-func (p *planner) fewestNewEdges() priority {
+func (p *planner) minFill() priority {
 	return func(node int32) float64 {
 		degree := len(p.neighbours[node])
-		if degree > hopeless {
+		if degree > widest {
 			return float64(degree) * float64(degree)
 		}
 		p.effort += degree * degree / 2
-		around, missing := slices.Collect(maps.Keys(p.neighbours[node])), 0
+		around := slices.Collect(maps.Keys(p.neighbours[node]))
+		missing := 0
 		for index, a := range around {
 			for _, b := range around[:index] {
 				if !p.neighbours[a][b] {
@@ -168,7 +172,8 @@ func (p *planner) breadthFirst(root int32, reached []bool) []int32 {
 	for next := 0; next < len(order); next++ {
 		for _, neighbour := range slices.Sorted(maps.Keys(p.neighbours[order[next]])) {
 			if !reached[neighbour] {
-				order, reached[neighbour] = append(order, neighbour), true
+				order = append(order, neighbour)
+				reached[neighbour] = true
 			}
 		}
 	}

@@ -87,7 +87,7 @@ func (t *Team) help(worker int) {
 }
 
 // work claims tasks until none is left. Even workers start from the front and
-// odd ones from the back, so that each tends to meet the data in its own cache.
+// odd ones from the back, so that each tends to get the same data every loop.
 func (t *Team) work(worker int) (worked bool) {
 	done := 0
 	for {

@@ -1,6 +1,7 @@
 package uai
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"strconv"
@@ -19,12 +20,9 @@ type number struct {
 // state. In the older layout the number of samples comes first, and must be 1.
 // After an error the model is unchanged.
 func (m *Model) ReadEvidence(r io.Reader) error {
-	numbers, err := readNumbers(newScanner(r), 2+4*len(m.states))
-	if err != nil {
-		return err
-	}
-	pairs, err := observations(numbers)
-	if err != nil {
+	s := newScanner(r)
+	pairs, err := observations(s.numbers(2 + 4*len(m.states)))
+	if err := cmp.Or(s.err, err); err != nil {
 		return err
 	}
 	evidence := slices.Repeat([]int32{inference.Free}, len(m.states))
@@ -44,20 +42,18 @@ func (m *Model) ReadEvidence(r io.Reader) error {
 	return nil
 }
 
-func readNumbers(s *scanner, most int) ([]number, error) {
-	var numbers []number
-	for len(numbers) <= most {
-		word, err := s.word()
-		if err != nil || word == "" {
-			return numbers, err
-		}
+// numbers reads whole numbers up to the end of the file.
+func (s *scanner) numbers(most int) (numbers []number) {
+	for word := s.word(); word != ""; word = s.word() {
 		value, err := strconv.Atoi(word)
 		if err != nil || value < 0 {
-			return nil, s.unexpected(word, "a whole number of 0 or more")
+			s.unexpected(word, "a whole number of 0 or more")
+		} else if len(numbers) == most {
+			s.fail("too many numbers for one sample of this model's variables; give one sample in each file")
 		}
 		numbers = append(numbers, number{s.position, value})
 	}
-	return nil, s.fault("too many numbers for one sample of this model's variables; give one sample in each file")
+	return numbers
 }
 
 // observations drops the counts. A file in the newer layout has an odd length,

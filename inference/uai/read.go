@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/ballast-ml/ballast/inference"
@@ -35,9 +34,10 @@ type reader struct {
 // fault in the file, or a model beyond the package's limits, is a [ParseError].
 func Read(r io.Reader) (*Model, error) {
 	file := reader{scanner: newScanner(r), edges: map[[2]int32]int32{}}
-	for _, part := range []func() error{file.readKind, file.readVariables, file.readScopes, file.readTables} {
-		if err := part(); err != nil {
-			return nil, err
+	for _, part := range []func(){file.readKind, file.readVariables, file.readScopes, file.readTables} {
+		part()
+		if file.err != nil {
+			return nil, file.err
 		}
 	}
 	file.pad()
@@ -45,80 +45,66 @@ func Read(r io.Reader) (*Model, error) {
 	return &Model{states: file.states, field: file.field}, nil
 }
 
-func (r *reader) readKind() error {
-	switch word, err := r.word(); {
-	case err != nil, strings.EqualFold(word, "MARKOV"):
-		return err
-	case strings.EqualFold(word, "BAYES"):
-		return r.fault("this is a BAYES network; if no variable has two parents, change that word to MARKOV")
-	default:
-		return r.unexpected(word, "MARKOV, the first word of a UAI model")
+func (r *reader) readKind() {
+	word := r.word()
+	if strings.EqualFold(word, "BAYES") {
+		r.fail("this is a BAYES network; if no variable has two parents, change that word to MARKOV")
+	} else if !strings.EqualFold(word, "MARKOV") {
+		r.unexpected(word, "MARKOV, the first word of a UAI model")
 	}
 }
 
-func (r *reader) readVariables() error {
-	variables, err := r.integer("the number of variables", 1, mostVariables)
-	if err != nil {
-		return err
-	}
-	for range variables {
-		states, err := r.integer("a variable's number of states", 1, mostStates)
-		if err != nil {
-			return err
-		}
+func (r *reader) readVariables() {
+	r.field.Nodes = r.integer("the number of variables", 1, mostVariables)
+	for r.err == nil && len(r.states) < r.field.Nodes {
+		states := r.integer("a variable's number of states", 1, mostStates)
 		r.states = append(r.states, states)
+		r.field.States = max(r.field.States, states)
 	}
-	r.field.Nodes, r.field.States = variables, slices.Max(r.states)
-	return r.checkSize()
+	r.checkSize()
 }
 
-func (r *reader) checkSize() error {
+func (r *reader) checkSize() {
 	states := int64(r.field.States)
 	if (int64(r.field.Nodes)+int64(len(r.edges))*states)*states > mostNumbers {
-		return r.fault("%d variables and %d pairs, padded to %d states, need more than the limit of %d numbers",
+		r.fail("%d variables and %d pairs, padded to %d states, need more than the limit of %d numbers",
 			r.field.Nodes, len(r.edges), states, mostNumbers)
 	}
-	return nil
 }
 
-func (r *reader) readScopes() error {
-	factors, err := r.integer("the number of factors", 0, mostFactors)
-	if err != nil {
-		return err
-	}
-	for factor := range factors {
-		if err := r.readScope(); err != nil {
-			return inFactor(factor, err)
+func (r *reader) readScopes() {
+	r.eachFactor(r.integer("the number of factors", 0, mostFactors), func(int) { r.readScope() })
+}
+
+// eachFactor reads a part of each factor, and names the factor in a fault.
+func (r *reader) eachFactor(factors int, read func(factor int)) {
+	for factor := 0; r.err == nil && factor < factors; factor++ {
+		read(factor)
+		if fault, ok := errors.AsType[*ParseError](r.err); ok {
+			fault.Cause = fmt.Sprintf("factor %d (counting from 0): %s", factor, fault.Cause)
 		}
 	}
-	return nil
 }
 
-func (r *reader) readScope() error {
-	size, err := r.integer("its number of variables", 0, mostVariables)
-	if err != nil {
-		return err
-	}
+func (r *reader) readScope() {
+	size := r.integer("its number of variables", 0, mostVariables)
 	if size > 2 {
-		return r.fault("it is over %d variables, but only pairwise models, with at most 2 in each factor, are supported", size)
+		r.fail("it is over %d variables, but only pairwise models, with at most 2 in each factor, are supported", size)
+		return
 	}
 	variables := [2]int32{absent, absent}
 	for place := range size {
-		variable, err := r.integer("a variable", 0, r.field.Nodes-1)
-		if err != nil {
-			return err
-		}
-		variables[place] = int32(variable)
+		variables[place] = int32(r.integer("a variable", 0, r.field.Nodes-1))
 	}
 	s := scope{variables[0], variables[1], absent}
 	if size == 2 {
 		if s.first == s.second {
-			return r.fault("it names variable %d twice", s.first)
+			r.fail("it names variable %d twice", s.first)
 		}
 		s.edge = r.edgeBetween(min(s.first, s.second), max(s.first, s.second))
 	}
 	r.scopes = append(r.scopes, s)
-	return r.checkSize()
+	r.checkSize()
 }
 
 func (r *reader) edgeBetween(source, target int32) int32 {
@@ -132,32 +118,23 @@ func (r *reader) edgeBetween(source, target int32) int32 {
 	return edge
 }
 
-func (r *reader) readTables() error {
+func (r *reader) readTables() {
 	states := r.field.States
 	r.field.Node = make([]float64, r.field.Nodes*states)
 	r.field.Tables = make([]float64, len(r.edges)*states*states)
-	for factor, s := range r.scopes {
-		if err := r.readTable(s); err != nil {
-			return inFactor(factor, err)
-		}
+	r.eachFactor(len(r.scopes), func(factor int) { r.readTable(r.scopes[factor]) })
+	if word := r.word(); word != "" {
+		r.unexpected(word, "the end of the file after the last factor's table")
 	}
-	return r.end("the last factor's table")
 }
 
 // readTable reads entries in which the scope's last variable varies fastest.
-func (r *reader) readTable(s scope) error {
+func (r *reader) readTable(s scope) {
 	rows, columns := r.statesOf(s.first), r.statesOf(s.second)
-	if _, err := r.integer("the size of its table", rows*columns, rows*columns); err != nil {
-		return err
+	entries := r.integer("the size of its table", rows*columns, rows*columns)
+	for entry := 0; r.err == nil && entry < entries; entry++ {
+		r.add(s, entry/columns, entry%columns, r.logarithm())
 	}
-	for entry := range rows * columns {
-		value, err := r.logarithm()
-		if err != nil {
-			return err
-		}
-		r.add(s, entry/columns, entry%columns, value)
-	}
-	return nil
 }
 
 func (r *reader) statesOf(variable int32) int {
@@ -193,16 +170,10 @@ func (r *reader) pad() {
 		}
 	}
 	for edge, source := range r.field.Source {
-		table, rows, columns := r.field.Table(edge), r.states[source], r.states[r.field.Target[edge]]
+		table := r.field.Table(edge)
+		rows, columns := r.states[source], r.states[r.field.Target[edge]]
 		for entry := range table {
 			table[entry] = table[min(entry/states, rows-1)*states+min(entry%states, columns-1)]
 		}
 	}
-}
-
-func inFactor(factor int, err error) error {
-	if fault, ok := errors.AsType[*ParseError](err); ok {
-		fault.Cause = fmt.Sprintf("factor %d (counting from 0): %s", factor, fault.Cause)
-	}
-	return err
 }

@@ -2,6 +2,7 @@ package uai
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -34,12 +35,14 @@ func (p position) fault(format string, values ...any) error {
 }
 
 // scanner splits a file at white space, and skips from # to the end of a line.
+// It keeps the first error in err, and reads nothing after it.
 type scanner struct {
 	position // of the latest word
 	input    *bufio.Reader
 	next     position
 	previous rune
 	letters  []byte
+	err      error
 }
 
 func newScanner(r io.Reader) *scanner {
@@ -47,35 +50,37 @@ func newScanner(r io.Reader) *scanner {
 	return &scanner{position: position{1, 1}, input: bufio.NewReader(decoded), next: position{1, 1}}
 }
 
-// word returns the next word, or "" at the end of the file.
-func (s *scanner) word() (string, error) {
+// fail records a fault at the latest word, unless there is an error already.
+func (s *scanner) fail(format string, values ...any) {
+	s.err = cmp.Or(s.err, s.fault(format, values...))
+}
+
+// word returns the next word, or "" at the end of the file or after an error.
+func (s *scanner) word() string {
 	s.letters = s.letters[:0]
-	for comment := false; len(s.letters) <= longestWord; {
+	for comment := false; s.err == nil; {
 		here := s.next
 		letter, err := s.read()
-		if errors.Is(err, io.EOF) {
-			return string(s.letters), nil
-		} else if err != nil {
-			return "", fmt.Errorf("line %d: %w", here.line, err)
-		}
+		comment = letter == '#' || comment && letter != '\n' && letter != '\r'
 		switch {
-		case letter == '\n' || letter == '\r':
-			comment = false
-		case letter == '#' || comment:
-			comment = true
-			continue
+		case errors.Is(err, io.EOF):
+			return string(s.letters)
+		case err != nil:
+			s.err = fmt.Errorf("line %d: %w", here.line, err)
+		case comment:
 		case !unicode.IsSpace(letter):
 			if len(s.letters) == 0 {
 				s.position = here
 			}
 			s.letters = utf8.AppendRune(s.letters, letter)
-			continue
-		}
-		if len(s.letters) > 0 {
-			return string(s.letters), nil
+			if len(s.letters) > longestWord {
+				s.fail("a word of more than %d bytes; this is not a UAI text file", longestWord)
+			}
+		case len(s.letters) > 0:
+			return string(s.letters)
 		}
 	}
-	return "", s.fault("a word of more than %d bytes; this is not a UAI text file", longestWord)
+	return ""
 }
 
 // read returns a character. LF, CR and CR LF each end a line.
@@ -91,41 +96,37 @@ func (s *scanner) read() (rune, error) {
 	return letter, err
 }
 
-// unexpected describes the latest word, where something else was needed.
-func (s *scanner) unexpected(word, needed string) error {
+// unexpected fails at the latest word, where something else was needed.
+func (s *scanner) unexpected(word, needed string) {
 	if word == "" {
-		return s.fault("the file ends too soon: expected %s", needed)
+		s.fail("the file ends too soon: expected %s", needed)
+	} else {
+		s.fail("expected %s, found %.40q", needed, word)
 	}
-	return s.fault("expected %s, found %.40q", needed, word)
 }
 
-// integer reads a whole number from low to high.
-func (s *scanner) integer(what string, low, high int) (int, error) {
-	word, err := s.word()
-	if err != nil {
-		return 0, err
+// integer reads a whole number from low to high. After an error it returns low.
+func (s *scanner) integer(what string, low, high int) int {
+	word := s.word()
+	switch value, err := strconv.Atoi(word); {
+	case err == nil && value >= low && value <= high:
+		return value
+	case low == high:
+		s.unexpected(word, fmt.Sprintf("%s, which must be %d", what, low))
+	default:
+		s.unexpected(word, fmt.Sprintf("%s, a whole number from %d to %d", what, low, high))
 	}
-	value, err := strconv.Atoi(word)
-	if err != nil || value < low || value > high {
-		if low == high {
-			return 0, s.unexpected(word, fmt.Sprintf("%s, which must be %d", what, low))
-		}
-		return 0, s.unexpected(word, fmt.Sprintf("%s, a whole number from %d to %d", what, low, high))
-	}
-	return value, nil
+	return low
 }
 
 // logarithm reads a number of 0 or more, and returns its natural logarithm.
-func (s *scanner) logarithm() (float64, error) {
-	word, err := s.word()
-	if err != nil {
-		return 0, err
-	}
+func (s *scanner) logarithm() float64 {
+	word := s.word()
 	value, ok := parseLogarithm(word)
 	if !ok {
-		return 0, s.unexpected(word, "a table entry, a number of 0 or more such as 0.25 (not a logarithm)")
+		s.unexpected(word, "a table entry, a number of 0 or more such as 0.25 (not a logarithm)")
 	}
-	return value, nil
+	return value
 }
 
 // parseLogarithm also reads numbers, such as 1e-400, that a float64 cannot hold.
@@ -147,13 +148,4 @@ func parseLogarithm(word string) (logarithm float64, ok bool) {
 		return 0, false
 	}
 	return math.Log(mantissa) + float64(exponent)*math.Ln10, true
-}
-
-// end checks that nothing is left.
-func (s *scanner) end(after string) error {
-	word, err := s.word()
-	if err != nil || word == "" {
-		return err
-	}
-	return s.unexpected(word, "the end of the file after "+after)
 }

@@ -16,8 +16,8 @@ const (
 	stallSweeps = 10
 	stallShare  = 0.01
 
-	// Decoding costs more than a sweep, and the gap is seldom less than this
-	// many times the latest gain, so decoding waits until then.
+	// The gap is seldom below gapPerGain times the last sweep's gain. Decoding
+	// costs more than a sweep, so it waits until that product meets the goal.
 	gapPerGain = 8
 
 	rounding = 1e-12 // relative to the sizes of a labelling's terms
@@ -27,7 +27,7 @@ const (
 // that it decodes on the way.
 type ascent struct {
 	search
-	local       *climber
+	local       *localSearch
 	bounds      []float64 // the best bound after each sweep
 	decodings   uint
 	best, trial []int32
@@ -37,12 +37,12 @@ type ascent struct {
 // ascend sweeps until the gap is at most the goal or the bound stalls.
 func ascend(ctx context.Context, g *graph, goal float64, maxSweeps int) (Solution, error) {
 	a := ascent{
-		search: search{passer: newPasser(g), pending: newWorklist(g.nodes)},
-		local:  newClimber(g),
+		search: search{trws: newTRWS(g), pending: newWorklist(g.nodes)},
+		local:  newLocalSearch(g),
 		bounds: []float64{-infinity}, best: make([]int32, g.nodes), trial: make([]int32, g.nodes), cost: infinity,
 	}
 	if g.hard && !a.makeConsistent() {
-		return Solution{}, ErrInfeasible
+		return Solution{}, ErrImpossible
 	}
 	for sweep := 1; ; sweep++ {
 		a.raise(sweep)
@@ -65,7 +65,7 @@ func ascend(ctx context.Context, g *graph, goal float64, maxSweeps int) (Solutio
 	}
 }
 
-// finish searches harder if the gap is still too wide.
+// finish runs the iterated local search if the gap is still too wide.
 func (a *ascent) finish(goal float64, converged bool) Solution {
 	if a.gap() > max(goal, a.noise) {
 		copy(a.trial, a.best)
@@ -101,20 +101,21 @@ func (a *ascent) stalled() bool {
 	return len(a.bounds) > boostedSweeps+stallSweeps && a.cost < infinity && a.gain(stallSweeps) < stallShare*a.gap()
 }
 
-// improve decodes a labelling, and searches for a possible one if it is
-// forbidden. Searching is dear, so it happens ever more rarely.
+// improve decodes a labelling. If that is forbidden, it backtracks for a possible
+// one: at decodings 1, 2, 4, 8, ... and the last, since backtracking is slow.
 func (a *ascent) improve(last bool) error {
 	a.decodings++
 	a.decode(a.trial)
-	a.local.polish(a.trial)
-	if a.keep() || !last && bits.OnesCount(a.decodings) > 1 {
+	a.local.icm(a.trial)
+	possible := a.keep()
+	if possible || !last && bits.OnesCount(a.decodings) > 1 {
 		return nil
 	}
 	switch err := a.find(a.trial); {
 	case err == nil:
-		a.local.polish(a.trial)
+		a.local.icm(a.trial)
 		a.keep()
-	case errors.Is(err, ErrInfeasible):
+	case errors.Is(err, ErrImpossible):
 		return err
 	}
 	return nil
@@ -124,7 +125,8 @@ func (a *ascent) improve(last bool) error {
 func (a *ascent) keep() bool {
 	cost, size := a.total(a.trial)
 	if cost < a.cost {
-		a.best, a.trial, a.cost, a.noise = a.trial, a.best, cost, rounding*size
+		a.best, a.trial = a.trial, a.best
+		a.cost, a.noise = cost, rounding*size
 	}
 	return cost < infinity
 }

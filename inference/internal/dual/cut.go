@@ -1,6 +1,9 @@
 package dual
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // attractive reports whether there are two states, and every edge costs no
 // more when its ends agree than when they differ. A minimum cut is then optimal.
@@ -29,7 +32,8 @@ type network struct {
 // minimumCut returns the optimal labelling with the fewest nodes in state 1.
 func minimumCut(ctx context.Context, g *graph) ([]int32, error) {
 	n := newNetwork(g)
-	for n.measureHeights(); n.active.size > 0; n.measureHeights() {
+	n.globalRelabel()
+	for n.active.size > 0 {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -38,6 +42,7 @@ func minimumCut(ctx context.Context, g *graph) ([]int32, error) {
 			n.discharge(node)
 			effort -= len(n.arcsOf(node))
 		}
+		n.globalRelabel()
 	}
 	labels := make([]int32, g.nodes)
 	for node, height := range n.height {
@@ -71,8 +76,8 @@ func newNetwork(g *graph) *network {
 	return n
 }
 
-// measureHeights makes the heights exact, and lists the nodes that can push.
-func (n *network) measureHeights() {
+// globalRelabel makes the heights exact, and lists the nodes that can push.
+func (n *network) globalRelabel() {
 	for n.active.size > 0 {
 		n.active.take()
 	}
@@ -80,24 +85,26 @@ func (n *network) measureHeights() {
 	for node := range n.nodes {
 		n.height[node] = n.nodes
 		if n.excess[node] < 0 {
-			n.height[node], reached = 0, append(reached, node)
+			n.height[node] = 0
+			reached = append(reached, node)
 		}
 	}
 	for next := 0; next < len(reached); next++ {
 		for _, a := range n.arcsOf(reached[next]) {
 			if n.height[a.neighbour] == n.nodes && n.capacity[a.mate] > 0 {
-				n.height[a.neighbour], reached = n.height[reached[next]]+1, append(reached, a.neighbour)
+				n.height[a.neighbour] = n.height[reached[next]] + 1
+				reached = append(reached, a.neighbour)
 			}
 		}
 	}
-	for index := len(reached) - 1; index >= 0; index-- {
-		if n.excess[reached[index]] > 0 {
-			n.active.add(reached[index])
+	for _, node := range slices.Backward(reached) {
+		if n.excess[node] > 0 {
+			n.active.add(node)
 		}
 	}
 }
 
-// discharge pushes a node's excess downhill, and raises the node if some stays.
+// discharge pushes a node's excess to lower neighbours, and relabels it if some stays.
 func (n *network) discharge(node int32) {
 	lowest := n.nodes - 1
 	for index := n.start[node]; index < n.start[node+1] && n.excess[node] > 0; index++ {
@@ -111,13 +118,15 @@ func (n *network) discharge(node int32) {
 			n.capacity[index] -= flow
 			n.capacity[a.mate] += flow
 			n.excess[node] -= flow
-			if n.excess[a.neighbour] += flow; n.excess[a.neighbour] > 0 {
+			n.excess[a.neighbour] += flow
+			if n.excess[a.neighbour] > 0 {
 				n.active.add(a.neighbour)
 			}
 		}
 	}
 	if n.excess[node] > 0 {
-		if n.height[node] = lowest + 1; n.height[node] < n.nodes {
+		n.height[node] = lowest + 1
+		if n.height[node] < n.nodes {
 			n.active.add(node)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	// ErrInfeasible means that every labelling is forbidden.
-	ErrInfeasible = errors.New("every labelling is forbidden")
+	// ErrImpossible means that every labelling is forbidden.
+	ErrImpossible = errors.New("no labelling has a probability above zero")
 	// ErrUndecided means that the search for a possible labelling gave up.
 	ErrUndecided = errors.New("found no labelling with a probability above zero, though one may exist; exact inference can tell")
 )
@@ -23,6 +23,7 @@ type Problem struct {
 	States         int
 	Costs          []float64 // nodes by states, negated potentials; overwritten
 	Source, Target []int32
+	Degrees        []int32 // by node; overwritten
 	TableOf        []int32 // nil if all edges use table 0
 	Rho            []float64
 	Tables         []float64 // potentials, not negated
@@ -42,7 +43,7 @@ type Solution struct {
 
 // Solve removes the nodes that are easy, then solves each remaining component.
 func Solve(ctx context.Context, problem Problem) (Solution, error) {
-	reduced, err := reduce(problem.graph())
+	reduced, err := reduce(problem.graph(), problem.Degrees)
 	if err != nil {
 		return Solution{}, err
 	}
@@ -64,13 +65,8 @@ func Solve(ctx context.Context, problem Problem) (Solution, error) {
 	return whole, nil
 }
 
-func (p Problem) graph() (g *graph, degrees []int32) {
-	degrees = make([]int32, len(p.Costs)/p.States)
-	for edge, source := range p.Source {
-		degrees[source]++
-		degrees[p.Target[edge]]++
-	}
-	g = newGraph(newTables(p.States, p.Tables), p.Costs, degrees)
+func (p Problem) graph() *graph {
+	g := newGraph(newTables(p.States, p.Tables), p.Costs, p.Degrees)
 	for edge, source := range p.Source {
 		table := int32(0)
 		if p.TableOf != nil {
@@ -78,7 +74,7 @@ func (p Problem) graph() (g *graph, degrees []int32) {
 		}
 		g.join(source, p.Target[edge], table, p.Rho[edge])
 	}
-	return g, degrees
+	return g
 }
 
 func (p Problem) solveComponent(ctx context.Context, g *graph) (Solution, error) {

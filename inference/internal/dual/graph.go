@@ -12,20 +12,20 @@ var infinity = math.Inf(1)
 type tables struct {
 	states int
 	values []float64
-	swing  []float64 // for each table, the most that a change of row can cost
+	span   []float64 // for each table, the most that a change of row can cost
 	hard   bool      // whether any pair is forbidden
 }
 
 func newTables(states int, potentials []float64) *tables {
 	size := states * states
-	t := &tables{states: states, values: make([]float64, 2*len(potentials)), swing: make([]float64, 2*len(potentials)/size)}
-	for index := 0; index < len(t.swing); index += 2 {
+	t := &tables{states: states, values: make([]float64, 2*len(potentials)), span: make([]float64, 2*len(potentials)/size)}
+	for index := 0; index < len(t.span); index += 2 {
 		table, transpose := t.table(int32(index)), t.table(int32(index+1))
 		for entry, potential := range potentials[index/2*size:][:size] {
 			table[entry] = -potential
 			transpose[entry%states*states+entry/states] = -potential
 		}
-		t.swing[index], t.swing[index+1] = widestRow(transpose, states), widestRow(table, states)
+		t.span[index], t.span[index+1] = widestRow(transpose, states), widestRow(table, states)
 	}
 	t.hard = slices.Contains(t.values, infinity)
 	return t
@@ -109,13 +109,15 @@ func (g *graph) addGiven(costs []float64, a arc, state int32) {
 func (g *graph) total(labels []int32) (cost, size float64) {
 	for node := range g.nodes {
 		term := g.costsOf(node)[labels[node]]
-		cost, size = cost+term, size+math.Abs(term)
+		cost += term
+		size += math.Abs(term)
 		for _, a := range g.arcsOf(node) {
 			if a.neighbour > node {
 				break
 			}
 			term := a.rho * g.row(a.table, labels[node])[labels[a.neighbour]]
-			cost, size = cost+term, size+math.Abs(term)
+			cost += term
+			size += math.Abs(term)
 		}
 	}
 	return cost, size
@@ -163,7 +165,8 @@ func (w *worklist) add(node int32) {
 	if tail >= len(w.ring) {
 		tail -= len(w.ring)
 	}
-	w.ring[tail], w.listed[node] = node, true
+	w.ring[tail] = node
+	w.listed[node] = true
 	w.size++
 }
 
@@ -177,7 +180,8 @@ func (w *worklist) take() int32 {
 	node := w.ring[w.head]
 	w.listed[node] = false
 	w.size--
-	if w.head++; w.head == len(w.ring) {
+	w.head++
+	if w.head == len(w.ring) {
 		w.head = 0
 	}
 	return node

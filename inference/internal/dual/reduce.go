@@ -3,38 +3,41 @@ package dual
 import (
 	"iter"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // reduction removes nodes without changing the optimum: a leaf is minimised
 // into its neighbour, and a node whose best state wins whatever its neighbours
-// do is fixed. Nothing is left of a forest.
+// do is fixed (dead-end elimination). Nothing is left of a forest.
 type reduction struct {
 	*graph
-	labels  []int32
-	removed []bool
-	degree  []int32   // arcs to nodes that remain
-	sway    []float64 // the sum of those arcs' swings
-	leaves  []int32   // the last arc of each removed leaf, in order
-	pending *worklist
-	scratch []float64
+	labels    []int32
+	removed   []bool
+	degree    []int32   // arcs to nodes that remain
+	influence []float64 // the sum of rho * span over those arcs
+	leaves    []int32   // the last arc of each removed leaf, in order
+	pending   *worklist
+	scratch   []float64
 }
 
 func reduce(g *graph, degree []int32) (*reduction, error) {
 	r := &reduction{
 		graph: g, degree: degree, labels: make([]int32, g.nodes), removed: make([]bool, g.nodes),
-		sway: make([]float64, g.nodes), pending: newWorklist(g.nodes), scratch: make([]float64, g.states),
+		influence: make([]float64, g.nodes), pending: newWorklist(g.nodes), scratch: make([]float64, g.states),
 	}
 	for node := range g.nodes {
-		r.measureSway(node)
+		r.sumInfluence(node)
 	}
-	for r.pending.addAll(); r.pending.size > 0; {
+	r.pending.addAll()
+	for r.pending.size > 0 {
 		node := r.pending.take()
 		best, lead := bestAndLead(r.costsOf(node))
 		switch {
 		case r.costsOf(node)[best] == infinity:
-			return nil, ErrInfeasible
-		// The running sway may have lost digits, so it is measured again.
-		case r.degree[node] == 0, lead == infinity, lead > r.sway[node] && lead > r.measureSway(node):
+			return nil, ErrImpossible
+		// Subtractions may have left the influence inexact, so it is summed again.
+		case r.degree[node] == 0, lead == infinity, lead > r.influence[node] && lead > r.sumInfluence(node):
 			r.fix(node, best)
 		case r.degree[node] == 1:
 			r.foldLeaf(node)
@@ -48,7 +51,8 @@ func bestAndLead(costs []float64) (best int32, lead float64) {
 	first, second := infinity, infinity
 	for state, cost := range costs {
 		if cost < first {
-			best, first, second = int32(state), cost, first
+			best = int32(state)
+			first, second = cost, first
 		} else {
 			second = min(second, cost)
 		}
@@ -56,24 +60,23 @@ func bestAndLead(costs []float64) (best int32, lead float64) {
 	return best, second - first
 }
 
-func (r *reduction) measureSway(node int32) float64 {
-	sway := 0.0
+func (r *reduction) sumInfluence(node int32) float64 {
+	influence := 0.0
 	for _, a := range r.arcsOf(node) {
 		if !r.removed[a.neighbour] {
-			sway += a.rho * r.swing[a.table]
+			influence += a.rho * r.span[a.table]
 		}
 	}
-	r.sway[node] = sway
-	return sway
+	r.influence[node] = influence
+	return influence
 }
 
 func (r *reduction) fix(node, state int32) {
-	r.labels[node], r.removed[node] = state, true
+	r.labels[node] = state
+	r.removed[node] = true
 	for _, a := range r.arcsOf(node) {
 		if !r.removed[a.neighbour] {
-			for other, cost := range r.row(a.table, state) {
-				r.costsOf(a.neighbour)[other] += a.rho * cost
-			}
+			r.addGiven(r.costsOf(a.neighbour), r.arcs[a.mate], state)
 			r.detach(a)
 		}
 	}
@@ -87,18 +90,17 @@ func (r *reduction) foldLeaf(node int32) {
 	a := r.arcs[index]
 	normalise(r.costsOf(node))
 	minPlus(r.scratch, r.costsOf(node), r.table(a.table^1), a.rho)
-	for state, cost := range r.scratch {
-		r.costsOf(a.neighbour)[state] += cost
-	}
-	r.removed[node], r.leaves = true, append(r.leaves, index)
+	floats.Add(r.costsOf(a.neighbour), r.scratch)
+	r.removed[node] = true
+	r.leaves = append(r.leaves, index)
 	r.detach(a)
 }
 
 // detach tells the neighbour that an arc has gone.
 func (r *reduction) detach(a arc) {
 	r.degree[a.neighbour]--
-	if r.sway[a.neighbour] < infinity {
-		r.sway[a.neighbour] -= a.rho * r.swing[a.table^1]
+	if r.influence[a.neighbour] < infinity {
+		r.influence[a.neighbour] -= a.rho * r.span[a.table^1]
 	}
 	r.pending.add(a.neighbour)
 }
@@ -117,18 +119,21 @@ func (r *reduction) labelLeaves() {
 // breadth-first order, and a graph that numbers them in that order.
 func (r *reduction) components() iter.Seq2[[]int32, *graph] {
 	return func(yield func([]int32, *graph) bool) {
-		reached, place := slices.Clone(r.removed), make([]int32, r.nodes)
+		reached := slices.Clone(r.removed)
+		place := make([]int32, r.nodes)
 		members := make([]int32, 0, r.nodes)
 		for root := range r.nodes {
 			if reached[root] {
 				continue
 			}
-			members, reached[root] = append(members[:0], root), true
+			members = append(members[:0], root)
+			reached[root] = true
 			for next := 0; next < len(members); next++ {
 				place[members[next]] = int32(next)
 				for _, a := range r.arcsOf(members[next]) {
 					if !reached[a.neighbour] {
-						members, reached[a.neighbour] = append(members, a.neighbour), true
+						members = append(members, a.neighbour)
+						reached[a.neighbour] = true
 					}
 				}
 			}
@@ -144,7 +149,8 @@ func (r *reduction) extract(members, place []int32) *graph {
 	costs, degrees := make([]float64, 0, len(members)*r.states), make([]int32, len(members))
 	for index, node := range members {
 		normalise(r.costsOf(node))
-		costs, degrees[index] = append(costs, r.costsOf(node)...), r.degree[node]
+		costs = append(costs, r.costsOf(node)...)
+		degrees[index] = r.degree[node]
 	}
 	part := newGraph(r.tables, costs, degrees)
 	for _, node := range members {
@@ -157,11 +163,5 @@ func (r *reduction) extract(members, place []int32) *graph {
 	return part
 }
 
-// normalise subtracts the least cost, which must be finite, and returns it.
-func normalise(costs []float64) float64 {
-	least := slices.Min(costs)
-	for state := range costs {
-		costs[state] -= least
-	}
-	return least
-}
+// normalise subtracts the least cost, which must be finite.
+func normalise(costs []float64) { floats.AddConst(-slices.Min(costs), costs) }

@@ -6,18 +6,18 @@ import "slices"
 // backtracking with arc consistency. It forbids a state by making its cost
 // infinite, and keeps a trail to undo that.
 type search struct {
-	*passer
+	*trws
 	pending *worklist
-	trail   []forbidding
+	trail   []removal
 	effort  int
 }
 
-type forbidding struct {
+type removal struct {
 	index int
 	cost  float64
 }
 
-// makeConsistent forbids for good each state that some neighbour cannot match,
+// makeConsistent permanently forbids each state that some neighbour cannot match,
 // and reports whether every node still has a state. It precedes the first sweep.
 func (s *search) makeConsistent() bool {
 	s.pending.addAll()
@@ -28,13 +28,14 @@ func (s *search) makeConsistent() bool {
 }
 
 // find sets labels to a possible labelling that follows the messages where it
-// can. It returns ErrInfeasible if there is none, or ErrUndecided if it gave up.
+// can. It returns ErrImpossible if there is none, or ErrUndecided if it gave up.
 func (s *search) find(labels []int32) error {
 	defer s.undo(0)
 	s.effort = s.budget()
 	marks := make([]int, s.nodes) // the trail's length before each node's choice
 	for node := int32(0); node < s.nodes; node++ {
-		labels[node], marks[node] = s.choose(node, labels), len(s.trail)
+		labels[node] = s.choose(node, labels)
+		marks[node] = len(s.trail)
 		for state := range int32(s.states) {
 			if state != labels[node] {
 				s.forbid(node, state)
@@ -42,7 +43,7 @@ func (s *search) find(labels []int32) error {
 		}
 		for choice := node; !s.propagate(); choice-- {
 			if choice < 0 {
-				return ErrInfeasible
+				return ErrImpossible
 			}
 			if s.effort < 0 {
 				return ErrUndecided
@@ -55,20 +56,20 @@ func (s *search) find(labels []int32) error {
 	return nil
 }
 
-// choose returns the state with the cheapest outlook among those still allowed.
+// choose returns the allowed state of least conditional cost.
 func (s *search) choose(node int32, labels []int32) int32 {
-	outlook := s.outlook(node, labels)
+	costs := s.conditionalCosts(node, labels)
 	for state, cost := range s.costsOf(node) {
 		if cost == infinity {
-			outlook[state] = infinity
+			costs[state] = infinity
 		}
 	}
-	return cheapest(outlook)
+	return cheapest(costs)
 }
 
 func (s *search) forbid(node, state int32) {
 	if index := int(node)*s.states + int(state); s.costs[index] < infinity {
-		s.trail = append(s.trail, forbidding{index, s.costs[index]})
+		s.trail = append(s.trail, removal{index, s.costs[index]})
 		s.costs[index] = infinity
 		s.pending.add(node)
 	}
@@ -86,7 +87,8 @@ func (s *search) propagate() bool {
 	possible := true
 	for s.pending.size > 0 {
 		node := s.pending.take()
-		if possible = possible && slices.Min(s.costsOf(node)) < infinity; !possible {
+		possible = possible && slices.Min(s.costsOf(node)) < infinity
+		if !possible {
 			continue
 		}
 		for _, a := range s.arcsOf(node) {

@@ -13,10 +13,7 @@ import (
 	"github.com/ballast-ml/ballast/inference"
 )
 
-// ReferenceModulus is the modulus behind the Rho of the reference cases.
-const ReferenceModulus = 0.1
-
-// Case is a field with results computed by libDAI.
+// Case is a field with results computed by libDAI. Its Rho have the modulus 0.1.
 type Case struct {
 	Name  string
 	Field inference.Field
@@ -78,7 +75,8 @@ func Reference(t testing.TB) []Case {
 
 func (file referenceFile) field() inference.Field {
 	var field inference.Field
-	field.Nodes, field.States, field.Rho = len(file.Unary), file.States, file.Rho
+	field.Nodes, field.States = len(file.Unary), file.States
+	field.Rho = file.Rho
 	field.Node = slices.Concat(file.Unary...)
 	for edge, ends := range file.Edges {
 		field.Source, field.Target = append(field.Source, ends[0]), append(field.Target, ends[1])

@@ -1,5 +1,5 @@
 // Package kernel visits blocks of nodes in single precision: the hot loop of
-// marginal inference, in AVX2 and in plain Go.
+// belief propagation, in AVX2 and in plain Go.
 //
 // A vector over the states takes Stride floats. With few states, several nodes
 // share the eight floats of a register, one in each lane. Those nodes are a
@@ -8,10 +8,7 @@
 // its two ends are visited in turn, so each finds the other's.
 package kernel
 
-import (
-	"math"
-	"os"
-)
+import "os"
 
 const (
 	// MaxSpread is the largest max - min of a table. Within it, the floors on
@@ -127,14 +124,6 @@ func (k Kernel) Place(lane, receiver, sender int) int {
 	case k.Stride > 8:
 		return sender*k.Stride + receiver
 	}
-	// Diagonal x meets q permuted by exclusive or with x.
+	// Register x holds K[r][r ^ x], and multiplies q with its entries permuted to q[r ^ x].
 	return (receiver^sender)*8 + lane*k.Stride + receiver
 }
-
-// Bits of float32 values that both kernels use.
-var (
-	oneBits   = int32(math.Float32bits(1))
-	floorBits = int32(math.Float32bits(MessageFloor))
-)
-
-const exponentBits = 0x7f800000

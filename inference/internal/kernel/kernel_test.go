@@ -23,7 +23,8 @@ func (r *trial) buffer(vectors int, padding float32, draw func() float64) []floa
 	whole := slices.Repeat([]float32{guard}, vectors*r.Stride+2*guardWidth)
 	inner := whole[guardWidth : len(whole)-guardWidth : len(whole)-guardWidth]
 	for at := range inner {
-		if inner[at] = padding; at%r.Stride < r.States {
+		inner[at] = padding
+		if at%r.Stride < r.States {
 			inner[at] = float32(draw())
 		}
 	}
@@ -46,9 +47,11 @@ func newTrial(k Kernel, seed uint64, spread float64) *trial {
 	for range seats {
 		b.Step = append(b.Step, 1-r.random.Float32()/2)
 	}
-	b.Shape, b.Cell = k.Shape, make([]uint32, 0, ports+Lookahead)
+	b.Shape = k.Shape
+	b.Cell = make([]uint32, 0, ports+Lookahead)
 	for port, cell := range r.random.Perm(ports) {
-		if b.Cell, b.Rho = append(b.Cell, uint32(cell*k.Stride)), append(b.Rho, r.random.Float32()); port%k.Lanes == 0 {
+		b.Cell, b.Rho = append(b.Cell, uint32(cell*k.Stride)), append(b.Rho, r.random.Float32())
+		if port%k.Lanes == 0 {
 			b.Table = append(b.Table, uint32(r.random.IntN(tables)*k.TableSize()))
 		}
 	}
@@ -64,7 +67,8 @@ func newTrial(k Kernel, seed uint64, spread float64) *trial {
 	}
 	b.Tables = r.buffer(tables*k.Pack(), 0, zero)
 	r.eachEntry(k.Stride, func(place, receiver int) {
-		if b.Tables[place] = 1; receiver < k.States {
+		b.Tables[place] = 1
+		if receiver < k.States {
 			b.Tables[place] = float32(math.Exp(spread * (r.random.Float64() - 0.5)))
 		}
 	})

@@ -1,7 +1,11 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
+// forward is the belief-propagation update; Kernel.Forward has its equations.
 func forward(b *Block) float32 {
 	states, stride, lanes := b.States, b.Stride, b.Lanes
 	var residual float32
@@ -26,7 +30,7 @@ func forward(b *Block) float32 {
 				}
 			}
 			marginal := b.Marginal[node*stride:][:states]
-			residual = max(residual, believe(b.Belief[node*stride:][:states], marginal, sum, b.Spare[:states], b.Step[node]))
+			residual = max(residual, damp(b.Belief[node*stride:][:states], marginal, sum, b.Spare[:states], b.Step[node]))
 			for at := first*lanes + lane; at < end*lanes; at += lanes {
 				send(b.Cells[b.Cell[at]:][:states], marginal, b.Message[at*stride:][:states])
 			}
@@ -56,7 +60,7 @@ func multiply(dst, table, q []float32, stride int) {
 	}
 }
 
-func believe(belief, marginal, sum, undamped []float32, step float32) (residual float32) {
+func damp(belief, marginal, sum, undamped []float32, step float32) (residual float32) {
 	softmax(undamped, sum)
 	for state, value := range sum {
 		if gap := magnitude(undamped[state] - marginal[state]); gap > residual {
@@ -70,13 +74,11 @@ func believe(belief, marginal, sum, undamped []float32, step float32) (residual 
 
 // softmax also moves the largest logit to 0 and applies BeliefFloor.
 func softmax(dst, logits []float32) {
-	largest := logits[0]
-	for _, value := range logits {
-		largest = max(largest, value)
-	}
+	largest := slices.Max(logits)
 	var total float32
 	for state, value := range logits {
-		if value -= largest; value < BeliefFloor {
+		value -= largest
+		if value < BeliefFloor {
 			value = BeliefFloor
 		}
 		logits[state] = value
@@ -89,17 +91,18 @@ func softmax(dst, logits []float32) {
 	}
 }
 
-// send scales by a power of two, in the exponent's bits, which is exact and
-// never meets a subnormal number.
+// send sets q = marginal / message, times the power of two that brings its largest
+// entry into [1, 2). Adding to the exponent is exact, and avoids subnormal numbers.
 func send(q, marginal, message []float32) {
+	const exponentBits = 0x7f800000
 	var largest int32
 	for state := range q {
 		q[state] = marginal[state] / message[state]
-		largest = max(largest, int32(math.Float32bits(q[state])))
+		largest = max(largest, bitsOf(q[state]))
 	}
-	shift := oneBits - largest&exponentBits
+	shift := bitsOf(1) - largest&exponentBits
 	for state, value := range q {
-		q[state] = math.Float32frombits(uint32(max(floorBits, int32(math.Float32bits(value))+shift)))
+		q[state] = math.Float32frombits(uint32(max(bitsOf(MessageFloor), bitsOf(value)+shift)))
 	}
 }
 
@@ -117,9 +120,11 @@ func linear(b *Block) float32 {
 				at := slot*lanes + lane
 				q, change := b.Incoming[at*stride:][:states], b.Change[at*stride:][:states]
 				for state, value := range b.Cells[b.Cell[at]:][:states] {
-					change[state], weighted[state] = value, value*q[state]
+					change[state] = value
+					weighted[state] = value * q[state]
 				}
-				moved, rho := b.Scratch[at*stride:][:states], b.Rho[at]
+				moved := b.Scratch[at*stride:][:states]
+				rho := b.Rho[at]
 				multiply(moved, b.table(slot, lane), weighted, stride)
 				for state, value := range b.Message[at*stride:][:states] {
 					moved[state] /= value
@@ -127,7 +132,7 @@ func linear(b *Block) float32 {
 				}
 			}
 			belief := b.Belief[node*stride:][:states]
-			residual = max(residual, believeLinear(belief, b.Marginal[node*stride:][:states], sum, b.Step[node]))
+			residual = max(residual, dampLinear(belief, b.Marginal[node*stride:][:states], sum, b.Step[node]))
 			for at := first*lanes + lane; at < end*lanes; at += lanes {
 				cell := b.Cells[b.Cell[at]:][:states]
 				for state, value := range b.Scratch[at*stride:][:states] {
@@ -140,7 +145,7 @@ func linear(b *Block) float32 {
 	return residual
 }
 
-func believeLinear(belief, marginal, sum []float32, step float32) (residual float32) {
+func dampLinear(belief, marginal, sum []float32, step float32) (residual float32) {
 	var mean float32
 	for state, value := range sum {
 		mean += unscale(marginal[state]) * value
@@ -157,7 +162,8 @@ func believeLinear(belief, marginal, sum []float32, step float32) (residual floa
 
 func outer(b *Block) {
 	states, stride, lanes := b.States, b.Stride, b.Lanes
-	weighted, slot := b.Spare[:states], 0
+	weighted := b.Spare[:states]
+	slot := 0
 	for group, degree := range b.Degrees {
 		for end := slot + int(degree); slot < end; slot++ {
 			for lane := range lanes {
@@ -168,7 +174,8 @@ func outer(b *Block) {
 				}
 				table := b.table(slot, lane)
 				for receiver, value := range b.Marginal[(group*lanes+lane)*stride:][:states] {
-					factor, row := unscale(value/message[receiver]), table[receiver*stride:][:states]
+					factor := unscale(value / message[receiver])
+					row := table[receiver*stride:][:states]
 					for sender, weight := range weighted {
 						row[sender] += factor * weight
 					}

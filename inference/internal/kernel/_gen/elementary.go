@@ -79,9 +79,9 @@ func scaledExponential(x VecVirtual) VecVirtual {
 	return apply(VPADDD, series, apply(VPSLLD, rounded, U8(23)))
 }
 
-// widen raises a running maximum of magnitudes. Compared as integers, a NaN is
+// maxMagnitude raises a running maximum of magnitudes. Compared as integers, a NaN is
 // the largest, and so is never lost.
-func widen(largest, value VecVirtual) {
+func maxMagnitude(largest, value VecVirtual) {
 	VPMAXSD(apply(VANDPS, value, integers(1<<31-1)), largest, largest)
 }
 

@@ -39,7 +39,8 @@ func (e *emitter) lanes() int {
 func (e *emitter) function(name, result string, body func()) {
 	TEXT(name+e.name, NOSPLIT, "func(b *Block) "+result)
 	Pragma("noescape")
-	e.block, e.pack = Dereference(Param("b")), U8(32)
+	e.block = Dereference(Param("b"))
+	e.pack = U8(32)
 	if e.wide() {
 		e.pack = e.size("Stride")
 		SHLQ(U8(2), e.pack)
@@ -99,7 +100,8 @@ func (e *emitter) groups(body func(degree Register)) {
 
 // across runs a body at each step of bytes through a wide pack.
 func (e *emitter) across(step uint8, body func(at address)) {
-	offset, start := GP64(), e.label()
+	offset := GP64()
+	start := e.label()
 	XORQ(offset, offset)
 	Label(start)
 	body(func(pack Register) Mem { return Mem{Base: pack, Index: offset, Scale: 1} })

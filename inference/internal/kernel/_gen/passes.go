@@ -13,7 +13,7 @@ func (e *emitter) forward() {
 		Comment("M = K q")
 		e.receive()
 		Comment("sum = Potential + sum of rho ln M")
-		e.pool("Message", logarithm)
+		e.sumMessages("Message", logarithm)
 		Comment("The residual, and the damped step")
 		e.damp()
 		Comment("Marginal = softmax(Belief)")
@@ -32,7 +32,7 @@ func (e *emitter) linear() {
 		Comment("dlnM = K (q dlnq) / M")
 		e.receiveLinear()
 		Comment("sum = Potential + sum of rho dlnM")
-		e.pool("Scratch", func(value VecVirtual) VecVirtual { return value })
+		e.sumMessages("Scratch", func(value VecVirtual) VecVirtual { return value })
 		Comment("The residual, and the damped step")
 		e.dampLinear()
 		Comment("dlnq = Belief - dlnM")
@@ -44,7 +44,8 @@ func (e *emitter) linear() {
 
 func (e *emitter) receive() {
 	cells, index, tables, table := e.pointer("Cells"), e.pointer("Cell"), e.pointer("Tables"), e.pointer("Table")
-	incoming, message, q := e.pointer("Incoming"), e.pointer("Message"), e.temporary()
+	incoming, message := e.pointer("Incoming"), e.pointer("Message")
+	q := e.temporary()
 	e.over("Table", func() {
 		e.gather(cells, index, func(at address, value VecVirtual) {
 			VMOVUPS(value, at(incoming))
@@ -68,7 +69,8 @@ func (e *emitter) receiveLinear() {
 		e.nextPack(change)
 	})
 	tables, table, change := e.pointer("Tables"), e.pointer("Table"), e.pointer("Change")
-	incoming, message, moved, weighted := e.pointer("Incoming"), e.pointer("Message"), e.pointer("Scratch"), e.temporary()
+	incoming, message, moved := e.pointer("Incoming"), e.pointer("Message"), e.pointer("Scratch")
+	weighted := e.temporary()
 	e.over("Table", func() {
 		e.each(func(at address) { VMOVUPS(apply(VMULPS, load(at(change)), at(incoming)), weighted.at(at)) })
 		e.multiply(nextTable(tables, table), weighted, func(place func(Register) Mem, value VecVirtual) {
@@ -99,7 +101,8 @@ func (e *emitter) multiply(table Register, q temporary, body func(place func(Reg
 func (e *emitter) multiplyWide(table, q Register, body func(place func(Register) Mem, value VecVirtual)) {
 	e.across(64, func(at address) {
 		sums := [2][2]VecVirtual{{load(float(0)), load(float(0))}, {load(float(0)), load(float(0))}}
-		row, sender, start := addressOf(at(table)), GP64(), e.label()
+		row, sender := addressOf(at(table)), GP64()
+		start := e.label()
 		states, err := e.block.Field("Shape").Field("States").Resolve()
 		if err != nil {
 			panic(err)
@@ -122,8 +125,8 @@ func (e *emitter) multiplyWide(table, q Register, body func(place func(Register)
 	})
 }
 
-// pool sets Sum to Potential plus rho times a function of each slot's pack.
-func (e *emitter) pool(field string, function func(VecVirtual) VecVirtual) {
+// sumMessages sets Sum to Potential plus rho times a function of each slot's pack.
+func (e *emitter) sumMessages(field string, function func(VecVirtual) VecVirtual) {
 	potential, sum, slot, rho := e.pointer("Potential"), e.pointer("Sum"), e.pointer(field), e.pointer("Rho")
 	total := e.temporary()
 	e.groups(func(degree Register) {
@@ -164,7 +167,7 @@ func (e *emitter) damp() {
 	e.over("Degrees", func() {
 		step := e.perLane(steps)
 		e.softmax(sum, func(at address, undamped VecVirtual) {
-			widen(residual, apply(VSUBPS, undamped, at(marginal)))
+			maxMagnitude(residual, apply(VSUBPS, undamped, at(marginal)))
 			move := apply(VSUBPS, load(at(sum)), at(belief))
 			VFMADD213PS(at(belief), step, move)
 			VMOVUPS(move, at(belief))
@@ -184,7 +187,7 @@ func (e *emitter) dampLinear() {
 		mean := e.fold(VADDPS, float(0), func(at address) VecVirtual { return apply(VMULPS, probability(at), at(sum)) })
 		e.each(func(at address) {
 			move := apply(VSUBPS, apply(VSUBPS, load(at(sum)), mean), at(belief))
-			widen(residual, apply(VMULPS, probability(at), move))
+			maxMagnitude(residual, apply(VMULPS, probability(at), move))
 			VFMADD213PS(at(belief), step, move)
 			VMOVUPS(move, at(belief))
 		})

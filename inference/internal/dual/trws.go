@@ -2,7 +2,8 @@ package dual
 
 import "slices"
 
-// passer runs sequential tree-reweighted message passing (Kolmogorov, 2006).
+// trws runs TRW-S, sequential tree-reweighted message passing
+// (Kolmogorov, 2006).
 // With b_i the sum of node i's costs and its incoming messages, a pass in
 // either direction sends each neighbour j that is still to come
 //
@@ -14,7 +15,7 @@ import "slices"
 //
 // A pass is one loop over the edges, sorted by their earlier end: that order
 // completes each b_i before it is used, and so does its reverse.
-type passer struct {
+type trws struct {
 	*graph
 	links    []link
 	messages []float64 // links by states: the latest, in whichever direction
@@ -39,8 +40,8 @@ const (
 	backward = 1
 )
 
-func newPasser(g *graph) *passer {
-	p := &passer{
+func newTRWS(g *graph) *trws {
+	p := &trws{
 		graph: g, links: make([]link, 0, len(g.arcs)/2), messages: make([]float64, len(g.arcs)/2*g.states),
 		load: make([]float64, g.nodes), beliefs: make([]float64, len(g.costs)), fresh: slices.Clone(g.costs),
 		offer: make([]float64, g.states),
@@ -63,7 +64,7 @@ func newPasser(g *graph) *passer {
 // sweep passes forward with its shares multiplied by boost, then backward with
 // the true shares, and returns the lower bound. With a boost of 1 the bound
 // never falls.
-func (p *passer) sweep(boost float64) float64 {
+func (p *trws) sweep(boost float64) float64 {
 	p.pass(forward, boost)
 	p.pass(backward, 1)
 	bound := 0.0
@@ -73,7 +74,7 @@ func (p *passer) sweep(boost float64) float64 {
 	return bound
 }
 
-func (p *passer) pass(direction int, boost float64) {
+func (p *trws) pass(direction int, boost float64) {
 	p.beliefs, p.fresh = p.fresh, p.beliefs
 	copy(p.fresh, p.costs)
 	first, step := 0, 1
@@ -87,13 +88,14 @@ func (p *passer) pass(direction int, boost float64) {
 	}
 }
 
-func (p *passer) send(first, step, direction int, boost float64) {
+func (p *trws) send(first, step, direction int, boost float64) {
 	states, offer := p.states, p.offer
 	for index := first; uint(index) < uint(len(p.links)); index += step {
 		l := &p.links[index]
 		from, to := int(l.ends[direction]), int(l.ends[1-direction])
 		belief, message := p.beliefs[from*states:][:states], p.messages[index*states:][:states]
-		least, share := slices.Min(belief), boost*l.rho/p.load[from]
+		least := slices.Min(belief)
+		share := boost * l.rho / p.load[from]
 		for state, cost := range belief {
 			offer[state] = share*(cost-least) - message[state]
 		}
@@ -112,14 +114,16 @@ func (p *passer) send(first, step, direction int, boost float64) {
 }
 
 // sendThree is send, unrolled for three states and no forbidden pairs.
-func (p *passer) sendThree(first, step, direction int, boost float64) {
+func (p *trws) sendThree(first, step, direction int, boost float64) {
 	for index := first; uint(index) < uint(len(p.links)); index += step {
 		l := &p.links[index]
 		from, to := int(l.ends[direction&1]), int(l.ends[^direction&1])
 		b, m := (*[3]float64)(p.beliefs[3*from:]), (*[3]float64)(p.messages[3*index:])
-		least, share := min(b[0], b[1], b[2]), boost*l.rho/p.load[from]
+		least := min(b[0], b[1], b[2])
+		share := boost * l.rho / p.load[from]
 		x0, x1, x2 := share*(b[0]-least)-m[0], share*(b[1]-least)-m[1], share*(b[2]-least)-m[2]
-		t, rho := (*[9]float64)(p.values[9*(int(l.table)^direction):]), l.rho
+		t := (*[9]float64)(p.values[9*(int(l.table)^direction):])
+		rho := l.rho
 		y0 := min(x0+rho*t[0], x1+rho*t[3], x2+rho*t[6])
 		y1 := min(x0+rho*t[1], x1+rho*t[4], x2+rho*t[7])
 		y2 := min(x0+rho*t[2], x1+rho*t[5], x2+rho*t[8])
@@ -130,13 +134,11 @@ func (p *passer) sendThree(first, step, direction int, boost float64) {
 	}
 }
 
-// outlook returns what each state of a node costs, given the labels of the
+// conditionalCosts returns what each state of a node costs, given the labels of the
 // earlier nodes and, after a sweep, the messages from the later ones. The
 // result lasts until p.offer is next used.
-func (p *passer) outlook(node int32, labels []int32) []float64 {
-	for state, cost := range p.fresh[int(node)*p.states:][:p.states] {
-		p.offer[state] = cost
-	}
+func (p *trws) conditionalCosts(node int32, labels []int32) []float64 {
+	copy(p.offer, p.fresh[int(node)*p.states:])
 	for _, a := range p.arcsOf(node) {
 		if a.neighbour > node {
 			break
@@ -146,9 +148,9 @@ func (p *passer) outlook(node int32, labels []int32) []float64 {
 	return p.offer
 }
 
-// decode labels the nodes in order, each with its cheapest outlook.
-func (p *passer) decode(labels []int32) {
+// decode labels the nodes in order, each with its state of least conditional cost.
+func (p *trws) decode(labels []int32) {
 	for node := range p.nodes {
-		labels[node] = cheapest(p.outlook(node, labels))
+		labels[node] = cheapest(p.conditionalCosts(node, labels))
 	}
 }
