@@ -9,7 +9,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"os"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -25,15 +24,14 @@ type method func(context.Context, *data.Graph) (float64, error)
 func main() {
 	splits := flag.Int("splits", 10, "how many random splits")
 	flag.Parse()
-	names := flag.Args()
-	if len(names) == 0 {
-		names = []string{"cora", "citeseer", "pubmed", "minesweeper", "actor", "ocr-letters"}
-	}
-	titles, methods := []string{"graph", "split", "Ballast", "logistic regression", "label propagation"}, []method{ballast, regression, propagation}
+	names := public.Names("cora", "citeseer", "pubmed", "minesweeper", "actor", "ocr-letters")
+	titles := []string{"graph", "split", "Ballast", "logistic regression", "label propagation"}
+	methods := []method{ballast, regression, propagation}
 	if *gcn.Python != "" {
-		titles, methods = append(titles, "GCN"), append(methods, gcn.Score)
+		titles = append(titles, "GCN")
+		methods = append(methods, gcn.Score)
 	}
-	markdown.Head(os.Stdout, titles...)
+	markdown.Head(titles...)
 	for _, name := range names {
 		if err := printRows(context.Background(), name, methods, *splits); err != nil {
 			log.Fatal(err)
@@ -50,19 +48,23 @@ func printRows(ctx context.Context, name string, methods []method, splits int) e
 	for seed := range splits {
 		graphs = append(graphs, reshuffled(g, uint64(seed)))
 	}
-	published, random := []string{name, "published"}, []string{"", fmt.Sprint(splits, " random")}
+	published := []string{name, "published"}
+	random := []string{"", fmt.Sprint(splits, " random")}
 	for _, score := range methods {
 		scores := make([]float64, len(graphs))
 		for at, graph := range graphs {
-			if scores[at], err = score(ctx, graph); err != nil {
+			scores[at], err = score(ctx, graph)
+			if err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
 		}
 		mean, deviation := stat.MeanStdDev(scores[1:], nil)
-		published, random = append(published, fmt.Sprintf("%.1f", 100*scores[0])), append(random, fmt.Sprintf("%.1f ± %.1f", 100*mean, 100*deviation))
+		published = append(published, fmt.Sprintf("%.1f", 100*scores[0]))
+		random = append(random, fmt.Sprintf("%.1f ± %.1f", 100*mean, 100*deviation))
 	}
-	if markdown.Row(os.Stdout, published...); splits > 1 {
-		markdown.Row(os.Stdout, random...)
+	markdown.Row(published...)
+	if splits > 1 {
+		markdown.Row(random...)
 	}
 	return nil
 }

@@ -65,12 +65,9 @@ func propagation(_ context.Context, g *data.Graph) (test float64, _ error) {
 // gets the classes' shares in training.
 func spread(g *data.Graph, alpha float64) []float64 {
 	const steps, faint = 100, 1e-30
-	classes, degree := len(g.Classes), make([]float64, g.Nodes())
+	classes := len(g.Classes)
+	degree := g.Edges.Degrees(g.Nodes())
 	row := func(rows []float64, node int32) []float64 { return rows[int(node)*classes:][:classes] }
-	for edge, source := range g.Edges.Source {
-		degree[source]++
-		degree[g.Edges.Target[edge]]++
-	}
 	known, counts := make([]float64, g.Nodes()*classes), make([]float64, classes)
 	for node, label := range g.Labels {
 		if label != data.Unlabelled && g.Splits[node] == data.Train {
@@ -83,7 +80,7 @@ func spread(g *data.Graph, alpha float64) []float64 {
 		copy(next, known)
 		for edge, source := range g.Edges.Source {
 			target := g.Edges.Target[edge]
-			weight := alpha / math.Sqrt(degree[source]*degree[target])
+			weight := alpha / math.Sqrt(float64(degree[source])*float64(degree[target]))
 			floats.AddScaled(row(next, source), weight, row(scores, target))
 			floats.AddScaled(row(next, target), weight, row(scores, source))
 		}

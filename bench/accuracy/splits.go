@@ -10,9 +10,11 @@ import (
 // reshuffled deals the splits again at random: among whole graphs if there are
 // many, and otherwise among the nodes of each class, so that every size stays.
 func reshuffled(g *data.Graph, seed uint64) *data.Graph {
-	random, splits := rand.New(rand.NewPCG(seed, 0)), slices.Clone(g.Splits)
+	random := rand.New(rand.NewPCG(seed, 0))
+	splits := slices.Clone(g.Splits)
 	if g.ExampleOf != nil {
-		ofExample, order := make([]data.Split, len(g.Examples)), random.Perm(len(g.Examples))
+		ofExample := make([]data.Split, len(g.Examples))
+		order := random.Perm(len(g.Examples))
 		for node, example := range g.ExampleOf {
 			ofExample[example] = g.Splits[node]
 		}

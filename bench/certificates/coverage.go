@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
@@ -15,8 +14,8 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
-// outcome has a trial's true risk as X, and its bound as Y.
-type outcome = plotter.XY
+// outcome is a trial's true risk, and its certified bound.
+type outcome struct{ risk, bound float64 }
 
 // coverage counts how often each certificate fails. Every trial draws its own
 // data and trains its own model.
@@ -34,23 +33,26 @@ func (e experiment) coverage(ctx context.Context) error {
 		{certify.PACBayes, e.trials, e.pacBayes},
 		{certify.OneGraph, e.trials, func(ctx context.Context, seed uint64) (outcome, error) { return e.oneGraph(ctx, seed, fresh) }},
 	}
-	fmt.Fprintln(e.out, "| kind | trials | failed | mean risk | mean bound | mean slack |\n|---|--:|--:|--:|--:|--:|")
+	fmt.Println("| kind | trials | failed | mean risk | mean bound | mean slack |\n|---|--:|--:|--:|--:|--:|")
 	var panels []*plot.Plot
 	for _, k := range kinds {
-		outcomes := make(plotter.XYs, k.trials)
+		slack := make([]float64, k.trials)
 		var failed, risk, bound float64
-		for seed := range outcomes {
+		for seed := range slack {
 			o, err := k.run(ctx, uint64(seed))
 			if err != nil {
 				return err
 			}
-			if outcomes[seed], risk, bound = o, risk+o.X, bound+o.Y; o.X > o.Y {
+			slack[seed] = o.bound - o.risk
+			risk += o.risk
+			bound += o.bound
+			if o.risk > o.bound {
 				failed++
 			}
 		}
 		n := float64(k.trials)
-		fmt.Fprintf(e.out, "| `%s` | %d | %.1f%% | %.3f | %.3f | %.3f |\n", k.kind, k.trials, 100*failed/n, risk/n, bound/n, (bound-risk)/n)
-		panel, err := slackPanel(fmt.Sprintf("%s: %.0f of %d failed", k.kind, failed, k.trials), outcomes)
+		fmt.Printf("| `%s` | %d | %.1f%% | %.3f | %.3f | %.3f |\n", k.kind, k.trials, 100*failed/n, risk/n, bound/n, (bound-risk)/n)
+		panel, err := slackPanel(fmt.Sprintf("%s: %.0f of %d failed", k.kind, failed, k.trials), slack)
 		if err != nil {
 			return err
 		}
@@ -71,7 +73,7 @@ func (e experiment) holdout(ctx context.Context, seed uint64) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	return outcome{X: errorOn(t.Prediction, data.NoSplit), Y: t.bound(certify.Holdout)}, nil
+	return outcome{risk: errorOn(t.Prediction, data.NoSplit), bound: t.bound(certify.Holdout)}, nil
 }
 
 // pacBayes trains on 1,000 of 2,000 nodes. Its risk is the error on all of them,
@@ -86,7 +88,8 @@ func (e experiment) pacBayes(ctx context.Context, seed uint64) (outcome, error) 
 	if err != nil {
 		return outcome{}, err
 	}
-	o, in := outcome{Y: t.bound(certify.PACBayes)}, t.Find(certify.PACBayes).Inputs.(*certify.PACBayesInputs)
+	o := outcome{bound: t.bound(certify.PACBayes)}
+	in := t.Find(certify.PACBayes).Inputs.(*certify.PACBayesInputs)
 	for draw := range uint64(further) {
 		p, err := t.Model.Predict(ctx, g, model.Options{
 			Decoder: model.Gibbs, Sigma: in.Sigma, Tolerance: in.Tolerance, Seed: further*seed + draw, Evidence: model.EvidenceNone, Workers: e.workers,
@@ -94,7 +97,7 @@ func (e experiment) pacBayes(ctx context.Context, seed uint64) (outcome, error) 
 		if err != nil {
 			return outcome{}, err
 		}
-		o.X += (errorOn(p, data.Train) + errorOn(p, data.Test)) / 2 / further
+		o.risk += (errorOn(p, data.Train) + errorOn(p, data.Test)) / 2 / further
 	}
 	return o, nil
 }
@@ -102,14 +105,9 @@ func (e experiment) pacBayes(ctx context.Context, seed uint64) (outcome, error) 
 // oneGraph trains on one chain. Its risk is the error on another.
 func (e experiment) oneGraph(ctx context.Context, seed uint64, fresh *data.Graph) (outcome, error) {
 	const nodes, lambda = 50_000, 0.01
-	g, err := chain(nodes, seed)
+	t, risk, err := e.tryChain(ctx, nodes, seed, lambda, fresh, certify.OneGraph)
 	if err != nil {
 		return outcome{}, err
 	}
-	t, err := e.try(ctx, g, lambda, certify.Options{Kinds: []certify.Kind{certify.OneGraph}, Dependence: dependence})
-	if err != nil {
-		return outcome{}, err
-	}
-	risk, err := e.risk(ctx, t.Model, fresh)
-	return outcome{X: risk, Y: t.bound(certify.OneGraph)}, err
+	return outcome{risk: risk, bound: t.bound(certify.OneGraph)}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn"
@@ -50,18 +51,18 @@ func (e experiment) generalisation(ctx context.Context) error {
 		}
 		bySize = append(bySize, row{float64(nodes), means})
 	}
-	e.print("n", bySize, risk, gap, contraction, oneGraph, published, repaired)
+	printTable("n", bySize, risk, gap, contraction, oneGraph, published, repaired)
 	for _, lambda := range []float64{1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1} {
 		means, err := e.average(ctx, max(shortestChain, e.largest/10), lambda, fresh)
 		if errors.Is(err, learn.ErrCollapsed) {
-			fmt.Fprintf(e.out, "At lambda = %g: %v.\n\n", lambda, err)
+			fmt.Printf("At lambda = %g: %v.\n\n", lambda, err)
 			break
 		} else if err != nil {
 			return err
 		}
 		byLambda = append(byLambda, row{lambda, means})
 	}
-	e.print("lambda", byLambda, kappa, measured, contraction, risk, gap, oneGraph, published, repaired)
+	printTable("lambda", byLambda, kappa, measured, contraction, risk, gap, oneGraph, published, repaired)
 
 	sizes, sizesErr := linePanel("Bounds against the size of the one example", "nodes", bySize, published, oneGraph, risk, gap)
 	theorem, theoremErr := linePanel("Theorem 6, on a scale of its own", "nodes", bySize, repaired, published)
@@ -77,15 +78,7 @@ func (e experiment) generalisation(ctx context.Context) error {
 func (e experiment) average(ctx context.Context, nodes int, lambda float64, fresh *data.Graph) (means [figures]float64, err error) {
 	const repeats = 3
 	for seed := range uint64(repeats) {
-		g, err := chain(nodes, seed)
-		if err != nil {
-			return means, err
-		}
-		t, err := e.try(ctx, g, lambda, certify.Options{Kinds: []certify.Kind{certify.OneGraph, certify.Theorem6}, Dependence: dependence})
-		if err != nil {
-			return means, err
-		}
-		onFresh, err := e.risk(ctx, t.Model, fresh)
+		t, onFresh, err := e.tryChain(ctx, nodes, seed, lambda, fresh, certify.OneGraph, certify.Theorem6)
 		if err != nil {
 			return means, err
 		}
@@ -100,19 +93,19 @@ func (e experiment) average(ctx context.Context, nodes int, lambda float64, fres
 	return means, nil
 }
 
-// print writes a Markdown table.
-func (e experiment) print(setting string, rows []row, columns ...int) {
-	header, rule := "| "+setting+" |", "|--:|"
+// printTable prints some of the figures of each row.
+func printTable(setting string, rows []row, columns ...int) {
+	fmt.Printf("| %s |", setting)
 	for _, column := range columns {
-		header, rule = header+" "+figureNames[column]+" |", rule+"--:|"
+		fmt.Printf(" %s |", figureNames[column])
 	}
-	fmt.Fprintf(e.out, "%s\n%s\n", header, rule)
+	fmt.Printf("\n|--:|%s\n", strings.Repeat("--:|", len(columns)))
 	for _, r := range rows {
-		fmt.Fprintf(e.out, "| %.10g |", r.setting)
+		fmt.Printf("| %.10g |", r.setting)
 		for _, column := range columns {
-			fmt.Fprintf(e.out, " %.3g |", r.figures[column])
+			fmt.Printf(" %.3g |", r.figures[column])
 		}
-		fmt.Fprintln(e.out)
+		fmt.Println()
 	}
-	fmt.Fprintln(e.out)
+	fmt.Println()
 }

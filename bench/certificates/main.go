@@ -9,14 +9,12 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"io"
+	"log"
 	"os"
-	"os/signal"
 )
 
 // experiment holds the settings of a run.
 type experiment struct {
-	out     io.Writer
 	images  string // the folder for the plots
 	trials  int
 	largest int // chain of the generalisation experiment
@@ -24,7 +22,7 @@ type experiment struct {
 }
 
 func main() {
-	e := experiment{out: os.Stdout}
+	var e experiment
 	flag.StringVar(&e.images, "images", "docs/images", "the folder for the plots")
 	flag.IntVar(&e.trials, "trials", 200, "coverage trials of each certificate")
 	flag.IntVar(&e.largest, "largest", 1_000_000, "nodes of the longest chain")
@@ -39,10 +37,7 @@ func main() {
 		flag.Usage()
 		os.Exit(2)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx)
-	if stop(); err != nil {
-		fmt.Fprintln(os.Stderr, "certificates:", err)
-		os.Exit(1)
+	if err := run(context.Background()); err != nil {
+		log.Fatal(err)
 	}
 }

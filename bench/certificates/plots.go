@@ -35,11 +35,7 @@ func newPanel(title, x, y string) *plot.Plot {
 }
 
 // slackPanel is a histogram of the bound less the risk, with a line at 0.
-func slackPanel(title string, outcomes plotter.XYs) (*plot.Plot, error) {
-	slack := make(plotter.Values, len(outcomes))
-	for at, o := range outcomes {
-		slack[at] = o.Y - o.X
-	}
+func slackPanel(title string, slack []float64) (*plot.Plot, error) {
 	p := newPanel(title, "bound less true risk (fails below 0)", "trials")
 	p.Add(&plotter.Histogram{Bins: bins(slack), FillColor: blue, LineStyle: draw.LineStyle{Color: blue, Width: 0.5}})
 	p.Y.Tick.Marker = plot.TickerFunc(wholeTicks)
@@ -97,7 +93,8 @@ func linePanel(title, setting string, rows []row, columns ...int) (*plot.Plot, e
 		if err != nil {
 			return nil, err
 		}
-		line.Color, line.Width, marks.Color, marks.Shape = colours[column], 1.5, colours[column], plotutil.Shape(column)
+		line.Color, line.Width = colours[column], 1.5
+		marks.Color, marks.Shape = colours[column], plotutil.Shape(column)
 		p.Add(line, marks)
 		p.Legend.Add(figureNames[column], line, marks)
 	}
@@ -105,8 +102,9 @@ func linePanel(title, setting string, rows []row, columns ...int) (*plot.Plot, e
 		axis.Scale, axis.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: 3}
 		axis.Min, axis.Max = axis.Min/1.2, axis.Max*1.2
 	}
-	// The legend gets empty room above the lines.
-	p.Legend.Top, p.Y.Max = true, p.Y.Max*math.Pow(p.Y.Max/p.Y.Min, 0.08*float64(len(columns)))
+	// Extend the axis, so that the legend covers no line.
+	p.Legend.Top = true
+	p.Y.Max = p.Y.Max * math.Pow(p.Y.Max/p.Y.Min, 0.08*float64(len(columns)))
 	return p, nil
 }
 

@@ -5,7 +5,8 @@ import "testing"
 func TestNoBinStraddlesZero(t *testing.T) {
 	failed, all := 0.0, 0.0
 	for _, bin := range bins([]float64{-0.013, -0.0001, 0, 0.0001, 0.05, 0.11}) {
-		if all += bin.Weight; bin.Max <= 0 {
+		all += bin.Weight
+		if bin.Max <= 0 {
 			failed += bin.Weight
 		} else if bin.Min < 0 {
 			t.Errorf("%+v straddles 0", bin)

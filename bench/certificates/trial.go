@@ -35,10 +35,12 @@ func (e experiment) try(ctx context.Context, g *data.Graph, lambda float64, opti
 	if err != nil {
 		return t, err
 	}
-	if t.Prediction, err = m.Predict(ctx, g, model.Options{Evidence: model.EvidenceNone, Workers: e.workers}); err != nil {
+	t.Prediction, err = m.Predict(ctx, g, model.Options{Evidence: model.EvidenceNone, Workers: e.workers})
+	if err != nil {
 		return t, err
 	}
-	if t.Report, err = certify.Certify(ctx, t.Prediction, options); err != nil {
+	t.Report, err = certify.Certify(ctx, t.Prediction, options)
+	if err != nil {
 		return t, err
 	}
 	if c := t.Find(options.Kinds[0]); !c.Valid {
@@ -51,7 +53,8 @@ func (t trial) bound(kind certify.Kind) float64 { return float64(t.Find(kind).Ri
 
 // errorOn returns the share of a split that is predicted wrongly.
 func errorOn(p *model.Prediction, split data.Split) float64 {
-	nodes, wrong := p.Labelled(split), 0
+	nodes := p.Labelled(split)
+	wrong := 0
 	for _, node := range nodes {
 		if p.Predicted[node] != p.Labels[node] {
 			wrong++
@@ -60,11 +63,19 @@ func errorOn(p *model.Prediction, split data.Split) float64 {
 	return float64(wrong) / float64(len(nodes))
 }
 
-// risk returns a model's error on a chain that it has not seen.
-func (e experiment) risk(ctx context.Context, m *model.Model, fresh *data.Graph) (float64, error) {
-	p, err := m.Predict(ctx, fresh, model.Options{Evidence: model.EvidenceNone, NewGraph: true, Workers: e.workers})
+// tryChain trains on a new chain, and also returns the model's error on the fresh one.
+func (e experiment) tryChain(ctx context.Context, nodes int, seed uint64, lambda float64, fresh *data.Graph, kinds ...certify.Kind) (t trial, risk float64, err error) {
+	g, err := chain(nodes, seed)
 	if err != nil {
-		return 0, err
+		return t, 0, err
 	}
-	return errorOn(p, data.Train), nil
+	t, err = e.try(ctx, g, lambda, certify.Options{Kinds: kinds, Dependence: dependence})
+	if err != nil {
+		return t, 0, err
+	}
+	p, err := t.Model.Predict(ctx, fresh, model.Options{Evidence: model.EvidenceNone, NewGraph: true, Workers: e.workers})
+	if err != nil {
+		return t, 0, err
+	}
+	return t, errorOn(p, data.Train), nil
 }

@@ -9,7 +9,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"os"
 
 	"github.com/ballast-ml/ballast/bench/internal/markdown"
 	"github.com/ballast-ml/ballast/bench/internal/public"
@@ -22,16 +21,13 @@ var decoders = []model.Decoder{model.Marginal, model.MAP, model.Gibbs, model.Gib
 
 func main() {
 	flag.Parse()
-	ctx, names := context.Background(), flag.Args()
-	if len(names) == 0 {
-		names = []string{"cora", "citeseer", "pubmed", "ocr-letters"}
-	}
+	ctx := context.Background()
 	titles := []string{"graph", "loss"}
 	for _, decoder := range decoders {
 		titles = append(titles, string(decoder))
 	}
-	markdown.Head(os.Stdout, append(titles, "MAP gap a node")...)
-	for _, name := range names {
+	markdown.Head(append(titles, "MAP gap a node")...)
+	for _, name := range public.Names("cora", "citeseer", "pubmed", "ocr-letters") {
 		g, err := public.Read(ctx, name)
 		if err != nil {
 			log.Fatal(err)
@@ -41,7 +37,7 @@ func main() {
 			if err != nil {
 				log.Fatal(err)
 			}
-			markdown.Row(os.Stdout, append([]string{name, string(loss)}, cells...)...)
+			markdown.Row(append([]string{name, string(loss)}, cells...)...)
 			name = ""
 		}
 	}
@@ -63,7 +59,8 @@ func decode(ctx context.Context, g *data.Graph, loss learn.Loss) (cells []string
 		if err != nil {
 			return nil, err
 		}
-		if cells = append(cells, fmt.Sprintf("%.1f", 100*e.Accuracy)); decoder == model.MAP {
+		cells = append(cells, fmt.Sprintf("%.1f", 100*e.Accuracy))
+		if decoder == model.MAP {
 			gap = (p.MAP.UpperBound - p.MAP.Score) / float64(g.Nodes())
 		}
 	}

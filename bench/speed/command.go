@@ -23,7 +23,7 @@ type command struct {
 type cost struct {
 	Fit   float64 `json:"seconds"`
 	whole float64 // seconds, with reading, testing and certifying
-	peak  float64 // MiB resident; 0 if the system does not say
+	peak  uint64  // bytes resident; 0 if the system does not say
 }
 
 func newCommand(ctx context.Context) *command {
@@ -46,8 +46,9 @@ func (c *command) run(process *exec.Cmd) (printed []byte) {
 	}
 	var complaint strings.Builder
 	process.Stderr = &complaint
-	if printed, c.err = process.Output(); c.err != nil {
-		c.err = fmt.Errorf("%v: %w\n%s", process, c.err, &complaint)
+	printed, err := process.Output()
+	if err != nil {
+		c.err = fmt.Errorf("%v: %w\n%s", process, err, &complaint)
 	}
 	return printed
 }
@@ -70,7 +71,8 @@ func (c *command) train(runs int, kernel, graph string, flags ...string) (least 
 			break
 		}
 		taken := cost{whole: time.Since(start).Seconds(), peak: peakMemory(process.ProcessState)}
-		if c.err = json.Unmarshal(printed, &taken); at == 0 || taken.Fit < least.Fit {
+		c.err = json.Unmarshal(printed, &taken)
+		if at == 0 || taken.Fit < least.Fit {
 			least = taken
 		}
 	}

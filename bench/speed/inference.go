@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -19,7 +20,7 @@ const kernelVariable = "BALLAST_KERNEL"
 // sweeps times each kernel on one core, on a 100 by 100 grid.
 func sweeps(ctx context.Context) error {
 	defer os.Unsetenv(kernelVariable)
-	markdown.Head(os.Stdout, "ns a message", "vector", "portable", "ratio", "linearised: vector", "portable", "ratio")
+	markdown.Head("ns a message", "vector", "portable", "ratio", "linearised: vector", "portable", "ratio")
 	for _, classes := range []int{2, 4, 8, 26} {
 		field, err := grid(classes)
 		if err != nil {
@@ -28,7 +29,8 @@ func sweeps(ctx context.Context) error {
 		var costs [2][2]float64 // by kernel, then forward or linearised
 		for at, kernel := range []string{"", "portable"} {
 			os.Setenv(kernelVariable, kernel)
-			if costs[at], err = messageCosts(ctx, field); err != nil {
+			costs[at], err = messageCosts(ctx, field)
+			if err != nil {
 				return err
 			}
 		}
@@ -36,7 +38,7 @@ func sweeps(ctx context.Context) error {
 		for pass, vector := range costs[0] {
 			cells = append(cells, fmt.Sprintf("%.1f", vector), fmt.Sprintf("%.0f", costs[1][pass]), times(costs[1][pass]/vector))
 		}
-		markdown.Row(os.Stdout, cells...)
+		markdown.Row(cells...)
 	}
 	return nil
 }
@@ -89,7 +91,7 @@ func messageCosts(ctx context.Context, field inference.Field) (costs [2]float64,
 
 // decoding times MAP and cold marginal inference on trained models, on one core.
 func decoding(ctx context.Context) error {
-	markdown.Head(os.Stdout, "inference alone", "marginals", "sweeps", "MAP", "MAP over marginals")
+	markdown.Head("inference alone", "marginals", "sweeps", "MAP", "MAP over marginals")
 	for _, name := range []string{"cora", "pubmed"} {
 		field, err := trainedField(ctx, name)
 		if err != nil {
@@ -100,17 +102,14 @@ func decoding(ctx context.Context) error {
 			result, err = inference.Marginals(ctx, field, inference.Settings{Workers: 1})
 			return err
 		})
-		if err != nil {
-			return err
-		}
-		joint, err := quickest(5, func() error {
+		joint, jointErr := quickest(5, func() error {
 			_, err := inference.MAP(ctx, field, inference.MAPSettings{})
 			return err
 		})
-		if err != nil {
+		if err := cmp.Or(err, jointErr); err != nil {
 			return err
 		}
-		markdown.Row(os.Stdout, name, fmt.Sprintf("%.0f ms", 1e3*marginal), fmt.Sprint(result.Sweeps), fmt.Sprintf("%.0f ms", 1e3*joint), times(joint/marginal))
+		markdown.Row(name, fmt.Sprintf("%.0f ms", 1e3*marginal), fmt.Sprint(result.Sweeps), fmt.Sprintf("%.0f ms", 1e3*joint), times(joint/marginal))
 	}
 	return nil
 }

@@ -14,17 +14,15 @@ import (
 	"regexp"
 	"runtime"
 	"time"
+
+	"github.com/ballast-ml/ballast/bench/internal/public"
 )
 
 func main() {
 	flag.Parse()
 	parts := map[string]func(context.Context) error{"sweeps": sweeps, "fits": fits, "map": decoding, "scale": scale}
-	names := flag.Args()
-	if len(names) == 0 {
-		names = []string{"sweeps", "fits", "map", "scale"}
-	}
 	fmt.Printf("%s, %d cores, %s/%s, %s\n", processor(), runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
-	for _, name := range names {
+	for _, name := range public.Names("sweeps", "fits", "map", "scale") {
 		if parts[name] == nil {
 			log.Fatalf("no part is called %q: there are sweeps, fits, map and scale", name)
 		}

@@ -5,6 +5,6 @@ import (
 	"syscall"
 )
 
-func peakMemory(state *os.ProcessState) float64 {
-	return float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+func peakMemory(state *os.ProcessState) uint64 {
+	return 1024 * uint64(state.SysUsage().(*syscall.Rusage).Maxrss)
 }

@@ -4,4 +4,4 @@ package main
 
 import "os"
 
-func peakMemory(*os.ProcessState) float64 { return 0 }
+func peakMemory(*os.ProcessState) uint64 { return 0 }

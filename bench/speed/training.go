@@ -4,32 +4,35 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/ballast-ml/ballast/bench/internal/gcn"
 	"github.com/ballast-ml/ballast/bench/internal/markdown"
 	"github.com/ballast-ml/ballast/bench/internal/public"
 )
 
-func seconds(value float64) string   { return fmt.Sprintf("%.2f s", value) }
-func mebibytes(value float64) string { return fmt.Sprintf("%.0f MiB", value) }
+func seconds(value float64) string { return fmt.Sprintf("%.2f s", value) }
 
 // fits times training on the public graphs, on one core.
 func fits(ctx context.Context) error {
 	c := newCommand(ctx)
-	markdown.Head(os.Stdout, "one core", "one fit", "portable kernel", "GCN", "tuned", "whole command", "memory")
+	markdown.Head("one core", "one fit", "portable kernel", "GCN", "tuned", "whole command", "memory")
 	for _, name := range []string{"cora", "citeseer", "pubmed"} {
 		path := filepath.Join(*public.Folder, name)
-		once, portable := c.train(3, "", path, "--workers=1", "--no-tune"), c.train(3, "portable", path, "--workers=1", "--no-tune")
+		once := c.train(3, "", path, "--workers=1", "--no-tune")
+		portable := c.train(3, "portable", path, "--workers=1", "--no-tune")
 		against := func(other float64) string { return fmt.Sprintf("%s (%s)", seconds(other), times(other/once.Fit)) }
-		tuned, network := c.train(3, "", path, "--workers=1"), "not run"
+		tuned := c.train(3, "", path, "--workers=1")
+		network := "not run"
 		if *gcn.Python != "" {
 			taken, err := networkSeconds(ctx, name)
-			network, c.err = against(taken), cmp.Or(c.err, err)
+			network = against(taken)
+			c.err = cmp.Or(c.err, err)
 		}
 		if c.err == nil {
-			markdown.Row(os.Stdout, name, seconds(once.Fit), against(portable.Fit), network, against(tuned.Fit), seconds(tuned.whole), mebibytes(tuned.peak))
+			markdown.Row(name, seconds(once.Fit), against(portable.Fit), network, against(tuned.Fit), seconds(tuned.whole), humanize.IBytesN(tuned.peak, 3))
 		}
 	}
 	return c.close()
@@ -46,12 +49,13 @@ func networkSeconds(ctx context.Context, name string) (float64, error) {
 // scale times one fit on generated graphs of growing size, and on many small graphs.
 func scale(ctx context.Context) error {
 	c := newCommand(ctx)
-	markdown.Head(os.Stdout, "one fit", "one worker", "two workers", "ratio", "whole command", "memory")
+	markdown.Head("one fit", "one worker", "two workers", "ratio", "whole command", "memory")
 	row := func(name, path string, runs int, flags ...string) {
 		flags = append(flags, "--no-tune", "--workers")
-		one, two := c.train(runs, "", path, append(flags, "1")...), c.train(runs, "", path, append(flags, "2")...)
+		one := c.train(runs, "", path, append(flags, "1")...)
+		two := c.train(runs, "", path, append(flags, "2")...)
 		if c.err == nil {
-			markdown.Row(os.Stdout, name, seconds(one.Fit), seconds(two.Fit), times(one.Fit/two.Fit), seconds(two.whole), mebibytes(two.peak))
+			markdown.Row(name, seconds(one.Fit), seconds(two.Fit), times(one.Fit/two.Fit), seconds(two.whole), humanize.IBytesN(two.peak, 3))
 		}
 	}
 	row("ocr-letters (626 chains)", filepath.Join(*public.Folder, "ocr-letters"), 3, "--directed")

@@ -14,6 +14,14 @@ import (
 // Folder holds a folder of tables for each graph.
 var Folder = flag.String("data", "../shared/data", "the folder of public graphs")
 
+// Names returns the command line's arguments, or the defaults if there are none.
+func Names(defaults ...string) []string {
+	if flag.NArg() == 0 {
+		return defaults
+	}
+	return flag.Args()
+}
+
 // Read returns a graph with its published split. The OCR letters' edges point
 // from a letter to the next.
 func Read(ctx context.Context, name string) (*data.Graph, error) {
