@@ -1,8 +1,10 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
@@ -47,10 +49,12 @@ func (m *Model) Bind(g *data.Graph, options Options) (*Binding, error) {
 		return nil, err
 	}
 	b := &Binding{Model: m, Graph: g, Options: options, team: parallel.NewTeam(options.Workers)}
-	if b.Grounding, err = m.Template().Ground(g, b.team); err != nil {
+	b.Grounding, err = m.Template().Ground(g, b.team)
+	if err != nil {
 		return nil, err
 	}
-	b.Labels, b.Used = m.parts.Template.Labels(g), make([]data.Split, g.Nodes())
+	b.Labels = m.parts.Template.Labels(g)
+	b.Used = make([]data.Split, g.Nodes())
 	if !options.NewGraph {
 		b.team.Ranges(g.Nodes(), rowsPerTask, func(from, to int) {
 			for node := from; node < to; node++ {
@@ -58,17 +62,18 @@ func (m *Model) Bind(g *data.Graph, options Options) (*Binding, error) {
 			}
 		})
 	}
-	if b.Splits = g.Splits; b.Splits == nil {
-		b.Splits = make([]data.Split, g.Nodes())
+	b.Splits = g.Splits
+	if g.Splits == nil {
+		b.Splits = slices.Clone(b.Used)
 		for node, role := range b.Used {
-			if b.Splits[node] = role; role == data.NoSplit && b.Labels[node] != data.Unlabelled {
+			if role == data.NoSplit && b.Labels[node] != data.Unlabelled {
 				b.Splits[node] = data.Test
 			}
 		}
 	}
-	b.Evidence = make([]int32, g.Nodes())
+	b.Evidence = slices.Repeat([]int32{inference.Free}, g.Nodes())
 	for node, label := range b.Labels {
-		if b.Evidence[node] = inference.Free; label >= 0 && options.Evidence.admits(b.Splits[node]) {
+		if label >= 0 && options.Evidence.admits(b.Splits[node]) {
 			b.Evidence[node] = label
 		}
 	}
@@ -77,7 +82,8 @@ func (m *Model) Bind(g *data.Graph, options Options) (*Binding, error) {
 
 // Labels returns each node's class among the template's, data.Unlabelled or Unseen.
 func (t Template) Labels(g *data.Graph) []int32 {
-	classOf, labels := positions(g.Classes, t.Classes), make([]int32, g.Nodes())
+	classOf := positions(g.Classes, t.Classes)
+	labels := make([]int32, g.Nodes())
 	for node, label := range g.Labels {
 		switch {
 		case label == data.Unlabelled:
@@ -105,16 +111,15 @@ func (m *Model) fill(o Options) (Options, error) {
 	}
 	switch o.Evidence {
 	case "":
-		if o.Evidence = EvidenceNone; m.UsesEvidence() {
+		o.Evidence = EvidenceNone
+		if m.UsesEvidence() {
 			o.Evidence = EvidenceTrain
 		}
 	case EvidenceNone, EvidenceTrain, EvidenceUntested, EvidenceAll:
 	default:
 		return o, fmt.Errorf("no choice of evidence is called %q", o.Evidence)
 	}
-	if o.Sigma == 0 {
-		o.Sigma = DefaultSigma
-	}
+	o.Sigma = cmp.Or(o.Sigma, DefaultSigma)
 	if !(o.Sigma > 0 && o.Sigma <= 1e6) || !(o.Tolerance >= 0 && o.Tolerance < math.Inf(1)) {
 		return o, fmt.Errorf("sigma (%g) must lie in (0, 1e6], and the tolerance (%g) cannot be negative", o.Sigma, o.Tolerance)
 	}

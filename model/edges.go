@@ -22,14 +22,17 @@ func bindEdges(t Template, g *data.Graph) (edges data.Edges, dropped int, err er
 		}
 		known := slices.Index(t.EdgeTypes, kind)
 		if known < 0 {
-			if dropped++; dropped == g.Edges.Len() {
+			dropped++
+			if dropped == g.Edges.Len() {
 				return edges, 0, fmt.Errorf("the model knows none of the data's edge types: it has %s, and the data %s",
 					describeTypes(t.EdgeTypes), describeTypes(g.EdgeTypes))
 			}
 			continue
 		}
-		edges.Source, edges.Target = append(edges.Source, g.Edges.Source[edge]), append(edges.Target, g.Edges.Target[edge])
-		if edges.Type = append(edges.Type, int32(known)); g.Edges.Weight != nil {
+		edges.Source = append(edges.Source, g.Edges.Source[edge])
+		edges.Target = append(edges.Target, g.Edges.Target[edge])
+		edges.Type = append(edges.Type, int32(known))
+		if g.Edges.Weight != nil {
 			edges.Weight = append(edges.Weight, g.Edges.Weight[edge])
 		}
 	}
@@ -69,7 +72,7 @@ func adjacency(nodes int, edges data.Edges, loop float64, entry func(own, other 
 			meanWeight += float64(weight) / float64(len(edges.Weight))
 		}
 	}
-	each := func(visit func(from, to int32, weight float64)) {
+	eachEdge := func(visit func(from, to int32, weight float64)) {
 		for edge, source := range edges.Source {
 			weight := 1.0
 			if edges.Weight != nil {
@@ -82,8 +85,9 @@ func adjacency(nodes int, edges data.Edges, loop float64, entry func(own, other 
 			visit(node, node, loop)
 		}
 	}
-	m, degree := &product.Sparse{Columns: nodes, Start: make([]int, nodes+1)}, make([]float64, nodes)
-	each(func(from, _ int32, weight float64) {
+	m := &product.Sparse{Columns: nodes, Start: make([]int, nodes+1)}
+	degree := make([]float64, nodes)
+	eachEdge(func(from, _ int32, weight float64) {
 		m.Start[from+1]++
 		degree[from] += weight
 	})
@@ -92,8 +96,9 @@ func adjacency(nodes int, edges data.Edges, loop float64, entry func(own, other 
 	}
 	m.Column, m.Value = make([]int32, m.Start[nodes]), make([]float32, m.Start[nodes])
 	next := slices.Clone(m.Start)
-	each(func(from, to int32, weight float64) {
-		m.Column[next[from]], m.Value[next[from]] = to, float32(weight*entry(degree[from], degree[to]))
+	eachEdge(func(from, to int32, weight float64) {
+		m.Column[next[from]] = to
+		m.Value[next[from]] = float32(weight * entry(degree[from], degree[to]))
 		next[from]++
 	})
 	return m

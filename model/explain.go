@@ -61,7 +61,8 @@ func (b *Binding) Explain(ctx context.Context, id string) (*Explanation, error) 
 	}
 	marginals := make([]float64, len(field.Node))
 	e := &Explanation{Node: id, Known: b.Evidence[node] != inference.Free}
-	if e.Status, err = solver.Solve(ctx, marginals, field.Potentials, b.settings()); err != nil {
+	e.Status, err = solver.Solve(ctx, marginals, field.Potentials, b.settings())
+	if err != nil {
 		return nil, err
 	}
 	likeliest := Likeliest(marginals, field.States)
@@ -70,9 +71,7 @@ func (b *Binding) Explain(ctx context.Context, id string) (*Explanation, error) 
 	belief := slices.Clone(field.Node[node*field.States:][:field.States])
 	edges, messages := b.messages(solver, node)
 	for _, message := range messages {
-		for class, value := range message {
-			belief[class] += value
-		}
+		floats.Add(belief, message)
 	}
 	first, second := int(likeliest[node]), -1
 	if e.Known {
@@ -83,7 +82,8 @@ func (b *Binding) Explain(ctx context.Context, id string) (*Explanation, error) 
 			second = class
 		}
 	}
-	e.Predicted, e.RunnerUp, e.LogOdds = classes[first], classes[second], belief[first]-belief[second]
+	e.Predicted, e.RunnerUp = classes[first], classes[second]
+	e.LogOdds = belief[first] - belief[second]
 	e.Contributions = b.ownTerms(node, first, second)
 	for at, edge := range edges {
 		term := b.neighbourTerm(edge, node, likeliest)
@@ -98,21 +98,23 @@ func (b *Binding) messages(solver *inference.Solver, node int) (edges []int, mes
 	s := b.Grounding.Structure
 	for edge, source := range s.Source {
 		if int(source) == node || int(s.Target[edge]) == node {
-			edges, messages = append(edges, edge), append(messages, solver.Message(edge, node))
+			edges = append(edges, edge)
+			messages = append(messages, solver.Message(edge, node))
 		}
 	}
 	return edges, messages
 }
 
 // ownTerms splits theta(first) - theta(second). That is linear in omega, so each
-// weight's share is the weight times the derivative. A theme's goes to its counts.
+// weight's share is the weight times the derivative. That of a principal
+// component goes to its counts.
 func (b *Binding) ownTerms(node, first, second int) []Contribution {
 	t, omega := b.Grounding.Template, b.Model.parts.Omega
 	classes := len(t.Classes)
 	gradient := inference.Gradient{Node: make([]float64, b.Graph.Nodes()*classes), Tables: make([]float64, len(t.EdgeTypes)*classes*classes)}
 	gradient.Node[node*classes+first] = 1
 	derivative := make([]float64, len(omega))
-	b.Grounding.Pull(derivative, gradient)
+	b.Grounding.Backward(derivative, gradient)
 
 	w, names := t.Weights(omega), t.Recipe.Names()
 	terms := []Contribution{{Name: "bias", Kind: "bias", LogOdds: w.Bias[first] - w.Bias[second]}}
@@ -120,11 +122,12 @@ func (b *Binding) ownTerms(node, first, second int) []Contribution {
 		values, weights := make([]float64, len(names)), make([]float64, len(names))
 		for feature := range names {
 			at := feature * classes
-			values[feature], weights[feature] = rows[at+first], w.Features[hop][at+first]-w.Features[hop][at+second]
+			values[feature] = rows[at+first]
+			weights[feature] = w.Features[hop][at+first] - w.Features[hop][at+second]
 		}
 		whole := floats.Dot(values, weights)
-		t.Recipe.foldThemes(weights)
-		terms[0].LogOdds += whole - floats.Dot(values, weights) // the themes' means
+		t.Recipe.tfidf().foldComponents(weights)
+		terms[0].LogOdds += whole - floats.Dot(values, weights) // the components' means
 		for feature, name := range names {
 			term := Contribution{Name: t.FeatureName(name, hop), Kind: "feature", LogOdds: values[feature] * weights[feature]}
 			if hop > 0 {

@@ -13,10 +13,9 @@ import (
 // A model file has three lines: the header, a JSON object, and the SHA-256 of
 // those two lines.
 const (
-	formatVersion = 1
-	headerFormat  = "ballast model %d\n"
-	sumFormat     = "sha256 %x\n"
-	largestFile   = 1 << 31
+	headerFormat = "ballast model %d\n"
+	sumFormat    = "sha256 %s\n"
+	largestFile  = 1 << 31
 )
 
 // Reasons for which [Load] refuses a file.
@@ -26,31 +25,26 @@ var (
 	ErrDamaged  = errors.New("the model file is truncated or altered")
 )
 
-type fileBody struct {
-	Parts
-	Used usedIDs `json:"used"`
+// migrations make a model of the JSON object of each format, from 1 on.
+var migrations = [...]func(object []byte) (*Model, error){fromFormat1}
+
+// sealed is the first two lines of a file, with their hash.
+type sealed struct {
+	content []byte
+	hash    string
 }
 
-// Save writes the model. Equal models give equal bytes.
+func seal(content []byte) sealed { return sealed{content, fmt.Sprintf("%x", sha256.Sum256(content))} }
+
+// Save writes the model. Equal models give equal bytes. A model that was loaded
+// is written in the format that it came in, and so keeps its hash.
 func (m *Model) Save(w io.Writer) error {
-	content, err := m.content()
-	if err != nil {
-		return err
-	}
-	_, err = w.Write(fmt.Appendf(content, sumFormat, sha256.Sum256(content)))
+	_, err := fmt.Fprintf(w, "%s"+sumFormat, m.file.content, m.file.hash)
 	return err
 }
 
 // Hash returns the checksum that ends the model's file, in hexadecimal.
-func (m *Model) Hash() string {
-	content, _ := m.content() // New and Load admit only what JSON can hold
-	return fmt.Sprintf("%x", sha256.Sum256(content))
-}
-
-func (m *Model) content() ([]byte, error) {
-	body, err := json.Marshal(fileBody{m.parts, m.used})
-	return append(append(fmt.Appendf(nil, headerFormat, formatVersion), body...), '\n'), err
-}
+func (m *Model) Hash() string { return m.file.hash }
 
 // Load reads a model that this or any earlier release saved.
 func Load(r io.Reader) (*Model, error) {
@@ -63,8 +57,8 @@ func Load(r io.Reader) (*Model, error) {
 	if _, err := fmt.Sscanf(string(start), headerFormat, &version); err != nil || version < 1 {
 		return nil, ErrNotModel
 	}
-	if version > formatVersion {
-		return nil, fmt.Errorf("%w: its format is %d, and this release reads up to %d", ErrNewer, version, formatVersion)
+	if version > len(migrations) {
+		return nil, fmt.Errorf("%w: its format is %d, and this release reads up to %d", ErrNewer, version, len(migrations))
 	}
 	whole, err := io.ReadAll(buffered)
 	if err != nil {
@@ -72,22 +66,24 @@ func Load(r io.Reader) (*Model, error) {
 	}
 	// A checkout or an editor may have changed the line endings, which carry nothing.
 	lines := bytes.SplitAfterN(bytes.ReplaceAll(whole, []byte("\r\n"), []byte("\n")), []byte("\n"), 3)
-	if len(lines) < 3 || string(lines[2]) != fmt.Sprintf(sumFormat, sha256.Sum256(bytes.Join(lines[:2], nil))) {
+	file := seal(bytes.Join(lines[:len(lines)-1], nil))
+	if len(lines) < 3 || string(lines[2]) != fmt.Sprintf(sumFormat, file.hash) {
 		return nil, fmt.Errorf("%w: its checksum does not match", ErrDamaged)
 	}
-	return decode(lines[1])
-}
-
-func decode(text []byte) (*Model, error) {
-	var body fileBody
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(&body)
+	m, err := migrations[version-1](lines[1])
 	if err == nil {
-		err = body.check()
+		err = m.parts.check()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %v", ErrDamaged, err)
 	}
-	return &Model{parts: body.Parts, used: body.Used}, nil
+	m.file = file
+	return m, nil
+}
+
+// decodeStrictly refuses an unknown key, which might change the predictions.
+func decodeStrictly(object []byte, dst any) error {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(dst)
 }

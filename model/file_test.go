@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -31,16 +32,16 @@ func read(t testing.TB, path string) []byte {
 	return content
 }
 
-// sealed makes a file with a good checksum around any body.
-func sealed(body string) []byte {
-	content := fmt.Appendf(nil, headerFormat+"%s\n", formatVersion, body)
-	return fmt.Appendf(content, sumFormat, sha256.Sum256(content))
+// withChecksum makes a file with a good checksum around any body.
+func withChecksum(body string) []byte {
+	content := fmt.Appendf(nil, headerFormat+"%s\n", 1, body)
+	return fmt.Appendf(content, "sha256 %x\n", sha256.Sum256(content))
 }
 
 // Each fixture holds every field of its format, and the probabilities that it
 // gave for motley(1) when it was written. Neither may ever be rewritten.
 func TestEveryFormatStillOpensWhole(t *testing.T) {
-	for version := 1; version <= formatVersion; version++ {
+	for version := 1; version <= len(migrations); version++ {
 		file := read(t, fmt.Sprintf("testdata/format%d.model", version))
 		m, err := Load(bytes.NewReader(file))
 		if err != nil {
@@ -53,17 +54,39 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 		if got := predict(t, m, motley(t, 1), Options{}).Probabilities; !floats.EqualApprox(got, want, 1e-4) {
 			t.Errorf("format %d predicts %v, not %v", version, got, want)
 		}
-		if version == formatVersion && !bytes.Equal(saved(t, m), file) {
-			t.Errorf("format %d is saved differently: a change to the file needs a new format", version)
+		if !bytes.Equal(saved(t, m), file) || !bytes.HasSuffix(file, []byte(m.Hash()+"\n")) {
+			t.Errorf("format %d loses its bytes or its hash", version)
 		}
+		if version == len(migrations) {
+			remade, err := New(m.parts, motley(t, 1))
+			if err != nil || !bytes.Equal(saved(t, remade), file) {
+				t.Errorf("format %d is written differently (%v): a change to the file needs a new format", version, err)
+			}
+		}
+	}
+}
+
+// A file that today's code would write differently stands for an older format.
+func TestALoadedModelKeepsTheHashOfItsFile(t *testing.T) {
+	body := strings.Split(string(read(t, "testdata/format1.model")), "\n")[1]
+	file := withChecksum(strings.Replace(body, `"omega":`, `"omega": `, 1))
+	m, err := Load(bytes.NewReader(file))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !bytes.HasSuffix(file, []byte(m.Hash()+"\n")) || !bytes.Equal(saved(t, m), file) {
+		t.Errorf("the hash is %s, and the file ends %q", m.Hash(), file[len(file)-65:])
 	}
 }
 
 func TestSavingLosesNothing(t *testing.T) {
 	m := randomModel(t, motley(t, 2))
 	file := saved(t, m)
+	if !bytes.HasSuffix(file, []byte(m.Hash()+"\n")) {
+		t.Errorf("the file does not end with the hash %s", m.Hash())
+	}
 	loaded, err := Load(bytes.NewReader(bytes.ReplaceAll(file, []byte("\n"), []byte("\r\n"))))
-	if err != nil || !bytes.Equal(saved(t, loaded), file) || !bytes.HasSuffix(file, []byte(m.Hash()+"\n")) {
+	if err != nil || !bytes.Equal(saved(t, loaded), file) || !reflect.DeepEqual(loaded, m) {
 		t.Errorf("the model changed, with the error %v", err)
 	}
 }
@@ -87,7 +110,7 @@ func TestBadFilesAreRefused(t *testing.T) {
 	}
 	body := strings.Split(string(file), "\n")[1]
 	for _, change := range [][2]string{{`"omega":[`, `"omega":[1,`}, {`"kappa":0.1`, `"kappa":0`}, {`"hops":2`, `"hops":-1`}, {`"modulus"`, `"unknown"`}, {`"loadings":[`, `"loadings":[1,`}} {
-		refused(sealed(strings.Replace(body, change[0], change[1], 1)), ErrDamaged)
+		refused(withChecksum(strings.Replace(body, change[0], change[1], 1)), ErrDamaged)
 	}
 }
 
@@ -102,7 +125,7 @@ func FuzzLoad(f *testing.F) {
 	g := motley(f, 1)
 	f.Fuzz(func(t *testing.T, body string) {
 		Load(strings.NewReader(body))
-		m, err := Load(bytes.NewReader(sealed(body)))
+		m, err := Load(bytes.NewReader(withChecksum(body)))
 		if err != nil {
 			return
 		}

@@ -40,7 +40,7 @@ func (t Template) Ground(g *data.Graph, team *parallel.Team) (*Grounding, error)
 	if err := t.check(); err != nil {
 		return nil, err
 	}
-	source, err := bindFeatures(t.Recipe, g)
+	features, notes, err := featureMatrix(g, t.Recipe.Blocks()...)
 	if err != nil {
 		return nil, err
 	}
@@ -49,20 +49,21 @@ func (t Template) Ground(g *data.Graph, team *parallel.Team) (*Grounding, error)
 		return nil, err
 	}
 	if dropped > 0 {
-		source.notes = append(source.notes, fmt.Sprintf("%d edges have a type that is new to the model, and add nothing", dropped))
+		notes = append(notes, fmt.Sprintf("%d edges have a type that is new to the model, and add nothing", dropped))
 	}
-	switch weighted := edges.Weight != nil; {
+	weighted := edges.Weight != nil
+	switch {
 	case edges.Len() == 0 || weighted == t.Weighted:
 	case weighted:
-		source.notes = append(source.notes, "the edges have weights, and the model was trained without any")
+		notes = append(notes, "the edges have weights, and the model was trained without any")
 	default:
-		source.notes = append(source.notes, "the model was trained with edge weights, and these edges have none")
+		notes = append(notes, "the model was trained with edge weights, and these edges have none")
 	}
-	nodes, o := g.Nodes(), &operators{features: source.matrix()}
-	o.featuresBack = sync.OnceValue(o.features.Transposed)
+	nodes := g.Nodes()
+	o := &operators{features: features, featuresBack: sync.OnceValue(features.Transposed)}
 	o.mean = sync.OnceValue(func() *product.Sparse { return neighbourMean(nodes, edges) })
 	o.meanBack = sync.OnceValue(func() *product.Sparse { return o.mean().Transposed() })
-	return &Grounding{Template: t, Structure: structureOf(t, nodes, edges), Notes: source.notes, operators: o, team: team}, nil
+	return &Grounding{Template: t, Structure: structureOf(t, nodes, edges), Notes: notes, operators: o, team: team}, nil
 }
 
 // Fork returns a cheap copy for another goroutine.
@@ -75,8 +76,9 @@ func (g *Grounding) allocate() {
 		return
 	}
 	nodes, classes := g.Structure.Nodes, g.Structure.States
-	g.weights, g.scores = product.NewDense(g.features.Columns, classes), product.NewDense(nodes, classes)
-	if !g.Template.Local() {
+	g.weights = product.NewDense(g.features.Columns, classes)
+	g.scores = product.NewDense(nodes, classes)
+	if g.Template.Hops > 0 {
 		g.spare, g.another = product.NewDense(nodes, classes), product.NewDense(nodes, classes)
 	}
 }
@@ -84,56 +86,56 @@ func (g *Grounding) allocate() {
 // Potentials sets the node potentials and the tables of dst for the weights
 // omega, reusing its memory. It leaves the evidence alone.
 func (g *Grounding) Potentials(dst *inference.Potentials, omega []float64) {
-	g.potentials(dst, omega, 0, 0)
+	g.Replaced(dst, omega, 0, 0)
 }
 
 // Replaced is like Potentials, as if a node had the features of a donor.
 func (g *Grounding) Replaced(dst *inference.Potentials, omega []float64, node, donor int) {
-	g.potentials(dst, omega, node, donor)
-}
-
-func (g *Grounding) potentials(dst *inference.Potentials, omega []float64, node, donor int) {
 	g.allocate()
-	w, classes, none := g.Template.Weights(omega), g.Structure.States, product.Dense{}
-	score := func(dst product.Dense, hop int) {
+	w := g.Template.Weights(omega)
+	score := func(dst product.Dense, hop int) { // dst = X U_hop
 		g.narrow(g.weights, w.Features[hop])
-		if g.features.Apply(dst, none, g.weights, g.team); node != donor {
+		g.features.Apply(dst, product.Dense{}, g.weights, g.team)
+		if node != donor {
 			copy(dst.Row(node), dst.Row(donor))
 		}
 	}
 	score(g.scores, 0)
 	// By Horner's rule: P (X U_1 + P (X U_2 + ...)).
 	for hop := g.Template.Hops; hop > 0; hop-- {
-		if score(g.another, hop); hop < g.Template.Hops {
+		score(g.another, hop)
+		if hop < g.Template.Hops {
 			g.mean().Apply(g.another, g.another, g.spare, g.team)
 		}
-		if g.spare, g.another = g.another, g.spare; hop == 1 {
-			g.mean().Apply(g.scores, g.scores, g.spare, g.team)
-		}
+		g.spare, g.another = g.another, g.spare
 	}
-	dst.Node = slices.Grow(dst.Node[:0], g.Structure.Nodes*classes)[:g.Structure.Nodes*classes]
+	if g.Template.Hops > 0 {
+		g.mean().Apply(g.scores, g.scores, g.spare, g.team)
+	}
+	size := g.Structure.Nodes * g.Structure.States
+	dst.Node = slices.Grow(dst.Node[:0], size)[:size]
 	g.widen(dst.Node, g.scores, w.Bias)
 	dst.Tables = g.Template.Tables(omega)
 }
 
-// Pull sets dst to the gradient with respect to omega, given that with respect
-// to the potentials: it is the transpose of Potentials.
-func (g *Grounding) Pull(dst []float64, gradient inference.Gradient) {
+// Backward sets dst to the gradient with respect to omega, given that with
+// respect to the potentials: it is the transpose of Potentials.
+func (g *Grounding) Backward(dst []float64, gradient inference.Gradient) {
 	g.allocate()
-	w, none := g.Template.Weights(dst), product.Dense{}
-	g.Template.pullTables(w, gradient.Tables)
+	w := g.Template.Weights(dst)
+	g.Template.tablesBackward(w, gradient.Tables)
 	g.sumRows(w.Bias, gradient.Node)
 	g.narrow(g.scores, gradient.Node)
-	pull := func(from product.Dense, hop int) {
-		g.featuresBack().Apply(g.weights, none, from, g.team)
-		g.widen(w.Features[hop], g.weights, make([]float64, len(w.Bias)))
+	from := g.scores // (P')^hop times the nodes' gradient
+	for hop, weights := range w.Features {
+		if hop > 0 {
+			g.meanBack().Apply(g.spare, product.Dense{}, from, g.team)
+			from = g.spare
+			g.spare, g.another = g.another, g.spare
+		}
+		g.featuresBack().Apply(g.weights, product.Dense{}, from, g.team)
+		g.widen(weights, g.weights, make([]float64, len(w.Bias)))
 	}
-	for hop, from := 1, g.scores; hop <= g.Template.Hops; hop++ {
-		g.meanBack().Apply(g.spare, none, from, g.team)
-		pull(g.spare, hop)
-		from, g.spare, g.another = g.spare, g.another, g.spare
-	}
-	pull(g.scores, 0)
 }
 
 // narrow copies rows to single precision, dropping what would be subnormal.
@@ -152,6 +154,7 @@ func (g *Grounding) narrow(dst product.Dense, rows []float64) {
 	})
 }
 
+// widen copies rows to double precision, adding the offset to each.
 func (g *Grounding) widen(dst []float64, rows product.Dense, offset []float64) {
 	g.team.Ranges(len(dst)/rows.Width, rowsPerTask, func(from, to int) {
 		for at := from; at < to; at++ {

@@ -16,11 +16,11 @@ import (
 // featureRows returns what a recipe makes of a graph, as a dense matrix.
 func featureRows(t *testing.T, r Recipe, g *data.Graph) *mat.Dense {
 	t.Helper()
-	source, err := bindFeatures(r, g)
+	sparse, _, err := featureMatrix(g, r.Blocks()...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	sparse, x := source.matrix(), mat.NewDense(g.Nodes(), r.Size(), nil)
+	x := mat.NewDense(g.Nodes(), r.Size(), nil)
 	for node := range g.Nodes() {
 		for at := sparse.Start[node]; at < sparse.Start[node+1]; at++ {
 			x.Set(node, int(sparse.Column[at]), float64(sparse.Value[at]))
@@ -62,7 +62,7 @@ func TestPotentialsFollowTheFormula(t *testing.T) {
 	}
 }
 
-func TestPullIsTheTransposeOfPotentials(t *testing.T) {
+func TestBackwardIsTheTransposeOfPotentials(t *testing.T) {
 	g := motley(t, 2)
 	m, random := randomModel(t, g), rand.New(rand.NewPCG(3, 4))
 	p := predict(t, m, g, Options{})
@@ -73,9 +73,9 @@ func TestPullIsTheTransposeOfPotentials(t *testing.T) {
 			values[at] = random.NormFloat64()
 		}
 	}
-	pulled := m.Omega()
-	p.Grounding.Pull(pulled, gradient)
-	if got, want := floats.Dot(pulled, m.Omega()), floats.Dot(gradient.Node, field.Node)+floats.Dot(gradient.Tables, field.Tables); math.Abs(got-want) > 1e-4 {
-		t.Errorf("<pull, omega> is %g, and <gradient, potentials> is %g", got, want)
+	backward := m.Omega()
+	p.Grounding.Backward(backward, gradient)
+	if got, want := floats.Dot(backward, m.Omega()), floats.Dot(gradient.Node, field.Node)+floats.Dot(gradient.Tables, field.Tables); math.Abs(got-want) > 1e-4 {
+		t.Errorf("<backward, omega> is %g, and <gradient, potentials> is %g", got, want)
 	}
 }

@@ -22,6 +22,7 @@ import (
 type Model struct {
 	parts Parts
 	used  usedIDs
+	file  sealed // as it was loaded, or in the newest format
 }
 
 // Parts are what a model is made of.
@@ -47,10 +48,13 @@ func New(parts Parts, trainedOn *data.Graph) (*Model, error) {
 	if err := parts.check(); err != nil {
 		return nil, err
 	}
-	if _, err := json.Marshal(parts.Training); err != nil {
-		return nil, fmt.Errorf("the training record cannot be saved: %w", err)
+	m := &Model{parts: parts, used: newUsedIDs(trainedOn)}
+	object, err := json.Marshal(m.toFormat1())
+	if err != nil {
+		return nil, fmt.Errorf("the model cannot be saved: %w", err)
 	}
-	return &Model{parts: parts, used: newUsedIDs(trainedOn)}, nil
+	m.file = seal(fmt.Appendf(nil, headerFormat+"%s\n", len(migrations), object))
+	return m, nil
 }
 
 func (p Parts) check() error {
@@ -100,7 +104,8 @@ func (m *Model) Training() Training { return m.parts.Training.clone() }
 // Reading returns how to read data for this model: as its training data was
 // read, with the kind of each feature column fixed.
 func (m *Model) Reading() data.Reading {
-	reading, recipe := m.Training().Reading, m.parts.Template.Recipe
+	recipe := m.parts.Template.Recipe
+	reading := m.Training().Reading
 	reading.Numeric, reading.Categorical = nil, nil
 	for _, count := range recipe.Counts {
 		if count.Column {

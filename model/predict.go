@@ -40,12 +40,10 @@ func (m *Model) Predict(ctx context.Context, g *data.Graph, options Options) (*P
 // Predict labels every node. Inference starts cold, so the result depends on
 // the model, the graph and the options alone.
 func (b *Binding) Predict(ctx context.Context) (*Prediction, error) {
-	decoder, random := b.Options.Decoder, rand.New(rand.NewPCG(b.Options.Seed, 0))
-	omega := b.Model.Omega()
+	decoder := b.Options.Decoder
+	omega := b.Model.parts.Omega
 	if decoder == Gibbs || decoder == GibbsMAP {
-		for at := range omega {
-			omega[at] += b.Options.Sigma * random.NormFloat64()
-		}
+		omega = b.Model.DrawOmega(b.Options.Sigma, b.Options.Seed)
 	}
 	field := inference.Field{Structure: b.Grounding.Structure, Potentials: inference.Potentials{Evidence: b.Evidence}}
 	b.Grounding.Potentials(&field.Potentials, omega)
@@ -55,7 +53,8 @@ func (b *Binding) Predict(ctx context.Context) (*Prediction, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Status, err = solver.Solve(ctx, p.Marginals, field.Potentials, b.settings()); err != nil {
+	p.Status, err = solver.Solve(ctx, p.Marginals, field.Potentials, b.settings())
+	if err != nil {
 		return nil, err
 	}
 	p.Probabilities = slices.Clone(p.Marginals)
@@ -67,6 +66,7 @@ func (b *Binding) Predict(ctx context.Context) (*Prediction, error) {
 		return p, nil
 	}
 	if decoder == Perturb {
+		random := rand.New(rand.NewPCG(b.Options.Seed, 0))
 		for at := range field.Node {
 			field.Node[at] -= math.Log(random.ExpFloat64()) // a standard Gumbel draw
 		}
@@ -77,6 +77,17 @@ func (b *Binding) Predict(ctx context.Context) (*Prediction, error) {
 	}
 	p.Predicted, p.MAP = labelling.States, &labelling
 	return p, nil
+}
+
+// DrawOmega returns the weights that the Gibbs decoders use with a seed: a draw
+// from N(omega, sigma² I).
+func (m *Model) DrawOmega(sigma float64, seed uint64) []float64 {
+	random := rand.New(rand.NewPCG(seed, 0))
+	omega := m.Omega()
+	for at := range omega {
+		omega[at] += sigma * random.NormFloat64()
+	}
+	return omega
 }
 
 func (b *Binding) settings() inference.Settings {

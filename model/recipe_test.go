@@ -67,7 +67,7 @@ func TestRowsStayWithinTheRecipesBounds(t *testing.T) {
 	}
 }
 
-func TestFirstThemeSeparatesTwoCommunities(t *testing.T) {
+func TestFirstComponentSeparatesTwoCommunities(t *testing.T) {
 	const nodes, words = 400, 40
 	random := rand.New(rand.NewPCG(2, 2))
 	var b data.Builder
@@ -82,15 +82,15 @@ func TestFirstThemeSeparatesTwoCommunities(t *testing.T) {
 	}
 	g := build(t, &b)
 	r := FitRecipe(g)
-	themes, err := r.FitThemes(g, nil)
+	components, err := r.FitComponents(g, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	left := themes[0].Loadings[0] // the shortest name comes first
+	left := components[0].Loadings[0] // the shortest name comes first
 	for at, count := range r.Counts {
-		agreement := themes[0].Loadings[at] * left
+		agreement := components[0].Loadings[at] * left
 		if strings.HasPrefix(count.Name, "left") && agreement <= 0 || strings.HasPrefix(count.Name, "right") && agreement >= 0 {
-			t.Errorf("%s has the loading %g, and %s has %g", count.Name, themes[0].Loadings[at], r.Counts[0].Name, left)
+			t.Errorf("%s has the loading %g, and %s has %g", count.Name, components[0].Loadings[at], r.Counts[0].Name, left)
 		}
 	}
 }

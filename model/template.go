@@ -43,7 +43,9 @@ type EdgeWeights struct {
 }
 
 // Local reports whether each node's potential depends on its own features alone.
-func (t Template) Local() bool { return t.Hops == 0 }
+func (t Template) Local() bool {
+	return t.Hops == 0 && !slices.ContainsFunc(t.Recipe.Blocks(), func(b Block) bool { return !b.Account().Local })
+}
 
 // Size returns d, the number of weights.
 func (t Template) Size() int {
@@ -53,8 +55,9 @@ func (t Template) Size() int {
 
 // Weights cuts a vector of Size weights into its parts.
 func (t Template) Weights(omega []float64) Weights {
-	take := func(count int) (part []float64) {
-		part, omega = omega[:count:count], omega[count:]
+	take := func(count int) []float64 {
+		part := omega[:count:count]
+		omega = omega[count:]
 		return part
 	}
 	var w Weights
@@ -85,14 +88,15 @@ func (t Template) Tables(omega []float64) []float64 {
 	return tables
 }
 
-// pullTables is the transpose of Tables.
-func (t Template) pullTables(dst Weights, tables []float64) {
+// tablesBackward is the transpose of Tables.
+func (t Template) tablesBackward(dst Weights, tables []float64) {
 	classes := len(t.Classes)
 	for kind, weights := range dst.Edges {
 		table := tables[kind*classes*classes:]
 		*weights.Same = 0
 		for at := range weights.Pairs {
-			if weights.Pairs[at] = t.paired(kind, table, at); at/classes == at%classes {
+			weights.Pairs[at] = t.paired(kind, table, at)
+			if at/classes == at%classes {
 				*weights.Same += table[at]
 			}
 		}
@@ -101,15 +105,17 @@ func (t Template) pullTables(dst Weights, tables []float64) {
 
 // paired returns an entry of a table, made symmetric unless its type is directed.
 func (t Template) paired(kind int, table []float64, at int) float64 {
-	if classes := len(t.Classes); !t.EdgeTypes[kind].Directed {
-		return (table[at] + table[at%classes*classes+at/classes]) / 2
+	if t.EdgeTypes[kind].Directed {
+		return table[at]
 	}
-	return table[at]
+	classes := len(t.Classes)
+	return (table[at] + table[at%classes*classes+at/classes]) / 2
 }
 
 func (t Template) check() error {
 	const mostHops = 16
-	switch distinct := slices.Compact(slices.Sorted(slices.Values(t.Classes))); {
+	distinct := slices.Compact(slices.Sorted(slices.Values(t.Classes)))
+	switch {
 	case len(t.Classes) < 2 || len(distinct) != len(t.Classes):
 		return errors.New("a model needs two or more different classes")
 	case len(t.EdgeTypes) == 0:
@@ -124,17 +130,6 @@ func (t Template) check() error {
 
 func (t Template) clone() Template {
 	t.Classes, t.EdgeTypes = slices.Clone(t.Classes), slices.Clone(t.EdgeTypes)
-	r := &t.Recipe
-	r.Counts, r.Numbers, r.Categories = slices.Clone(r.Counts), slices.Clone(r.Numbers), slices.Clone(r.Categories)
-	r.Themes = slices.Clone(r.Themes)
-	for at := range r.Themes {
-		r.Themes[at].Loadings = slices.Clone(r.Themes[at].Loadings)
-	}
-	for at := range r.Numbers {
-		r.Numbers[at].Bends = slices.Clone(r.Numbers[at].Bends)
-	}
-	for at := range r.Categories {
-		r.Categories[at].Levels = slices.Clone(r.Categories[at].Levels)
-	}
+	t.Recipe = t.Recipe.clone()
 	return t
 }

@@ -46,8 +46,8 @@ type Trial struct {
 	Strength float64 `json:"strength"` // C, from which lambda follows
 	Modulus  float64 `json:"modulus"`
 	Hops     int     `json:"hops"`     // of neighbours' features
-	Themes   bool    `json:"themes"`   // the counts' themes, as further features
-	Bends    bool    `json:"bends"`    // a piecewise linear response to numeric columns
+	Themes   bool    `json:"themes"`   // the counts' principal components, as further features
+	Bends    bool    `json:"bends"`    // spline knots for the numeric columns
 	Folds    int     `json:"folds"`    // of evidence in training; 0 for none
 	Potts    bool    `json:"potts"`    // no bias, and only the "same class" weight of each edge type
 	Evidence bool    `json:"evidence"` // in prediction

@@ -2,7 +2,6 @@ package model
 
 import (
 	"crypto/sha256"
-	"encoding/base64"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -12,8 +11,7 @@ import (
 
 // usedIDs says whose labels made a model, without naming them.
 type usedIDs struct {
-	Train      idSet `json:"train"`
-	Validation idSet `json:"validation"`
+	train, validation idSet
 }
 
 // idSet holds the first eight bytes of the SHA-256 of each id, in order.
@@ -30,46 +28,45 @@ func newUsedIDs(g *data.Graph) usedIDs {
 		switch {
 		case g.Labels[node] == data.Unlabelled:
 		case split == data.Train:
-			used.Train = append(used.Train, hashID(g.IDs[node]))
+			used.train = append(used.train, hashID(g.IDs[node]))
 		case split == data.Validation:
-			used.Validation = append(used.Validation, hashID(g.IDs[node]))
+			used.validation = append(used.validation, hashID(g.IDs[node]))
 		}
 	}
-	slices.Sort(used.Train)
-	slices.Sort(used.Validation)
+	slices.Sort(used.train)
+	slices.Sort(used.validation)
 	return used
 }
 
 // LabelsUsed returns the number of nodes whose labels trained, tuned or calibrated the model.
-func (m *Model) LabelsUsed() int { return len(m.used.Train) + len(m.used.Validation) }
+func (m *Model) LabelsUsed() int { return len(m.used.train) + len(m.used.validation) }
 
 // roleOf returns what the label of an id was used for.
 func (u usedIDs) roleOf(id string) data.Split {
 	hash := hashID(id)
-	if _, found := slices.BinarySearch(u.Train, hash); found {
+	if _, found := slices.BinarySearch(u.train, hash); found {
 		return data.Train
 	}
-	if _, found := slices.BinarySearch(u.Validation, hash); found {
+	if _, found := slices.BinarySearch(u.validation, hash); found {
 		return data.Validation
 	}
 	return data.NoSplit
 }
 
-func (s idSet) MarshalText() ([]byte, error) {
-	var packed []byte
+func (s idSet) pack() []byte {
+	packed := []byte{}
 	for _, hash := range s {
 		packed = binary.BigEndian.AppendUint64(packed, hash)
 	}
-	return base64.StdEncoding.AppendEncode(nil, packed), nil
+	return packed
 }
 
-func (s *idSet) UnmarshalText(text []byte) error {
-	packed, err := base64.StdEncoding.AppendDecode(nil, text)
+func unpackIDs(packed []byte) (s idSet, err error) {
 	for ; len(packed) >= 8; packed = packed[8:] {
-		*s = append(*s, binary.BigEndian.Uint64(packed))
+		s = append(s, binary.BigEndian.Uint64(packed))
 	}
-	if err != nil || len(packed) > 0 || !slices.IsSorted(*s) {
-		return errors.New("the hashes of the ids are malformed")
+	if len(packed) > 0 || !slices.IsSorted(s) {
+		return nil, errors.New("the hashes of the ids are malformed")
 	}
-	return nil
+	return s, nil
 }

@@ -93,7 +93,8 @@ func (s *Sparse) Transposed() *Sparse {
 	for row := range t.Columns {
 		for at := s.Start[row]; at < s.Start[row+1]; at++ {
 			place := &next[s.Column[at]]
-			t.Column[*place], t.Value[*place] = int32(row), s.Value[at]
+			t.Column[*place] = int32(row)
+			t.Value[*place] = s.Value[at]
 			*place++
 		}
 	}

@@ -12,74 +12,69 @@ import (
 	"github.com/ballast-ml/ballast/model/internal/product"
 )
 
-// Theme is a feature made of counts that occur in the same parts of the graph:
-// <Loadings, counts> - Mean. Through it, a few labels teach many counts' weights.
-type Theme struct {
+// Component is a principal component of the TF-IDF rows after smoothing over the
+// graph: the feature <Loadings, row> - Mean. Through it, a few labels teach the
+// weights of many counts.
+type Component struct {
 	Loadings []float32 `json:"loadings"` // by count
 	Mean     float64   `json:"mean"`
 }
 
-func (t Theme) addTo(dst []float64, factor float64) {
-	for count, loading := range t.Loadings {
+func (c Component) addTo(dst []float64, factor float64) {
+	for count, loading := range c.Loadings {
 		dst[count] += factor * float64(loading)
 	}
 }
 
-// foldThemes moves the themes' weights, in a weight for each feature, onto the
-// counts that they are made of. That changes every score by the same constant.
-func (r Recipe) foldThemes(weights []float64) {
-	for at, theme := range r.Themes {
-		theme.addTo(weights, weights[len(r.Counts)+at])
-		weights[len(r.Counts)+at] = 0
-	}
-}
-
-// value returns the theme's feature for a node's weighted counts.
-func (t Theme) value(counts []int32, values []float64) float64 {
-	total := -t.Mean
+// score returns the component's feature for a TF-IDF row.
+func (c Component) score(counts []int32, values []float64) float64 {
+	total := -c.Mean
 	for at, count := range counts {
-		total += values[at] * float64(t.Loadings[count])
+		total += values[at] * float64(c.Loadings[count])
 	}
 	return total
 }
 
-// FitThemes returns the leading principal directions of the graph's smoothed
+// FitComponents returns the leading principal components of the graph's smoothed
 // counts, or none if the recipe has few counts. It reads no label.
-func (r Recipe) FitThemes(g *data.Graph, team *parallel.Team) (found []Theme, err error) {
-	const themes, width, rounds = 16, 24, 4
-	const gain = 3 // the length of the first theme's loadings; the others' follow their deviations
+func (r Recipe) FitComponents(g *data.Graph, team *parallel.Team) (found []Component, err error) {
+	const components, width, rounds = 16, 24, 4
+	const gain = 3 // the length of the first component's loadings; the others' follow their deviations
 	if len(r.Counts) < manyCounts {
 		return nil, nil
 	}
-	source, err := bindFeatures(Recipe{Counts: r.Counts}, g)
+	counts, _, err := featureMatrix(g, tfidfBlock{counts: r.Counts})
 	if err != nil {
 		return nil, err
 	}
 	// Subspace iteration, from a fixed random start.
-	random, basis := rand.New(rand.NewPCG(1, 1)), mat.NewDense(len(r.Counts), width, nil)
+	random := rand.New(rand.NewPCG(1, 1))
+	basis := mat.NewDense(len(r.Counts), width, nil)
 	basis.Apply(func(_, _ int, _ float64) float64 { return random.NormFloat64() }, basis)
-	c := newCovariance(source.matrix(), smoothingStep(g.Nodes(), g.Edges), width, team)
+	c := newCovariance(counts, smoothingStep(g.Nodes(), g.Edges), width, team)
 	var svd mat.SVD
 	for range rounds {
-		if c.multiply(basis); !svd.Factorize(basis, mat.SVDThinU) {
+		c.multiply(basis)
+		if !svd.Factorize(basis, mat.SVDThinU) {
 			return nil, nil
 		}
 		svd.UTo(basis)
 	}
 	variances := svd.Values(nil)
-	for at := 0; at < themes && variances[at] > 1e-6*variances[0]; at++ {
-		theme := Theme{Loadings: make([]float32, len(r.Counts))}
-		for count := range theme.Loadings {
+	for at := 0; at < components && variances[at] > 1e-6*variances[0]; at++ {
+		component := Component{Loadings: make([]float32, len(r.Counts))}
+		for count := range component.Loadings {
 			loading := math.Round(1e4*gain*math.Sqrt(variances[at]/variances[0])*basis.At(count, at)) / 1e4
-			theme.Loadings[count], theme.Mean = float32(loading), theme.Mean+loading*c.mean[count]
+			component.Loadings[count] = float32(loading)
+			component.Mean += loading * c.mean[count]
 		}
-		found = append(found, theme)
+		found = append(found, component)
 	}
 	return found, nil
 }
 
 // covariance is Z'Z, where Z is S (X - mean) with its rows scaled to about unit
-// length, so that poorly connected nodes, which smoothing leaves noisy, do not lead.
+// length. Unscaled, the noisy rows of poorly connected nodes would dominate it.
 type covariance struct {
 	counts, back, step     *product.Sparse
 	mean                   []float64 // by count

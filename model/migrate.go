@@ -1,0 +1,64 @@
+package model
+
+import (
+	"cmp"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/model/internal/format1"
+)
+
+// The conversions and unkeyed literals here stop compiling when a type gains a
+// field, so none can be left out of the file unnoticed.
+
+// fromFormat1 migrates the JSON object of a file of format 1.
+func fromFormat1(object []byte) (*Model, error) {
+	var f format1.Model
+	if err := decodeStrictly(object, &f); err != nil {
+		return nil, err
+	}
+	t, r, n := f.Template, f.Template.Recipe, f.Training
+	recipe := Recipe{
+		each(r.Counts, func(c format1.Count) Count { return Count(c) }),
+		each(r.Components, func(c format1.Component) Component { return Component(c) }),
+		each(r.Numbers, func(n format1.Number) Number { return Number(n) }), r.NumberScale,
+		each(r.Categories, func(c format1.Category) Category { return Category(c) }), r.Inductive,
+	}
+	edgeTypes := each(t.EdgeTypes, func(e format1.EdgeType) data.EdgeType { return data.EdgeType(e) })
+	template := Template{t.Classes, edgeTypes, t.Weighted, recipe, t.Hops, t.Modulus}
+	training := Training{
+		n.Loss, n.Penalty, n.Lambda, n.Gamma, n.Radius, n.Balanced, n.Seed, n.ClassCounts,
+		Trial(n.Chosen), each(n.Trials, func(t format1.Trial) Trial { return Trial(t) }), n.Metric, n.Structures,
+		n.MarginLoss, n.Objective, n.StopReason, n.Converged, each(n.Curve, func(s format1.Step) Step { return Step(s) }),
+		n.Warnings, data.Reading(n.Reading),
+	}
+	train, trainErr := unpackIDs(f.Used.Train)
+	validation, validationErr := unpackIDs(f.Used.Validation)
+	m := &Model{parts: Parts{template, f.Omega, f.Kappa, f.Temperature, f.Evidence, training}, used: usedIDs{train, validation}}
+	return m, cmp.Or(trainErr, validationErr)
+}
+
+// toFormat1 is the inverse of fromFormat1.
+func (m *Model) toFormat1() format1.Model {
+	p := m.parts
+	t, r, n := p.Template, p.Template.Recipe, p.Training
+	recipe := format1.Recipe{
+		Counts:     each(r.Counts, func(c Count) format1.Count { return format1.Count(c) }),
+		Components: each(r.Themes, func(c Component) format1.Component { return format1.Component(c) }),
+		Numbers:    each(r.Numbers, func(n Number) format1.Number { return format1.Number(n) }), NumberScale: r.NumberScale,
+		Categories: each(r.Categories, func(c Category) format1.Category { return format1.Category(c) }), Inductive: r.Inductive,
+	}
+	edgeTypes := each(t.EdgeTypes, func(e data.EdgeType) format1.EdgeType { return format1.EdgeType(e) })
+	return format1.Model{
+		Template: format1.Template{Classes: t.Classes, EdgeTypes: edgeTypes, Weighted: t.Weighted, Recipe: recipe, Hops: t.Hops, Modulus: t.Modulus},
+		Omega:    p.Omega, Kappa: p.Kappa, Temperature: p.Temperature, Evidence: p.Evidence,
+		Training: format1.Training{
+			Loss: n.Loss, Penalty: n.Penalty, Lambda: n.Lambda, Gamma: n.Gamma, Radius: n.Radius, Balanced: n.Balanced, Seed: n.Seed,
+			ClassCounts: n.ClassCounts, Chosen: format1.Trial(n.Chosen), Metric: n.Metric, Structures: n.Structures,
+			MarginLoss: n.MarginLoss, Objective: n.Objective, StopReason: n.StopReason, Converged: n.Converged,
+			Trials:   each(n.Trials, func(t Trial) format1.Trial { return format1.Trial(t) }),
+			Curve:    each(n.Curve, func(s Step) format1.Step { return format1.Step(s) }),
+			Warnings: n.Warnings, Reading: format1.Reading(n.Reading),
+		},
+		Used: format1.Used{Train: m.used.train.pack(), Validation: m.used.validation.pack()},
+	}
+}

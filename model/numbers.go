@@ -1,0 +1,226 @@
+package model
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/ballast-ml/ballast/data"
+)
+
+const (
+	// clip is how many standard deviations from the mean a number can count for.
+	clip = 4
+
+	// fewNumbers is the most numeric columns that get spline knots and keep their
+	// full scale. More are scaled down to the same total variance, so that one
+	// strength of penalty suits both.
+	fewNumbers = 16
+)
+
+// Number is a dense feature. A missing value counts as the mean.
+type Number struct {
+	Name      string  `json:"name"`
+	Mean      float64 `json:"mean"`
+	Deviation float64 `json:"deviation"`
+
+	// Bends are the knots of a linear spline, in standard deviations. Each adds
+	// the feature max(0, z - knot).
+	Bends []float64 `json:"bends,omitempty"`
+
+	// Flagged adds a feature that is 1 where the value is missing.
+	Flagged bool `json:"flagged,omitempty"`
+}
+
+func (n Number) size() int {
+	if n.Flagged {
+		return 2 + len(n.Bends)
+	}
+	return 1 + len(n.Bends)
+}
+
+// features appends the number's features for a value.
+func (n Number) features(dst []float64, value, scale float64) []float64 {
+	z, missing := 0.0, 1.0
+	if !math.IsNaN(value) {
+		z = (value/2 - n.Mean/2) / n.Deviation * 2 // halved, so that it cannot overflow
+		missing = 0
+	}
+	z = max(-clip, min(clip, z))
+	dst = append(dst, scale*z)
+	for _, knot := range n.Bends {
+		dst = append(dst, scale*max(0, z-knot))
+	}
+	if n.Flagged {
+		dst = append(dst, scale*missing)
+	}
+	return dst
+}
+
+// atVertices returns a function of the number's features at a blank, at both
+// ends and at each knot. A convex function is greatest at one of these.
+func (n Number) atVertices(scale float64, function func(features []float64) float64) []float64 {
+	vertices := []float64{math.NaN(), math.Inf(-1), math.Inf(1)}
+	for _, knot := range n.Bends {
+		vertices = append(vertices, n.Mean+knot*n.Deviation)
+	}
+	return each(vertices, func(value float64) float64 { return function(n.features(nil, value, scale)) })
+}
+
+// numberBlock is the standardised numbers, each with its spline and its flag.
+type numberBlock struct {
+	columns []Number
+	scale   float64
+}
+
+func fitNumbers(columns []data.NumberColumn) (b numberBlock) {
+	for _, column := range columns {
+		b.columns = append(b.columns, fitNumber(column, len(columns) <= fewNumbers))
+	}
+	if len(columns) > 0 {
+		b.scale = min(1, math.Sqrt(fewNumbers/float64(len(columns))))
+	}
+	return b
+}
+
+func fitNumber(column data.NumberColumn, spline bool) Number {
+	present := slices.DeleteFunc(slices.Clone(column.Values), math.IsNaN)
+	number := Number{Name: column.Name, Deviation: 1, Flagged: len(present) < len(column.Values)}
+	if len(present) == 0 {
+		return number
+	}
+	// In units of the largest value, no square overflows or underflows.
+	unit := max(math.SmallestNonzeroFloat64, floats.Norm(present, math.Inf(1)))
+	var mean, variance float64
+	for at := range present {
+		present[at] /= unit
+		mean += present[at]
+	}
+	mean /= float64(len(present))
+	for _, value := range present {
+		variance += (value - mean) * (value - mean)
+	}
+	deviation := math.Sqrt(variance / float64(len(present)))
+	number.Mean = mean * unit
+	if deviation*unit > 0 && deviation > 1e-14 {
+		number.Deviation = deviation * unit
+		if spline {
+			number.Bends = fitKnots(present, mean, deviation)
+		}
+	}
+	return number
+}
+
+// fitKnots returns the quintiles that lie strictly inside the values' range.
+func fitKnots(values []float64, mean, deviation float64) (knots []float64) {
+	const enough = 4096
+	var sample []float64
+	for at := 0; at < len(values); at += 1 + len(values)/enough {
+		sample = append(sample, max(-clip, min(clip, (values[at]-mean)/deviation)))
+	}
+	slices.Sort(sample)
+	for _, share := range []float64{0.2, 0.4, 0.6, 0.8} {
+		knot := stat.Quantile(share, stat.Empirical, sample, nil)
+		if knot > sample[0] && knot < sample[len(sample)-1] {
+			knots = append(knots, knot)
+		}
+	}
+	return slices.Compact(knots)
+}
+
+// Account charges each column a bit for being a number and one for its flag,
+// and its number of knots in unary.
+func (b numberBlock) Account() Account {
+	a := Account{Name: "numbers", LabelFree: true, Local: true, Complete: true}
+	for _, number := range b.columns {
+		a.Constants += 2 + len(number.Bends)
+		a.Bits += 3 + len(number.Bends)
+	}
+	a.Bits += 64 * a.Constants
+	return a
+}
+
+// FittedOn accepts the fitted knots or none, which is a choice of tuning.
+func (b numberBlock) FittedOn(g *data.Graph) bool {
+	same := func(own, refit Number) bool {
+		return own.Name == refit.Name && own.Flagged == refit.Flagged && near(own.Deviation/refit.Deviation, 1) &&
+			near(own.Mean/refit.Deviation, refit.Mean/refit.Deviation) && slices.EqualFunc(own.Bends, refit.Bends, near)
+	}
+	refit := FitRecipe(g)
+	return slices.EqualFunc(b.columns, refit.Numbers, same) || slices.EqualFunc(b.columns, refit.Straight().Numbers, same)
+}
+
+func (b numberBlock) size() (size int) {
+	for _, number := range b.columns {
+		size += number.size()
+	}
+	return size
+}
+
+func (b numberBlock) names() (names []string) {
+	for _, number := range b.columns {
+		names = append(names, number.Name)
+		for _, knot := range number.Bends {
+			names = append(names, fmt.Sprintf("%s above %.3g", number.Name, number.Mean+knot*number.Deviation))
+		}
+		if number.Flagged {
+			names = append(names, number.Name+" missing")
+		}
+	}
+	return names
+}
+
+func (b numberBlock) check() error {
+	for _, number := range b.columns {
+		inside := !slices.ContainsFunc(number.Bends, func(knot float64) bool { return !(math.Abs(knot) <= clip) })
+		if !(inside && finite(number.Mean, number.Deviation) && number.Deviation > 0 && b.scale > 0 && b.scale <= 1) {
+			return fmt.Errorf("the column %q has no usable mean, deviation or scale", number.Name)
+		}
+	}
+	return nil
+}
+
+func (b numberBlock) norms() []float64 {
+	return each(b.columns, func(number Number) float64 {
+		return slices.Max(number.atVertices(b.scale, func(features []float64) float64 { return floats.Norm(features, 1) }))
+	})
+}
+
+func (b numberBlock) span(direction []float64) (total float64) {
+	for _, number := range b.columns {
+		scores := number.atVertices(b.scale, func(features []float64) float64 { return floats.Dot(features, direction[:len(features)]) })
+		total += slices.Max(scores) - slices.Min(scores)
+		direction = direction[number.size():]
+	}
+	return total
+}
+
+func (b numberBlock) bind(g *data.Graph) (r rows, notes []string, err error) {
+	numeric := numericColumns(g)
+	var columns [][]float64
+	for _, number := range b.columns {
+		values, found := numeric[number.Name]
+		if !found {
+			return r, nil, missingColumn("numeric", number.Name)
+		}
+		if !slices.ContainsFunc(values, func(value float64) bool { return !math.IsNaN(value) }) {
+			notes = append(notes, blankColumn(number.Name))
+		}
+		columns = append(columns, values)
+		r.entries += g.Nodes() * (1 + len(number.Bends)/2)
+	}
+	var row []float64
+	r.write = func(x *rowWriter, node int) {
+		row = row[:0]
+		for at, number := range b.columns {
+			row = number.features(row, columns[at][node], b.scale)
+		}
+		for feature, value := range row {
+			x.set(int32(feature), value)
+		}
+	}
+	return r, notes, nil
+}

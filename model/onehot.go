@@ -1,0 +1,107 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ballast-ml/ballast/data"
+)
+
+// Category is a text feature.
+type Category struct {
+	Name   string   `json:"name"`
+	Levels []string `json:"levels"`
+}
+
+// oneHotBlock has a feature for each level of each category.
+type oneHotBlock []Category
+
+// fitOneHot keeps the levels that some node has.
+func fitOneHot(g *data.Graph) (b oneHotBlock) {
+	for _, column := range g.Categories {
+		seen := make([]bool, len(column.Levels))
+		for _, code := range column.Codes {
+			if code >= 0 {
+				seen[code] = true
+			}
+		}
+		category := Category{Name: column.Name}
+		for code, level := range column.Levels {
+			if seen[code] {
+				category.Levels = append(category.Levels, level)
+			}
+		}
+		b = append(b, category)
+	}
+	return b
+}
+
+// Account has no code for the levels.
+func (b oneHotBlock) Account() Account {
+	return Account{Name: "text features", LabelFree: true, Local: true, Complete: len(b) == 0}
+}
+
+func (b oneHotBlock) FittedOn(g *data.Graph) bool {
+	return slices.EqualFunc(b, fitOneHot(g), func(own, refit Category) bool {
+		return own.Name == refit.Name && slices.Equal(own.Levels, refit.Levels)
+	})
+}
+
+func (b oneHotBlock) size() (size int) {
+	for _, category := range b {
+		size += len(category.Levels)
+	}
+	return size
+}
+
+func (b oneHotBlock) names() (names []string) {
+	for _, category := range b {
+		for _, level := range category.Levels {
+			names = append(names, category.Name+"="+level)
+		}
+	}
+	return names
+}
+
+func (b oneHotBlock) check() error { return nil }
+
+func (b oneHotBlock) norms() []float64 { return []float64{float64(len(b))} }
+
+func (b oneHotBlock) span(direction []float64) (total float64) {
+	for _, category := range b {
+		scores := append([]float64{0}, direction[:len(category.Levels)]...) // 0 is that of a blank or a new level
+		total += slices.Max(scores) - slices.Min(scores)
+		direction = direction[len(category.Levels):]
+	}
+	return total
+}
+
+func (b oneHotBlock) bind(g *data.Graph) (r rows, notes []string, err error) {
+	var codes, levelOf [][]int32 // by category: each node's level in the graph, and that level's place in the block or -1
+	for _, category := range b {
+		at := slices.IndexFunc(g.Categories, func(column data.CategoryColumn) bool { return column.Name == category.Name })
+		if at < 0 {
+			return r, nil, missingColumn("text", category.Name)
+		}
+		column := g.Categories[at]
+		if len(column.Levels) == 0 && len(category.Levels) > 0 {
+			notes = append(notes, blankColumn(category.Name))
+		}
+		places := positions(column.Levels, category.Levels)
+		if unknown := countUnknown(column.Codes, places); unknown > 0 {
+			notes = append(notes, fmt.Sprintf("%d values of the column %q are new to the model, and add nothing", unknown, category.Name))
+		}
+		codes = append(codes, column.Codes)
+		levelOf = append(levelOf, places)
+	}
+	write := func(x *rowWriter, node int) {
+		first := int32(0)
+		for at, category := range b {
+			if code := codes[at][node]; code >= 0 && levelOf[at][code] >= 0 {
+				x.set(first+levelOf[at][code], 1)
+			}
+			first += int32(len(category.Levels))
+		}
+	}
+	return rows{g.Nodes() * len(b), write}, notes, nil
+}
