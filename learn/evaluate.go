@@ -33,11 +33,11 @@ type Evaluation struct {
 // Evaluate scores a prediction on the test split. With two classes, the ranking
 // metrics are for the class called positive: if empty, the rarer in training.
 func Evaluate(p *model.Prediction, positive string) (*Evaluation, error) {
-	in := eval.Input{Classes: p.Model.Classes(), Truth: p.Labels, Predicted: p.Predicted, Probabilities: p.Probabilities, Scored: p.Labelled(data.Test)}
-	var err error
-	if in.Positive, err = PositiveClass(p.Model, positive); err != nil {
+	class, err := PositiveClass(p.Model, positive)
+	if err != nil {
 		return nil, err
 	}
+	in := eval.Input{Classes: p.Model.Classes(), Truth: p.Labels, Predicted: p.Predicted, Probabilities: p.Probabilities, Scored: p.Labelled(data.Test), Positive: class}
 	if len(in.Scored) == 0 {
 		return nil, ErrNoTestNodes
 	}

@@ -18,7 +18,7 @@ import (
 // randomFit returns a fit at random weights, whose inference is exact to 1e-9.
 func randomFit(t *testing.T, g *data.Graph, options Options, trial model.Trial, random *rand.Rand) *fit {
 	t.Helper()
-	trainer, err := newTrainer(g, options.withDefaults())
+	trainer, err := newTrainer(visibleLabels(g), options.withDefaults())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +36,7 @@ func randomFit(t *testing.T, g *data.Graph, options Options, trial model.Trial, 
 
 func lossOf(t *testing.T, f *fit, gradient, omega []float64) float64 {
 	t.Helper()
-	value, err := f.loss(t.Context(), gradient, omega, f.options.Loss)
+	value, err := f.objective(f.options.Loss, 0, ratio).meanLoss(t.Context(), gradient, omega)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,7 +78,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 				random := rand.New(rand.NewPCG(1, 2))
 				f := randomFit(t, motley(t, random), options, trial, random)
 				if trial.Themes && len(f.template.Recipe.Themes) == 0 {
-					t.Fatal("the graph has no themes")
+					t.Fatal("the graph has no principal components")
 				}
 				gradient, spare, direction := slices.Clone(f.omega), slices.Clone(f.omega), make([]float64, len(f.omega))
 				lossOf(t, f, gradient, f.omega)
@@ -110,20 +110,54 @@ func TestKappasGradientMatchesFiniteDifferences(t *testing.T) {
 	const lambda, kappa = 0.01, 0.8
 	random := rand.New(rand.NewPCG(3, 4))
 	f := randomFit(t, motley(t, random), Options{}, model.Trial{Modulus: 0.25}, random)
-	w, gradient, pull := f.omega, slices.Clone(f.omega), slices.Clone(f.omega)
+	w, gradient, spare := f.omega, slices.Clone(f.omega), slices.Clone(f.omega)
 	over := func(kappa float64) []float64 { return floats.ScaleTo(slices.Clone(w), 1/kappa, w) }
-	lossOf(t, f, gradient, over(kappa))
-	ratio(pull, over(kappa))
-	floats.AddScaled(gradient, lambda, pull)
-	checkSlope(t, "kappa", -floats.Dot(gradient, over(kappa))/kappa, func(step float64) float64 {
-		return lossOf(t, f, pull, over(kappa+step)) + lambda*floats.Norm(w, 2)/(kappa+step)
-	})
+	value, err := f.objective(Margin, lambda, ratio).evaluate(t.Context(), gradient, over(kappa))
+	want := func(step float64) float64 {
+		return lossOf(t, f, spare, over(kappa+step)) + lambda*floats.Norm(w, 2)/(kappa+step)
+	}
+	if err != nil || math.Abs(value-want(0)) > 1e-7 {
+		t.Errorf("the objective is %g (%v), not %g", value, err, want(0))
+	}
+	checkSlope(t, "kappa", -floats.Dot(gradient, over(kappa))/kappa, want)
+}
+
+// chainFit has two chains of 500 nodes, one column and 9 weights, so B = 1 + 4.
+func chainFit(t *testing.T) *fit {
+	random := rand.New(rand.NewPCG(1, 2))
+	var b data.Builder
+	for node := range 1000 {
+		b.AddNode(data.Node{
+			ID: fmt.Sprint(node), Example: fmt.Sprint(node / 500), Label: fmt.Sprint(node % 2), Split: data.Train,
+			Numbers: map[string]float64{"x": random.NormFloat64()},
+		})
+		if node%500 > 0 {
+			b.AddEdge(data.Edge{Source: fmt.Sprint(node - 1), Target: fmt.Sprint(node)})
+		}
+	}
+	return randomFit(t, build(t, &b), Options{}, model.Trial{Modulus: 0.25}, random)
+}
+
+// The paper's formula, worked out for m = 2, n = 500, d = 9, D = 2 and gamma = 0.3.
+func TestTheorem6PenaltyIsThePapersTerm(t *testing.T) {
+	theorem6 := chainFit(t).theorem6()
+	for _, test := range []struct {
+		omega []float64
+		want  float64
+	}{
+		{make([]float64, 9), 17.6227028375738},
+		{[]float64{0, 0, 0, -2, 0, 0, 0, 0, 0}, 68.0194650872504},
+		{[]float64{0.7, -1.3, 1.2, 0, 0.1, 0, 0, 0, 1}, 57.9374241962616},
+	} {
+		if got := theorem6(make([]float64, 9), test.omega); math.Abs(got/test.want-1) > 1e-12 {
+			t.Errorf("at %v the penalty is %.15g, not %.15g", test.omega, got, test.want)
+		}
+	}
 }
 
 func TestPenaltiesMatchFiniteDifferences(t *testing.T) {
-	theorem := complexity{examples: 2, nodes: 500, degree: 4, gamma: 0.3, normBound: 5}
-	omega := []float64{0.7, -1.3, 1.2, 0, 0.1}
-	for name, size := range map[string]penalty{"square": halfSquare, "ratio": ratio, "theorem6": theorem.term} {
+	omega := []float64{0.7, -1.3, 1.2, 0, 0.1, 0, 0, 0, 1}
+	for name, size := range map[string]penalty{"square": halfSquare, "ratio": ratio, "theorem6": chainFit(t).theorem6()} {
 		got := make([]float64, len(omega))
 		want := fd.Gradient(nil, func(x []float64) float64 { return size(got, x) }, omega, &fd.Settings{Formula: fd.Central})
 		if size(got, omega); !floats.EqualApprox(got, want, 1e-6) {
@@ -176,10 +210,10 @@ func TestSmoothMarginBoundsTheMarginLoss(t *testing.T) {
 	const gamma = 0.3
 	random := rand.New(rand.NewPCG(9, 10))
 	for range 1000 {
-		marginal := []float64{random.ExpFloat64(), random.ExpFloat64(), random.ExpFloat64()}
-		floats.Scale(1/floats.Sum(marginal), marginal)
-		if bound := marginLoss(gamma)(make([]float64, 3), marginal, 0) / (0.15 * math.Ln2); margin(marginal, 0) <= gamma && bound < 1 {
-			t.Fatalf("%v loses 1, and its bound is %g", marginal, bound)
+		mu := []float64{random.ExpFloat64(), random.ExpFloat64(), random.ExpFloat64()}
+		floats.Scale(1/floats.Sum(mu), mu)
+		if bound := marginLoss(gamma)(make([]float64, 3), mu, 0) / (0.15 * math.Ln2); mu[0]-max(mu[1], mu[2]) <= gamma && bound < 1 {
+			t.Fatalf("%v loses 1, and its bound is %g", mu, bound)
 		}
 	}
 }

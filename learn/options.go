@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/ballast-ml/ballast/learn/certify/bound"
 )
 
 // Loss is what training minimises, beside the penalty.
@@ -93,8 +95,8 @@ func (o Options) Validate() error {
 		return errors.New("the plain Bethe entropy has no modulus")
 	case !within(o.Kappa, math.MaxFloat32) || !within(o.Radius, math.MaxFloat32) || (o.Kappa == 0) != (o.Radius == 0):
 		return errors.New("kappa and the radius must be given together, and be positive")
-	case o.Kappa > 0 && o.Radius/o.Kappa < quantum:
-		return fmt.Errorf("radius / kappa is %g, so every weight would round to 0: it must be at least %g", o.Radius/o.Kappa, quantum)
+	case o.Kappa > 0 && o.Radius/o.Kappa < bound.Quantum:
+		return fmt.Errorf("radius / kappa is %g, so every weight would round to 0: it must be at least %g", o.Radius/o.Kappa, bound.Quantum)
 	case o.Folds < 0 || o.Folds > mostFolds:
 		return fmt.Errorf("%d folds are outside 1 to %d", o.Folds, mostFolds)
 	case o.Balanced && (o.Loss == Likelihood || o.Loss == Hinge):
@@ -104,7 +106,9 @@ func (o Options) Validate() error {
 }
 
 func (o Options) withDefaults() Options {
-	o.Loss, o.Penalty, o.Gamma = cmp.Or(o.Loss, Margin), cmp.Or(o.Penalty, Ratio), cmp.Or(o.Gamma, DefaultGamma)
+	o.Loss = cmp.Or(o.Loss, Margin)
+	o.Penalty = cmp.Or(o.Penalty, Ratio)
+	o.Gamma = cmp.Or(o.Gamma, DefaultGamma)
 	if o.Progress == nil {
 		o.Progress = func(Progress) {}
 	}

@@ -11,7 +11,7 @@ type progress struct {
 
 // begin starts an activity of about so many steps.
 func (p *progress) begin(activity string, goal float64, steps int) {
-	p.activity, p.done, p.goal, p.pace = activity, p.goal, goal, 2/float64(steps)
+	*p = progress{report: p.report, activity: activity, done: p.goal, goal: goal, pace: 2 / float64(steps)}
 	p.report(Progress{p.done, activity})
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/parallel"
+	"github.com/ballast-ml/ballast/learn/internal/marginal"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -42,11 +43,13 @@ type fold struct {
 func (r *risk) solve(ctx context.Context, f fold) error {
 	r.potentials.Evidence = f.evidence
 	status, err := f.solver.Solve(ctx, r.marginals, r.potentials, r.settings)
-	// Warm beliefs can trap a hub, whose heavy damping takes thousands of sweeps
-	// to undo; and the optimiser would learn to rely on the error.
-	const trapped, coldSweeps = 0.1, 300
-	if cold := r.settings; err == nil && !status.Converged && status.Residual > trapped && !cold.Cold {
-		cold.Cold, cold.MaxSweeps = true, max(cold.MaxSweeps, coldSweeps)
+	// From a warm start, a hub's heavily damped belief can need thousands of sweeps
+	// to change class, and the optimiser would learn to rely on that error.
+	const stuck, coldSweeps = 0.1, 300
+	if err == nil && !status.Converged && status.Residual > stuck && !r.settings.Cold {
+		cold := r.settings
+		cold.Cold = true
+		cold.MaxSweeps = max(cold.MaxSweeps, coldSweeps)
 		status, err = f.solver.Solve(ctx, r.marginals, r.potentials, cold)
 	}
 	r.unsettled = r.unsettled || !status.Converged
@@ -54,20 +57,23 @@ func (r *risk) solve(ctx context.Context, f fold) error {
 	return err
 }
 
-// judging is for an inference that must stand alone, with none after to go on.
-var judging = inference.Settings{Tolerance: 1e-3, MaxSweeps: 1000}
+// thorough is for an inference whose result is kept, such as that of validation.
+var thorough = inference.Settings{Tolerance: 1e-3, MaxSweeps: 1000}
 
 // require sets how inference runs. The plain Bethe entropy has many fixed points
-// and long plateaus, so only a cold, thorough run finds what prediction will.
+// and long plateaus, so only a long, cold run finds what prediction will.
 func (r *risk) require(settings inference.Settings) {
-	if r.settings = settings; r.grounding.Template.Modulus == 0 {
-		r.settings = inference.Settings{Tolerance: 1e-5, MaxSweeps: judging.MaxSweeps, Cold: true}
+	r.settings = settings
+	if r.grounding.Template.Modulus == 0 {
+		r.settings = inference.Settings{Tolerance: 1e-5, MaxSweeps: thorough.MaxSweeps, Cold: true}
 	}
 }
 
+// begin sets the potentials for the inferences that follow.
 func (r *risk) begin(omega []float64) {
 	r.grounding.Potentials(&r.potentials, omega)
-	if r.unsettled = false; r.total.Node == nil {
+	r.unsettled = false
+	if r.total.Node == nil {
 		r.marginals = make([]float64, len(r.potentials.Node))
 		r.total = r.newGradient()
 	}
@@ -77,7 +83,8 @@ func (r *risk) newGradient() inference.Gradient {
 	return inference.Gradient{Node: make([]float64, len(r.potentials.Node)), Tables: make([]float64, len(r.potentials.Tables))}
 }
 
-// marginal is the risk under a loss of the node marginals. It sets gradient.
+// marginal is the risk under a loss of the node marginals. It sets gradient, by
+// the chain rule through omega -> potentials -> marginals -> loss.
 func (r *risk) marginal(ctx context.Context, gradient, omega []float64, loss nodeLoss) (value float64, err error) {
 	// The optimiser needs the value to three digits, and the gradient to two.
 	rough := r.settings
@@ -103,7 +110,7 @@ func (r *risk) marginal(ctx context.Context, gradient, omega []float64, loss nod
 			floats.Add(r.total.Tables, part.Tables)
 		}
 	}
-	r.grounding.Pull(gradient, r.total)
+	r.grounding.Backward(gradient, r.total)
 	return value, nil
 }
 
@@ -142,7 +149,8 @@ func (r *risk) joint(ctx context.Context, gradient, omega []float64, temperature
 	r.begin(gradient)
 	clear(r.total.Node)
 	clear(r.total.Tables)
-	counts, classes := make([]float64, len(r.total.Tables)), r.grounding.Structure.States
+	counts := make([]float64, len(r.total.Tables))
+	classes := r.grounding.Structure.States
 	add := func(f fold, weight float64) error {
 		if err := r.solve(ctx, f); err != nil {
 			return err
@@ -157,7 +165,7 @@ func (r *risk) joint(ctx context.Context, gradient, omega []float64, temperature
 	if err := add(r.clamped, -weight*float64(len(r.folds))); err != nil {
 		return 0, err
 	}
-	// An evidence node keeps its label, so the cost of its other classes is idle.
+	// An evidence node keeps its label, so the cost of its other classes has no effect.
 	for _, node := range r.clamped.scored {
 		for class := range classes {
 			if class != int(r.labels[node]) {
@@ -170,22 +178,23 @@ func (r *risk) joint(ctx context.Context, gradient, omega []float64, temperature
 			return 0, err
 		}
 	}
-	r.grounding.Pull(gradient, r.total)
+	r.grounding.Backward(gradient, r.total)
 	return value, nil
 }
 
 // marginLoss returns the share of the training labels with a margin of at most
 // gamma, each as its fold sees it.
 func (r *risk) marginLoss(ctx context.Context, omega []float64, gamma float64) (float64, error) {
-	r.require(judging)
+	r.require(thorough)
 	r.begin(omega)
-	classes, short := r.grounding.Structure.States, 0
+	classes := r.grounding.Structure.States
+	short := 0
 	for _, f := range r.folds {
 		if err := r.solve(ctx, f); err != nil {
 			return 0, err
 		}
 		for _, node := range f.scored {
-			if margin(r.marginals[int(node)*classes:][:classes], r.labels[node]) <= gamma {
+			if marginal.Margin(r.marginals[int(node)*classes:][:classes], r.labels[node]) <= gamma {
 				short++
 			}
 		}

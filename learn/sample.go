@@ -10,38 +10,36 @@ import (
 	"github.com/ballast-ml/ballast/inference"
 )
 
-// sample is a graph with the labels that training may read, and no others.
+// sample is a graph from visibleLabels, with its labelled nodes listed by split.
 type sample struct {
 	graph             *data.Graph
-	labels            []int32 // by node: a class of the model, or data.Unlabelled
-	train, validation []int32 // nodes
+	train, validation []int32
 }
 
-// visibleClasses returns the classes of the Train and Validation nodes.
-func visibleClasses(g *data.Graph) ([]string, error) {
-	seen, trained := make([]bool, len(g.Classes)), map[int32]bool{}
-	for node, label := range g.Labels {
-		if split := g.Splits[node]; label != data.Unlabelled && (split == data.Train || split == data.Validation) {
-			if seen[label] = true; split == data.Train {
-				trained[label] = true
-			}
-		}
+// visibleLabels returns the graph with only the labels that training may read,
+// those of Train and Validation, and only their classes. Training holds no other
+// graph, so nothing in it can read a test label.
+func visibleLabels(g *data.Graph) *data.Graph {
+	visible := *g
+	visible.Classes = nil
+	visible.Labels = slices.Repeat([]int32{data.Unlabelled}, g.Nodes())
+	s := newSample(g)
+	nodes := slices.Concat(s.train, s.validation)
+	seen := make([]bool, len(g.Classes))
+	for _, node := range nodes {
+		seen[g.Labels[node]] = true
 	}
-	var classes []string
+	renumbered := make([]int32, len(g.Classes))
 	for class, name := range g.Classes {
 		if seen[class] {
-			classes = append(classes, name)
+			renumbered[class] = int32(len(visible.Classes))
+			visible.Classes = append(visible.Classes, name)
 		}
 	}
-	switch len(trained) {
-	case 0:
-		return nil, ErrNoLabels
-	case 1:
-		for class := range trained {
-			return nil, fmt.Errorf("%w: %q", ErrOneClass, g.Classes[class])
-		}
+	for _, node := range nodes {
+		visible.Labels[node] = renumbered[g.Labels[node]]
 	}
-	return classes, nil
+	return &visible
 }
 
 // Reasons for which [Train] refuses a graph.
@@ -50,59 +48,70 @@ var (
 	ErrOneClass = errors.New("training needs two classes or more, and its labels have only one class")
 )
 
-func newSample(g *data.Graph, labels []int32) sample {
-	s := sample{graph: g, labels: slices.Clone(labels)}
-	for node, label := range labels {
+func newSample(g *data.Graph) sample {
+	s := sample{graph: g}
+	for node, label := range g.Labels {
 		switch {
-		case label >= 0 && g.Splits[node] == data.Train:
+		case label == data.Unlabelled:
+		case g.Splits[node] == data.Train:
 			s.train = append(s.train, int32(node))
-		case label >= 0 && g.Splits[node] == data.Validation:
+		case g.Splits[node] == data.Validation:
 			s.validation = append(s.validation, int32(node))
-		default:
-			s.labels[node] = data.Unlabelled
 		}
 	}
 	return s
 }
 
-func (s sample) classCounts(classes int) []int {
-	counts := make([]int, classes)
+// check requires training labels of two classes or more.
+func (s sample) check() error {
+	if len(s.train) == 0 {
+		return ErrNoLabels
+	}
+	labels := pick(s.graph.Labels, s.train)
+	if slices.Min(labels) == slices.Max(labels) {
+		return fmt.Errorf("%w: %q", ErrOneClass, s.graph.Classes[labels[0]])
+	}
+	return nil
+}
+
+func (s sample) classCounts() []int {
+	counts := make([]int, len(s.graph.Classes))
 	for _, node := range s.train {
-		counts[s.labels[node]]++
+		counts[s.graph.Labels[node]]++
 	}
 	return counts
 }
 
 // evidence fixes some nodes at their labels.
 func (s sample) evidence(nodes []int32) []int32 {
-	evidence := slices.Repeat([]int32{inference.Free}, len(s.labels))
+	evidence := slices.Repeat([]int32{inference.Free}, s.graph.Nodes())
 	for _, node := range nodes {
-		evidence[node] = s.labels[node]
+		evidence[node] = s.graph.Labels[node]
 	}
 	return evidence
 }
 
-// deal shuffles the training nodes and deals them into parts, class by class,
+// stratify shuffles the training nodes and deals them into parts, class by class,
 // so that each part has its share of a rare class.
-func (s sample) deal(parts int, seed uint64) [][]int32 {
+func (s sample) stratify(parts int, seed uint64) [][]int32 {
 	nodes := slices.Clone(s.train)
 	rand.New(rand.NewPCG(seed, uint64(parts))).Shuffle(len(nodes), func(i, j int) { nodes[i], nodes[j] = nodes[j], nodes[i] })
-	slices.SortStableFunc(nodes, func(a, b int32) int { return int(s.labels[a] - s.labels[b]) })
-	hands := make([][]int32, parts)
+	slices.SortStableFunc(nodes, func(a, b int32) int { return int(s.graph.Labels[a] - s.graph.Labels[b]) })
+	dealt := make([][]int32, parts)
 	for at, node := range nodes {
-		hands[at%parts] = append(hands[at%parts], node)
+		dealt[at%parts] = append(dealt[at%parts], node)
 	}
-	for _, hand := range hands {
-		slices.Sort(hand)
+	for _, part := range dealt {
+		slices.Sort(part)
 	}
-	return hands
+	return dealt
 }
 
 // withValidation moves a fifth of the training nodes to validation: whole
 // graphs, if they lie in five or more.
 func (s sample) withValidation(seed uint64) sample {
 	const parts = 5
-	held := s.deal(parts, seed)[parts-1]
+	held := s.stratify(parts, seed)[parts-1]
 	if examples := s.trainingExamples(); len(examples) >= parts {
 		chosen := make([]bool, len(s.graph.Examples))
 		for _, at := range rand.New(rand.NewPCG(seed, 0)).Perm(len(examples))[:len(examples)/parts] {
@@ -114,7 +123,7 @@ func (s sample) withValidation(seed uint64) sample {
 	for _, node := range held {
 		splits[node] = data.Validation
 	}
-	return newSample(s.graph.WithSplits(splits), s.labels)
+	return newSample(s.graph.WithSplits(splits))
 }
 
 // trainingExamples returns the separate graphs that have a training node.
@@ -135,19 +144,19 @@ func (s sample) labelledExamples() sample {
 	if s.graph.ExampleOf == nil {
 		return s
 	}
-	return s.keeping(s.graph.ExampleOf, len(s.labels))
+	return s.keeping(s.graph.ExampleOf, s.graph.Nodes())
 }
 
 // labelledComponents leaves out the connected components that have no label,
 // since nothing in them can affect a loss; unless they are too small to matter.
 func (s sample) labelledComponents() sample {
-	return s.keeping(components(s.graph), len(s.labels)*9/10)
+	return s.keeping(connectedComponents(s.graph), s.graph.Nodes()*9/10)
 }
 
 // keeping returns the parts that have a label, if that is fewer nodes than most.
 func (s sample) keeping(partOf []int32, most int) sample {
 	labelled := make([]bool, slices.Max(partOf)+1)
-	for node, label := range s.labels {
+	for node, label := range s.graph.Labels {
 		labelled[partOf[node]] = labelled[partOf[node]] || label != data.Unlabelled
 	}
 	var nodes []int32
@@ -159,5 +168,5 @@ func (s sample) keeping(partOf []int32, most int) sample {
 	if len(nodes) >= most {
 		return s
 	}
-	return newSample(subgraph(s.graph, nodes), pick(s.labels, nodes))
+	return newSample(subgraph(s.graph, nodes))
 }

@@ -9,19 +9,9 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
-// What tuning chooses among, beside the choices of yes or no.
-const (
-	defaultStrength  = 0.2
-	stronger, weaker = 2, 0.25 // the steps between strengths
-	mostHops         = 2
-	defaultFolds     = 2
-)
-
 // No trial starts once tuning has cost fitsToTune times the first. A first trial
 // that finds nothing to learn ends at once, so it counts as at least leastFit.
 const fitsToTune, leastFit = 6, 25
-
-var otherModuli = []float64{0.1, 0.5}
 
 // search changes one choice at a time, refits from the best weights so far, and
 // keeps the change if the validation labels support it.
@@ -30,9 +20,9 @@ type search struct {
 	tuned bool
 
 	chosen        model.Trial
-	best          *weighted // after stage 2; nil before the first trial
-	verdict       verdict
-	penaltyShare  float64 // of the best weights' objective
+	best          *checkpoint // after stage 2; nil before the first trial
+	validation    validation  // of those weights
+	penaltyShare  float64     // of the best weights' objective
 	trials        []model.Trial
 	spent, budget int // in inferences
 	err           error
@@ -49,13 +39,15 @@ func newSearch(t *trainer) *search {
 	if o.NeighbourFeatures {
 		s.chosen.Hops = 1
 	}
-	if s.chosen.Folds = o.Folds; o.Folds == 0 && t.base.Recipe.Size() == 0 {
+	s.chosen.Folds = o.Folds
+	if o.Folds == 0 && t.base.Recipe.Size() == 0 {
 		s.chosen.Folds = defaultFolds
 	}
-	if s.chosen.Folds = min(s.chosen.Folds, len(t.sample.train)); s.chosen.Folds == 1 {
+	s.chosen.Folds = min(s.chosen.Folds, len(t.sample.train))
+	if s.chosen.Folds == 1 {
 		s.chosen.Folds = 0
 	}
-	s.verdict = verdict{temperature: 1, evidence: s.chosen.Folds > 0}
+	s.validation = validation{temperature: 1, evidence: s.chosen.Folds > 0}
 	if !o.NoTune && len(t.sample.validation) == 0 {
 		held := *t
 		held.sample = t.sample.withValidation(o.Seed)
@@ -65,21 +57,13 @@ func newSearch(t *trainer) *search {
 	return s
 }
 
-// structures counts the predictors' forms that tuning could end with, on any
-// labels. The strength, the folds and Potts only steer the weights within one.
+// structures counts the forms of predictor that this search could end with.
 func (s *search) structures() int {
 	if !s.tuned {
 		return 1
 	}
-	const themes, bends, evidence = 2, 2, 2
-	count := (mostHops + 1) * themes * bends * evidence
-	if s.tunesModulus() {
-		count *= 1 + len(otherModuli)
-	}
-	return count
+	return s.space.structures()
 }
-
-func (s *search) tunesModulus() bool { return !s.options.Bethe && s.options.Modulus == 0 }
 
 func (s *search) run(ctx context.Context) error {
 	if !s.tuned {
@@ -87,52 +71,70 @@ func (s *search) run(ctx context.Context) error {
 	}
 	s.progress.begin("tuning", 0.85, 160)
 	s.try(ctx, func(*model.Trial) {})
-	for _, tune := range []func(context.Context){s.tryFeatures, s.tryEdges, s.tryStrengths, s.tryModuli} {
-		if s.err == nil {
-			tune(ctx)
+	for _, c := range s.space {
+		if c.tune != nil && s.err == nil {
+			c.tune(s, ctx)
 		}
 	}
 	return s.err
 }
 
-func (s *search) tryFeatures(ctx context.Context) {
-	recipe := s.base.Recipe
-	if themes, err := s.themes(); err != nil {
-		s.err = err
-	} else if len(themes) > 0 {
-		// Themes reach the same potentials with smaller weights.
-		s.try(ctx, func(t *model.Trial) { t.Themes, t.Strength = true, stronger*t.Strength })
+func (s *search) hasFeatures() bool { return s.base.Recipe.Size() > 0 }
+func (s *search) hasEdges() bool    { return s.sample.graph.Edges.Len() > 0 }
+
+// tuneComponents strengthens the penalty too, since principal components reach
+// the same potentials with smaller weights.
+func (s *search) tuneComponents(ctx context.Context) {
+	components, err := s.components()
+	s.err = err
+	if len(components) > 0 {
+		s.try(ctx, func(t *model.Trial) {
+			t.Themes = true
+			t.Strength *= stronger
+		})
 	}
-	for recipe.Size() > 0 && s.sample.graph.Edges.Len() > 0 && s.chosen.Hops < mostHops {
+}
+
+func (s *search) tuneHops(ctx context.Context) {
+	for s.hasFeatures() && s.hasEdges() && float64(s.chosen.Hops) < slices.Max(hops) {
 		if !s.try(ctx, func(t *model.Trial) { t.Hops++ }) {
-			break
+			return
 		}
 	}
-	if recipe.Size() > recipe.Straight().Size() {
+}
+
+func (s *search) tuneKnots(ctx context.Context) {
+	if s.base.Recipe.Size() > s.base.Recipe.Straight().Size() {
 		s.try(ctx, func(t *model.Trial) { t.Bends = true })
 	}
 }
 
-func (s *search) tryEdges(ctx context.Context) {
-	if s.sample.graph.Edges.Len() == 0 {
-		return
-	}
-	if s.base.Recipe.Size() > 0 {
+// tunePotts starts afresh without features: once attracting, and once repelling.
+func (s *search) tunePotts(ctx context.Context) {
+	switch {
+	case !s.hasEdges():
+	case s.hasFeatures():
 		s.try(ctx, func(t *model.Trial) { t.Potts = true })
-	} else {
+	default:
 		for _, c := range []float64{startingCoupling, -startingCoupling} {
-			s.tryFrom(ctx, coupled(s.base, c), func(t *model.Trial) { t.Potts, t.Strength = true, defaultStrength })
+			s.tryFrom(ctx, coupled(s.base, c), func(t *model.Trial) {
+				t.Potts = true
+				t.Strength = defaultStrength
+			})
 		}
 	}
-	// Training with evidence costs double, so it waits until evidence has helped.
-	if s.options.Folds == 0 && s.chosen.Folds == 0 && s.verdict.evidence {
+}
+
+// tuneFolds waits until evidence has helped, since training with it costs double.
+func (s *search) tuneFolds(ctx context.Context) {
+	if s.hasEdges() && s.options.Folds == 0 && s.chosen.Folds == 0 && s.validation.evidence {
 		s.try(ctx, func(t *model.Trial) { t.Folds = defaultFolds })
 	}
 }
 
-// tryStrengths goes up while that helps, and otherwise down; unless the labels
+// tuneStrength goes up while that helps, and otherwise down; unless the labels
 // are so many that the penalty is a negligible share of the objective.
-func (s *search) tryStrengths(ctx context.Context) {
+func (s *search) tuneStrength(ctx context.Context) {
 	const mostMoves, negligible = 2, 0.02
 	if s.options.Lambda > 0 || s.penaltyShare < negligible {
 		return
@@ -148,13 +150,13 @@ func (s *search) tryStrengths(ctx context.Context) {
 	}
 }
 
-// tryModuli waits for a coupling strong enough for the entropy to matter.
-func (s *search) tryModuli(ctx context.Context) {
+// tuneModulus waits for a coupling strong enough for the entropy to matter.
+func (s *search) tuneModulus(ctx context.Context) {
 	const weak = 1
-	if tables := s.best.template.Tables(s.best.omega); !s.tunesModulus() || slices.Max(tables)-slices.Min(tables) < weak {
+	if tables := s.best.template.Tables(s.best.omega); slices.Max(tables)-slices.Min(tables) < weak {
 		return
 	}
-	for _, modulus := range otherModuli {
+	for _, modulus := range moduli[1:] {
 		if s.try(ctx, func(t *model.Trial) { t.Modulus = modulus }) {
 			return
 		}
@@ -166,42 +168,48 @@ func (s *search) try(ctx context.Context, change func(*model.Trial)) bool {
 	return s.tryFrom(ctx, s.best, change)
 }
 
-func (s *search) tryFrom(ctx context.Context, from *weighted, change func(*model.Trial)) bool {
+func (s *search) tryFrom(ctx context.Context, from *checkpoint, change func(*model.Trial)) bool {
 	if s.err != nil || s.spent > s.budget {
 		return false
 	}
 	trial := s.chosen
 	change(&trial)
+	if !s.space.contains(trial) {
+		panic("learn: tuning left the search space that the certificates pay for")
+	}
 	f, v, err := s.judge(ctx, trial, from)
-	if s.err = err; err != nil {
+	if err != nil {
+		s.err = err
 		return false
 	}
 	trial = f.trial
 	s.trials = append(s.trials, v.record(trial))
-	if s.spent += f.risk.inferences; s.best == nil {
+	s.spent += f.risk.inferences
+	if s.best == nil {
 		s.budget = fitsToTune * max(s.spent, leastFit)
-	} else if (f.overCliff() && !from.isFresh()) || !s.prefers(v, s.verdict) {
+	} else if (f.wouldCollapse() && !from.isFresh()) || !s.prefers(v, s.validation) {
 		return false
 	}
-	best := f.weighted // a copy, which lets the fit's messages go
-	s.chosen, s.best, s.verdict, s.penaltyShare = trial, &best, v, f.penalty()/f.objective
+	best := f.checkpoint // a copy, so that the fit's messages can be freed
+	s.chosen, s.best, s.validation = trial, &best, v
+	s.penaltyShare = f.stage2Penalty() / f.value
 	return true
 }
 
 // prefers ignores a gain that is a small share of the labels' sampling error.
-func (s *search) prefers(v, to verdict) bool {
+func (s *search) prefers(v, to validation) bool {
 	return v.merit() > to.merit()+0.05/math.Sqrt(float64(len(s.sample.validation)))
 }
 
 // judge fits a setting as far as stage 2, and validates it with and without
 // evidence.
-func (s *search) judge(ctx context.Context, trial model.Trial, from *weighted) (*fit, verdict, error) {
-	f, err := s.approach(ctx, trial, from)
+func (s *search) judge(ctx context.Context, trial model.Trial, from *checkpoint) (*fit, validation, error) {
+	f, err := s.warmUp(ctx, trial, from)
 	if err != nil {
-		return nil, verdict{}, err
+		return nil, validation{}, err
 	}
 	with, err := f.validate(ctx, true)
-	if err != nil || s.base.Recipe.Size() == 0 {
+	if err != nil || !s.hasFeatures() {
 		return f, with, err
 	}
 	without, err := f.validate(ctx, false)

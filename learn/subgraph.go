@@ -2,8 +2,8 @@ package learn
 
 import "github.com/ballast-ml/ballast/data"
 
-// components returns, for each node, the least node connected to it.
-func components(g *data.Graph) []int32 {
+// connectedComponents returns, for each node, the least node connected to it.
+func connectedComponents(g *data.Graph) []int32 {
 	parent := make([]int32, g.Nodes())
 	for node := range parent {
 		parent[node] = int32(node)
@@ -28,7 +28,7 @@ func components(g *data.Graph) []int32 {
 // hasCycle reports whether a graph has more edges than a forest can.
 func hasCycle(g *data.Graph) bool {
 	trees := 0
-	for node, root := range components(g) {
+	for node, root := range connectedComponents(g) {
 		if int(root) == node {
 			trees++
 		}

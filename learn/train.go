@@ -29,6 +29,7 @@ func Train(ctx context.Context, g *data.Graph, options Options) (*model.Model, e
 	if g.Splits == nil {
 		g = g.WithSplits(g.RandomSplit(options.Seed))
 	}
+	g = visibleLabels(g)
 	t, err := newTrainer(g, options.withDefaults())
 	if err != nil {
 		return nil, err
@@ -51,21 +52,23 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 	if err != nil {
 		return model.Parts{}, err
 	}
-	// Labels held out for tuning have now been trained on, so their verdict stands.
-	v := s.verdict
+	// Labels that tuning held out have now been trained on, so cannot be scored again.
+	v := s.validation
 	if len(t.sample.validation) > 0 {
-		if v, err = f.validate(ctx, v.evidence); err != nil {
+		v, err = f.validate(ctx, v.evidence)
+		if err != nil {
 			return model.Parts{}, err
 		}
 	}
 	record := model.Training{
 		Loss: string(t.options.Loss), Penalty: string(t.options.Penalty), Lambda: f.lambda, Gamma: t.options.Gamma,
 		Radius: t.options.Radius, Balanced: t.options.Balanced, Seed: t.options.Seed,
-		ClassCounts: t.sample.classCounts(len(t.base.Classes)),
+		ClassCounts: t.sample.classCounts(),
 		Chosen:      v.record(f.trial), Trials: s.trials, Metric: t.metric(), Structures: s.structures(),
-		Objective: f.objective, StopReason: f.stop, Curve: f.curve,
+		Objective: f.value, StopReason: f.stop, Curve: f.curve,
 	}
-	if record.MarginLoss, err = f.risk.marginLoss(ctx, f.omega, t.options.Gamma); err != nil {
+	record.MarginLoss, err = f.risk.marginLoss(ctx, f.omega, t.options.Gamma)
+	if err != nil {
 		return model.Parts{}, err
 	}
 	record.Converged = f.stop == stopConverged && !f.risk.unsettled

@@ -75,6 +75,21 @@ func TestModelDependsOnNeitherWorkersNorHiddenLabels(t *testing.T) {
 	}
 }
 
+func TestTrainingHoldsNoHiddenLabel(t *testing.T) {
+	var b data.Builder
+	for node, label := range []string{"a", "b", "c", "d", "b"} {
+		b.AddNode(data.Node{ID: fmt.Sprint(node), Label: label, Split: []data.Split{data.Test, data.Train, data.NoSplit, data.Validation, data.Test}[node]})
+	}
+	g := build(t, &b)
+	visible := visibleLabels(g)
+	if want := []int32{-1, 0, -1, 1, -1}; !slices.Equal(visible.Labels, want) || !slices.Equal(visible.Classes, []string{"b", "d"}) {
+		t.Errorf("training sees the labels %v of %q", visible.Labels, visible.Classes)
+	}
+	if !slices.Equal(g.Labels, []int32{0, 1, 2, 3, 1}) {
+		t.Errorf("the caller's labels became %v", g.Labels)
+	}
+}
+
 func TestCollapseIsReported(t *testing.T) {
 	g := blocks(t, synth.Options{Size: 300})
 	for _, lambda := range []float64{1, 100, 1e9} {
@@ -93,7 +108,7 @@ func TestCollapseIsReported(t *testing.T) {
 
 func TestCollapseIsRepairedByAWeakerPenalty(t *testing.T) {
 	const tooStrong = 20
-	trainer, err := newTrainer(blocks(t, synth.Options{Size: 100, Classes: 8}), Options{}.withDefaults())
+	trainer, err := newTrainer(visibleLabels(blocks(t, synth.Options{Size: 100, Classes: 8})), Options{}.withDefaults())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,54 +12,56 @@ import (
 
 // trainer is what the fits on one sample share.
 type trainer struct {
-	options  Options
-	sample   sample
-	base     model.Template // with every bend, and no other choice made
-	themes   func() ([]model.Theme, error)
-	team     *parallel.Team
-	progress *progress
+	options    Options
+	space      space
+	sample     sample
+	base       model.Template // with every spline knot, and no other choice made
+	components func() ([]model.Component, error)
+	team       *parallel.Team
+	progress   *progress
 
 	// The size of the training graphs before unlabelled components were left out.
 	examples, nodes, degree int
 
-	last groundwork
+	cache cache
 }
 
-// groundwork is what one fit leaves for the next, as far as it applies: its
-// feature rows, and its solvers with their warm messages.
-type groundwork struct {
+// cache is what one fit leaves for the next: its feature rows, and its solvers,
+// whose messages are a warm start.
+type cache struct {
 	trial         model.Trial
 	grounding     *model.Grounding
 	free, clamped *inference.Solver // without and with the training labels as evidence
 }
 
+// newTrainer takes a graph from visibleLabels.
 func newTrainer(g *data.Graph, options Options) (*trainer, error) {
-	classes, err := visibleClasses(g)
-	if err != nil {
+	s := newSample(g)
+	if err := s.check(); err != nil {
 		return nil, err
 	}
-	t := &trainer{options: options, team: parallel.NewTeam(options.Workers), progress: &progress{report: options.Progress}}
-	t.base = model.Template{Classes: classes, EdgeTypes: g.EdgeTypes, Weighted: g.Edges.Weight != nil}
-	s := newSample(g, t.base.Labels(g)).labelledExamples()
+	s = s.labelledExamples()
+	t := &trainer{options: options, space: newSpace(options), team: parallel.NewTeam(options.Workers), progress: &progress{report: options.Progress}}
 
 	// The recipe sees every node, so as not to depend on which of them train.
-	t.base.Recipe = model.FitRecipe(s.graph)
+	t.base = model.Template{Classes: g.Classes, EdgeTypes: g.EdgeTypes, Weighted: g.Edges.Weight != nil, Recipe: model.FitRecipe(s.graph)}
 	t.base.Recipe.Inductive = g.ExampleOf != nil
-	t.themes = sync.OnceValues(func() ([]model.Theme, error) { return t.base.Recipe.FitThemes(s.graph, t.team) })
-	t.examples, t.degree = max(1, len(s.trainingExamples())), s.graph.MaxDegree()
+	t.components = sync.OnceValues(func() ([]model.Component, error) { return t.base.Recipe.FitComponents(s.graph, t.team) })
+	t.examples = max(1, len(s.trainingExamples()))
 	t.nodes = max(2, s.graph.Nodes()/t.examples)
+	t.degree = s.graph.MaxDegree()
 	t.sample = s.labelledComponents()
 	return t, nil
 }
 
 // newFit prepares a setting. It starts from the weights of an earlier fit, as
 // far as they apply, or afresh if that is nil.
-func (t *trainer) newFit(trial model.Trial, from *weighted) (*fit, error) {
+func (t *trainer) newFit(trial model.Trial, from *checkpoint) (*fit, error) {
 	template, err := t.templateOf(trial)
 	if err != nil {
 		return nil, err
 	}
-	f := &fit{trainer: t, weighted: weighted{trial: trial, template: template, omega: make([]float64, template.Size()), labels: len(t.sample.train)}}
+	f := &fit{trainer: t, checkpoint: checkpoint{trial: trial, template: template, omega: make([]float64, template.Size()), labels: len(t.sample.train)}}
 	if from == nil && template.Recipe.Size() == 0 && t.sample.graph.Edges.Len() > 0 {
 		from = coupled(template, startingCoupling)
 	}
@@ -70,36 +72,44 @@ func (t *trainer) newFit(trial model.Trial, from *weighted) (*fit, error) {
 		return nil, err
 	}
 	f.risk = t.newRisk(trial.Folds)
-	f.limits, f.scales = f.weightLimits(), f.weightScales()
+	f.limits = f.weightLimits()
+	f.scales = f.weightScales()
 	return f, nil
 }
 
+// prepare renews the parts of the cache that a setting outdates.
 func (t *trainer) prepare(trial model.Trial, template model.Template) (err error) {
-	w, before := &t.last, t.last.trial
-	if w.trial = trial; w.grounding == nil || trial.Themes != before.Themes || trial.Bends != before.Bends || trial.Hops != before.Hops || trial.Modulus != before.Modulus {
-		if w.grounding, err = template.Ground(t.sample.graph, t.team); err != nil {
+	c := &t.cache
+	changed := t.space.change(c.trial, trial)
+	c.trial = trial
+	if c.grounding == nil || changed >= onFeatures {
+		c.grounding, err = template.Ground(t.sample.graph, t.team)
+		if err != nil {
 			return err
 		}
 	}
 	switch {
-	case w.free == nil || trial.Modulus != before.Modulus:
-		if w.free, err = inference.NewSolver(w.grounding.Structure, t.team); err != nil {
+	case c.free == nil || changed >= onEntropy:
+		c.free, err = inference.NewSolver(c.grounding.Structure, t.team)
+		if err != nil {
 			return err
 		}
-		w.clamped = w.free.Fork(t.team)
+		c.clamped = c.free.Fork(t.team)
 	case trial.Folds > 0:
-		w.free = w.free.Fork(t.team) // makes room for the folds' messages
+		c.free = c.free.Fork(t.team) // frees its messages, to make room for the folds'
 	}
 	return nil
 }
 
 func (t *trainer) templateOf(trial model.Trial) (template model.Template, err error) {
 	template = t.base
-	if template.Modulus, template.Hops = trial.Modulus, trial.Hops; !trial.Bends {
+	template.Modulus = trial.Modulus
+	template.Hops = trial.Hops
+	if !trial.Bends {
 		template.Recipe = t.base.Recipe.Straight()
 	}
 	if trial.Themes {
-		template.Recipe.Themes, err = t.themes()
+		template.Recipe.Themes, err = t.components()
 	}
 	return template, err
 }
@@ -107,19 +117,19 @@ func (t *trainer) templateOf(trial model.Trial) (template model.Template, err er
 func (t *trainer) newRisk(folds int) *risk {
 	s := t.sample
 	r := &risk{
-		grounding: t.last.grounding, team: t.team, labels: s.labels, weights: t.labelWeights(),
-		clamped: fold{t.last.clamped, s.train, s.evidence(s.train)},
+		grounding: t.cache.grounding, team: t.team, labels: s.graph.Labels, weights: t.labelWeights(),
+		clamped: fold{t.cache.clamped, s.train, s.evidence(s.train)},
 	}
 	if folds < 2 {
-		r.folds = []fold{{solver: t.last.free, scored: s.train}}
+		r.folds = []fold{{solver: t.cache.free, scored: s.train}}
 		return r
 	}
-	for _, scored := range s.deal(folds, t.options.Seed) {
+	for _, scored := range s.stratify(folds, t.options.Seed) {
 		evidence := slices.Clone(r.clamped.evidence)
 		for _, node := range scored {
 			evidence[node] = inference.Free
 		}
-		r.folds = append(r.folds, fold{t.last.free.Fork(t.team), scored, evidence})
+		r.folds = append(r.folds, fold{t.cache.free.Fork(t.team), scored, evidence})
 	}
 	return r
 }
@@ -127,20 +137,14 @@ func (t *trainer) newRisk(folds int) *risk {
 // labelWeights sum to 1 over the training nodes.
 func (t *trainer) labelWeights() []float64 {
 	s := t.sample
-	counts := s.classCounts(len(t.base.Classes))
+	counts := s.classCounts()
 	present := len(slices.DeleteFunc(slices.Clone(counts), func(count int) bool { return count == 0 }))
-	weights := make([]float64, len(s.labels))
+	weights := make([]float64, s.graph.Nodes())
 	for _, node := range s.train {
-		if weights[node] = 1 / float64(len(s.train)); t.options.Balanced {
-			weights[node] = 1 / float64(present*counts[s.labels[node]])
+		weights[node] = 1 / float64(len(s.train))
+		if t.options.Balanced {
+			weights[node] = 1 / float64(present*counts[s.graph.Labels[node]])
 		}
 	}
 	return weights
-}
-
-func (t *trainer) complexity(template model.Template) complexity {
-	return complexity{
-		examples: float64(t.examples), nodes: float64(t.nodes), degree: float64(t.degree),
-		gamma: t.options.Gamma, normBound: template.Recipe.NormBound(),
-	}
 }

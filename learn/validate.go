@@ -8,8 +8,8 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
-// verdict is how a fit does on the validation labels.
-type verdict struct {
+// validation is how a fit does on the validation labels.
+type validation struct {
 	score       float64 // by trainer.metric
 	logLoss     float64 // after calibration
 	temperature float64
@@ -18,10 +18,11 @@ type verdict struct {
 
 // merit ranks settings. The score alone moves by whole nodes, so that on a few
 // hundred labels it would mostly choose noise; the log loss steadies it.
-func (v verdict) merit() float64 { return v.score - v.logLoss/2 }
+func (v validation) merit() float64 { return v.score - v.logLoss/2 }
 
-func (v verdict) record(trial model.Trial) model.Trial {
-	trial.Evidence, trial.Score, trial.LogLoss = v.evidence, v.score, v.logLoss
+func (v validation) record(trial model.Trial) model.Trial {
+	trial.Evidence = v.evidence
+	trial.Score, trial.LogLoss = v.score, v.logLoss
 	return trial
 }
 
@@ -37,27 +38,29 @@ func (t *trainer) metric() string {
 
 // predict returns the marginals of every node, which the next inference overwrites.
 func (f *fit) predict(ctx context.Context, evidence bool) ([]float64, error) {
-	r, with := f.risk, f.risk.clamped
+	r := f.risk
+	with := r.clamped
 	if !evidence {
-		with = fold{solver: f.last.free}
+		with = fold{solver: f.cache.free}
 	}
-	r.require(judging)
+	r.require(thorough)
 	r.begin(f.omega)
 	return r.marginals, r.solve(ctx, with)
 }
 
 // validate scores the fit with or without the training labels as evidence.
-func (f *fit) validate(ctx context.Context, evidence bool) (verdict, error) {
+func (f *fit) validate(ctx context.Context, evidence bool) (validation, error) {
 	marginals, err := f.predict(ctx, evidence)
 	if err != nil {
-		return verdict{}, err
+		return validation{}, err
 	}
-	classes, truth := len(f.base.Classes), pick(f.sample.labels, f.sample.validation)
+	classes := len(f.base.Classes)
+	truth := pick(f.sample.graph.Labels, f.sample.validation)
 	rows := make([]float64, 0, len(truth)*classes)
 	for _, node := range f.sample.validation {
 		rows = append(rows, marginals[int(node)*classes:][:classes]...)
 	}
-	v := verdict{evidence: evidence, score: f.score(rows, truth)}
+	v := validation{evidence: evidence, score: f.score(rows, truth)}
 	v.temperature, v.logLoss = calibrate(rows, truth)
 	return v, nil
 }
@@ -67,7 +70,8 @@ func (t *trainer) score(rows []float64, truth []int32) float64 {
 	if classes == 2 {
 		odds, positive := make([]float64, len(truth)), make([]bool, len(truth))
 		for at, label := range truth {
-			odds[at], positive[at] = rows[2*at+1]/rows[2*at], label == 1
+			odds[at] = rows[2*at+1] / rows[2*at]
+			positive[at] = label == 1
 		}
 		if area := eval.ROCAUC(odds, positive); area.Defined() {
 			return float64(area)
@@ -79,14 +83,16 @@ func (t *trainer) score(rows []float64, truth []int32) float64 {
 		if t.options.Balanced {
 			group = truth[at]
 		}
-		if all[group]++; class == truth[at] {
+		all[group]++
+		if class == truth[at] {
 			right[group]++
 		}
 	}
 	var total, groups float64
 	for group, count := range all {
 		if count > 0 {
-			total, groups = total+right[group]/count, groups+1
+			total += right[group] / count
+			groups++
 		}
 	}
 	return total / groups
@@ -97,7 +103,8 @@ func (t *trainer) score(rows []float64, truth []int32) float64 {
 // normal prior on its logarithm keeps it finite when every label is predicted.
 func calibrate(rows []float64, truth []int32) (temperature, loss float64) {
 	const floor, lowest, highest, steps = 1e-30, 0.02, 200.0, 40
-	classes, logs := len(rows)/len(truth), make([]float64, len(rows))
+	classes := len(rows) / len(truth)
+	logs := make([]float64, len(rows))
 	for at, value := range rows {
 		logs[at] = math.Log(max(value, floor))
 	}
@@ -109,10 +116,14 @@ func calibrate(rows []float64, truth []int32) (temperature, loss float64) {
 			var total, first, second float64
 			for _, value := range logs[at*classes:][:classes] {
 				power := math.Exp(inverse * value)
-				total, first, second = total+power, first+power*value, second+power*value*value
+				total += power
+				first += power * value
+				second += power * value * value
 			}
 			own, mean := logs[at*classes+int(label)], first/total
-			loss, slope, curvature = loss+math.Log(total)-inverse*own, slope+mean-own, curvature+second/total-mean*mean
+			loss = loss + math.Log(total) - inverse*own
+			slope = slope + mean - own
+			curvature = curvature + second/total - mean*mean
 		}
 		next := max(lowest, inverse/2, min(highest, 2*inverse, inverse-slope/curvature))
 		if math.Abs(next-inverse) < 1e-4*inverse {

@@ -10,7 +10,7 @@ import (
 )
 
 // warnings says what a user should know of a finished fit, which began at the
-// intended strength. A stall at the noise of inference is a usual end, and no cause.
+// intended strength. A stall at the noise of inference is a usual end, and gets none.
 func (f *fit) warnings(record model.Training, intended float64) (warnings []string) {
 	warn := func(applies bool, text string) {
 		if applies {

@@ -5,14 +5,12 @@ import (
 	"slices"
 
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/learn/certify/bound"
 	"github.com/ballast-ml/ballast/model"
 )
 
-// quantum is what the weights w / kappa are rounded to multiples of.
-const quantum = 0x1p-10
-
-// weighted is a setting with its weights: all that outlives a fit.
-type weighted struct {
+// checkpoint is a setting with its weights, from which another fit can start.
+type checkpoint struct {
 	trial    model.Trial
 	template model.Template
 	omega    []float64
@@ -21,15 +19,15 @@ type weighted struct {
 }
 
 // isFresh is true of no weights, and of those that no label has shaped.
-func (w *weighted) isFresh() bool { return w == nil || w.labels == 0 }
+func (w *checkpoint) isFresh() bool { return w == nil || w.labels == 0 }
 
 // startingCoupling is where c starts without features. Near 0, labels that lie
 // far apart would say nothing of it.
 const startingCoupling = 2
 
 // coupled returns fresh weights that are all 0 but c.
-func coupled(template model.Template, c float64) *weighted {
-	w := &weighted{template: template, omega: make([]float64, template.Size())}
+func coupled(template model.Template, c float64) *checkpoint {
+	w := &checkpoint{template: template, omega: make([]float64, template.Size())}
 	for _, edge := range template.Weights(w.omega).Edges {
 		*edge.Same = c
 	}
@@ -37,14 +35,15 @@ func coupled(template model.Template, c float64) *weighted {
 }
 
 // inherit copies each weight that the other's template has too.
-func (w *weighted) inherit(from *weighted) {
+func (w *checkpoint) inherit(from *checkpoint) {
 	mine, theirs := w.template.Weights(w.omega), from.template.Weights(from.omega)
 	for kind, edge := range mine.Edges {
 		copy(edge.Pairs, theirs.Edges[kind].Pairs)
 		*edge.Same = *theirs.Edges[kind].Same
 	}
 	copy(mine.Bias, theirs.Bias)
-	classes, rowOf := len(mine.Bias), map[string]int{}
+	classes := len(mine.Bias)
+	rowOf := map[string]int{}
 	for row, name := range from.template.Recipe.Names() {
 		rowOf[name] = row
 	}
@@ -65,7 +64,7 @@ func (f *fit) round() {
 		round = math.Trunc
 	}
 	for at, value := range f.omega {
-		f.omega[at] = round(value/quantum)*quantum + 0 // adding 0 turns -0 into 0
+		f.omega[at] = round(value/bound.Quantum)*bound.Quantum + 0 // adding 0 turns -0 into 0
 	}
 }
 
@@ -82,25 +81,27 @@ func (f *fit) weightLimits() []limit {
 		for at := range edge.Pairs {
 			edge.Pairs[at] = spread / 4
 		}
-		if *edge.Same = spread / 2; f.trial.Potts {
+		*edge.Same = spread / 2
+		if f.trial.Potts {
 			clear(edge.Pairs)
 			clear(w.Bias)
 		}
 	}
 	var limits []limit
-	for at, bound := range bounds {
+	for at, most := range bounds {
 		if f.options.Kappa > 0 {
-			bound = min(bound, f.options.Radius/f.options.Kappa)
+			most = min(most, f.options.Radius/f.options.Kappa)
 		}
-		if !math.IsInf(bound, 1) {
-			limits = append(limits, limit{at, bound})
+		if !math.IsInf(most, 1) {
+			limits = append(limits, limit{at, most})
 		}
 	}
 	return limits
 }
 
-// weightScales returns about 1 / sqrt(curvature) along each weight. A rare word
-// and the bias differ a hundredfold, which L-BFGS alone is slow to learn.
+// weightScales is a diagonal preconditioner: about 1 / sqrt(curvature) along
+// each weight. A rare word and the bias differ a hundredfold, which L-BFGS alone
+// is slow to learn.
 func (f *fit) weightScales() []float64 {
 	// The loss's curvature in a potential; and what the edges' weights multiply,
 	// in mean square. All three are rough.

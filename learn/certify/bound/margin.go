@@ -33,7 +33,7 @@ func Theorem5(s Sample, c Class, radius float64) (Terms, error) {
 		return Terms{}, err
 	}
 	// The posterior is a cube cut down to the prior's, so the divergence is never negative.
-	return c.terms(s, radius, float64(c.Weights)*max(0, math.Log(2*radius*c.precision(s)))), nil
+	return c.terms(s, radius, float64(c.Weights)*max(0, c.logPrecision(s, 2*radius))), nil
 }
 
 // Theorem6 is the bound for learned w and kappa as the paper prints it, given
@@ -43,7 +43,11 @@ func Theorem6(s Sample, c Class, ratioMax, ratioLength float64) (Terms, error) {
 	if err := c.checkLearned(s, ratioMax, ratioLength); err != nil {
 		return Terms{}, err
 	}
-	return c.learned(s, ratioMax, ratioLength*ratioLength/2, math.Log(s.size())), nil
+	return c.published(s, ratioMax, ratioLength*ratioLength), nil
+}
+
+func (c Class) published(s Sample, ratioMax, ratioSquared float64) Terms {
+	return c.learned(s, ratioMax, ratioSquared/2, math.Log(s.size()))
 }
 
 // Theorem6Repaired is what the proof of [Theorem6] supports. Lemma 17 needs every
@@ -54,21 +58,22 @@ func Theorem6Repaired(s Sample, c Class, ratioMax, ratioLength float64) (Terms, 
 	if err := c.checkLearned(s, ratioMax, ratioLength); err != nil {
 		return Terms{}, err
 	}
-	j, d := max(1, math.Ceil(ratioMax)), float64(c.Weights)
+	j := max(1, math.Ceil(ratioMax))
+	d := float64(c.Weights)
 	return c.learned(s, j, ratioLength*ratioLength/2+math.Log(j*(j+1)), math.Log(4*d*d*s.size())), nil
 }
 
-// precision is the inverse of the change in the weights that can move the
-// marginals by gamma / 3.
-func (c Class) precision(s Sample) float64 {
-	return 9 * float64(s.Nodes) * float64(c.MaxDegree+2) / (c.Gamma * c.Gamma)
+// logPrecision is ln(width / step), where step = gamma² / (9 n (D + 2)) is the
+// change in the weights that can move the marginals by gamma / 3.
+func (c Class) logPrecision(s Sample, width float64) float64 {
+	return math.Log(9 * float64(s.Nodes) * float64(c.MaxDegree+2) * width / (c.Gamma * c.Gamma))
 }
 
-// learned is Theorem 6 for a posterior of variance 1 / (precision² tail), whose
-// place and share of delta cost so many nats.
+// learned is Theorem 6 for a posterior of variance step² / tail, whose mean and
+// share of delta cost so many nats.
 func (c Class) learned(s Sample, ratioMax, nats, tail float64) Terms {
 	d := float64(c.Weights)
-	t := c.terms(s, ratioMax+1, d*math.Log(c.precision(s)*math.Sqrt(tail))+nats)
+	t := c.terms(s, ratioMax+1, d*c.logPrecision(s, math.Sqrt(tail))+nats)
 	t.Derandomisation = 2/math.Sqrt(s.size()) + 2*d/s.size()
 	return t
 }
@@ -76,10 +81,13 @@ func (c Class) learned(s Sample, ratioMax, nats, tail float64) Terms {
 func (c Class) terms(s Sample, radius, kl float64) Terms {
 	return Terms{
 		Rate:       s.rate(),
-		Stability:  1 + 6/c.Gamma*math.Sqrt(radius*float64(c.MaxDegree+1)),
-		Complexity: math.Sqrt(kl + math.Ln2 - math.Log(s.Delta)),
+		Stability:  1 + 6/c.Gamma*c.halfBeta(radius),
+		Complexity: math.Sqrt(kl + (math.Ln2 - math.Log(s.Delta))),
 	}
 }
+
+// halfBeta is half of Corollary 1's bound on stability, for weights within a radius.
+func (c Class) halfBeta(radius float64) float64 { return math.Sqrt(radius * float64(c.MaxDegree+1)) }
 
 func (c Class) check() error {
 	return cmp.Or(atLeast(1, "the number of weights", c.Weights), atLeast(0, "the largest degree", c.MaxDegree), positive("gamma", c.Gamma))

@@ -1,0 +1,106 @@
+package learn
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ballast-ml/ballast/learn/certify/bound"
+	"github.com/ballast-ml/ballast/model"
+)
+
+// leastStrength is where a fit that keeps collapsing is given up.
+const leastStrength = 0.001
+
+// warmUp takes a setting through stages 1 and 2. From earlier weights, stage 1 is
+// needed only for new features. If a fresh fit would collapse to omega = 0, it is
+// repeated with a quarter of the penalty.
+func (t *trainer) warmUp(ctx context.Context, trial model.Trial, from *checkpoint) (*fit, error) {
+	fresh := from.isFresh()
+	for {
+		f, err := t.newFit(trial, from)
+		if err == nil && (fresh || f.template.Size() > from.template.Size()) {
+			err = f.stage1(ctx)
+		}
+		if err == nil {
+			err = f.stage2(ctx)
+		}
+		if err != nil || !fresh || !f.wouldCollapse() || trial.Strength < leastStrength {
+			return f, err
+		}
+		trial.Strength *= weaker
+	}
+}
+
+// resume returns a fit that is ready for stage 3, from the weights that tuning
+// reached if there are any.
+func (t *trainer) resume(ctx context.Context, trial model.Trial, from *checkpoint) (*fit, error) {
+	if from == nil || from.labels < len(t.sample.train) { // tuning held some out
+		return t.warmUp(ctx, trial, from)
+	}
+	f, err := t.newFit(trial, from)
+	if err == nil {
+		f.curve = from.curve
+	}
+	return f, err
+}
+
+// complete takes a setting to its final weights. If they collapse to omega = 0,
+// it starts again with a quarter of the penalty.
+func (t *trainer) complete(ctx context.Context, trial model.Trial, from *checkpoint) (*fit, error) {
+	for {
+		t.progress.begin("fitting", 1, 40)
+		f, err := t.resume(ctx, trial, from)
+		if err != nil {
+			return nil, err
+		}
+		before := floats.Norm(f.omega, 2)
+		if err := f.stage3(ctx); err != nil {
+			return nil, err
+		}
+		f.round()
+		if t.options.Bethe && hasCycle(t.sample.graph) {
+			if err := f.weakenCoupling(ctx); err != nil {
+				return nil, err
+			}
+		}
+		after := floats.Norm(f.omega, 2)
+		switch {
+		case t.options.Lambda > 0 && after < before/50:
+			return nil, fmt.Errorf("%w: lambda (%g) is too large; try a tenth of it, or leave it to be chosen", ErrCollapsed, f.lambda)
+		case after > 0 && (t.options.Lambda > 0 || (before > bound.Quantum && after > before/2)):
+			return f, nil
+		case f.trial.Strength < leastStrength:
+			return nil, fmt.Errorf("%w: neither the features nor the edges tell the training labels apart", ErrCollapsed)
+		}
+		trial.Strength = weaker * f.trial.Strength
+		from = nil
+	}
+}
+
+// weakenCoupling scales the edges' weights down, if that lowers the loss. Under the
+// plain Bethe entropy a fit often ends just short of a phase transition, beyond
+// which every node gets one class, and rounding the weights can cross it.
+func (f *fit) weakenCoupling(ctx context.Context) error {
+	const tries, factor = 8, 0.9
+	best, gradient := slices.Clone(f.omega), slices.Clone(f.omega)
+	least := math.Inf(1)
+	o := f.objective(f.options.Loss, 0, ratio)
+	for range tries {
+		loss, err := o.meanLoss(ctx, gradient, f.omega)
+		if err == nil && loss < least {
+			least = loss
+			copy(best, f.omega)
+		}
+		for _, edge := range f.template.Weights(f.omega).Edges {
+			floats.Scale(factor, edge.Pairs)
+			*edge.Same *= factor
+		}
+		f.round()
+	}
+	copy(f.omega, best)
+	return ctx.Err()
+}
