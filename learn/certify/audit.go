@@ -49,7 +49,8 @@ func CertifyAudit(ctx context.Context, p *model.Prediction, table [][]string, op
 	if err != nil {
 		return nil, err
 	}
-	if drawn.labels, err = fillAudit(p, drawn.nodes, rows); err != nil {
+	drawn.labels, err = fillAudit(p, drawn.nodes, rows)
+	if err != nil {
 		return nil, err
 	}
 	drawn.labelsHash = hashLabels(rows)

@@ -37,47 +37,51 @@ func Certify(ctx context.Context, p *model.Prediction, options Options) (*Report
 
 // MeasureStability gives only the stability of a [Report].
 func MeasureStability(ctx context.Context, b *model.Binding) (Stability, error) {
-	return newSubject(b, Options{}).stability(ctx)
+	s := newCertifier(b, Options{})
+	err := s.findStability(ctx)
+	return s.stability, err
 }
 
 func certify(ctx context.Context, p *model.Prediction, test sample, options Options) (*Report, error) {
-	s := newSubject(p.Binding, options)
-	s.adopt(p)
-	stability, err := s.stability(ctx)
-	if err != nil {
+	s := newCertifier(p.Binding, options)
+	s.adopt(p, test)
+	if err := s.findStability(ctx); err != nil {
 		return nil, err
 	}
-	report, modelHash, dataHash := &Report{Stability: stability}, p.Model.Hash(), p.Graph.Hash()
-	for _, kind := range Kinds() {
-		if !s.wants(kind) && !(kind == Holdout && test.audited()) {
+	report := &Report{Stability: s.stability}
+	dataHash := p.Graph.Hash()
+	for _, d := range kinds {
+		if !s.wants(d) {
 			continue
 		}
-		var c Certificate
-		switch kind {
-		case Holdout:
-			c, err = s.holdout(p.Predicted, test)
-			report.Warning = s.refutation(c, p.Predicted, test)
-		case PACBayes:
-			c, err = s.pacBayes(ctx)
-		case OneGraph:
-			c, err = s.oneGraph(ctx, stability)
-		case Theorem5, Theorem6:
-			c, err = s.theorem(ctx, kind)
-		}
+		c, err := s.certify(ctx, d)
 		if err != nil {
-			return nil, fmt.Errorf("the %s certificate: %w", kind, err)
+			return nil, fmt.Errorf("the %s certificate: %w", d.kind, err)
 		}
-		c.Kind, c.Delta, c.ModelHash, c.DataHash = kind, s.options.Delta, modelHash, dataHash
-		if report.Certificates = append(report.Certificates, c); kind == Holdout && c.Valid {
-			report.Headline = Holdout
-		}
+		c.Kind, c.Delta = d.kind, s.options.Delta
+		c.ModelHash, c.DataHash = p.Model.Hash(), dataHash
+		report.Certificates = append(report.Certificates, c)
+	}
+	if c := report.Find(Holdout); c != nil && c.Valid {
+		report.Headline = Holdout
+		report.Warning = s.refutation(c)
 	}
 	return report, nil
 }
 
-func (s *subject) wants(kind Kind) bool {
-	if len(s.options.Kinds) > 0 {
-		return slices.Contains(s.options.Kinds, kind)
+func (s *certifier) wants(d definition) bool {
+	switch {
+	case d.kind == Holdout && s.test.audited():
+		return true
+	case len(s.options.Kinds) > 0:
+		return slices.Contains(s.options.Kinds, d.kind)
 	}
-	return kind == Holdout || kind == Theorem6 || (kind == Theorem5 && s.training.Radius > 0)
+	return d.byDefault != nil && d.byDefault(s)
+}
+
+func (s *certifier) certify(ctx context.Context, d definition) (Certificate, error) {
+	if premise := s.labelFree(); !d.heldOut && premise.Status == Violated {
+		return refusal(premise), nil
+	}
+	return d.certify(s, ctx)
 }

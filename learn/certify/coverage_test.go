@@ -18,7 +18,9 @@ func TestHoldoutCoverage(t *testing.T) {
 	for seed := range uint64(trials) {
 		g := dealt(whole, 0, 0, 150, seed)
 		p := predict(m, g)
-		c := must(newSubject(p.Binding, Options{Delta: delta}).holdout(p.Predicted, testSample(p)))
+		s := newCertifier(p.Binding, Options{Delta: delta})
+		s.adopt(p, testSample(p))
+		c := must(s.holdout(t.Context()))
 		if errorOn(p, g, data.NoSplit) > float64(c.RiskBound) {
 			failed++
 		}

@@ -47,7 +47,8 @@ func mixingOf(g *data.Graph, nodes []int32, foreign func(node int) bool) (m mixi
 	if g.ExampleOf == nil {
 		return m
 	}
-	strangers, all := make([]int, len(g.Examples)), 0
+	strangers := make([]int, len(g.Examples))
+	all := 0
 	for node, example := range g.ExampleOf {
 		if foreign(node) {
 			strangers[example]++
@@ -100,6 +101,18 @@ func byGraph(g *data.Graph, nodes []int32) (weights []float64, graphs int) {
 	return weights, graphs
 }
 
+// wholeGraphs is the premise that the nodes stand for the graphs that hold them.
+func (s *certifier) wholeGraphs(nodes []int32) Premise {
+	const name = "each graph's labels are all of its nodes, or a uniform sample"
+	sizes := graphSizes(s.Graph)
+	for example, count := range tally(s.Graph, nodes) {
+		if count > 0 && count < sizes[example] {
+			return assume(name, "some graphs are only partly labelled")
+		}
+	}
+	return Premise{Name: name, Status: Checked}
+}
+
 // examples are the graphs that hold some labelled nodes, as the paper sees them.
 type examples struct {
 	graphs    int
@@ -114,19 +127,23 @@ func examplesOf(g *data.Graph, labelled []int32) examples {
 		return examples{graphs: 1, nodes: g.Nodes(), maxDegree: g.MaxDegree(), missing: g.Nodes() - len(labelled), alike: true}
 	}
 	counts, sizes, shapes := tally(g, labelled), graphSizes(g), shapesOf(g)
-	e, total, first := examples{alike: true}, 0, exampleOf(g, labelled[0])
+	e := examples{alike: true}
+	first := exampleOf(g, labelled[0])
+	total := 0
 	for example, count := range counts {
 		if count > 0 {
-			e.graphs, total = e.graphs+1, total+sizes[example]
+			e.graphs++
+			total += sizes[example]
 			e.alike = e.alike && sizes[example] == sizes[first] && slices.Equal(shapes[example], shapes[first])
 		}
 	}
-	for node, degree := range degrees(g.Nodes(), g.Edges.Source, g.Edges.Target) {
+	for node, degree := range g.Edges.Degrees(g.Nodes()) {
 		if counts[g.ExampleOf[node]] > 0 {
 			e.maxDegree = max(e.maxDegree, int(degree))
 		}
 	}
-	e.nodes, e.missing = (total+e.graphs-1)/e.graphs, total-len(labelled)
+	e.nodes = (total + e.graphs - 1) / e.graphs
+	e.missing = total - len(labelled)
 	return e
 }
 
@@ -162,13 +179,4 @@ func shapesOf(g *data.Graph) [][]link {
 		shapes[g.ExampleOf[source]] = append(shapes[g.ExampleOf[source]], l)
 	}
 	return shapes
-}
-
-func degrees(nodes int, source, target []int32) []int32 {
-	degree := make([]int32, nodes)
-	for edge, node := range source {
-		degree[node]++
-		degree[target[edge]]++
-	}
-	return degree
 }

@@ -3,12 +3,14 @@ package certify
 import (
 	"fmt"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
 )
 
 // freshness checks that the sample's labels had no part in the predictions.
-func (s *subject) freshness(test sample) []Premise {
+func (s *certifier) freshness(test sample) []Premise {
 	var used, evidence int
 	for _, node := range test.nodes {
 		if s.Used[node] != data.NoSplit {
@@ -31,20 +33,21 @@ func (s *subject) freshness(test sample) []Premise {
 
 // untraced says why a node whose label made the model may be in the data under
 // another id. It is empty if all of them were found.
-func (s *subject) untraced() string {
+func (s *certifier) untraced() string {
 	if s.Options.NewGraph {
 		return "the graph was declared new, so its ids were not compared with those that the model used"
 	}
-	used, found := s.Model.LabelsUsed(), len(s.Used)-occurrences(s.Used, data.NoSplit)
+	used := s.Model.LabelsUsed()
+	found := len(s.Used) - occurrences(s.Used, data.NoSplit)
 	if found >= used {
 		return ""
 	}
-	return fmt.Sprintf("the data lacks %s of the %s whose labels made the model, and those nodes may be here under other ids", grouped(used-found), count(used, "id"))
+	return fmt.Sprintf("the data lacks %s of the %s whose labels made the model, and those nodes may be here under other ids", humanize.Comma(int64(used-found)), count(used, "id"))
 }
 
 // testGraphs reports whether the sample is one of graphs, and if so checks that
-// no other label in them helped. Evidence has no say in the first.
-func (s *subject) testGraphs(test sample) (bool, []Premise) {
+// no other label in them helped. The splits alone decide the first, not the evidence.
+func (s *certifier) testGraphs(test sample) (bool, []Premise) {
 	made := mixingOf(s.Graph, test.nodes, func(node int) bool { return reserved(s.Binding, node) })
 	if test.audited() || s.Graph.ExampleOf == nil || (made.graphs != nil && !made.slight()) {
 		return false, nil

@@ -25,7 +25,9 @@ func (r *Report) Gate(maxRisk float64) (Gate, error) {
 	if !(maxRisk > 0 && maxRisk <= 1) {
 		return Gate{}, fmt.Errorf("the limit on the risk is %g, outside (0, 1]: write 5%% as 0.05", maxRisk)
 	}
-	gate, c, limit := Gate{MaxRisk: maxRisk}, r.Find(r.Headline), percent(maxRisk)
+	gate := Gate{MaxRisk: maxRisk}
+	limit := percent(maxRisk)
+	c := r.Find(r.Headline)
 	if len(r.Certificates) == 1 {
 		c = &r.Certificates[0]
 	}
@@ -33,8 +35,11 @@ func (r *Report) Gate(maxRisk float64) (Gate, error) {
 		gate.Advice = "The limit of " + limit + " is not met, because " + r.unjudged() + "."
 		return gate, nil
 	}
-	risk, verdict := float64(c.RiskBound), "misses"
-	if gate.Kind, gate.Met = c.Kind, risk <= maxRisk; gate.Met {
+	risk := float64(c.RiskBound)
+	gate.Kind = c.Kind
+	gate.Met = risk <= maxRisk
+	verdict := "misses"
+	if gate.Met {
 		verdict = "meets"
 	}
 	gate.Advice = fmt.Sprintf("The %s bound of %s %s the limit of %s", c.Kind, percentUp(risk), verdict, limit)
@@ -46,7 +51,8 @@ func (r *Report) Gate(maxRisk float64) (Gate, error) {
 		gate.MoreLabels = in.shortfall(maxRisk, c.Delta)
 		gate.Advice += "; " + in.remedy(maxRisk, gate.MoreLabels)
 	}
-	if gate.Advice += "."; isHoldout {
+	gate.Advice += "."
+	if isHoldout {
 		gate.Advice += in.fewRemain()
 	}
 	return gate, nil
@@ -66,8 +72,8 @@ func (r *Report) unjudged() string {
 	return "there is no headline, and the best of several kinds proves nothing: ask for one kind"
 }
 
-// endless is the largest sample that is worth suggesting.
-const endless = 100_000_000
+// largestSample is the largest sample that is worth suggesting.
+const largestSample = 100_000_000
 
 // shortfall returns about how much larger the sample must be to meet a limit at
 // the same error rate, or 0. It stops at half of a finite population. Beyond that
@@ -75,11 +81,12 @@ const endless = 100_000_000
 func (in *HoldoutInputs) shortfall(limit, delta float64) int {
 	meets := func(size int) bool {
 		larger := *in
-		larger.Sample, larger.Errors = size, min(size, int(math.Ceil(in.ErrorRate*float64(size)-1e-9)))
+		larger.Sample = size
+		larger.Errors = min(size, int(math.Ceil(in.ErrorRate*float64(size)-1e-9)))
 		risk, err := larger.bound(delta)
 		return err == nil && risk <= limit
 	}
-	most := endless
+	most := largestSample
 	if in.Method == Hypergeometric {
 		most = in.Population / 2
 	}

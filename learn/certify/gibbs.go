@@ -17,32 +17,32 @@ const pilotStream, countedStream = 0x70696c6f74, 0x6769626273
 
 // gibbs scores draws of the Gibbs decoder, without evidence, on some nodes.
 type gibbs struct {
-	*subject
-	scored   sample
-	weights  []float64 // of the scored nodes; nil if they are equal
-	settings inference.Settings
-	across   *parallel.Team // shares out the draws
-	benches  []bench        // by worker
+	*certifier
+	scored     sample
+	weights    []float64 // of the scored nodes; nil if they are equal
+	settings   inference.Settings
+	across     *parallel.Team // shares out the draws
+	workspaces []workspace    // by worker
 }
 
-// bench is one worker's room for an inference.
-type bench struct {
-	grounding        *model.Grounding
-	solver           *inference.Solver
-	potentials       inference.Potentials
-	omega, marginals []float64
+// workspace is one worker's memory for an inference.
+type workspace struct {
+	grounding  *model.Grounding
+	solver     *inference.Solver
+	potentials inference.Potentials
+	marginals  []float64
 }
 
 // newGibbs gives each worker its own draws, except on a graph so large that they
 // had better share one set of messages.
-func (s *subject) newGibbs(nodes []int32, weights []float64, tolerance float64) (*gibbs, error) {
+func (s *certifier) newGibbs(nodes []int32, weights []float64, tolerance float64) (*gibbs, error) {
 	const large = 1 << 22 // entries of the messages
 	structure := s.Grounding.Structure
 	solver, err := inference.NewSolver(structure, nil)
 	if err != nil {
 		return nil, err
 	}
-	g := &gibbs{subject: s, scored: sample{nodes: nodes}, weights: weights, across: s.team}
+	g := &gibbs{certifier: s, scored: sample{nodes: nodes}, weights: weights, across: s.team}
 	g.settings = inference.Settings{Tolerance: tolerance, Cold: true}
 	for _, node := range nodes {
 		g.scored.labels = append(g.scored.labels, s.Labels[node])
@@ -52,9 +52,9 @@ func (s *subject) newGibbs(nodes []int32, weights []float64, tolerance float64) 
 		g.across, within = nil, s.team
 	}
 	for range g.across.Workers() {
-		g.benches = append(g.benches, bench{
+		g.workspaces = append(g.workspaces, workspace{
 			grounding: s.Grounding.Fork(within), solver: solver.Fork(within),
-			omega: make([]float64, len(s.omega)), marginals: make([]float64, structure.Nodes*structure.States),
+			marginals: make([]float64, structure.Nodes*structure.States),
 		})
 	}
 	return g, nil
@@ -63,7 +63,9 @@ func (s *subject) newGibbs(nodes []int32, weights []float64, tolerance float64) 
 // meanError averages the error of independent draws. Each has its own seed, and
 // they are summed in order, so the number of workers changes nothing.
 func (g *gibbs) meanError(ctx context.Context, sigma float64, draws int, stream uint64, progress func(fraction float64)) (float64, error) {
-	source, total, batch := rand.NewPCG(g.options.Seed, stream), 0.0, 4*g.across.Workers()
+	source := rand.NewPCG(g.options.Seed, stream)
+	batch := 4 * g.across.Workers()
+	total := 0.0
 	for done := 0; done < draws; done += batch {
 		progress(float64(done) / float64(draws))
 		seeds := make([]uint64, min(batch, draws-done))
@@ -72,7 +74,7 @@ func (g *gibbs) meanError(ctx context.Context, sigma float64, draws int, stream 
 		}
 		rates, failures := make([]float64, len(seeds)), make([]error, len(seeds))
 		g.across.Run(len(seeds), func(worker, at int) {
-			rates[at], failures[at] = g.draw(ctx, &g.benches[worker], sigma, seeds[at])
+			rates[at], failures[at] = g.draw(ctx, &g.workspaces[worker], sigma, seeds[at])
 		})
 		if err := cmp.Or(failures...); err != nil {
 			return 0, err
@@ -87,16 +89,12 @@ func (g *gibbs) meanError(ctx context.Context, sigma float64, draws int, stream 
 
 // draw returns the error of the Gibbs decoder with one seed. Like the decoder it
 // starts cold, so its classes depend on the drawn weights alone, converged or not.
-func (g *gibbs) draw(ctx context.Context, b *bench, sigma float64, seed uint64) (float64, error) {
-	random := rand.New(rand.NewPCG(seed, 0))
-	for at, mean := range g.omega {
-		b.omega[at] = mean + sigma*random.NormFloat64()
-	}
-	b.grounding.Potentials(&b.potentials, b.omega)
-	if _, err := b.solver.Solve(ctx, b.marginals, b.potentials, g.settings); err != nil {
+func (g *gibbs) draw(ctx context.Context, w *workspace, sigma float64, seed uint64) (float64, error) {
+	w.grounding.Potentials(&w.potentials, g.Model.DrawOmega(sigma, seed))
+	if _, err := w.solver.Solve(ctx, w.marginals, w.potentials, g.settings); err != nil {
 		return 0, err
 	}
 	classes := len(g.template.Classes)
-	_, rate := g.scored.errors(g.weights, func(node int32) int32 { return int32(floats.MaxIdx(b.marginals[int(node)*classes:][:classes])) })
+	_, rate := g.scored.errors(g.weights, func(node int32) int32 { return int32(floats.MaxIdx(w.marginals[int(node)*classes:][:classes])) })
 	return rate, nil
 }

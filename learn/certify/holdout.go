@@ -2,49 +2,65 @@ package certify
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/ballast-ml/ballast/data"
-	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/learn/certify/bound"
 	"github.com/ballast-ml/ballast/model"
 )
 
-// sample is the labelled part of a population.
-type sample struct {
-	nodes, labels []int32
-	others        []int32 // the rest of the population
+// Holdout bounds the error from test labels, whatever the dependence between nodes.
+const Holdout Kind = "holdout"
 
-	ticket, labelsHash string // of an audit
+var holdoutKind = definition{
+	kind: Holdout, title: "Holdout", certify: (*certifier).holdout, byDefault: always, heldOut: true,
+	inputs: func() Inputs { return &HoldoutInputs{} },
 }
 
-func (t sample) audited() bool { return t.ticket != "" }
+// Method is the way in which a holdout certificate is computed.
+type Method string
 
-// reserved reports whether a node's label made the model, or was set aside to.
-func reserved(b *model.Binding, node int) bool {
-	return b.Used[node] != data.NoSplit || b.Splits[node] == data.Train || b.Splits[node] == data.Validation
+// The methods.
+const (
+	Hypergeometric Method = "hypergeometric"  // for the nodes outside the sample
+	ClopperPearson Method = "clopper-pearson" // when there are none
+	ByGraph        Method = "by-graph"        // for a new graph, from whole test graphs
+)
+
+// HoldoutInputs count nodes, except that with ByGraph the sample counts graphs.
+type HoldoutInputs struct {
+	Method     Method  `json:"method"`
+	Population int     `json:"population"` // the sample and those it speaks for
+	Sample     int     `json:"sample"`
+	Errors     int     `json:"errors"`     // wrong nodes in the sample
+	ErrorRate  float64 `json:"error_rate"` // with ByGraph, the mean of the graphs' rates
+
+	// NewNodesBound is given when very few nodes remain outside the sample. It is
+	// the ClopperPearson bound, a statement apart with its own delta.
+	NewNodesBound float64 `json:"new_nodes_bound,omitempty"`
+
+	// The options that made the predictions. Sigma and Seed are set only for the
+	// decoders that use them.
+	Decoder   model.Decoder  `json:"decoder"`
+	Sigma     float64        `json:"sigma,omitempty"`
+	Seed      *uint64        `json:"seed,omitempty"`
+	Evidence  model.Evidence `json:"evidence"`
+	Tolerance float64        `json:"tolerance"`
+
+	// For an audit, its ticket and the SHA-256 of its ids and labels.
+	Ticket     string `json:"ticket,omitempty"`
+	LabelsHash string `json:"labels_hash,omitempty"`
 }
 
-// spent reports whether a node's label had a part in the predictions, or was set
-// aside for one.
-func spent(b *model.Binding, node int) bool {
-	return reserved(b, node) || b.Evidence[node] != inference.Free
-}
-
-func testSample(p *model.Prediction) (test sample) {
-	for node, label := range p.Labels {
-		if label != data.Unlabelled && p.Splits[node] == data.Test {
-			test.nodes, test.labels = append(test.nodes, int32(node)), append(test.labels, label)
-		} else if !spent(p.Binding, node) {
-			test.others = append(test.others, int32(node))
-		}
-	}
-	return test
-}
+func (*HoldoutInputs) inputs() {}
 
 // holdout certifies predictions from a sample of their true labels.
-func (s *subject) holdout(predicted []int32, test sample) (Certificate, error) {
+func (s *certifier) holdout(context.Context) (Certificate, error) {
+	predicted, test := s.predicted, s.test
 	whole, unmixed := s.testGraphs(test)
 	premises := append(s.freshness(test), unmixed...)
 	if firstViolated(premises) != nil {
@@ -54,7 +70,8 @@ func (s *subject) holdout(predicted []int32, test sample) (Certificate, error) {
 	in.record(s.Options)
 	var weights []float64
 	if whole {
-		in.Method, in.Population = ByGraph, 0
+		in.Method = ByGraph
+		in.Population = 0
 		weights, in.Sample = byGraph(s.Graph, test.nodes)
 	} else if len(test.others) == 0 {
 		in.Method = ClopperPearson
@@ -118,9 +135,9 @@ func (in *HoldoutInputs) allowForFew(risk, delta float64) error {
 	if in.Method != Hypergeometric {
 		return nil
 	}
-	endless, err := bound.ClopperPearson(in.Sample, in.Errors, delta)
-	if others := in.Population - in.Sample; others < few || (others < in.Sample && risk < endless) {
-		in.NewNodesBound = endless
+	infinite, err := bound.ClopperPearson(in.Sample, in.Errors, delta)
+	if others := in.Population - in.Sample; others < few || (others < in.Sample && risk < infinite) {
+		in.NewNodesBound = infinite
 	}
 	return err
 }
@@ -137,8 +154,9 @@ func (in *HoldoutInputs) fewRemain() string {
 // refutation says so if the labels that the other nodes happen to have show more
 // errors than the bound allows. No premise need have failed: a uniform sample
 // does this too, with a chance of up to delta.
-func (s *subject) refutation(c Certificate, predicted []int32, test sample) string {
-	if !c.Valid || c.Inputs.(*HoldoutInputs).Method != Hypergeometric {
+func (s *certifier) refutation(c *Certificate) string {
+	predicted, test := s.predicted, s.test
+	if c.Inputs.(*HoldoutInputs).Method != Hypergeometric {
 		return ""
 	}
 	wrong := 0
@@ -152,24 +170,7 @@ func (s *subject) refutation(c Certificate, predicted []int32, test sample) stri
 	}
 	return fmt.Sprintf("the data's own labels refute the holdout bound of %s: the predictions are wrong on at least %s of the %s that it speaks for; "+
 		"the test nodes are not a uniform sample, or this is the %s chance that the bound fails",
-		percentUp(float64(c.RiskBound)), grouped(wrong), count(len(test.others), "node"), percent(s.options.Delta))
-}
-
-// errors counts the wrong guesses, and gives their rate: the sum of their
-// weights, or if there are none their share.
-func (t sample) errors(weights []float64, guess func(node int32) int32) (errors int, rate float64) {
-	for at, node := range t.nodes {
-		if guess(node) == t.labels[at] {
-			continue
-		}
-		if errors++; weights != nil {
-			rate += weights[at]
-		}
-	}
-	if weights == nil {
-		return errors, float64(errors) / float64(len(t.nodes))
-	}
-	return errors, min(1, rate)
+		percentUp(float64(c.RiskBound)), humanize.Comma(int64(wrong)), count(len(test.others), "node"), percent(s.options.Delta))
 }
 
 func (in *HoldoutInputs) bound(delta float64) (float64, error) {
@@ -183,7 +184,7 @@ func (in *HoldoutInputs) bound(delta float64) (float64, error) {
 }
 
 // sampling says how the sample must have been drawn, and what it then speaks for.
-func (s *subject) sampling(in *HoldoutInputs, test sample) (premises []Premise, quantity, assumption string) {
+func (s *certifier) sampling(in *HoldoutInputs, test sample) (premises []Premise, quantity, assumption string) {
 	const breaks = "a split by time or by class, or labels that someone chose to collect, would break it"
 	once := assume("the predictions were fixed before the test labels were seen", "keeping the best of several models or samples would break it")
 	what := "error" + in.ofDecoder()
@@ -206,29 +207,4 @@ func (s *subject) sampling(in *HoldoutInputs, test sample) (premises []Premise, 
 	return []Premise{s.uniform("the test nodes are a uniform sample", breaks), once},
 		"the " + what + " on the " + count(len(test.others), "node") + " whose labels were not used",
 		"This assumes that the test nodes are a uniform random sample of all the nodes that did not help to make the model; " + breaks + "."
-}
-
-func (t sample) unknownClasses() string {
-	unknown := 0
-	for _, label := range t.labels {
-		if label == model.Unseen {
-			unknown++
-		}
-	}
-	if unknown == 0 {
-		return ""
-	}
-	return "a class that the model lacks counts as an error and as a miss for every class, and was given to " + count(unknown, "node")
-}
-
-// wholeGraphs is the premise that the nodes stand for the graphs that hold them.
-func (s *subject) wholeGraphs(nodes []int32) Premise {
-	const name = "each graph's labels are all of its nodes, or a uniform sample"
-	sizes := graphSizes(s.Graph)
-	for example, count := range tally(s.Graph, nodes) {
-		if count > 0 && count < sizes[example] {
-			return assume(name, "some graphs are only partly labelled")
-		}
-	}
-	return Premise{Name: name, Status: Checked}
 }

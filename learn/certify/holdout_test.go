@@ -181,7 +181,7 @@ func TestLabelsInNoSplitOnlyWarn(t *testing.T) {
 }
 
 func TestABoundThatRoundsToOneIsVacuous(t *testing.T) {
-	s := subject{options: Options{}.withDefaults()}
+	s := certifier{options: Options{}.withDefaults()}
 	if c := s.issue(0.9995, nil, nil, "the error", ""); !c.Vacuous || c.RiskBound != 1 || strings.Contains(c.Claim, "100.0%") {
 		t.Errorf("got %+v", c)
 	}

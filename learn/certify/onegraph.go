@@ -7,18 +7,40 @@ import (
 	"github.com/ballast-ml/ballast/learn/certify/bound"
 )
 
+// OneGraph bounds the error on a new draw on the same graph, from the training labels.
+const OneGraph Kind = "one-graph"
+
+var oneGraphKind = definition{
+	kind: OneGraph, title: "One graph", certify: (*certifier).oneGraph,
+	inputs: func() Inputs { return &OneGraphInputs{} },
+}
+
+// OneGraphInputs are those of the bound for a new draw on the same graph.
+type OneGraphInputs struct {
+	Graphs     int         `json:"m"`
+	Nodes      int         `json:"n"`
+	Beta       float64     `json:"beta"`
+	Dependence float64     `json:"dependence"`
+	CodeLength float64     `json:"code_length"` // of the model, in nats
+	Ramp       [10]float64 `json:"ramp"`        // the ramp loss at margins 0.1, 0.2, ..., 1
+	Gamma      float64     `json:"gamma"`       // the margin that gave the bound
+}
+
+func (*OneGraphInputs) inputs() {}
+
 // oneGraph bounds the error on a new draw of features and labels. It holds for
 // all models at once, so the labels may have been used in any way.
-func (s *subject) oneGraph(ctx context.Context, stability Stability) (Certificate, error) {
+func (s *certifier) oneGraph(ctx context.Context) (Certificate, error) {
 	labelled := append(s.Labelled(data.Train), s.Labelled(data.Validation)...)
 	if len(labelled) == 0 {
 		return refusal(check("there are training labels", false, "no labelled node is in the training or the validation split")), nil
 	}
 	e := examplesOf(s.Graph, labelled)
 	weightsLength, offGrid := bound.CodeLength(s.omega, 0, s.training.Structures)
-	premises := append(e.premises("training or validation"), s.local(), s.numeric(), s.observed(),
+	featuresLength, paid := s.codeLength()
+	premises := append(e.premises("training or validation"), s.local(), paid, s.observed(),
 		check("the weights are multiples of 1/1024", offGrid == nil, "%v", offGrid),
-		check("the contraction bound applies", stability.Contraction.Defined(),
+		check("the contraction bound applies", s.stability.Contraction.Defined(),
 			"the coupling is too strong for the contraction bound on stability (a larger --lambda or --modulus weakens it)"),
 		check("a bound on the dependence norm was given", s.options.Dependence > 0,
 			"one graph cannot show how dependent its nodes are: give a known bound with --dependence"),
@@ -31,8 +53,8 @@ func (s *subject) oneGraph(ctx context.Context, stability Stability) (Certificat
 		return Certificate{}, err
 	}
 	in := &OneGraphInputs{
-		Graphs: e.graphs, Nodes: e.nodes, Beta: float64(stability.Contraction), Dependence: s.options.Dependence,
-		CodeLength: weightsLength + recipeLength(s.template.Recipe), Ramp: s.rampLosses(labelled),
+		Graphs: e.graphs, Nodes: e.nodes, Beta: float64(s.stability.Contraction), Dependence: s.options.Dependence,
+		CodeLength: weightsLength + featuresLength, Ramp: s.rampLosses(labelled),
 	}
 	sample := bound.Sample{Graphs: in.Graphs, Nodes: in.Nodes, Dependence: in.Dependence, Delta: s.options.Delta}
 	risk, gamma, err := bound.OneGraph(sample, in.Beta, in.CodeLength, in.Ramp)
@@ -44,7 +66,7 @@ func (s *subject) oneGraph(ctx context.Context, stability Stability) (Certificat
 }
 
 // rampLosses returns the mean of clip(1 - margin / gamma, 0, 1) for each gamma.
-func (s *subject) rampLosses(nodes []int32) (ramp [10]float64) {
+func (s *certifier) rampLosses(nodes []int32) (ramp [10]float64) {
 	for _, node := range nodes {
 		margin := s.margin(node)
 		for at := range ramp {

@@ -63,7 +63,8 @@ func (o Options) Validate() error {
 }
 
 func (o Options) withDefaults() Options {
-	o.Delta, o.Draws = cmp.Or(o.Delta, DefaultDelta), cmp.Or(o.Draws, DefaultDraws)
+	o.Delta = cmp.Or(o.Delta, DefaultDelta)
+	o.Draws = cmp.Or(o.Draws, DefaultDraws)
 	if o.Progress == nil {
 		o.Progress = func(Progress) {}
 	}

@@ -13,6 +13,43 @@ import (
 	"github.com/ballast-ml/ballast/learn/certify/bound"
 )
 
+// PACBayes bounds the error of the Gibbs predictor, from the training labels. It is slow.
+const PACBayes Kind = "pac-bayes"
+
+var pacBayesKind = definition{
+	kind: PACBayes, title: "PAC-Bayes", certify: (*certifier).pacBayes,
+	inputs: func() Inputs { return &PACBayesInputs{} },
+}
+
+// PACBayesInputs are those of the Gibbs predictor's bound.
+type PACBayesInputs struct {
+	Sample     int `json:"m"`          // training nodes, or graphs
+	Population int `json:"population"` // nodes that the bound is over; 0 for a new graph
+	Weights    int `json:"d"`
+
+	OmegaLength float64 `json:"omega_2"`
+	Sigma       float64 `json:"sigma"`     // the certified predictor is the Gibbs decoder with this sigma
+	Tolerance   float64 `json:"tolerance"` // and this tolerance
+	PriorSigma  float64 `json:"prior_sigma"`
+	Priors      int     `json:"priors"` // that could have been chosen
+	KL          float64 `json:"kl"`
+
+	// CodeLength is added to KL. It pays, in nats, for preprocessing that may
+	// depend on the training sample, and is 0 if that was fitted on every node.
+	CodeLength float64 `json:"code_length,omitempty"`
+
+	Draws      int     `json:"draws"`
+	Seed       uint64  `json:"seed"`
+	DrawsDelta float64 `json:"draws_delta"` // the part of delta spent on the draws
+	GibbsError float64 `json:"gibbs_error"` // the mean training error of the draws
+
+	// OthersBound follows for the population's nodes outside the training split;
+	// it is 0 if there are none.
+	OthersBound float64 `json:"others_bound,omitempty"`
+}
+
+func (*PACBayesInputs) inputs() {}
+
 const (
 	// The priors have the deviations 2^(j / 2), for j from firstPrior on.
 	priors, firstPrior = 24, -12
@@ -30,7 +67,7 @@ const (
 )
 
 // pacBayes certifies the Gibbs predictor from the training labels.
-func (s *subject) pacBayes(ctx context.Context) (Certificate, error) {
+func (s *certifier) pacBayes(ctx context.Context) (Certificate, error) {
 	train := s.Labelled(data.Train)
 	if len(train) == 0 {
 		return refusal(check("there are training labels", false, "no labelled node is in the training split")), nil
@@ -60,7 +97,8 @@ func (s *subject) pacBayes(ctx context.Context) (Certificate, error) {
 		return Certificate{}, err
 	}
 	progress := func(fraction float64) { s.options.Progress(Progress{fraction, "drawing weights"}) }
-	if in.GibbsError, err = g.meanError(ctx, in.Sigma, in.Draws, countedStream, progress); err != nil {
+	in.GibbsError, err = g.meanError(ctx, in.Sigma, in.Draws, countedStream, progress)
+	if err != nil {
 		return Certificate{}, err
 	}
 	risk, err := in.bound(s.options.Delta)
@@ -83,7 +121,7 @@ func (s *subject) pacBayes(ctx context.Context) (Certificate, error) {
 // trainingGraphs reports whether the training sample is one of graphs, and if so
 // checks that they are whole. The test nodes decide, if there are any, since a
 // bound by node leaves the validation nodes out.
-func (s *subject) trainingGraphs(train []int32) (bool, []Premise) {
+func (s *certifier) trainingGraphs(train []int32) (bool, []Premise) {
 	held := mixingOf(s.Graph, train, func(node int) bool { return s.Splits[node] == data.Validation || s.Splits[node] == data.Test })
 	deciding := held
 	if slices.Contains(s.Splits, data.Test) {
@@ -97,7 +135,7 @@ func (s *subject) trainingGraphs(train []int32) (bool, []Premise) {
 
 // pacBayesPremises also charges for the recipe, if the choice of the training
 // sample may have had a part in it. One that was fitted on every node is free.
-func (s *subject) pacBayesPremises(in *PACBayesInputs, train []int32) (premises []Premise) {
+func (s *certifier) pacBayesPremises(in *PACBayesInputs, train []int32) (premises []Premise) {
 	const breaks = "a split by time, or labels that someone chose to collect, would break it"
 	if in.Population == 0 {
 		premises = append(premises, s.uniform("the training graphs are independent draws from one source", breaks), s.wholeGraphs(train))
@@ -107,10 +145,11 @@ func (s *subject) pacBayesPremises(in *PACBayesInputs, train []int32) (premises 
 			unless(each > 0 && in.Sample < in.Population, "every class has exactly %s, which marks a sample that was drawn class by class", count(each, "training label")))
 	}
 	if in.Population > 0 && s.fittedOnEveryNode() {
-		premises = append(premises, s.blindRecipe())
+		premises = append(premises, s.independentOfSample())
 	} else {
-		in.CodeLength = recipeLength(s.template.Recipe)
-		premises = append(premises, s.numeric())
+		length, paid := s.codeLength()
+		in.CodeLength = length
+		premises = append(premises, paid)
 	}
 	return append(premises, assume("the columns, the edge types, the classes and the training options were fixed beforehand",
 		"keeping the best of several runs with different options or seeds would break it"))
@@ -118,7 +157,7 @@ func (s *subject) pacBayesPremises(in *PACBayesInputs, train []int32) (premises 
 
 // quota returns the number of the nodes in each class that has any, if there are
 // several such classes and it is the same for all; otherwise 0.
-func (s *subject) quota(nodes []int32) int {
+func (s *certifier) quota(nodes []int32) int {
 	counts := make([]int, len(s.Graph.Classes))
 	for _, node := range nodes {
 		counts[s.Graph.Labels[node]]++
@@ -139,16 +178,18 @@ func occurrences(splits []data.Split, wanted data.Split) (found int) {
 	return found
 }
 
-// chooseSigma climbs a ladder of deviations until the bound that a few pilot draws
-// foretell has twice failed to improve. Maurer's bound holds for all posteriors at
-// once, so the choice is free, provided that the draws which count are fresh.
-func (s *subject) chooseSigma(ctx context.Context, g *gibbs, in PACBayesInputs) (best float64, err error) {
-	ladder := []float64{0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2}
-	least, setbacks := math.Inf(1), 0
-	for rung := 0; rung < len(ladder) && setbacks < 2; rung++ {
-		s.options.Progress(Progress{float64(rung) / float64(len(ladder)), "choosing sigma"})
-		in.Sigma = ladder[rung]
-		if in.GibbsError, err = g.meanError(ctx, in.Sigma, min(pilotDraws, in.Draws), pilotStream, func(float64) {}); err != nil {
+// chooseSigma tries rising deviations until the bound from a few pilot draws has
+// twice failed to improve. Maurer's bound holds for all posteriors at once, so the
+// choice is free, provided that the draws which count are fresh.
+func (s *certifier) chooseSigma(ctx context.Context, g *gibbs, in PACBayesInputs) (best float64, err error) {
+	sigmas := []float64{0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2}
+	least := math.Inf(1)
+	setbacks := 0
+	for at := 0; at < len(sigmas) && setbacks < 2; at++ {
+		s.options.Progress(Progress{float64(at) / float64(len(sigmas)), "choosing sigma"})
+		in.Sigma = sigmas[at]
+		in.GibbsError, err = g.meanError(ctx, in.Sigma, min(pilotDraws, in.Draws), pilotStream, func(float64) {})
+		if err != nil {
 			return 0, err
 		}
 		risk, err := in.bound(s.options.Delta)
@@ -156,7 +197,8 @@ func (s *subject) chooseSigma(ctx context.Context, g *gibbs, in PACBayesInputs) 
 			return 0, err
 		}
 		if risk < least {
-			best, least, setbacks = in.Sigma, risk, 0
+			best, least = in.Sigma, risk
+			setbacks = 0
 		} else if least < 1 {
 			setbacks++
 		}

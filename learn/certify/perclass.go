@@ -8,10 +8,10 @@ import (
 	"github.com/ballast-ml/ballast/learn/eval"
 )
 
-// perClass bounds each class's precision and recall. Given how many of a uniform
-// sample are predicted as a class, those are a uniform sample of such nodes, and
-// so are the rest of the rest. Each class makes two claims, which share delta.
-func (s *subject) perClass(predicted []int32, test sample) ([]ClassBound, error) {
+// perClass bounds each class's precision and recall. The sampled nodes that are
+// predicted as a class are a uniform sample of all such nodes, and likewise those
+// that are not. Each class makes two claims, which share delta.
+func (s *certifier) perClass(predicted []int32, test sample) ([]ClassBound, error) {
 	bounds := make([]ClassBound, len(s.template.Classes))
 	for _, node := range test.others {
 		bounds[predicted[node]].Predicted++
@@ -23,7 +23,8 @@ func (s *subject) perClass(predicted []int32, test sample) ([]ClassBound, error)
 		if guess == label {
 			continue
 		}
-		if bounds[guess].FalsePositives++; label >= 0 {
+		bounds[guess].FalsePositives++
+		if label >= 0 {
 			bounds[label].FalseNegatives++
 			continue
 		}
@@ -40,7 +41,7 @@ func (s *subject) perClass(predicted []int32, test sample) ([]ClassBound, error)
 		b.Class = s.template.Classes[class]
 		var err error
 		if len(test.others) == 0 {
-			err = b.inEndless(delta)
+			err = b.inInfinite(delta)
 		} else {
 			err = b.inFinite(len(test.nodes)+len(test.others), len(test.nodes), delta)
 		}
@@ -62,12 +63,13 @@ func (b *ClassBound) inFinite(population, sample int, delta float64) error {
 	return cmp.Or(err, missesErr)
 }
 
-// inEndless bounds a population that is much larger than the sample.
-func (b *ClassBound) inEndless(delta float64) error {
+// inInfinite bounds a population that is much larger than the sample.
+func (b *ClassBound) inInfinite(delta float64) error {
 	members := b.Sampled - b.FalsePositives + b.FalseNegatives
 	falseAlarms, err := bound.ClopperPearson(b.Sampled, b.FalsePositives, delta)
 	misses, missesErr := bound.ClopperPearson(members, b.FalseNegatives, delta)
-	if b.Precision, b.Recall = eval.Number(1-falseAlarms), eval.Number(1-misses); b.Sampled == 0 {
+	b.Precision, b.Recall = eval.Number(1-falseAlarms), eval.Number(1-misses)
+	if b.Sampled == 0 {
 		b.Precision = undefined
 	}
 	return cmp.Or(err, missesErr)

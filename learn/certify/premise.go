@@ -45,7 +45,7 @@ func refusal(premises ...Premise) Certificate {
 
 // issue completes a certificate. Its claim is that a quantity, such as "the
 // error on these nodes", is at most the risk.
-func (s *subject) issue(risk float64, inputs Inputs, premises []Premise, quantity, assumption string) Certificate {
+func (s *certifier) issue(risk float64, inputs Inputs, premises []Premise, quantity, assumption string) Certificate {
 	if risk > 0.999 { // it would be written as 100%
 		risk = max(risk, 1)
 	}
@@ -58,31 +58,33 @@ func (s *subject) issue(risk float64, inputs Inputs, premises []Premise, quantit
 	default:
 		c.Claim = fmt.Sprintf("With %s confidence, %s is at most %s.", confidence(s.options.Delta), quantity, percentUp(risk))
 	}
-	c.RiskBound, c.Vacuous, c.Inputs = eval.Number(risk), !(risk < 1), inputs
+	c.RiskBound = eval.Number(risk)
+	c.Vacuous = !(risk < 1)
+	c.Inputs = inputs
 	return c
 }
 
 const filledInReason = "the nodes with no label were given a class (--unlabelled-as), so the labels are not a fair sample of the truth"
 
 // filledIn reports whether the reader made up some of the labels.
-func (s *subject) filledIn() bool {
+func (s *certifier) filledIn() bool {
 	return s.Graph.Reading.UnlabelledAs != "" || s.training.Reading.UnlabelledAs != ""
 }
 
 // uniform is the premise that some labels are a fair sample.
-func (s *subject) uniform(name, detail string) Premise {
+func (s *certifier) uniform(name, detail string) Premise {
 	return assume(name, detail).unless(s.filledIn(), filledInReason)
 }
 
-func (s *subject) observed() Premise {
+func (s *certifier) observed() Premise {
 	return check("no label was filled in", !s.filledIn(), filledInReason)
 }
 
-func (s *subject) local() Premise {
+func (s *certifier) local() Premise {
 	return check("the model has no neighbour features", s.template.Local(),
 		"the model uses its neighbours' features, which the proof does not cover (--no-tune trains without them)")
 }
 
-func (s *subject) converged() Premise {
+func (s *certifier) converged() Premise {
 	return check("inference converged", s.status.Converged, "inference stopped at a residual of %.2g", s.status.Residual)
 }

@@ -1,33 +1,6 @@
 package certify
 
-import (
-	"encoding/json"
-
-	"github.com/ballast-ml/ballast/learn/eval"
-)
-
-// Kind names a way to bound the error.
-type Kind string
-
-// The kinds.
-const (
-	Holdout  Kind = "holdout"   // from test labels, whatever the dependence between nodes
-	Theorem6 Kind = "theorem6"  // the paper's bound for learned w and kappa
-	Theorem5 Kind = "theorem5"  // the paper's bound for a given kappa and radius
-	PACBayes Kind = "pac-bayes" // the Gibbs predictor, from the training labels; slow
-	OneGraph Kind = "one-graph" // a new draw on the same graph, from the training labels
-)
-
-// Kinds lists every kind, in the order of a [Report].
-func Kinds() []Kind { return []Kind{Holdout, PACBayes, OneGraph, Theorem6, Theorem5} }
-
-// MarshalJSON writes null for no kind.
-func (k Kind) MarshalJSON() ([]byte, error) {
-	if k == "" {
-		return []byte("null"), nil
-	}
-	return json.Marshal(string(k))
-}
+import "github.com/ballast-ml/ballast/learn/eval"
 
 // Report is what can be proved of a prediction. It can be embedded in a larger
 // JSON object.

@@ -10,18 +10,21 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/learn/certify/bound"
 	"github.com/ballast-ml/ballast/learn/eval"
+	"github.com/ballast-ml/ballast/learn/internal/marginal"
 )
 
-func (s *subject) stability(ctx context.Context) (Stability, error) {
+// findStability fills in s.stability.
+func (s *certifier) findStability(ctx context.Context) error {
 	st := Stability{Theorem4: undefined, DegreeFree: undefined, Contraction: undefined, Measured: undefined, Oscillation: undefined}
 	reasons, err := s.prove(ctx, &st)
 	if err == nil {
 		err = s.measure(ctx, &st)
 	}
 	if err != nil {
-		return Stability{}, err
+		return err
 	}
 	if !st.Measured.Defined() {
 		reasons = append(reasons, "nothing was measured, because inference did not converge")
@@ -29,11 +32,44 @@ func (s *subject) stability(ctx context.Context) (Stability, error) {
 	if note := strings.Join(reasons, "; "); note != "" {
 		st.Note = strings.ToUpper(note[:1]) + note[1:] + "."
 	}
-	return st, nil
+	s.stability = st
+	return nil
+}
+
+// measure gives some nodes, in turn, the features of another, and keeps the
+// largest change in the marginals.
+func (s *certifier) measure(ctx context.Context, st *Stability) error {
+	if s.template.Recipe.Size() == 0 || s.Graph.Nodes() < 2 {
+		st.Measured = 0
+		return nil
+	}
+	if err := s.infer(ctx); err != nil || !s.status.Converged {
+		return err
+	}
+	field := inference.Field{Structure: s.Grounding.Structure}
+	solver, err := inference.NewSolver(field.Structure, s.team)
+	if err != nil {
+		return err
+	}
+	grounding := s.Grounding.Fork(s.team)
+	grounding.Potentials(&field.Potentials, s.omega)
+	before := marginal.Output{Status: s.status, Marginals: s.marginals}
+	changed := make([]float64, len(s.marginals))
+	settings := inference.Settings{Tolerance: tolerance, MaxSweeps: 2*s.status.Sweeps + 100, Cold: true}
+	found, err := marginal.Measure(before, marginal.Replacements(field, before), tolerance, func(swap marginal.Replacement) (marginal.Output, error) {
+		grounding.Replaced(&field.Potentials, s.omega, swap.Node, swap.Donor)
+		status, err := solver.Solve(ctx, changed, field.Potentials, settings)
+		return marginal.Output{Status: status, Marginals: changed}, err
+	})
+	if found.Replacements > 0 {
+		st.Measured, st.MeasuredAt = eval.Number(found.Largest), s.Graph.IDs[found.Node]
+		st.Replacements = found.Replacements
+	}
+	return err
 }
 
 // prove fills in the bounds that apply, and says why the others do not.
-func (s *subject) prove(ctx context.Context, st *Stability) (reasons []string, err error) {
+func (s *certifier) prove(ctx context.Context, st *Stability) (reasons []string, err error) {
 	if !s.template.Local() {
 		return []string{"the proved bounds do not cover a model that uses its neighbours' features"}, nil
 	}
@@ -46,8 +82,10 @@ func (s *subject) prove(ctx context.Context, st *Stability) (reasons []string, e
 	default:
 		st.Contraction = eval.Number(beta)
 	}
-	oscillation, modulus := s.oscillation(), s.template.Modulus
-	if st.Oscillation = eval.Number(oscillation); modulus == 0 {
+	oscillation := s.oscillation()
+	st.Oscillation = eval.Number(oscillation)
+	modulus := s.template.Modulus
+	if modulus == 0 {
 		return append(reasons, "Theorem 4 and the degree-free bound need a modulus, which the plain Bethe entropy lacks"), nil
 	}
 	// A change cannot leave the graph in which it is made.
@@ -61,8 +99,9 @@ func (s *subject) prove(ctx context.Context, st *Stability) (reasons []string, e
 
 // oscillation returns the most that new features can change the difference
 // between a node's potentials for two classes.
-func (s *subject) oscillation() float64 {
-	classes, weights := len(s.template.Classes), s.template.Weights(s.omega).Features[0]
+func (s *certifier) oscillation() float64 {
+	classes := len(s.template.Classes)
+	weights := s.template.Weights(s.omega).Features[0]
 	widest := make([]float64, classes)
 	s.team.Run(classes, func(_, class int) {
 		direction := make([]float64, len(weights)/classes)

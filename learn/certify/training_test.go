@@ -74,13 +74,47 @@ func TestOneGraphRefusals(t *testing.T) {
 func TestEveryFittedConstantIsPaidFor(t *testing.T) {
 	r := model.Recipe{
 		Counts:  []model.Count{{Column: true}, {Column: true}},
-		Themes:  []model.Theme{{Loadings: make([]float32, 2)}},
+		Themes:  []model.Component{{Loadings: make([]float32, 2)}},
 		Numbers: []model.Number{{Bends: []float64{0, 1}}},
 	}
-	// Two rarities, a theme's three values, and a mean, a deviation and two bends.
-	// Then three roles, one flag, and 1 theme and 2 bends in unary.
-	if got, want := recipeLength(r)/math.Ln2, 9*64+3+1+2+3.0; !near(got, want) {
+	// Two IDFs, a component's three values, and a mean, a deviation and two knots.
+	// Then three roles, one flag, and 1 component and 2 knots in unary.
+	nats, paid := (&certifier{blocks: r.Blocks()}).codeLength()
+	if got, want := nats/math.Ln2, 9*64+3+1+2+3.0; !near(got, want) || paid.Status != Checked {
 		t.Errorf("%g bits, want %g", got, want)
+	}
+}
+
+// vouching is a new block of features, which says only what its author wrote.
+type vouching struct {
+	model.Block
+	account model.Account
+}
+
+func (v vouching) Account() model.Account  { return v.account }
+func (vouching) FittedOn(*data.Graph) bool { return false }
+
+func TestWhatABlockCannotVouchForIsRefused(t *testing.T) {
+	g := dealt(chain(100, 1), 61, 0, 20, 1)
+	p := predict(made(g, forChain(0.5)), g)
+	ask := func(d definition, account model.Account) *Certificate {
+		s := newCertifier(p.Binding, Options{Dependence: 2, Draws: 4})
+		s.adopt(p, testSample(p))
+		s.blocks = append(s.blocks, vouching{account: account})
+		return new(must(s.certify(t.Context(), d)))
+	}
+	for _, d := range kinds {
+		c := ask(d, model.Account{Name: "scores"})
+		if d.kind != Holdout {
+			wantRefusal(t, c, "scores were made with labels")
+		} else if !c.Valid {
+			t.Errorf("holdout is refused: %s", c.Claim)
+		}
+	}
+	wantRefusal(t, ask(pacBayesKind, model.Account{Name: "scores", LabelFree: true}), "not paid for")
+	c := ask(pacBayesKind, model.Account{LabelFree: true, Complete: true, Bits: 1000})
+	if in := c.Inputs.(*PACBayesInputs); !c.Valid || !near(in.CodeLength, 1131*math.Ln2) {
+		t.Errorf("with a block of 1,000 bits: %+v", in)
 	}
 }
 
@@ -169,8 +203,8 @@ func TestPACBayesPremises(t *testing.T) {
 	ask := func(g *data.Graph, changes ...func(*model.Parts)) *Certificate {
 		return certificate(predict(made(g, changes...), g), PACBayes, Options{Draws: 4})
 	}
-	bent := func(p *model.Parts) { p.Template.Recipe = model.FitRecipe(g) }
-	for _, c := range []*Certificate{ask(g), ask(g, bent), ask(worded(g))} {
+	knotted := func(p *model.Parts) { p.Template.Recipe = model.FitRecipe(g) }
+	for _, c := range []*Certificate{ask(g), ask(g, knotted), ask(worded(g))} {
 		if !c.Valid || statusOf(c, "preprocessing") != Checked || statusOf(c, "uniform") != Assumed {
 			t.Errorf("with a recipe fitted on every node: %+v", c)
 		}

@@ -10,7 +10,6 @@ import (
 // work of one sweep.
 const (
 	workPerInference = 1e8 // for each point of the sweep, and each replacement
-	workPerProbing   = 1e6 // the size of the graph times the number of replacements
 	largestExactMAP  = 1e6 // the largest graph on which MAP runs on to no gap
 	slowdown         = 16  // of inference in double precision
 )
@@ -18,7 +17,6 @@ const (
 // budget limits the work by the size of the graph.
 type budget struct {
 	fastSweeps, slowSweeps int
-	replacements           int
 	joint                  inference.MAPSettings
 }
 
@@ -29,10 +27,9 @@ func budgetFor(s inference.Structure) budget {
 		return int(max(float64(least), min(float64(most), work/size)))
 	}
 	b := budget{
-		fastSweeps:   share(workPerInference, 60, 2000),
-		slowSweeps:   share(workPerInference/slowdown, 3, 500),
-		replacements: share(workPerProbing, 1, 24),
-		joint:        inference.MAPSettings{MaxSweeps: share(workPerInference, 60, 1000)},
+		fastSweeps: share(workPerInference, 60, 2000),
+		slowSweeps: share(workPerInference/slowdown, 3, 500),
+		joint:      inference.MAPSettings{MaxSweeps: share(workPerInference, 60, 1000)},
 	}
 	if size <= largestExactMAP {
 		b.joint.Tolerance = -1

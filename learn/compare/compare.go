@@ -16,6 +16,7 @@ import (
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/parallel"
 	"github.com/ballast-ml/ballast/learn/eval"
+	"github.com/ballast-ml/ballast/learn/internal/marginal"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -51,29 +52,26 @@ func compareWithin(ctx context.Context, b *model.Binding, options Options, limit
 		return nil, errors.New("a test label is evidence, so the decoders cannot be scored: choose other evidence")
 	}
 	c := &Comparison{Nodes: b.Graph.Nodes(), TestNodes: len(s.tested), Evidence: b.Options.Evidence, Kappa: b.Model.Kappa()}
-	marginal, joint := s.newMarginal(b.Model.Omega()), &joint{study: s}
+	main := s.newMarginal(b.Model.Omega())
+	joint := &mapDecoder{study: s}
+	gibbs := s.newMarginal(b.Model.DrawOmega(b.Options.Sigma, b.Options.Seed))
 	local, err := s.newLocal()
 	if err != nil {
 		return nil, err
 	}
-	entrants := []entrant{
-		{name: Marginal, decoder: marginal}, {name: MAP, decoder: joint},
-		{name: Gibbs, decoder: s.newMarginal(s.drawWeights())}, {name: Local, decoder: local},
-	}
-	if c.Decoders, err = s.run(ctx, entrants); err != nil {
+	entrants := []entrant{{name: Marginal, decoder: main}, {name: MAP, decoder: joint}, {name: Gibbs, decoder: gibbs}, {name: Local, decoder: local}}
+	c.Decoders, err = s.run(ctx, entrants)
+	if err != nil {
 		return nil, err
 	}
-	own, best := entrants[0].answer, entrants[1].answer
-	s.contrast(c, own.classes, best.classes)
-	swaps := s.replacements(s.field(local.grounding, local.omega, replacement{}), own.classes, best.classes)
-	c.MAP, c.Replacements = joint.gap, len(swaps)
-	for at, e := range entrants {
-		s.progress(0.2+0.1*float64(at), "measuring stability")
-		if c.Decoders[at].Stability, err = s.stability(ctx, e.decoder, e.answer, swaps); err != nil {
-			return nil, err
-		}
+	own, best := entrants[0].output, entrants[1].output
+	s.contrast(c, own.Classes, best.Classes)
+	c.MAP = joint.gap
+	if err := s.measureStability(ctx, c, entrants); err != nil {
+		return nil, err
 	}
-	if c.Sweep, err = s.sweep(ctx, marginal.solver, own, best); err != nil {
+	c.Sweep, err = s.sweep(ctx, main.solver, own, best)
+	if err != nil {
 		return nil, err
 	}
 	c.Verdict, c.Notes = c.verdict(), s.notes(c)
@@ -81,11 +79,11 @@ func compareWithin(ctx context.Context, b *model.Binding, options Options, limit
 	return c, nil
 }
 
-// entrant is a decoder with its answer for the graph as it is.
+// entrant is a decoder with its output for the graph as it is.
 type entrant struct {
 	name    string
 	decoder decoder
-	answer  answer
+	output  marginal.Output
 }
 
 // run times each entrant from a cold start, and scores it.
@@ -94,14 +92,35 @@ func (s *study) run(ctx context.Context, entrants []entrant) (results []Decoder,
 		e := &entrants[at]
 		s.progress(0.05*float64(at), "decoding")
 		start := time.Now()
-		if e.answer, err = e.decoder.decode(ctx, replacement{}); err != nil {
+		e.output, err = e.decoder.decode(ctx, marginal.Replacement{})
+		if err != nil {
 			return nil, err
 		}
-		result := Decoder{Name: e.name, Seconds: time.Since(start).Seconds(), Converged: e.answer.Converged}
-		result.Accuracy, result.MacroF1 = s.score(e.answer.classes)
+		result := Decoder{Name: e.name, Seconds: time.Since(start).Seconds(), Converged: e.output.Converged}
+		result.Accuracy, result.MacroF1 = s.score(e.output.Classes)
 		results = append(results, result)
 	}
 	return results, nil
+}
+
+// measureStability tries the same replacements on every entrant. They are chosen
+// for the first.
+func (s *study) measureStability(ctx context.Context, c *Comparison, entrants []entrant) error {
+	var swaps []marginal.Replacement
+	if s.Grounding.Template.Recipe.Size() > 0 {
+		swaps = marginal.Replacements(s.Field(), entrants[0].output)
+	}
+	c.Replacements = len(swaps)
+	for at, e := range entrants {
+		s.progress(0.2+0.1*float64(at), "measuring stability")
+		decode := func(swap marginal.Replacement) (marginal.Output, error) { return e.decoder.decode(ctx, swap) }
+		found, err := marginal.Measure(e.output, swaps, max(s.Options.Tolerance, finestTolerance), decode)
+		if err != nil {
+			return err
+		}
+		c.Decoders[at].Stability = eval.Number(found.Largest)
+	}
+	return nil
 }
 
 func (s *study) score(classes []int32) (accuracy, macroF1 eval.Number) {
@@ -111,10 +130,10 @@ func (s *study) score(classes []int32) (accuracy, macroF1 eval.Number) {
 
 // contrast lists the nodes on which two labellings differ, and tests which is
 // the more accurate.
-func (s *study) contrast(c *Comparison, marginal, joint []int32) {
+func (s *study) contrast(c *Comparison, likeliest, joint []int32) {
 	names := s.Grounding.Template.Classes
 	c.Disagreeing = []Disagreement{}
-	for node, class := range marginal {
+	for node, class := range likeliest {
 		if class == joint[node] {
 			continue
 		}
@@ -126,6 +145,6 @@ func (s *study) contrast(c *Comparison, marginal, joint []int32) {
 	}
 	c.Disagreements = len(c.Disagreeing)
 	if len(s.tested) > 0 {
-		c.Paired = new(eval.PairedTest(s.Labels, marginal, joint, s.tested))
+		c.Paired = new(eval.PairedTest(s.Labels, likeliest, joint, s.tested))
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
 	"github.com/ballast-ml/ballast/learn/eval"
+	"github.com/ballast-ml/ballast/learn/internal/marginal"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -73,7 +74,7 @@ func TestStabilityIsAChangeThatOccurs(t *testing.T) {
 				total += math.Abs(after[at] - before[at])
 			}
 			changes[Marginal] = append(changes[Marginal], total)
-			changes[MAP] = append(changes[MAP], 2*float64(differences(best, moved)))
+			changes[MAP] = append(changes[MAP], 2*float64(marginal.Differences(best, moved)))
 		}
 	}
 	c := compared(t, m, g, model.Options{})
@@ -120,7 +121,7 @@ func TestSweepRunsFromMAPToUniform(t *testing.T) {
 func TestPointsOutOfSweepsAreMarked(t *testing.T) {
 	g := blocks(200)
 	b := must(randomModel(g, 0.25, 2, 3).Bind(g, model.Options{}))
-	c := must(compareWithin(t.Context(), b, Options{}, budget{fastSweeps: 2, slowSweeps: 1, replacements: 3}))
+	c := must(compareWithin(t.Context(), b, Options{}, budget{fastSweeps: 2, slowSweeps: 1}))
 	if sharpest := c.Sweep[1]; sharpest.Converged || sharpest.Sweeps > 2 || !sharpest.Accuracy.Defined() {
 		t.Errorf("the smallest kappa gives %+v", sharpest)
 	}

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/learn/internal/marginal"
 )
 
 // The multiples of the model's kappa that are tried, in order.
@@ -16,14 +17,15 @@ var (
 )
 
 const (
-	sweepTolerance = 1e-4 // enough for classes; divided by the factor as the marginals flatten
-	nearUniform    = 0.03 // the excess of the confidence over 1 / classes that ends the sweep
-	leastSofter    = 3    // points, however soon that happens
+	finestTolerance = 2e-6 // that single precision reaches
+	sweepTolerance  = 1e-4 // enough for classes; divided by the factor as the marginals flatten
+	nearUniform     = 0.03 // the excess of the confidence over 1 / classes that ends the sweep
+	leastSofter     = 3    // points, however soon that happens
 )
 
 // sweep walks away from the model's kappa in both directions, each point
 // starting from the one before.
-func (s *study) sweep(ctx context.Context, solver *inference.Solver, own, joint answer) ([]Point, error) {
+func (s *study) sweep(ctx context.Context, solver *inference.Solver, own, joint marginal.Output) ([]Point, error) {
 	points := []Point{s.point(1, own, joint)}
 	visit := func(factor float64) error {
 		s.progress(min(0.95, 0.55+0.05*float64(len(points))), "sweeping kappa")
@@ -31,7 +33,7 @@ func (s *study) sweep(ctx context.Context, solver *inference.Solver, own, joint 
 		floats.Scale(1/factor, field.Node)
 		floats.Scale(1/factor, field.Tables)
 		found, err := solve(ctx, solver, field, inference.Settings{
-			Tolerance: max(2e-6, sweepTolerance/max(1, factor)), MaxSweeps: s.budget.sweeps(field), Cold: factor == softer[0],
+			Tolerance: max(finestTolerance, sweepTolerance/max(1, factor)), MaxSweeps: s.budget.sweeps(field), Cold: factor == softer[0],
 		})
 		if err == nil {
 			points = append(points, s.point(factor, found, joint))
@@ -57,34 +59,25 @@ func (s *study) sweep(ctx context.Context, solver *inference.Solver, own, joint 
 	return points, nil
 }
 
-func (s *study) point(factor float64, found, joint answer) Point {
+func (s *study) point(factor float64, found, joint marginal.Output) Point {
 	p := Point{
 		Kappa: factor * s.Model.Kappa(), Factor: factor, Converged: found.Converged, Sweeps: found.Sweeps,
-		Confidence: s.confidence(found), DiffersFromMAP: differences(found.classes, joint.classes),
+		Confidence: s.confidence(found), DiffersFromMAP: marginal.Differences(found.Classes, joint.Classes),
 	}
-	p.Accuracy, p.MacroF1 = s.score(found.classes)
+	p.Accuracy, p.MacroF1 = s.score(found.Classes)
 	return p
 }
 
-func (s *study) confidence(found answer) float64 {
+func (s *study) confidence(found marginal.Output) float64 {
 	total, free := 0.0, 0.0
-	for node, class := range found.classes {
-		if found.marginals != nil && s.Evidence[node] == inference.Free {
-			total, free = total+found.marginals[node*s.Grounding.Structure.States+int(class)], free+1
+	for node, class := range found.Classes {
+		if found.Marginals != nil && s.Evidence[node] == inference.Free {
+			total += found.Marginals[node*s.Grounding.Structure.States+int(class)]
+			free++
 		}
 	}
 	if free == 0 {
 		return 1
 	}
 	return total / free
-}
-
-func differences(first, second []int32) int {
-	count := 0
-	for node, class := range first {
-		if class != second[node] {
-			count++
-		}
-	}
-	return count
 }

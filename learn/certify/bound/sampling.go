@@ -22,7 +22,7 @@ func Unseen(population, sample, errors int, delta float64) (int, error) {
 // Holdout is [Unseen] as a share of the population outside the sample.
 func Holdout(population, sample, errors int, delta float64) (float64, error) {
 	unseen, err := Unseen(population, sample, errors, delta)
-	if err = cmp.Or(err, atLeast(sample+1, "the population", population)); err != nil {
+	if err := cmp.Or(err, atLeast(sample+1, "the population", population)); err != nil {
 		return 0, err
 	}
 	others := float64(population - sample)
@@ -33,7 +33,7 @@ func Holdout(population, sample, errors int, delta float64) (float64, error) {
 	return share, nil
 }
 
-// ClopperPearson is the limit of [Holdout] in an endless population: the p with
+// ClopperPearson is the limit of [Holdout] in an infinite population: the p with
 // P[Binomial(sample, p) <= errors] = delta, or 1 if every trial is an error.
 func ClopperPearson(sample, errors int, delta float64) (float64, error) {
 	if err := checkCounts(sample, errors, delta); err != nil {
@@ -89,11 +89,13 @@ func (l law) mayExceed(limit int, delta float64) bool {
 	const doubt = 1e-10
 	var tail, total float64
 	add := func(count int, weight float64) {
-		if total += weight; count <= limit {
+		total += weight
+		if count <= limit {
 			tail += weight
 		}
 	}
-	peak, negligible := max(l.least, min(l.most, l.peak)), max(delta*1e-20, 1e-320)
+	peak := max(l.least, min(l.most, l.peak))
+	negligible := max(delta*1e-20, 1e-320)
 	add(peak, 1)
 	for count, weight := peak-1, 1.0; count >= l.least && weight > negligible; count-- {
 		weight /= l.ratio(float64(count))

@@ -65,12 +65,14 @@ func Contraction(ctx context.Context, structure inference.Structure, tables []fl
 		if err := ctx.Err(); err != nil {
 			return 0, err
 		}
-		if rise = r.step(true); slices.Max(r.from) > diverged {
+		rise = r.step(true)
+		if slices.Max(r.from) > diverged {
 			return 0, ErrNoContraction
 		}
 	}
 	// If the next step would add at most rise * rho / 2, then v / (1 - rise) is a solution.
-	if rise = r.step(false); rise >= 1 {
+	rise = r.step(false)
+	if rise >= 1 {
 		return 0, ErrNoContraction
 	}
 	r.scale(margin / (1 - rise))
@@ -86,8 +88,9 @@ func coupling(s inference.Structure, tables []float64) (delta float64, err error
 		return 0, fmt.Errorf("a field cannot have %d nodes of %d states", s.Nodes, s.States)
 	}
 	// With one state a node, checking the edges takes little memory.
-	size, narrow := s.States*s.States, inference.Field{Structure: s}
-	narrow.States, narrow.Node, narrow.Tables = 1, make([]float64, s.Nodes), make([]float64, len(tables)/size)
+	size := s.States * s.States
+	narrow := inference.Field{Structure: s, Potentials: inference.Potentials{Node: make([]float64, s.Nodes), Tables: make([]float64, len(tables)/size)}}
+	narrow.States = 1
 	if err := narrow.Validate(); err != nil {
 		return 0, err
 	}
@@ -120,7 +123,8 @@ func (r reach) step(advance bool) (rise float64) {
 		rho := r.Rho[edge]
 		forth := rho/2 + r.t*(rho*(r.from[r.Target[edge]]-v[1])+(1-rho)*v[1])
 		back := rho/2 + r.t*(rho*(r.from[r.Source[edge]]-v[0])+(1-rho)*v[0])
-		if rise = max(rise, 2*max(forth-v[0], back-v[1])/rho); advance {
+		rise = max(rise, 2*max(forth-v[0], back-v[1])/rho)
+		if advance {
 			r.along[edge] = [2]float64{forth, back}
 		}
 	}

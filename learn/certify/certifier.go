@@ -6,35 +6,44 @@ import (
 
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/parallel"
+	"github.com/ballast-ml/ballast/learn/internal/marginal"
 	"github.com/ballast-ml/ballast/model"
 )
 
 // tolerance is the residual of the marginals that the bounds are computed from.
 const tolerance = 2e-6
 
-// subject is a model on a graph, with what its certificates share.
-type subject struct {
+// certifier is a model on a graph, with what its certificates share.
+type certifier struct {
 	*model.Binding
 	options  Options
 	template model.Template
 	training model.Training
+	blocks   []model.Block
 	omega    []float64
 	team     *parallel.Team
+
+	predicted []int32
+	test      sample
+	stability Stability
 
 	// The marginals without evidence, once they are known; see infer.
 	marginals []float64
 	status    inference.Status
 }
 
-func newSubject(b *model.Binding, options Options) *subject {
-	return &subject{
+func newCertifier(b *model.Binding, options Options) *certifier {
+	return &certifier{
 		Binding: b, options: options.withDefaults(), team: parallel.NewTeam(b.Options.Workers),
-		template: b.Model.Template(), training: b.Model.Training(), omega: b.Model.Omega(),
+		template: b.Grounding.Template, blocks: b.Grounding.Template.Recipe.Blocks(),
+		training: b.Model.Training(), omega: b.Model.Omega(),
 	}
 }
 
-// adopt takes a prediction's marginals, if they are those that infer would find.
-func (s *subject) adopt(p *model.Prediction) {
+// adopt takes the prediction to certify; and its marginals, if they are those
+// that infer would find.
+func (s *certifier) adopt(p *model.Prediction, test sample) {
+	s.predicted, s.test = p.Predicted, test
 	noisy := p.Options.Decoder == model.Gibbs || p.Options.Decoder == model.GibbsMAP
 	evidence := slices.ContainsFunc(p.Evidence, func(class int32) bool { return class != inference.Free })
 	if !noisy && !evidence && p.Options.Tolerance <= tolerance {
@@ -43,7 +52,7 @@ func (s *subject) adopt(p *model.Prediction) {
 }
 
 // infer makes sure of the marginals without evidence.
-func (s *subject) infer(ctx context.Context) error {
+func (s *certifier) infer(ctx context.Context) error {
 	if s.marginals != nil {
 		return nil
 	}
@@ -54,28 +63,11 @@ func (s *subject) infer(ctx context.Context) error {
 	return err
 }
 
-func (s *subject) marginal(node int32) []float64 {
+func (s *certifier) marginalOf(node int32) []float64 {
 	classes := len(s.template.Classes)
 	return s.marginals[int(node)*classes:][:classes]
 }
 
-// rival returns the likeliest class of a node other than the given one.
-func (s *subject) rival(node int32, class int) int {
-	marginal, best := s.marginal(node), -1
-	for other, value := range marginal {
-		if other != class && (best < 0 || value > marginal[best]) {
-			best = other
-		}
-	}
-	return best
-}
-
-// margin returns the marginal of a node's label less that of its rival. A class
-// that the model lacks has the worst margin.
-func (s *subject) margin(node int32) float64 {
-	label := int(s.Labels[node])
-	if label < 0 {
-		return -1
-	}
-	return s.marginal(node)[label] - s.marginal(node)[s.rival(node, label)]
+func (s *certifier) margin(node int32) float64 {
+	return marginal.Margin(s.marginalOf(node), s.Labels[node])
 }
