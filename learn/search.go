@@ -191,7 +191,9 @@ func (s *search) tryFrom(ctx context.Context, from *checkpoint, change func(*mod
 		return false
 	}
 	best := f.checkpoint // a copy, so that the fit's messages can be freed
-	s.chosen, s.best, s.validation = trial, &best, v
+	s.chosen = trial
+	s.best = &best
+	s.validation = v
 	s.penaltyShare = f.stage2Penalty() / f.value
 	return true
 }

@@ -28,7 +28,7 @@ type Block interface {
 	// graph has that the block does not, or the reverse.
 	bind(g *data.Graph) (r rows, notes []string, err error)
 
-	// norms returns terms whose sum bounds the 1-norm of any row, on any graph.
+	// norms returns finite terms whose sum bounds the 1-norm of any row, on any graph.
 	norms() []float64
 
 	// span bounds <x - x', direction> for any two rows, on any graph.

@@ -52,7 +52,8 @@ func (b *Binding) Explain(ctx context.Context, id string) (*Explanation, error) 
 		}
 		return nil, fmt.Errorf("no node has the id %q", id)
 	}
-	field, classes := b.Field(), b.Grounding.Template.Classes
+	classes := b.Grounding.Template.Classes
+	field := b.Field()
 	field.Evidence = slices.Clone(field.Evidence)
 	field.Evidence[node] = inference.Free
 	solver, err := inference.NewSolver(field.Structure, b.team)
@@ -116,7 +117,8 @@ func (b *Binding) ownTerms(node, first, second int) []Contribution {
 	derivative := make([]float64, len(omega))
 	b.Grounding.Backward(derivative, gradient)
 
-	w, names := t.Weights(omega), t.Recipe.Names()
+	w := t.Weights(omega)
+	names := t.Recipe.Names()
 	terms := []Contribution{{Name: "bias", Kind: "bias", LogOdds: w.Bias[first] - w.Bias[second]}}
 	for hop, rows := range t.Weights(derivative).Features {
 		values, weights := make([]float64, len(names)), make([]float64, len(names))
@@ -154,10 +156,11 @@ func (t Template) FeatureName(name string, hop int) string {
 
 func (b *Binding) neighbourTerm(edge, node int, likeliest []int32) Contribution {
 	t, s := b.Grounding.Template, b.Grounding.Structure
-	kind, neighbour, direction := t.EdgeTypes[0], s.Source[edge], "in"
+	kind := t.EdgeTypes[0]
 	if s.TableOf != nil {
 		kind = t.EdgeTypes[s.TableOf[edge]]
 	}
+	neighbour, direction := s.Source[edge], "in"
 	if int(neighbour) == node {
 		neighbour, direction = s.Target[edge], "out"
 	}

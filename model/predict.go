@@ -116,7 +116,8 @@ func Likeliest(marginals []float64, classes int) []int32 {
 // normalises it, in place. The order within a row is unchanged.
 func calibrate(marginals []float64, classes int, temperature float64) {
 	for row := range slices.Chunk(marginals, classes) {
-		largest, total := slices.Max(row), 0.0
+		largest := slices.Max(row)
+		total := 0.0
 		for class, value := range row {
 			row[class] = math.Exp(math.Log(value/largest) / temperature)
 			total += row[class]

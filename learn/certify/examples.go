@@ -55,7 +55,8 @@ func mixingOf(g *data.Graph, nodes []int32, foreign func(node int) bool) (m mixi
 			all++
 		}
 	}
-	sizes, total := graphSizes(g), float64(g.Nodes())
+	sizes := graphSizes(g)
+	total := float64(g.Nodes())
 	for example, own := range tally(g, nodes) {
 		if own > 0 && strangers[example] > 0 {
 			m.graphs = append(m.graphs, g.Examples[example])
@@ -126,7 +127,9 @@ func examplesOf(g *data.Graph, labelled []int32) examples {
 	if g.ExampleOf == nil {
 		return examples{graphs: 1, nodes: g.Nodes(), maxDegree: g.MaxDegree(), missing: g.Nodes() - len(labelled), alike: true}
 	}
-	counts, sizes, shapes := tally(g, labelled), graphSizes(g), shapesOf(g)
+	counts := tally(g, labelled)
+	sizes := graphSizes(g)
+	shapes := shapesOf(g)
 	e := examples{alike: true}
 	first := exampleOf(g, labelled[0])
 	total := 0

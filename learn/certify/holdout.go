@@ -104,7 +104,8 @@ func (s *certifier) holdout(context.Context) (Certificate, error) {
 
 // record keeps the options that decide the predictions.
 func (in *HoldoutInputs) record(o model.Options) {
-	in.Decoder, in.Evidence, in.Tolerance = o.Decoder, o.Evidence, cmp.Or(o.Tolerance, tolerance)
+	in.Decoder, in.Evidence = o.Decoder, o.Evidence
+	in.Tolerance = cmp.Or(o.Tolerance, tolerance)
 	switch o.Decoder {
 	case model.Gibbs, model.GibbsMAP:
 		in.Sigma, in.Seed = o.Sigma, &o.Seed

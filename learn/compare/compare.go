@@ -74,7 +74,8 @@ func compareWithin(ctx context.Context, b *model.Binding, options Options, limit
 	if err != nil {
 		return nil, err
 	}
-	c.Verdict, c.Notes = c.verdict(), s.notes(c)
+	c.Verdict = c.verdict()
+	c.Notes = s.notes(c)
 	s.progress(1, "compared")
 	return c, nil
 }

@@ -108,7 +108,8 @@ func (m *Metrics) count(in Input) {
 }
 
 func (m *Metrics) macroF1() Number {
-	sum, classes := Number(0), min(m.Unseen, 1)
+	sum := Number(0)
+	classes := min(m.Unseen, 1)
 	for _, class := range m.PerClass {
 		if class.F1.Defined() {
 			sum += class.F1

@@ -26,8 +26,9 @@ type feature struct {
 }
 
 func strongestFeatures(m *model.Model, shown classList) (lists []classFeatures) {
-	template, classes := m.Template(), len(m.Classes())
-	names, weights := withoutThemes(m)
+	template := m.Template()
+	classes := len(template.Classes)
+	names, weights := userFeatures(m)
 	if len(names) == 0 {
 		return nil
 	}
@@ -53,7 +54,8 @@ func strongestFeatures(m *model.Model, shown classList) (lists []classFeatures) 
 		}
 		kept := append(best, worst...)
 		for at, f := range kept {
-			kept[at].Name, largest = template.FeatureName(text.Feature(label(names[f.index])), f.hop), max(largest, math.Abs(f.Lead))
+			kept[at].Name = template.FeatureName(text.Feature(label(names[f.index])), f.hop)
+			largest = max(largest, math.Abs(f.Lead))
 		}
 		lists = append(lists, classFeatures{shown.Names[at].Full, kept})
 	}
@@ -65,15 +67,17 @@ func strongestFeatures(m *model.Model, shown classList) (lists []classFeatures) 
 	return lists
 }
 
-// withoutThemes returns the names and weights of the features that the user
-// knows. A theme is linear in the counts, so its weight passes to them exactly.
-func withoutThemes(m *model.Model) (names []string, weights [][]float64) {
+// userFeatures returns the names and weights of the features that the user
+// knows. A principal component is linear in the counts, so its weight passes to
+// them exactly.
+func userFeatures(m *model.Model) (names []string, weights [][]float64) {
 	template := m.Template()
-	recipe, classes := template.Recipe, len(template.Classes)
+	recipe := template.Recipe
+	classes := len(template.Classes)
 	first, end := len(recipe.Counts), len(recipe.Counts)+len(recipe.Themes)
 	for _, all := range template.Weights(m.Omega()).Features {
-		for at, theme := range recipe.Themes {
-			for count, loading := range theme.Loadings {
+		for at, component := range recipe.Themes {
+			for count, loading := range component.Loadings {
 				floats.AddScaled(all[count*classes:][:classes], float64(loading), all[(first+at)*classes:][:classes])
 			}
 		}

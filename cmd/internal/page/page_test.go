@@ -118,13 +118,13 @@ func TestWarnsOfTestLabelsThatTrainedTheModel(t *testing.T) {
 	expect(t, page, "No error rate is certified", "The labels of 80 test nodes helped to make the model")
 }
 
-func TestThemesPassTheirWeightToTheCounts(t *testing.T) {
+func TestComponentsPassTheirWeightToTheCounts(t *testing.T) {
 	m := untrained(blocks(20, 2), model.Recipe{
 		Counts:  []model.Count{{Name: "a", Rarity: 1}, {Name: "b", Rarity: 1}},
-		Themes:  []model.Theme{{Loadings: []float32{2, -1}}},
+		Themes:  []model.Component{{Loadings: []float32{2, -1}}},
 		Numbers: []model.Number{{Name: "x0", Deviation: 1}}, NumberScale: 1,
 	})
-	names, weights := withoutThemes(m)
+	names, weights := userFeatures(m)
 	w := m.Omega()
 	want := []float64{w[0] + 2*w[4], w[1] + 2*w[5], w[2] - w[4], w[3] - w[5], w[6], w[7]}
 	if !slices.Equal(names, []string{"a", "b", "x0"}) || !floats.EqualApprox(weights[0], want, 1e-12) {
