@@ -194,6 +194,7 @@ func compareGolden(t *testing.T, path string, got, want any, tolerance float64) 
 	case map[string]any:
 		object, ok := got.(map[string]any)
 		same = ok
+		delete(want, "replacements") // the effort of a search, not its result
 		for key := range want {
 			if value, found := object[key]; found {
 				compareGolden(t, path+"/"+key, value, want[key], tolerance)

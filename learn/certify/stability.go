@@ -46,19 +46,19 @@ func (s *certifier) measure(ctx context.Context, st *Stability) error {
 	if err := s.infer(ctx); err != nil || !s.status.Converged {
 		return err
 	}
-	field := inference.Field{Structure: s.Grounding.Structure}
-	solver, err := inference.NewSolver(field.Structure, s.team)
+	solver, err := inference.NewSolver(s.Grounding.Structure, s.team)
 	if err != nil {
 		return err
 	}
 	grounding := s.Grounding.Fork(s.team)
-	grounding.Potentials(&field.Potentials, s.omega)
+	var potentials inference.Potentials
 	before := marginal.Output{Status: s.status, Marginals: s.marginals}
 	changed := make([]float64, len(s.marginals))
 	settings := inference.Settings{Tolerance: tolerance, MaxSweeps: 2*s.status.Sweeps + 100, Cold: true}
-	found, err := marginal.Measure(before, marginal.Replacements(field, before), tolerance, func(swap marginal.Replacement) (marginal.Output, error) {
-		grounding.Replaced(&field.Potentials, s.omega, swap.Node, swap.Donor)
-		status, err := solver.Solve(ctx, changed, field.Potentials, settings)
+	swaps := marginal.Replacements(grounding, s.omega, nil, before)
+	found, err := marginal.Measure(before, swaps, tolerance, func(swap marginal.Replacement) (marginal.Output, error) {
+		grounding.Replaced(&potentials, s.omega, swap.Node, swap.Donor)
+		status, err := solver.Solve(ctx, changed, potentials, settings)
 		return marginal.Output{Status: status, Marginals: changed}, err
 	})
 	if found.Replacements > 0 {

@@ -107,10 +107,7 @@ func (s *study) run(ctx context.Context, entrants []entrant) (results []Decoder,
 // measureStability tries the same replacements on every entrant. They are chosen
 // for the first.
 func (s *study) measureStability(ctx context.Context, c *Comparison, entrants []entrant) error {
-	var swaps []marginal.Replacement
-	if s.Grounding.Template.Recipe.Size() > 0 {
-		swaps = marginal.Replacements(s.Field(), entrants[0].output)
-	}
+	swaps := marginal.Replacements(s.Grounding, s.Model.Omega(), s.Evidence, entrants[0].output)
 	c.Replacements = len(swaps)
 	for at, e := range entrants {
 		s.progress(0.2+0.1*float64(at), "measuring stability")
