@@ -1,10 +1,13 @@
 package data
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 // Node describes a node to a [Builder]. Only ID is required.
@@ -32,12 +35,12 @@ type Edge struct {
 type Builder struct {
 	graph Graph // in input order; the edges' ends index ids until Build
 
-	ids   dictionary // every id that a node or an edge has named
-	nodes []int32    // for each node added, its code in ids
+	ids   naming.Index // every id that a node or an edge has named
+	nodes []int32      // for each node added, its code in ids
 
-	classes, examples, types    dictionary
-	numbers, categories, counts dictionary
-	levels                      []dictionary // for each category column
+	classes, examples, types    naming.Index
+	numbers, categories, counts naming.Index
+	levels                      []naming.Index // for each category column
 
 	err error
 }
@@ -47,38 +50,41 @@ func (b *Builder) AddNode(node Node) {
 	if node.ID == "" && b.err == nil {
 		b.err = fmt.Errorf("node number %d has no id", len(b.nodes)+1)
 	}
-	g, label := &b.graph, int32(Unlabelled)
+	g := &b.graph
+	label := int32(Unlabelled)
 	if node.Label != "" {
-		label = b.classes.code(node.Label)
+		label = b.classes.Code([]byte(node.Label))
 	}
 	g.Labels = append(g.Labels, label)
 	g.Splits = append(g.Splits, node.Split)
-	g.ExampleOf = append(g.ExampleOf, b.examples.code(node.Example))
+	g.ExampleOf = append(g.ExampleOf, b.examples.Code([]byte(node.Example)))
 	b.addFeatures(node)
-	b.nodes = append(b.nodes, b.ids.code(node.ID))
+	b.nodes = append(b.nodes, b.ids.Code([]byte(node.ID)))
 }
 
 func (b *Builder) addFeatures(node Node) {
-	g, row := &b.graph, len(b.nodes)
+	g := &b.graph
+	row := len(b.nodes)
 	for name, value := range node.Numbers {
-		at := int(b.numbers.code(name))
+		at := int(b.numbers.Code([]byte(name)))
 		if at == len(g.Numbers) {
 			g.Numbers = append(g.Numbers, NumberColumn{Name: name})
 		}
 		g.Numbers[at].Values = append(pad(g.Numbers[at].Values, row, math.NaN()), value)
 	}
 	for name, level := range node.Categories {
-		at := int(b.categories.code(name))
+		at := int(b.categories.Code([]byte(name)))
 		if at == len(g.Categories) {
-			g.Categories, b.levels = append(g.Categories, CategoryColumn{Name: name}), append(b.levels, dictionary{})
+			g.Categories = append(g.Categories, CategoryColumn{Name: name})
+			b.levels = append(b.levels, naming.Index{})
 		}
 		if level != "" {
-			g.Categories[at].Codes = append(pad(g.Categories[at].Codes, row, -1), b.levels[at].code(level))
+			g.Categories[at].Codes = append(pad(g.Categories[at].Codes, row, -1), b.levels[at].Code([]byte(level)))
 		}
 	}
 	g.Counts.Start = append(g.Counts.Start, len(g.Counts.Column))
 	for name, value := range node.Counts {
-		g.Counts.Column = append(g.Counts.Column, b.counts.code(name))
+		g.Counts.Column = append(g.Counts.Column, b.counts.Code([]byte(name)))
 		g.Counts.Value = append(g.Counts.Value, float32(value))
 	}
 }
@@ -93,21 +99,18 @@ func pad[T any](values []T, length int, filler T) []T {
 
 // AddEdge adds an edge. Its ends may be added before or after it.
 func (b *Builder) AddEdge(edge Edge) {
-	g, kind := &b.graph, b.types.code(edge.Type)
+	g := &b.graph
+	kind := b.types.Code([]byte(edge.Type))
 	if int(kind) == len(g.EdgeTypes) {
 		g.EdgeTypes = append(g.EdgeTypes, EdgeType{edge.Type, edge.Directed})
 	}
 	if g.EdgeTypes[kind].Directed != edge.Directed && b.err == nil {
 		b.err = fmt.Errorf("edges of type %q are both directed and undirected; give the two kinds different types", edge.Type)
 	}
-	weight := float32(edge.Weight)
-	if edge.Weight == 0 {
-		weight = 1
-	}
-	g.Edges.Source = append(g.Edges.Source, b.ids.code(edge.Source))
-	g.Edges.Target = append(g.Edges.Target, b.ids.code(edge.Target))
+	g.Edges.Source = append(g.Edges.Source, b.ids.Code([]byte(edge.Source)))
+	g.Edges.Target = append(g.Edges.Target, b.ids.Code([]byte(edge.Target)))
 	g.Edges.Type = append(g.Edges.Type, kind)
-	g.Edges.Weight = append(g.Edges.Weight, weight)
+	g.Edges.Weight = append(g.Edges.Weight, float32(cmp.Or(edge.Weight, 1)))
 }
 
 // Build returns the graph, merged and ordered as by [Graph.Canonicalise], and
@@ -125,7 +128,7 @@ func (b *Builder) Build() (*Graph, error) {
 	if err := b.resolveIDs(&g); err != nil {
 		return nil, err
 	}
-	g.Classes, g.Examples = b.classes.names, b.examples.names
+	g.Classes, g.Examples = b.classes.Names, b.examples.Names
 	if slices.Max(g.Splits) == NoSplit {
 		g.Splits = nil
 	}
@@ -133,9 +136,11 @@ func (b *Builder) Build() (*Graph, error) {
 		g.Numbers[i].Values = pad(column.Values, g.Nodes(), math.NaN())
 	}
 	for i, column := range g.Categories {
-		g.Categories[i].Levels, g.Categories[i].Codes = b.levels[i].names, pad(column.Codes, g.Nodes(), -1)
+		g.Categories[i].Levels = b.levels[i].Names
+		g.Categories[i].Codes = pad(column.Codes, g.Nodes(), -1)
 	}
-	g.Counts.Names, g.Counts.Start = b.counts.names, append(g.Counts.Start, len(g.Counts.Column))
+	g.Counts.Names = b.counts.Names
+	g.Counts.Start = append(g.Counts.Start, len(g.Counts.Column))
 	if _, err := g.Canonicalise(); err != nil {
 		return nil, err
 	}
@@ -144,16 +149,17 @@ func (b *Builder) Build() (*Graph, error) {
 
 // resolveIDs lists the ids in input order and points the edges at them.
 func (b *Builder) resolveIDs(g *Graph) error {
-	rowOf := slices.Repeat([]int32{-1}, len(b.ids.names))
+	rowOf := slices.Repeat([]int32{-1}, len(b.ids.Names))
 	g.IDs = make([]string, len(b.nodes))
 	for row, code := range b.nodes {
 		if rowOf[code] >= 0 {
-			return fmt.Errorf("node id %q is repeated", b.ids.names[code])
+			return fmt.Errorf("node id %q is repeated", b.ids.Names[code])
 		}
-		rowOf[code], g.IDs[row] = int32(row), b.ids.names[code]
+		rowOf[code] = int32(row)
+		g.IDs[row] = b.ids.Names[code]
 	}
 	if code := slices.Index(rowOf, -1); code >= 0 {
-		return fmt.Errorf("an edge names the node %q, which was never added", b.ids.names[code])
+		return fmt.Errorf("an edge names the node %q, which was never added", b.ids.Names[code])
 	}
 	renumber(g.Edges.Source, rowOf)
 	renumber(g.Edges.Target, rowOf)

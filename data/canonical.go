@@ -47,7 +47,8 @@ func (g *Graph) sortLabels() {
 	permute(g.ExampleOf, g.InputOrder, scratch)
 	permute(g.Splits, g.InputOrder, make([]Split, len(g.Splits)))
 	g.Classes = sortLevels(g.Classes, g.Labels)
-	if g.Examples = sortLevels(g.Examples, g.ExampleOf); len(g.Examples) < 2 {
+	g.Examples = sortLevels(g.Examples, g.ExampleOf)
+	if len(g.Examples) < 2 {
 		g.Examples, g.ExampleOf = nil, nil
 	}
 }

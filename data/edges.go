@@ -58,7 +58,8 @@ func (g *Graph) canonicaliseEdges(merges *Merges) {
 	g.sortEdgeTypes()
 	arcs, ends := g.arcsBySource()
 	merges.SelfLoops = g.Edges.Len() - len(arcs)
-	edges, kept, start := &g.Edges, 0, 0
+	edges := &g.Edges
+	var kept, start int
 	for source, end := range ends {
 		row := arcs[start:end]
 		start = end

@@ -71,22 +71,3 @@ func renumber(codes, place []int32) {
 		}
 	}
 }
-
-// dictionary numbers names in the order in which they are first seen.
-type dictionary struct {
-	names []string
-	codes map[string]int32
-}
-
-func (d *dictionary) code(name string) int32 {
-	code, ok := d.codes[name]
-	if !ok {
-		if d.codes == nil {
-			d.codes = map[string]int32{}
-		}
-		code = int32(len(d.names))
-		d.codes[name] = code
-		d.names = append(d.names, name)
-	}
-	return code
-}

@@ -114,7 +114,8 @@ func (s Sparse) checkShape(nodes int) error {
 }
 
 func (g *Graph) checkEdges() error {
-	edges, m := g.Edges, g.Edges.Len()
+	edges := g.Edges
+	m := edges.Len()
 	err := cmp.Or(
 		checkLength("Edges.Target", len(edges.Target), m),
 		checkCodes("Edges.Source", edges.Source, m, 0, g.Nodes()),
@@ -143,7 +144,8 @@ func (g *Graph) checkNames() error {
 	var numbers, categories, types []string
 	isNumber := map[string]bool{}
 	for _, column := range g.Numbers {
-		numbers, isNumber[column.Name] = append(numbers, column.Name), true
+		numbers = append(numbers, column.Name)
+		isNumber[column.Name] = true
 	}
 	for _, column := range g.Categories {
 		if isNumber[column.Name] {

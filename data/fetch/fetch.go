@@ -4,6 +4,7 @@ package fetch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -13,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Options adjusts a download. Its zero value suits most uses.
@@ -56,7 +59,8 @@ func Get(ctx context.Context, name string, options Options) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{Name: name, Folder: filepath.Join(options.Cache, name), Credit: credits[name]}
-	if result.Cached = isComplete(result.Folder, name); result.Cached {
+	result.Cached = isComplete(result.Folder, name)
+	if result.Cached {
 		return result, nil
 	}
 	if err := install(ctx, result.Folder, name, options); err != nil {
@@ -70,7 +74,8 @@ func (o Options) withDefaults(name string) (Options, error) {
 	if strings.HasSuffix(o.URL, "/") {
 		o.URL += name + ".tgz"
 	}
-	o.Timeout, o.MaxBytes = cmp.Or(o.Timeout, 10*time.Minute), cmp.Or(o.MaxBytes, 256<<20)
+	o.Timeout = cmp.Or(o.Timeout, 10*time.Minute)
+	o.MaxBytes = cmp.Or(o.MaxBytes, 256<<20)
 	if o.Cache != "" {
 		return o, nil
 	}
@@ -92,7 +97,10 @@ func install(ctx context.Context, folder, name string, o Options) error {
 		return err
 	}
 	defer os.RemoveAll(temporary)
-	if err := download(ctx, temporary, name, o); err != nil {
+	err = download(ctx, temporary, name, o)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return fmt.Errorf("the archive or its content is larger than the limit of %s", humanize.IBytes(uint64(o.MaxBytes)))
+	} else if err != nil {
 		return err
 	}
 	if err := verify(ctx, temporary, name); err != nil {
@@ -127,11 +135,11 @@ func download(ctx context.Context, folder, name string, o Options) error {
 		return fmt.Errorf("the server answered %s; name a mirror with --url", response.Status)
 	}
 	if response.ContentLength > o.MaxBytes {
-		return tooLarge(o.MaxBytes)
+		return &http.MaxBytesError{Limit: o.MaxBytes}
 	}
-	body := &limitedReader{reader: response.Body, limit: o.MaxBytes}
+	var body io.Reader = http.MaxBytesReader(nil, response.Body, o.MaxBytes)
 	if o.Progress != nil {
-		body.report = func(received int64) { o.Progress(received, response.ContentLength) }
+		body = io.TeeReader(body, &progress{total: response.ContentLength, report: o.Progress})
 	}
 	if err := unpack(body, folder, members(name), o.MaxBytes); err != nil {
 		return cmp.Or(context.Cause(ctx), err)
@@ -139,28 +147,14 @@ func download(ctx context.Context, folder, name string, o Options) error {
 	return nil
 }
 
-func tooLarge(limit int64) error {
-	size, units := float64(limit), []string{"bytes", "KiB", "MiB", "GiB"}
-	for size >= 1024 && len(units) > 1 {
-		size, units = size/1024, units[1:]
-	}
-	return fmt.Errorf("the archive or its content is larger than the limit of %.4g %s", size, units[0])
+// progress is a writer that reports how many bytes it has been given.
+type progress struct {
+	received, total int64
+	report          func(received, total int64)
 }
 
-// limitedReader fails, where io.LimitReader would end quietly.
-type limitedReader struct {
-	reader      io.Reader
-	read, limit int64
-	report      func(read int64)
-}
-
-func (r *limitedReader) Read(buffer []byte) (int, error) {
-	n, err := r.reader.Read(buffer)
-	if r.read += int64(n); r.read > r.limit {
-		return 0, tooLarge(r.limit)
-	}
-	if r.report != nil && n > 0 {
-		r.report(r.read)
-	}
-	return n, err
+func (p *progress) Write(content []byte) (int, error) {
+	p.received += int64(len(content))
+	p.report(p.received, p.total)
+	return len(content), nil
 }

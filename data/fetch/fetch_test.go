@@ -138,9 +138,9 @@ func TestFailuresLeaveNothing(t *testing.T) {
 		{name: "altered", want: "checksum", handler: sending(altered)},
 		{name: "incomplete", want: "lacks", handler: sending(archive(papers))},
 		{name: "not a graph", want: "cora.cites", handler: sending(archive(papers, entry{name: citations.name, text: "8\t9\n"}))},
-		{name: "large", want: "limit of 50 bytes", handler: sending(good), maxBytes: 50},
-		{name: "large, unannounced", want: "limit of 50 bytes", handler: stalling(good), maxBytes: 50},
-		{name: "large inside", want: "limit of 9 KiB", handler: sending(archive(entry{name: "other", text: strings.Repeat("x", 99_000)})), maxBytes: 9 << 10},
+		{name: "large", want: "limit of 50 B", handler: sending(good), maxBytes: 50},
+		{name: "large, unannounced", want: "limit of 50 B", handler: stalling(good), maxBytes: 50},
+		{name: "large inside", want: "limit of 9.0 KiB", handler: sending(archive(entry{name: "other", text: strings.Repeat("x", 99_000)})), maxBytes: 9 << 10},
 		{name: "slow", want: "longer than the limit", handler: stalling(good[:20]), timeout: 50 * time.Millisecond},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path"
 	"path/filepath"
@@ -35,7 +36,7 @@ func unpack(archive io.Reader, folder string, wanted []string, limit int64) erro
 	if err != nil {
 		return fmt.Errorf("it is not a .tgz archive: %w", err)
 	}
-	content := &limitedReader{reader: unzipped, limit: limit}
+	content := http.MaxBytesReader(nil, unzipped, limit)
 	entries := tar.NewReader(content)
 	for {
 		entry, err := entries.Next()
@@ -50,7 +51,7 @@ func unpack(archive io.Reader, folder string, wanted []string, limit int64) erro
 			continue
 		}
 		if entry.Size > limit {
-			return tooLarge(limit)
+			return &http.MaxBytesError{Limit: limit}
 		}
 		if err := save(filepath.Join(folder, name), entries); err != nil {
 			return fmt.Errorf("unpacking %s: %w", name, err)

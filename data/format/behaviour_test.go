@@ -95,7 +95,7 @@ func TestClassesThatMayNotBeMeant(t *testing.T) {
 	third := func(class string) files { return tables("id,label\na,fraud\nb,fair\nc,"+class+"\n", oneEdge) }
 	check(t, []example{
 		{name: "unknown", files: third("unknown"), warning: "--unlabelled=unknown"},
-		{name: "a question mark", files: third("?"), warning: `--unlabelled="?"`},
+		{name: "a question mark", files: third("?"), warning: "--unlabelled='?'"},
 		{name: "minus one", files: third("-1"), warning: "--unlabelled=-1"},
 		{name: "unlabelled by flag", files: third("-1"), options: with(data.Reading{Unlabelled: []string{"-1"}}), graph: "a fraud; b fair; c; a-b"},
 		{name: "an error in German", files: third("#NV"), graph: "a fraud; b fair; c; a-b", warning: `"#NV"|missing`},

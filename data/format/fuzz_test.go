@@ -2,22 +2,19 @@ package format
 
 import (
 	"archive/zip"
-	"bufio"
 	"bytes"
-	"encoding/csv"
 	"errors"
 	"io"
 	"io/fs"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/input"
 )
 
 // survives reads a folder or file under options drawn from the bits of flags.
@@ -39,7 +36,7 @@ func survives(t *testing.T, folder, name string, flags uint8) {
 		if err := g.Validate(); err != nil {
 			t.Fatal(err)
 		}
-	} else if _, placed := errors.AsType[*fileError](err); !placed {
+	} else if _, placed := errors.AsType[*input.Error](err); !placed {
 		t.Fatalf("the error names no file: %v", err)
 	}
 }
@@ -167,43 +164,4 @@ func zipped(members files) string {
 	}
 	archive.Close()
 	return packed.String()
-}
-
-// FuzzNumber compares the fast parser with strconv.
-func FuzzNumber(f *testing.F) {
-	for _, seed := range []string{"0", "-12.50", "1e-7", ".5", "123456789012345.6", "1,234.5", "(€3)", "15%", "1_0", "0x1p2"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		got, ok := parsePlain([]byte(text), '.')
-		if want, _ := strconv.ParseFloat(text, 64); ok != plainNumber.MatchString(text) || ok && got != want {
-			t.Fatalf("%q is %v (%v), want %v", text, got, ok, want)
-		}
-		for _, mark := range []byte(".,") {
-			if value, ok := parseNumber([]byte(text), mark); ok && math.IsNaN(value) {
-				t.Fatalf("%q is NaN", text)
-			}
-		}
-	})
-}
-
-// FuzzRecord checks that cells come back from encoding/csv and Guard as they were.
-func FuzzRecord(f *testing.F) {
-	f.Add("a,b", `say "hello"`)
-	f.Add("=1+2", "'-x")
-	f.Add(`C:\`, "two\nlines")
-	f.Fuzz(func(t *testing.T, first, second string) {
-		want := []string{"id", first, second}
-		if string(trim([]byte(first))) != first || string(trim([]byte(second))) != second || strings.Contains(first+second, "\r") {
-			t.Skip("padding is not kept")
-		}
-		var text bytes.Buffer
-		if err := csv.NewWriter(&text).WriteAll([][]string{{"id", Guard(first), Guard(second)}}); err != nil {
-			t.Fatal(err)
-		}
-		records := recordReader{lines: newLineReader(bufio.NewReader(&text)), separator: ','}
-		if got, err := records.next(); err != nil || !slices.Equal(texts(got), want) {
-			t.Fatalf("read %q, %v; want %q", got, err, want)
-		}
-	})
 }

@@ -2,148 +2,141 @@
 //
 // [Read] recognises tables (CSV, TSV or Parquet) as spreadsheets, pandas, R,
 // Gephi and Neo4j export them, and the LINQS, NumPy, Geom-GCN, TU, GML,
-// GraphML, MUSAE and OGB formats. Each is reduced to tables of text, which one
-// layer interprets, so all of them share the same rules, limits and messages.
-// Where a file is ambiguous, the error names the file, the line, the cause and
-// the flag that settles it; [Options] and [data.Reading] say which field is
-// which flag.
+// GraphML, MUSAE and OGB formats. Each is reduced to tables of typed columns,
+// which one layer interprets, so all of them share the same rules, limits and
+// messages. Where a file is ambiguous, the error names the file, the line, the
+// cause and the flag that settles it; [Options] and [data.Reading] say which
+// field is which flag.
 package format
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"slices"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/layout"
+	"github.com/ballast-ml/ballast/data/format/internal/lint"
+	"github.com/ballast-ml/ballast/data/format/internal/schema"
+	"github.com/ballast-ml/ballast/data/format/internal/table"
 )
+
+// Options says how to read. Its zero value suits most data. Beside each field
+// is its flag in the ballast command, which is the name that messages use.
+type Options struct {
+	// Reading holds the choices that a model stores.
+	Reading data.Reading
+
+	// These name tables one by one, in place of a path or of the file that
+	// would be found there.
+	Nodes    string // --nodes
+	Edges    string // --edges
+	Features string // --features: sparse features, as id,feature,value or a JSON map
+	Labels   string // --labels: id,label and perhaps split
+
+	// Encoding names the encoding of text files, such as "iso-8859-2" or
+	// "shift_jis". A byte-order mark overrides it. If it is empty, text is read
+	// as Unicode or else as Windows-1252. A model does not store it.
+	Encoding string // --encoding
+
+	// Predicting says that the data is for a model already trained. It need
+	// not have labels, nor the columns that Reading names as ID, Label, Split,
+	// Example, Source, Target or Ignore; and a column that cannot be read is
+	// left out unless Reading names it as a feature.
+	Predicting bool
+
+	// MaxMemory is the most memory, in bytes, that reading the graph and
+	// training on it may be estimated to need. Zero means that of the machine.
+	MaxMemory int64 // --max-memory
+}
 
 // Read reads the graph in a folder or file. The path may be empty if the
 // options name the tables.
 func Read(ctx context.Context, path string, options Options) (*data.Graph, *Report, error) {
-	if err := options.check(); err != nil {
+	set, err := newDataset(ctx, path, options)
+	if err != nil {
 		return nil, nil, err
 	}
-	l := newLoader(ctx, options)
-	defer l.close()
-	l.path = cmp.Or(path, options.Nodes, options.Labels, options.Edges)
-	set, err := l.recognise(path)
-	if err == nil {
-		err = l.load(set)
+	defer set.Close()
+	err = layout.Open(set, path, layout.Named{Nodes: options.Nodes, Edges: options.Edges, Features: options.Features, Labels: options.Labels})
+	if err != nil {
+		return nil, nil, cmp.Or(ctx.Err(), err)
 	}
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+	g, merges, err := schema.Build(set)
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, nil, err
 	}
-	graph, report := l.graph, l.report // copies, which let the loader go
-	return &graph, &report, nil
+	lint.Graph(set, g, merges)
+	return g, newReport(set, g, merges), nil
 }
 
-func (o Options) check() error {
+// newDataset checks the options, and returns an empty data set to read into.
+func newDataset(ctx context.Context, path string, o Options) (*table.Dataset, error) {
+	named, unknown := htmlindex.Get(o.Encoding)
 	switch mark := o.Reading.Decimal; {
 	case mark != "" && mark != "." && mark != ",":
-		return fmt.Errorf(`--decimal must be "." or ",", not %q`, mark)
+		return nil, fmt.Errorf(`--decimal must be "." or ",", not %q`, mark)
 	case o.MaxMemory < 0:
-		return fmt.Errorf("--max-memory must be positive, not %d", o.MaxMemory)
+		return nil, fmt.Errorf("--max-memory must be positive, not %d", o.MaxMemory)
 	case o.Reading.SplitIndex < 0:
-		return fmt.Errorf("--split-index counts from 0, so it cannot be %d", o.Reading.SplitIndex)
+		return nil, fmt.Errorf("--split-index counts from 0, so it cannot be %d", o.Reading.SplitIndex)
+	case o.Encoding != "" && unknown != nil, named == encoding.Replacement: // which decodes nothing
+		return nil, fmt.Errorf("--encoding %q is not known; use a name such as utf-8, windows-1250, iso-8859-2 or shift_jis", o.Encoding)
 	}
-	if _, err := htmlindex.Get(o.Encoding); err != nil && o.Encoding != "" {
-		return fmt.Errorf("--encoding %q is not known; use a name such as utf-8, windows-1250, iso-8859-2 or shift_jis", o.Encoding)
+	job := &input.Job{
+		Context: ctx, Path: cmp.Or(path, o.Nodes, o.Labels, o.Edges), Reading: o.Reading, Predicting: o.Predicting, Encoding: named,
+		Memory: input.Budget{Limit: cmp.Or(o.MaxMemory, input.MachineMemory())},
+		Notes:  []string{}, Warnings: []string{}, Doubts: map[string]int{},
 	}
-	return nil
+	return &table.Dataset{Job: job, AddsNodes: o.Reading.AddMissingNodes}, nil
 }
 
-// dataset is what a format makes of its files.
-type dataset struct {
-	format   string
-	nodes    columns // gathered; nil if the other tables imply the nodes
-	edges    *table  // nil if absent, like the rest
-	features *table
-	labels   *table
+// Table is a small table of text.
+type Table struct {
+	Rows []Row
 }
 
-// loader holds the state of one call of Read.
-type loader struct {
-	ctx     context.Context
-	stop    context.CancelFunc
-	path    string
-	options Options
-	reading data.Reading
-	budget  budget
-	files   []*os.File
-	tables  []*table
-
-	graph  data.Graph // in the order of the input, until finish
-	report Report
-	ids    index
-	counts triples
-
-	addsNodes     bool
-	offersSplits  bool
-	ignored       map[string]bool // the names in Reading.Ignore that were found
-	warned        map[string]int  // how many columns were doubtful, by topic
-	otherIDs      columns         // unused columns that edges might refer to
-	labelColumn   *column
-	exampleColumn string
+// Row is a row of a [Table].
+type Row struct {
+	Line  int      // in the file, from 1
+	Cells []string // one for each column asked for, trimmed and unguarded
 }
 
-func newLoader(ctx context.Context, options Options) *loader {
-	l := &loader{
-		options: options, reading: options.Reading, budget: budget{limit: options.MaxMemory},
-		report: Report{Notes: []string{}, Warnings: []string{}}, counts: triples{names: index{bound: 1 << 20}},
-		addsNodes: options.Reading.AddMissingNodes, ignored: map[string]bool{}, warned: map[string]int{},
+// ReadTable reads the named columns of a table that fits easily in memory,
+// however a spreadsheet has saved it. They may be in any order and letter case
+// and among others; a missing one is an error.
+func ReadTable(ctx context.Context, path string, names ...string) (*Table, error) {
+	set, _ := newDataset(ctx, path, Options{}) // the zero options are valid
+	defer set.Close()
+	t, err := layout.OpenTable(set, path, "", table.NewVocabulary(names))
+	if err != nil {
+		return nil, err
 	}
-	l.ctx, l.stop = context.WithCancel(ctx)
-	if options.MaxMemory == 0 {
-		l.budget.limit = machineMemory()
+	if t.Headless {
+		return nil, t.Errorf(0, "no header names the columns %s", input.List(names))
 	}
-	return l
-}
-
-func (l *loader) close() {
-	l.stop()
-	for _, file := range l.files {
-		file.Close()
-	}
-}
-
-func (l *loader) load(set dataset) (err error) {
-	l.report.Format = set.format
-	if len(set.nodes) == 0 || set.nodes[0].lines.rows == 0 && !(l.options.Predicting && l.addsNodes) {
-		return inFile(l.tables[0].path, errors.New("there are no nodes; check that the export is complete"))
-	}
-	if err := l.readIDs(set.nodes); err != nil {
-		return err
-	}
-	if set.labels != nil {
-		if set.nodes, err = l.joinLabels(set.nodes, set.labels); err != nil {
-			return err
+	wanted := make(table.Columns, len(names))
+	for i, name := range names {
+		wanted[i] = t.Columns.Named(name)
+		if wanted[i] == nil {
+			return nil, t.Errorf(0, "there is no column %q; the columns are %s", name, t.Columns)
 		}
 	}
-	if set.features != nil && !set.features.isLong() {
-		wide, err := l.join(set.features)
-		if err != nil {
-			return err
+	result := &Table{}
+	err = t.Each(func(line int, row table.Row) error {
+		cells := make([]string, len(wanted))
+		for i, c := range wanted {
+			cells[i] = string(row.Text(c))
 		}
-		set.nodes, set.features = slices.Concat(set.nodes, wide), nil
+		result.Rows = append(result.Rows, Row{line, cells})
+		return set.Memory.Spend(input.NodeCost)
+	})
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
 	}
-	if err := l.readNodes(set.nodes); err != nil {
-		return err
-	}
-	if err := l.checkMemory(); err != nil {
-		return err
-	}
-	if err := l.readEdges(set.edges); err != nil {
-		return err
-	}
-	if set.features != nil {
-		if err := l.readCounts(set.features); err != nil {
-			return err
-		}
-	}
-	return l.finish(set)
+	return result, nil
 }

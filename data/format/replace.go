@@ -10,6 +10,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+
+	"github.com/ballast-ml/ballast/data/format/internal/input"
 )
 
 // Replace gives the file at path the content that write produces, or leaves it
@@ -22,6 +24,7 @@ func Replace(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
+	defer file.discard()
 	return file.commit()
 }
 
@@ -85,13 +88,10 @@ func (s staged) commit() error {
 	if s.temporary == "" {
 		return nil
 	}
-	err := os.Rename(s.temporary, s.target)
-	if err != nil {
-		s.discard()
-	}
-	return cannotWrite(s.target, err)
+	return cannotWrite(s.target, os.Rename(s.temporary, s.target))
 }
 
+// discard removes content that has not been committed.
 func (s staged) discard() {
 	if s.temporary != "" {
 		os.Remove(s.temporary)
@@ -134,13 +134,5 @@ func cannotWrite(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot write %s: %w", path, withoutPath(err))
-}
-
-// withoutPath strips the operation and file name from an error of package os.
-func withoutPath(err error) error {
-	if failure, ok := err.(*fs.PathError); ok {
-		return failure.Err
-	}
-	return err
+	return fmt.Errorf("cannot write %s: %w", path, input.WithoutPath(err))
 }

@@ -1,6 +1,13 @@
 package format
 
-import "fmt"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/table"
+)
 
 // Report says how the input was understood.
 type Report struct {
@@ -60,10 +67,46 @@ const (
 	RoleIgnored    Role = "ignored"
 )
 
-func (r *Report) note(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+func newReport(set *table.Dataset, g *data.Graph, merges data.Merges) *Report {
+	r := &Report{
+		Format: set.Format, SelfLoops: merges.SelfLoops, MergedEdges: merges.RepeatedEdges,
+		EstimatedMemory: input.TrainingMemory(g), Notes: set.Notes, Warnings: set.Warnings,
+	}
+	for _, t := range set.Tables {
+		file := File{Path: t.Path, Holds: t.Holds, Rows: t.Rows, Merged: t.Merged, Dropped: t.Dropped, Columns: describe(t.Columns)}
+		switch t {
+		case set.Edges:
+			r.DroppedEdges = t.Dropped
+			file.Merged += merges.RepeatedEdges
+			file.Dropped += merges.SelfLoops
+		case set.Features:
+			file.Merged += merges.RepeatedCounts
+		}
+		r.AddedNodes += t.AddedNodes
+		r.Files = append(r.Files, file)
+	}
+	return r
 }
 
-func (r *Report) warn(format string, args ...any) {
-	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+// describe lists the columns, with each long run of like ones as one entry.
+func describe(cs table.Columns) []Column {
+	const longRun = 20
+	entries := []Column{}
+	for len(cs) > 0 {
+		c := cs[0]
+		run := 1
+		for run < len(cs) && cs[run].Role == c.Role && cs[run].Note == c.Note {
+			run++
+		}
+		entry := Column{c.Heading, cmp.Or(Role(c.Role), RoleIgnored), c.Note}
+		if run > longRun {
+			entry.Name += " ... " + cs[run-1].Heading
+			entry.Note = strings.TrimSuffix(input.Count(run, "column")+"; "+c.Note, "; ")
+		} else {
+			run = 1
+		}
+		entries = append(entries, entry)
+		cs = cs[run:]
+	}
+	return entries
 }

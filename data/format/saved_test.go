@@ -1,6 +1,7 @@
 package format
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"strings"
@@ -139,7 +140,7 @@ func TestRowsThatLookLikeHeaders(t *testing.T) {
 }
 
 func TestBrokenFiles(t *testing.T) {
-	packed := gzipped(rows("id,label", 5000, func(i int) string { return numbered("n", i*7919, 1)[0] + ",x" }))
+	packed := gzipped(rows("id,label", 5000, func(i int) string { return fmt.Sprint("n", i*7919, ",x") }))
 	check(t, []example{
 		{name: "gzip cut short", files: tables(packed[:len(packed)-20], ""), refusal: "nodes.csv|cut short"},
 		{name: "a short row", files: tables(cleanNodes+"g,fraud\n", cleanEdges), refusal: "nodes.csv, line 8|2 cells, not 5"},

@@ -13,7 +13,14 @@ import (
 	"strconv"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/delimited"
+	"github.com/ballast-ml/ballast/data/format/internal/layout"
 )
+
+// Guard keeps a spreadsheet from running a CSV cell as a formula: text that
+// starts with =, +, - or @ and is not a plain number gets an apostrophe in
+// front. Any other text is returned unchanged. The readers undo it.
+func Guard(cell string) string { return delimited.Guard(cell) }
 
 // WriteTables writes a graph into a folder, which it makes if need be, as
 // nodes.csv, edges.csv and, if there are sparse features, features.csv. No file
@@ -24,29 +31,26 @@ func WriteTables(ctx context.Context, path string, g *data.Graph) error {
 	if err := g.Validate(); err != nil {
 		return err
 	}
-	names, writers := []string{"nodes.csv", "edges.csv"}, []func(*rowWriter, *data.Graph){writeNodes, writeEdges}
+	writers := map[string]func(*rowWriter, *data.Graph){"nodes.csv": writeNodes, "edges.csv": writeEdges, "features.csv": writeCounts}
+	names := []string{"nodes.csv", "edges.csv"}
 	if len(g.Counts.Names) > 0 {
-		names, writers = append(names, "features.csv"), append(writers, writeCounts)
+		names = append(names, "features.csv")
 	}
 	if err := prepareFolder(path, names); err != nil {
 		return err
 	}
 	var files []staged
-	defer func() {
-		for _, file := range files {
-			file.discard()
-		}
-	}()
-	for i, name := range names {
+	for _, name := range names {
 		file, err := stage(filepath.Join(path, name), func(w io.Writer) error {
 			rows := rowWriter{ctx: ctx, csv: csv.NewWriter(w)}
-			writers[i](&rows, g)
+			writers[name](&rows, g)
 			rows.csv.Flush()
 			return cmp.Or(rows.err, rows.csv.Error())
 		})
 		if err != nil {
 			return err
 		}
+		defer file.discard() // does nothing once it is in place
 		files = append(files, file)
 	}
 	for _, file := range files {
@@ -63,8 +67,8 @@ func prepareFolder(path string, names []string) error {
 	if err := os.MkdirAll(path, 0o777); err != nil {
 		return cannotWrite(path, err)
 	}
-	f, err := listFolder(path)
-	for _, other := range f.matching(tablePattern(nodeNames + "|" + edgeNames + "|" + featureNames + "|" + labelNames)) {
+	tables, err := layout.TablesIn(path)
+	for _, other := range tables {
 		if !slices.Contains(names, filepath.Base(other)) {
 			return cannotWrite(path, fmt.Errorf("it holds %s of another graph; choose an empty folder", filepath.Base(other)))
 		}
@@ -72,109 +76,95 @@ func prepareFolder(path string, names []string) error {
 	return err
 }
 
-// rowWriter writes CSV cell by cell, and remembers the first error.
+// rowWriter writes rows of guarded cells, and remembers the first error.
 type rowWriter struct {
 	ctx context.Context
 	csv *csv.Writer
-	row []string
 	err error
 }
 
-func (w *rowWriter) text(cells ...string) {
-	for _, cell := range cells {
-		w.row = append(w.row, Guard(cell))
+func (w *rowWriter) write(cells ...string) {
+	for i, cell := range cells {
+		cells[i] = Guard(cell)
 	}
+	w.err = cmp.Or(w.err, w.ctx.Err(), w.csv.Write(cells))
 }
 
-// level writes names[code], or a blank for a negative code.
-func (w *rowWriter) level(names []string, code int32) {
+// levelText returns names[code], or a blank for a negative code.
+func levelText(names []string, code int32) string {
 	if code < 0 {
-		w.text("")
-	} else {
-		w.text(names[code])
+		return ""
 	}
+	return names[code]
 }
 
-func (w *rowWriter) number(value float64, bits int) {
+func numberText(value float64, bits int) string {
 	if math.IsNaN(value) {
-		w.text("")
-	} else {
-		w.row = append(w.row, strconv.FormatFloat(value, 'g', -1, bits))
+		return ""
 	}
-}
-
-func (w *rowWriter) end() {
-	if w.err == nil {
-		w.err = cmp.Or(w.ctx.Err(), w.csv.Write(w.row))
-	}
-	w.row = w.row[:0]
+	return strconv.FormatFloat(value, 'g', -1, bits)
 }
 
 func writeNodes(w *rowWriter, g *data.Graph) {
-	w.text("id", "label", "split")
+	row := []string{"id", "label", "split"}
 	if g.ExampleOf != nil {
-		w.text("graph")
+		row = append(row, "graph")
 	}
 	for _, c := range g.Numbers {
-		w.text(c.Name)
+		row = append(row, c.Name)
 	}
 	for _, c := range g.Categories {
-		w.text(c.Name)
+		row = append(row, c.Name)
 	}
-	w.end()
+	w.write(row...)
 	for node := 0; node < g.Nodes() && w.err == nil; node++ {
-		split := data.NoSplit
+		row = append(row[:0], g.IDs[node], levelText(g.Classes, g.Labels[node]), "")
 		if g.Splits != nil {
-			split = g.Splits[node]
+			row[2] = g.Splits[node].String()
 		}
-		w.text(g.IDs[node])
-		w.level(g.Classes, g.Labels[node])
-		w.text(split.String())
 		if g.ExampleOf != nil {
-			w.level(g.Examples, g.ExampleOf[node])
+			row = append(row, g.Examples[g.ExampleOf[node]])
 		}
 		for _, c := range g.Numbers {
-			w.number(c.Values[node], 64)
+			row = append(row, numberText(c.Values[node], 64))
 		}
 		for _, c := range g.Categories {
-			w.level(c.Levels, c.Codes[node])
+			row = append(row, levelText(c.Levels, c.Codes[node]))
 		}
-		w.end()
+		w.write(row...)
 	}
 }
 
 func writeEdges(w *rowWriter, g *data.Graph) {
-	edges, typed := g.Edges, len(g.EdgeTypes) > 1 || g.EdgeTypes[0].Name != ""
-	w.text("source", "target")
+	edges := g.Edges
+	typed := len(g.EdgeTypes) > 1 || g.EdgeTypes[0].Name != ""
+	row := []string{"source", "target"}
 	if typed {
-		w.text("edge_type")
+		row = append(row, "edge_type")
 	}
 	if edges.Weight != nil {
-		w.text("weight")
+		row = append(row, "weight")
 	}
-	w.end()
+	w.write(row...)
 	for e := 0; e < edges.Len() && w.err == nil; e++ {
-		w.text(g.IDs[edges.Source[e]], g.IDs[edges.Target[e]])
+		row = append(row[:0], g.IDs[edges.Source[e]], g.IDs[edges.Target[e]])
 		if edges.Type != nil {
-			w.text(g.EdgeTypes[edges.Type[e]].Name)
+			row = append(row, g.EdgeTypes[edges.Type[e]].Name)
 		} else if typed {
-			w.text(g.EdgeTypes[0].Name)
+			row = append(row, g.EdgeTypes[0].Name)
 		}
 		if edges.Weight != nil {
-			w.number(float64(edges.Weight[e]), 32)
+			row = append(row, numberText(float64(edges.Weight[e]), 32))
 		}
-		w.end()
+		w.write(row...)
 	}
 }
 
 func writeCounts(w *rowWriter, g *data.Graph) {
-	w.text("id", "feature", "value")
-	w.end()
+	w.write("id", "feature", "value")
 	for node := 0; node < g.Nodes() && w.err == nil; node++ {
 		for at := g.Counts.Start[node]; at < g.Counts.Start[node+1]; at++ {
-			w.text(g.IDs[node], g.Counts.Names[g.Counts.Column[at]])
-			w.number(float64(g.Counts.Value[at]), 32)
-			w.end()
+			w.write(g.IDs[node], g.Counts.Names[g.Counts.Column[at]], numberText(float64(g.Counts.Value[at]), 32))
 		}
 	}
 }

@@ -6,19 +6,21 @@ import (
 	"slices"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 func drawFeatures(o Options, labels []int32) []data.NumberColumn {
 	if o.Dims == 0 {
 		return nil
 	}
-	means, signal := classMeans(o.Classes, o.Dims), o.Signal
+	means := classMeans(o.Classes, o.Dims)
+	signal := o.Signal
 	if signal == 0 {
 		signal = defaultSignal(means)
 	}
 	random := rand.New(rand.NewPCG(o.Seed, featureStream))
 	columns := make([]data.NumberColumn, o.Dims)
-	for dim, name := range numbered("x", o.Dims) {
+	for dim, name := range naming.Numbered("x", 0, o.Dims) {
 		values := make([]float64, len(labels))
 		for node, class := range labels {
 			// Four decimals keep the tables small, and read back exactly.
@@ -73,7 +75,8 @@ func defaultSignal(means [][]float64) float64 {
 			var along, length float64
 			for dim, z := range noise {
 				step := other[dim] - own[dim]
-				along, length = along+z*step, length+step*step
+				along += z * step
+				length += step * step
 			}
 			if length > 0 {
 				needed[draw] = max(needed[draw], 2*along/length)

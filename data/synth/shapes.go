@@ -43,13 +43,15 @@ func blocks(o Options, random *rand.Rand) ([]int32, data.Edges) {
 	labels, members := make([]int32, o.Size), make([][]int32, o.Classes)
 	for node := range labels {
 		class := random.Int32N(int32(o.Classes))
-		labels[node], members[class] = class, append(members[class], int32(node))
+		labels[node] = class
+		members[class] = append(members[class], int32(node))
 	}
 	count := int(math.Round(float64(o.Size) * o.Degree / 2))
 	edges := newEdges(count)
 	for range count {
 		source := random.IntN(o.Size)
-		if block := members[nextClass(labels[source], o.Classes, o.Homophily, random)]; len(block) > 0 {
+		block := members[nextClass(labels[source], o.Classes, o.Homophily, random)]
+		if len(block) > 0 {
 			join(&edges, source, int(block[random.IntN(len(block))]))
 		}
 	}

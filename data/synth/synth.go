@@ -11,9 +11,10 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"strconv"
+	"slices"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 // Options describes a graph. A field left at zero takes its default.
@@ -58,8 +59,11 @@ const (
 )
 
 func (o Options) withDefaults() Options {
-	o.Size, o.Classes, o.Dims = cmp.Or(o.Size, 1000), cmp.Or(o.Classes, 3), cmp.Or(o.Dims, 8)
-	o.Degree, o.Homophily = cmp.Or(o.Degree, 6), cmp.Or(o.Homophily, 0.8)
+	o.Size = cmp.Or(o.Size, 1000)
+	o.Classes = cmp.Or(o.Classes, 3)
+	o.Dims = cmp.Or(o.Dims, 8)
+	o.Degree = cmp.Or(o.Degree, 6)
+	o.Homophily = cmp.Or(o.Homophily, 0.8)
 	if o.Train == 0 && o.Validation == 0 {
 		o.Train, o.Validation = 0.6, 0.2
 	}
@@ -99,7 +103,7 @@ func generate(o Options, draw shape) (*data.Graph, error) {
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	g := &data.Graph{IDs: numbered("", o.Size), Classes: numbered("c", o.Classes), Splits: drawSplits(o)}
+	g := &data.Graph{IDs: naming.Numbered("", 0, o.Size), Classes: naming.Numbered("c", 0, o.Classes), Splits: drawSplits(o)}
 	g.Labels, g.Edges = draw(o, rand.New(rand.NewPCG(o.Seed, shapeStream)))
 	g.Numbers = drawFeatures(o, g.Labels)
 	if _, err := g.Canonicalise(); err != nil {
@@ -108,28 +112,11 @@ func generate(o Options, draw shape) (*data.Graph, error) {
 	return g, nil
 }
 
-func numbered(prefix string, n int) []string {
-	names := make([]string, n)
-	for i := range names {
-		names[i] = prefix + strconv.Itoa(i)
-	}
-	return names
-}
-
 func drawSplits(o Options) []data.Split {
 	trainEnd := int(math.Round(o.Train * float64(o.Size)))
 	validationEnd := int(math.Round((o.Train + o.Validation) * float64(o.Size)))
-	splits := make([]data.Split, o.Size)
-	for i := range splits {
-		switch {
-		case i < trainEnd:
-			splits[i] = data.Train
-		case i < validationEnd:
-			splits[i] = data.Validation
-		default:
-			splits[i] = data.Test
-		}
-	}
+	splits := slices.Concat(slices.Repeat([]data.Split{data.Train}, trainEnd),
+		slices.Repeat([]data.Split{data.Validation}, validationEnd-trainEnd), slices.Repeat([]data.Split{data.Test}, o.Size-validationEnd))
 	rand.New(rand.NewPCG(o.Seed, splitStream)).Shuffle(o.Size, func(i, j int) { splits[i], splits[j] = splits[j], splits[i] })
 	return splits
 }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/model"
 )
@@ -35,7 +37,8 @@ func readAudit(table [][]string) (rows []auditRow, err error) {
 		}
 		cells = slices.Concat(cells, make([]string, len(table[0])))
 		row := auditRow{at + 2, cells[id], strings.TrimSpace(cells[label]), strings.TrimSpace(cells[ticket])}
-		if rows = append(rows, row); row.ticket != rows[0].ticket {
+		rows = append(rows, row)
+		if row.ticket != rows[0].ticket {
 			return nil, fmt.Errorf("row %d: its ticket is not that of row %d: an audit is one draw, with no rows added", row.number, rows[0].number)
 		}
 	}
@@ -80,15 +83,9 @@ func fillAudit(p *model.Prediction, nodes []int32, rows []auditRow) ([]int32, er
 	}
 	if missing := slices.Index(rowOf, 0); missing >= 0 {
 		return nil, fmt.Errorf("the audit is missing %d of its %s, such as that of the node %q: without them the sample is not uniform",
-			len(nodes)-len(rows), count(len(nodes), "row"), p.Graph.IDs[nodes[missing]])
+			len(nodes)-len(rows), english.Plural(len(nodes), "row", ""), p.Graph.IDs[nodes[missing]])
 	}
 	return labels, nil
-}
-
-// noAnswers are the ways, in lower case, of writing that a label is not known.
-var noAnswers = []string{
-	"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "(null)", "none", "nil", `\n`,
-	"unknown", "unlabelled", "unlabeled", "missing",
 }
 
 // auditClass reads a label as the data's labels were read. A class that the
@@ -109,7 +106,7 @@ func auditClass(label string, classes []string, reading data.Reading) (int32, er
 			return 0, fmt.Errorf("the model spells the class %q as %q", label, class)
 		}
 	}
-	if slices.Contains(noAnswers, strings.ToLower(label)) || strings.Trim(label, "?.-\u2013\u2014") == "" {
+	if data.MeansNoLabel(label) {
 		return 0, fmt.Errorf("%q stands for no label: %s", label, needed)
 	}
 	return model.Unseen, nil

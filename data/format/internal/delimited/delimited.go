@@ -1,0 +1,124 @@
+// Package delimited reads CSV and its relatives. It finds the separator and
+// the header, and passes over titles, comments and blank rows.
+package delimited
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/table"
+	"github.com/ballast-ml/ballast/data/internal/naming"
+)
+
+// Open gives t the columns and rows of a text. A line with known names is its
+// header. With a nil vocabulary, it has neither title nor header.
+func Open(t *table.Table, text *bufio.Reader, known table.Vocabulary) error {
+	lines := input.NewLines(text)
+	sample, err := firstLines(lines)
+	if err != nil {
+		return t.At(lines.Number, err)
+	}
+	if t.Holds == "edges" && len(sample) > 0 && networkxEdge.Match(sample[0]) {
+		t.Job.Note("%s is an edge list from networkx; of its attributes, only weight was read", t.Path)
+		t.SetColumns("source", "target", "weight")
+		t.Scan = func(visit table.Visitor) error { return scanNetworkX(t, lines, visit) }
+		lines.Replay(sample, 0)
+		return nil
+	}
+	d := sniff(sample, known)
+	t.Separator = d.separator
+	t.Headless = d.header == nil
+	title := slices.IndexFunc(sample[:d.start-1], func(line []byte) bool { return len(bytes.Trim(table.Trim(line), ",;\t|")) > 0 })
+	if d.doubtful > 0 {
+		t.Warn("took line %d for the header and skipped what is above it, though line %d could be a row; if it is, put a header on line 1", d.start, d.doubtful)
+	} else if title >= 0 && !hasCommentMark(table.Trim(sample[title])) {
+		t.Note("skipped the text above line %d as a title: %s", d.start, input.Quote(table.Trim(sample[title])))
+	}
+	lines.Replay(sample, d.start-1)
+	records := &recordReader{lines: lines, separator: d.separator}
+	if !t.Headless {
+		t.SetColumns(d.header...)
+		_, _ = records.next() // the header, which sniff has read already
+	} else if slices.ContainsFunc(sample[d.start-1:], func(line []byte) bool { return len(table.Trim(line)) > 0 }) {
+		t.SetColumns(naming.Numbered("", 1, d.width)...)
+	}
+	t.Scan = func(visit table.Visitor) error { return scan(t, records, d, visit) }
+	return nil
+}
+
+// firstLines reads enough to get past a title and comments, and see some rows.
+func firstLines(lines *input.Lines) (sample [][]byte, err error) {
+	for rows, size := 0, 0; rows < 60 && len(sample) < 10_000 && size < 1<<20; {
+		line, err := lines.Next()
+		if err != nil {
+			return sample, input.ReplaceEOF(err, nil)
+		}
+		sample = append(sample, bytes.Clone(line))
+		size += len(line)
+		if len(table.Trim(line)) > 0 && !hasCommentMark(line) {
+			rows++
+		}
+	}
+	return sample, nil
+}
+
+// scan visits the rows, without blank ones, comments and repeats of the header.
+func scan(t *table.Table, records *recordReader, d dialect, visit table.Visitor) error {
+	for {
+		cells, err := records.next()
+		switch {
+		case err != nil:
+			return t.At(records.line, input.ReplaceEOF(err, nil))
+		case (len(cells) == 0 || len(cells[0]) == 0) && cells.Filled() == 0 && (d.width > 1 || !records.quoted):
+			continue
+		case records.marked && (len(cells) != d.width || isCommentCell(string(cells[0])) && cells.Filled() == 1):
+			continue
+		case len(d.header) > 1 && slices.EqualFunc(cells, d.header, func(cell []byte, name string) bool { return string(cell) == name }):
+			continue
+		case len(cells) < d.width || cells[d.width:].Filled() > 0:
+			remedy := "complete or remove the row"
+			if len(cells) > d.width {
+				remedy = fmt.Sprintf("put quotation marks around any cell that contains %q", d.separator)
+			}
+			return t.Errorf(records.line, "the row that starts with %s has %s, not %d; %s", input.Quote(cells[0]), input.Count(len(cells), "cell"), d.width, remedy)
+		}
+		if err := visit(records.line, cells[:d.width]); err != nil {
+			return err
+		}
+	}
+}
+
+// By default networkx ends each line of an edge list with a Python dictionary.
+var (
+	networkxEdge   = regexp.MustCompile(`^([^\s,;#]+)[\s,;]([^\s,;]+)[\s,;](\{(?:'.*)?\})\s*$`)
+	networkxWeight = regexp.MustCompile(`'weight': ?(?:np\.\w+\()?([^,)}]*)`)
+)
+
+// scanNetworkX reads lines such as "a b {'weight': 2}", keeping only the weight.
+func scanNetworkX(t *table.Table, lines *input.Lines, visit table.Visitor) error {
+	for {
+		line, err := lines.Next()
+		if err != nil {
+			return t.At(lines.Number, input.ReplaceEOF(err, nil))
+		}
+		line = table.Trim(line)
+		if len(line) == 0 || line[0] == '#' {
+			continue
+		}
+		parts := networkxEdge.FindSubmatch(line)
+		if parts == nil {
+			return t.Errorf(lines.Number, "expected two ids and a dictionary, as on the first line; if ids have spaces, save the edges as CSV")
+		}
+		row := table.Row{parts[1], parts[2], nil}
+		if weight := networkxWeight.FindSubmatch(parts[3]); weight != nil {
+			row[2] = weight[1]
+		}
+		if err := visit(lines.Number, row); err != nil {
+			return err
+		}
+	}
+}

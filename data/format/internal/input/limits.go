@@ -1,0 +1,86 @@
+package input
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/dustin/go-humanize"
+
+	"github.com/ballast-ml/ballast/data"
+)
+
+// The limits, which docs/data-formats.md states.
+const (
+	MaxLineBytes  = 16 << 20
+	MaxNesting    = 64
+	MaxClasses    = 1000
+	MaxEdgeTypes  = 1000
+	MaxColumns    = 200_000
+	MaxAttributes = 10_000
+	MaxLevels     = 10_000 // of a text column that is not declared categorical
+	MaxRows       = 1<<31 - 2
+	MaxMagnitude  = 1e100 // so that sums of squares stay finite
+
+	// Compressed data may expand to FreeExpansion bytes, or maxExpansion times.
+	FreeExpansion = 128 << 20
+	maxExpansion  = 500
+)
+
+// Bytes charged against the memory limit while reading. They are below the
+// cost of training, since rows may yet be merged.
+const (
+	NodeCost  = 200
+	EdgeCost  = 32
+	ValueCost = 20
+)
+
+// The errors of limits that several formats share.
+var (
+	ErrLongLine  = fmt.Errorf("the line is longer than the limit of %s", humanize.IBytes(MaxLineBytes))
+	ErrTooWide   = fmt.Errorf("the row has more than the limit of %d columns", MaxColumns)
+	ErrExpansion = fmt.Errorf("it expands beyond the limit of %s and %d times its compressed size; if that is right, unpack it first",
+		humanize.IBytes(FreeExpansion), maxExpansion)
+)
+
+// ExpandsTooFar reports whether compressed data is beyond the limit.
+func ExpandsTooFar(expanded, compressed uint64) bool {
+	return expanded > FreeExpansion && expanded/maxExpansion > compressed
+}
+
+// Budget is a running estimate of memory, in bytes.
+type Budget struct{ Limit, Spent int64 }
+
+// Spend charges memory before it is allocated, and fails beyond the limit.
+func (b *Budget) Spend(bytes int) error {
+	b.Spent += int64(bytes)
+	if b.Spent > b.Limit {
+		return b.Exceeded()
+	}
+	return nil
+}
+
+// Exceeded returns the error for data that does not fit.
+func (b *Budget) Exceeded() error {
+	return fmt.Errorf("the data needs more than the memory limit of %s; raise it with --max-memory, or use a part of the data", humanize.IBytes(uint64(b.Limit)))
+}
+
+// MachineMemory returns the memory of the machine, or the limit of the
+// process's control group if that is less.
+func MachineMemory() int64 {
+	machine, _ := memlimit.ApplyFallback(memlimit.FromSystem, memlimit.Limit(64<<30))()
+	group, _ := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.Limit(machine))()
+	return int64(min(machine, group))
+}
+
+// TrainingMemory estimates the bytes that training on g needs.
+func TrainingMemory(g *data.Graph) int64 {
+	// The kernels pad the classes to 2, 4, 8 or a multiple of 16.
+	classes := int64(len(g.Classes)+15) / 16 * 16
+	if len(g.Classes) <= 8 {
+		classes = 1 << bits.Len(uint(max(len(g.Classes), 2)-1))
+	}
+	nodes, edges := int64(g.Nodes()), int64(g.Edges.Len())
+	values := nodes*int64(len(g.Numbers)+len(g.Categories)) + int64(len(g.Counts.Value))
+	return edges*(16*classes+70) + nodes*(80*classes+NodeCost) + values*ValueCost
+}

@@ -1,0 +1,100 @@
+// Package layout recognises how a graph is spread over files, and reduces each
+// such layout to tables of nodes, edges, features and labels.
+package layout
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/markup"
+	"github.com/ballast-ml/ballast/data/format/internal/numpy"
+	"github.com/ballast-ml/ballast/data/format/internal/table"
+)
+
+// Named holds the tables that the user names one by one.
+type Named struct{ Nodes, Edges, Features, Labels string }
+
+// opener reads the file or folder at a path into a data set.
+type opener func(set *table.Dataset, path string) error
+
+// singleFiles holds the formats that have a whole graph in one file.
+var singleFiles = map[string]opener{".npz": numpy.Open, ".gml": markup.OpenGML, ".graphml": markup.OpenGraphML, ".xml": markup.OpenGraphML}
+
+// singlePattern matches those that are looked for in a folder.
+const singlePattern = `\.(npz|gml|graphml)`
+
+// folderLayouts holds the layouts of folders, each with the names that give it
+// away. The first that matches is taken; one with no opener is plain tables.
+var folderLayouts = []struct {
+	pattern string
+	open    func(*table.Dataset, folder) error
+}{
+	{tablePattern(nodeNames), nil},
+	{`\.(content|cites)`, openLINQS},
+	{`^out1_(node_feature_label|graph_edges)\.txt`, openGeomGCN},
+	{`_(graph_indicator|A)\.txt`, openTU},
+	{`^(node-feat|node-label|num-node-list)\.csv`, openOGB},
+	{tablePattern(edgeNames), nil},
+	{`^raw`, openOGB},
+	{singlePattern, openOnlyFile},
+}
+
+// Open recognises the data at path, which may be empty if the tables are named.
+// It gathers the nodes, and opens the other tables.
+func Open(set *table.Dataset, path string, named Named) error {
+	if path == "" {
+		return openTables(set, folder{}, named)
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return input.InFile(path, err)
+	}
+	if !info.IsDir() {
+		return addNamed(set, named, openSingleFile(set, path))
+	}
+	f, err := listFolder(path)
+	if err != nil {
+		return err
+	}
+	for _, layout := range folderLayouts {
+		if !f.has(layout.pattern) {
+			continue
+		}
+		if layout.open == nil || named.Nodes != "" {
+			break
+		}
+		return addNamed(set, named, layout.open(set, f))
+	}
+	return openTables(set, f, named)
+}
+
+func openSingleFile(set *table.Dataset, path string) error {
+	if open := singleFiles[extension(path)]; open != nil {
+		return open(set, path)
+	}
+	return input.Errorf(path, "a single file must be .npz, .gml or .graphml; for tables, give their folder, or name them with --nodes and --edges")
+}
+
+func openOnlyFile(set *table.Dataset, f folder) error {
+	path, err := f.optional(singlePattern, "name the one to read")
+	if err != nil {
+		return err
+	}
+	return openSingleFile(set, path)
+}
+
+// addNamed adds the named tables to data of another format, unless opening that failed.
+func addNamed(set *table.Dataset, named Named, err error) error {
+	switch {
+	case err != nil:
+	case named.Nodes != "" || named.Edges != "":
+		err = fmt.Errorf("it is %s data, whose nodes and edges --nodes and --edges cannot replace", set.Format)
+	case named.Features != "" && set.Features != nil:
+		err = errors.New("it has sparse features of its own, so --features cannot add any")
+	default:
+		err = openExtras(set, named.Features, named.Labels)
+	}
+	return input.InFile(set.Path, err)
+}

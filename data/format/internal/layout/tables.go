@@ -1,0 +1,186 @@
+package layout
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/table"
+)
+
+// The names of the tables in a folder.
+const (
+	nodeNames    = `nodes?|vertices|node_?list`
+	edgeNames    = `edges?|edge_?list|links|relationships`
+	featureNames = `features`
+	labelNames   = `labels`
+	tableEndings = `\.(csv|tsv|txt|tab|edgelist|parquet|pq)`
+)
+
+// tablePattern matches "nodes.csv", and also "bank_nodes.csv" and Gephi's "bank [Nodes].csv".
+func tablePattern(names string) string {
+	return `(^|[-_. \[])(` + names + `)\]?` + tableEndings
+}
+
+// TablesIn returns the files of a folder that could be read as part of a graph.
+func TablesIn(path string) ([]string, error) {
+	f, err := listFolder(path)
+	return f.matching(tablePattern(nodeNames + "|" + edgeNames + "|" + featureNames + "|" + labelNames)), err
+}
+
+// notOfNodes matches files such as edge_features.csv and graph_labels.csv.
+var notOfNodes = regexp.MustCompile(`(?i)(^|[-_. ])(edge|link|graph|class)(e?s)?[-_. ](features|labels)\.`)
+
+// findTable returns the table that an option names, or else the folder's.
+func findTable(f folder, named, names, flag string) (string, error) {
+	if named != "" {
+		return named, nil
+	}
+	pattern := `^(` + names + `)` + tableEndings
+	if !f.has(pattern) {
+		pattern = tablePattern(names)
+	}
+	return f.optional(pattern, "remove one, or choose with "+flag)
+}
+
+// openTables reads a folder of plain tables, or one from MUSAE.
+func openTables(set *table.Dataset, f folder, named Named) error {
+	ofNodes := folder{f.path, slices.DeleteFunc(slices.Clone(f.names), notOfNodes.MatchString)}
+	nodes, nodesErr := findTable(f, named.Nodes, nodeNames, "--nodes")
+	edges, edgesErr := findTable(f, named.Edges, edgeNames, "--edges")
+	features, featuresErr := findTable(ofNodes, named.Features, featureNames, "--features")
+	labels, labelsErr := findTable(ofNodes, named.Labels, labelNames, "--labels")
+	err := cmp.Or(nodesErr, edgesErr, featuresErr, labelsErr)
+	set.Format = "tables"
+	featureMaps := `(^|[-_.])features\.json`
+	if err == nil && nodes == "" && f.has(tablePattern("target")) {
+		set.Format = "MUSAE"
+		featureMaps = `\.json`
+		nodes, err = findTable(f, "", "target", "--nodes")
+	}
+	if err == nil && features == "" {
+		features, err = f.optional(featureMaps, "choose with --features")
+	}
+	switch {
+	case err != nil:
+	case nodes != "":
+		set.Nodes, err = gatherNodes(set, nodes)
+	default:
+		err = implyNodes(set, f, edges, labels)
+		labels = ""
+	}
+	if err != nil {
+		return err
+	}
+	if c := set.Nodes.Named("new_id"); set.Format == "MUSAE" && c != nil {
+		c.Convention = table.RoleID // what its edges and features refer to
+	}
+	if edges != "" {
+		if set.Edges, err = openEdges(set, edges); err != nil {
+			return err
+		}
+	} else if f.path != "" {
+		set.Warn("%s has no table named edges; name it with --edges", f.path)
+	}
+	return openExtras(set, features, labels)
+}
+
+// implyNodes stands in for a node table: the labels list some nodes, and the
+// edges imply the rest.
+func implyNodes(set *table.Dataset, f folder, edges, labels string) (err error) {
+	var t *table.Table
+	switch {
+	case labels != "":
+		t, err = openLabels(set, labels)
+	case edges != "" && set.Predicting:
+		t = set.NewTable(edges, "nodes", "id")
+	case edges != "":
+		err = input.Errorf(edges, "there are edges, but no nodes or labels; name a table of them with --nodes or --labels")
+	case f.path == "":
+		err = errors.New("no nodes were given; name a folder or file, or tables with --nodes and --edges")
+	case len(f.names) == 0:
+		err = input.Errorf(f.path, "the folder is empty; put nodes.csv and edges.csv in it")
+	default:
+		err = input.Errorf(f.path, "no graph was recognised among %s; save the tables as nodes.csv and edges.csv, or name them with --nodes and --edges", input.List(f.names))
+	}
+	if err != nil {
+		return err
+	}
+	set.AddsNodes = true
+	set.Note("there is no node table, so every id in the other tables is a node")
+	set.Nodes, err = t.Gather()
+	return err
+}
+
+func nodeVocabulary(r data.Reading) table.Vocabulary {
+	return table.NewVocabulary(table.IDKeys, table.LabelKeys, table.SplitKeys, []string{"index", r.ID, r.Label, r.Split})
+}
+
+// gatherNodes reads a node table, which must have a header.
+func gatherNodes(set *table.Dataset, path string) (table.Columns, error) {
+	t, err := OpenTable(set, path, "nodes", nodeVocabulary(set.Reading))
+	if err != nil {
+		return nil, err
+	}
+	if t.Headless {
+		return nil, t.Each(func(_ int, row table.Row) error {
+			return fmt.Errorf("no column is named id or label: the first row is %s. Add a header, or name the columns with --id and --label", input.List(row))
+		})
+	}
+	return t.Gather()
+}
+
+func openEdges(set *table.Dataset, path string) (*table.Table, error) {
+	r := set.Reading
+	chosen := []string{r.Source, r.Target, r.EdgeType, r.EdgeWeight}
+	return OpenTable(set, path, "edges", table.NewVocabulary(table.SourceKeys, table.TargetKeys, table.EdgeTypeKeys, table.WeightKeys, chosen))
+}
+
+// openExtras opens the tables of features and labels, where there are any.
+func openExtras(set *table.Dataset, features, labels string) (err error) {
+	if features != "" {
+		set.Features, err = openFeatures(set, features)
+	}
+	if labels != "" && err == nil {
+		set.Labels, err = openLabels(set, labels)
+	}
+	return err
+}
+
+// openFeatures opens a table of features, long or wide, or a JSON map of them.
+func openFeatures(set *table.Dataset, path string) (*table.Table, error) {
+	if extension(path) == ".json" {
+		return openFeatureMap(set, path)
+	}
+	t, err := OpenTable(set, path, "features", table.NewVocabulary(table.IDKeys, table.FeatureKeys, table.ValueKeys, []string{set.Reading.ID}))
+	if err != nil || len(t.Columns) == 0 {
+		return t, err
+	}
+	return t, assumeHeader(t, "a table of features needs a header: id,feature,value, or id and a column for each feature", "id", "feature", "value")
+}
+
+// openLabels opens a table of id, label and perhaps split.
+func openLabels(set *table.Dataset, path string) (*table.Table, error) {
+	t, err := OpenTable(set, path, "labels", nodeVocabulary(set.Reading))
+	if err != nil || len(t.Columns) == 0 {
+		return nil, cmp.Or(err, t.Errorf(0, "the table of labels is empty; export it again"))
+	}
+	return t, assumeHeader(t, "a table of labels needs the columns id and label", "id", "label", "split")
+}
+
+// assumeHeader names the columns of a table that has no header. The last of the
+// names is optional.
+func assumeHeader(t *table.Table, refusal string, names ...string) error {
+	switch width := len(t.Columns); {
+	case !t.Headless:
+	case width == len(names) || width == len(names)-1:
+		t.SetColumns(names[:width]...)
+	default:
+		return t.Errorf(0, "%s", refusal)
+	}
+	return nil
+}

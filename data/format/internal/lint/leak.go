@@ -1,0 +1,105 @@
+package lint
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/input"
+)
+
+// warnOfLeaks warns of each feature column that alone (almost) gives the label.
+// It only warns: it looks at test labels, which must not shape the model.
+//
+// This is a runs test. Sorted by any column, nodes of k classes change class at
+// least k - 1 times. A leak stays near that, and far below a random order.
+func warnOfLeaks(job *input.Job, g *data.Graph) {
+	sample := labelledSample(g, 3000)
+	sizes := make([]float64, len(g.Classes))
+	for _, node := range sample {
+		sizes[g.Labels[node]]++
+	}
+	classes := 0.0
+	byChance := float64(len(sample)) // the changes in a random order: n (1 - sum of squared shares)
+	for _, size := range sizes {
+		if size > 0 {
+			classes++
+			byChance -= size * size / float64(len(sample))
+		}
+	}
+	if byChance < 2*classes+8 {
+		return // too few labels to tell
+	}
+	values := make([]float64, len(sample))
+	order := make([]int, len(sample))
+	check := func(name string, value func(node int) float64) {
+		for i, node := range sample {
+			values[i] = value(node)
+			order[i] = i
+		}
+		slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(values[a], values[b]), a-b) })
+		changes := 0.0
+		for i := 1; i < len(order); i++ {
+			if g.Labels[sample[order[i]]] != g.Labels[sample[order[i-1]]] {
+				changes++
+			}
+		}
+		if changes-(classes-1) <= 0.15*(byChance-(classes-1)) {
+			job.Warn("the feature %q alone reproduces the label, or nearly; if it will not be known when predicting, use --ignore %s", name, shellescape.Quote(name))
+		}
+	}
+	for _, c := range g.Numbers {
+		check(c.Name, func(node int) float64 { return c.Values[node] })
+	}
+	for _, c := range g.Categories {
+		check(c.Name, func(node int) float64 { return float64(c.Codes[node]) })
+	}
+	for _, column := range suspectCounts(g, sample, sizes) {
+		check(g.Counts.Names[column], func(node int) float64 {
+			from, to := g.Counts.Start[node], g.Counts.Start[node+1]
+			if at, ok := slices.BinarySearch(g.Counts.Column[from:to], column); ok {
+				return float64(g.Counts.Value[from+at])
+			}
+			return 0
+		})
+	}
+}
+
+// suspectCounts returns the sparse features that are worth a check. Zero can
+// stand for one class only, so such a feature is present in most of the rest.
+func suspectCounts(g *data.Graph, sample []int, sizes []float64) (suspects []int32) {
+	if len(g.Counts.Names) == 0 {
+		return nil
+	}
+	largest := int32(slices.Index(sizes, slices.Max(sizes)))
+	inLargest, inRest := make([]float64, len(g.Counts.Names)), make([]float64, len(g.Counts.Names))
+	for _, node := range sample {
+		holders := inRest
+		if g.Labels[node] == largest {
+			holders = inLargest
+		}
+		for _, column := range g.Counts.Column[g.Counts.Start[node]:g.Counts.Start[node+1]] {
+			holders[column]++
+		}
+	}
+	for column := range inRest {
+		if inLargest[column] > 0.8*sizes[largest] || inRest[column] > 0.8*(float64(len(sample))-sizes[largest]) {
+			suspects = append(suspects, int32(column))
+		}
+	}
+	return suspects
+}
+
+// labelledSample returns some labelled nodes in random order.
+func labelledSample(g *data.Graph, most int) (sample []int) {
+	for node, label := range g.Labels {
+		if label != data.Unlabelled {
+			sample = append(sample, node)
+		}
+	}
+	rand.New(rand.NewPCG(0, 0)).Shuffle(len(sample), func(i, j int) { sample[i], sample[j] = sample[j], sample[i] })
+	return sample[:min(len(sample), most)]
+}

@@ -1,0 +1,54 @@
+// Package lint warns of what is probably a mistake in data that can be read:
+// leaks, near spellings and doubtful joins. It never changes the graph.
+package lint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/table"
+)
+
+// Graph warns of all that shows only in the finished graph.
+func Graph(set *table.Dataset, g *data.Graph, merges data.Merges) {
+	warnOfClasses(set.Job, g.Classes)
+	if need := input.TrainingMemory(g); 2*need > set.Memory.Limit && !set.Predicting {
+		set.Warn("one fit is estimated at %s, and tuning can take twice that, which is over the limit of %s; train with --no-tune",
+			humanize.IBytes(uint64(need)), humanize.IBytes(uint64(set.Memory.Limit)))
+	}
+	if merges.UnequalWeights > 0 {
+		set.Edges.Warn("merged %s into a heavier one between the same nodes; weights are not added up", input.Count(merges.UnequalWeights, "edge"))
+	}
+	if t := set.Features; t != nil && merges.RepeatedCounts > 0 && t.Columns.WithRole(table.RoleValue) != nil {
+		t.Warn("added the values of %s to others of the same node and feature", input.Count(merges.RepeatedCounts, "row"))
+	}
+	warnOfLeaks(set.Job, g)
+	if g.Edges.Len() == 0 {
+		set.Warn("the graph has no edges, so each node is judged by its own features alone")
+	}
+	unlabelled := 0
+	for node, split := range g.Splits {
+		if split != data.NoSplit && g.Labels[node] == data.Unlabelled {
+			unlabelled++
+		}
+	}
+	if unlabelled > 0 && !set.Predicting {
+		set.Warn("%s with a split but no label cannot be used for training or testing", input.Count(unlabelled, "node"))
+	}
+}
+
+// totalKeys holds what spreadsheets call a row of totals.
+var totalKeys = strings.Fields(`total totals grandtotal subtotal sum summe gesamt gesamtsumme gesamtergebnis ergebnis insgesamt
+	totalgénéral somme totalgeneral suma totalgeral soma totale totalecomplessivo totaal eindtotaal summa totalt totalsumma
+	ialt yhteensä razem sumakońcowa celkem celkovýsoučet összesen toplam geneltoplam итого итог общийитог всего 合計 総計 合计 总计 합계`)
+
+// Total warns if the last of the ids in column c is a spreadsheet's row of totals.
+func Total(c *table.Column, ids []string) {
+	if last := len(ids) - 1; last >= 0 && slices.Contains(totalKeys, strings.TrimSuffix(table.Key(ids[last]), ":")) {
+		c.Table.Job.Warn("%v", c.Errorf(last, "the last row, %s, was read as a node; remove it if it is a total", input.Quote(ids[last])))
+	}
+}

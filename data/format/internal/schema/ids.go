@@ -1,0 +1,183 @@
+package schema
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/lint"
+	"github.com/ballast-ml/ballast/data/format/internal/number"
+	"github.com/ballast-ml/ballast/data/format/internal/table"
+	"github.com/ballast-ml/ballast/data/internal/missing"
+	"github.com/ballast-ml/ballast/data/internal/naming"
+)
+
+// nodeIDs numbers the nodes of a data set by their rows. Nodes that only other
+// tables name come after.
+type nodeIDs struct {
+	naming.Index
+	set *table.Dataset
+}
+
+// readIDs finds the id column and reads it.
+func readIDs(set *table.Dataset) (*nodeIDs, error) {
+	cs := set.Nodes
+	if len(cs) == 0 || cs[0].Len() == 0 && !(set.Predicting && set.AddsNodes) {
+		return nil, set.Tables[0].Errorf(0, "there are no nodes; check that the export is complete")
+	}
+	if err := choose(cs, choice{table.RoleID, "--id", set.Reading.ID, true}); err != nil {
+		return nil, err
+	}
+	isChosen := cs.WithRole(table.RoleID) != nil
+	c, err := claimID(cs)
+	if err != nil {
+		return nil, err
+	}
+	ids := &nodeIDs{newIndex(c), set}
+	for row, id := range c.Texts() {
+		if len(id) == 0 {
+			return nil, c.Errorf(row, "the node has no id in column %q; give it one, or remove the row", c.Heading)
+		}
+		earlier := int(ids.Code(id))
+		if earlier != row {
+			return nil, c.Errorf(row, "the id %s is repeated from %s %d; keep one row for each node, or choose another column with --id",
+				input.Quote(id), c.Table.Unit, c.Line(earlier))
+		}
+	}
+	lint.Total(c, ids.Names)
+	if !isChosen && slices.Contains(table.RowIndexKeys, c.Key) {
+		if rival := idCandidates(cs).First(ids.isPermutedIn); rival != nil {
+			return nil, c.Table.Errorf(0, "the edges could refer to the row index or to column %q; choose with --id %s or --id %s", rival.Heading, c.Flag(), rival.Flag())
+		}
+	}
+	c.Release()
+	return ids, nil
+}
+
+// newIndex returns an empty index with room for the cells of a column.
+func newIndex(c *table.Column) naming.Index {
+	return naming.Index{Names: make([]string, 0, c.Len()), Bound: 8*c.Len() + 1<<20}
+}
+
+// idCandidates returns the free columns that the user has given no other use.
+func idCandidates(cs table.Columns) table.Columns {
+	r := cs[0].Table.Job.Reading
+	taken := table.NewVocabulary([]string{r.Label, r.Split, r.Example}, r.Ignore, r.Numeric, r.Categorical, r.Counts)
+	return cs.Free().All(func(c *table.Column) bool { return !taken[c.Key] || c.Convention == table.RoleID })
+}
+
+// claimID returns the id column: the one chosen, one of a usual name, the only
+// one named like "user_id" that never repeats, or else a row index.
+func claimID(cs table.Columns) (*table.Column, error) {
+	candidates := idCandidates(cs)
+	c := cmp.Or(cs.WithRole(table.RoleID), candidates.Usual(table.RoleID, table.IDKeys...))
+	if c == nil {
+		qualified := candidates.All(func(c *table.Column) bool {
+			return table.QualifiedID.MatchString(c.Name) && !slices.Contains(table.GraphKeys, c.Key)
+		})
+		distinct := qualified.All(isDistinct)
+		rowIndex := candidates.Usual(table.RoleID, table.RowIndexKeys...)
+		switch {
+		case len(distinct) == 1:
+			c = distinct[0]
+		case len(distinct) == 0 && rowIndex != nil:
+			c = rowIndex
+		case len(qualified) == 1: // its repeat or blank is reported with its line
+			c = qualified[0]
+		default:
+			return nil, cs[0].Table.Errorf(0, "no column is named id; choose one of %s with --id", cs)
+		}
+	}
+	c.Role = table.RoleID
+	return c, nil
+}
+
+// claimReference returns the column by which another table names the nodes.
+func claimReference(t *table.Table) (*table.Column, error) {
+	if c := t.Columns.Free().Named(t.Job.Reading.ID); c != nil && t.Job.Reading.ID != "" {
+		c.Role = table.RoleID
+	}
+	return claimID(t.Columns)
+}
+
+// isDistinct reports whether every row has a value of its own.
+func isDistinct(c *table.Column) bool {
+	seen := newIndex(c)
+	for row, cell := range c.Texts() {
+		if len(cell) == 0 || int(seen.Code(cell)) != row {
+			return false
+		}
+	}
+	return true
+}
+
+// isPermutedIn reports whether a named column holds nearly all of the ids, but
+// in other rows. Edges would fit either, and nothing later would show which they mean.
+func (ids *nodeIDs) isPermutedIn(c *table.Column) bool {
+	listed, inPlace := 0, 0
+	for row, cell := range c.Texts() {
+		node := int(ids.Find(cell))
+		if node >= 0 {
+			listed++
+		}
+		if node == row {
+			inPlace++
+		}
+	}
+	return c.Key != "" && inPlace < c.Len() && listed*10 >= len(ids.Names)*9 && isDistinct(c)
+}
+
+// references resolves the node ids in the rows of one table, and counts those
+// that name no node.
+type references struct {
+	ids   *nodeIDs
+	table *table.Table
+
+	line int // of the first id that was not listed
+	id   string
+}
+
+// node returns the node with this id, or -1.
+func (r *references) node(line int, id []byte) int32 {
+	if node := r.ids.Find(id); node >= 0 {
+		return node
+	}
+	if r.line == 0 {
+		r.line, r.id = line, string(id)
+	}
+	if !r.ids.set.AddsNodes || missing.Cell(id) {
+		return -1
+	}
+	r.table.AddedNodes++
+	r.table.Job.Memory.Spent += input.NodeCost // checked with the row
+	return r.ids.Code(id)
+}
+
+// areHeadings reports whether cells of a table without a known header are words
+// that name no node, as those of a header would be.
+func (r *references) areHeadings(cells ...[]byte) bool {
+	return r.table.Headless && !slices.ContainsFunc(cells, func(cell []byte) bool { return number.IsPlain(cell) || r.ids.Find(cell) >= 0 })
+}
+
+// settle warns of the rows that were dropped, or refuses if there are too many.
+func (r *references) settle(noun string) error {
+	if r.line == 0 {
+		return nil
+	}
+	t := r.table
+	first := fmt.Sprintf("the first is %s on %s %d%s", input.Quote(r.id), t.Unit, r.line, lint.NearMiss(r.id, r.ids.Names, r.ids.set.Nodes))
+	if t.AddedNodes > 0 && t.Job.Reading.AddMissingNodes {
+		t.Warn("added %s that the node table does not list; %s", input.Count(t.AddedNodes, "node"), first)
+	}
+	if t.Dropped*20 > t.Rows {
+		return t.Errorf(r.line, "%s of %s name a node that is not listed, which is over 5%%; %s. Choose the right column with --id, or keep them with --add-missing-nodes",
+			humanize.Comma(int64(t.Dropped)), input.Count(t.Rows, noun), first)
+	}
+	if t.Dropped > 0 {
+		t.Warn("dropped %s with a node that is not listed; %s. --add-missing-nodes keeps them", input.Count(t.Dropped, noun), first)
+	}
+	return nil
+}

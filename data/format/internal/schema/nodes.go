@@ -1,0 +1,93 @@
+package schema
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/number"
+	"github.com/ballast-ml/ballast/data/format/internal/table"
+	"github.com/ballast-ml/ballast/data/internal/naming"
+)
+
+// readNodes gives every column of the nodes a role and reads it.
+func readNodes(cs table.Columns, g *data.Graph, counts *triples) error {
+	r := g.Reading
+	err := applyFlags(cs, choice{table.RoleLabel, "--label", r.Label, true}, choice{table.RoleSplit, "--split", r.Split, true}, choice{table.RoleGraph, "--graph", r.Example, true})
+	if err != nil {
+		return err
+	}
+	if err := declareKinds(cs, r); err != nil {
+		return err
+	}
+	others := cs.All(func(c *table.Column) bool { return !c.Declared })
+	setAside(others)
+	for _, read := range []func(table.Columns, *data.Graph) error{readLabels, readSplits, readExamples} {
+		if err := read(others, g); err != nil {
+			return err
+		}
+	}
+	features := featureReader{job: cs[0].Table.Job, graph: g, counts: counts}
+	return features.read(cs.Free())
+}
+
+// savedIndex matches the names that R gives to row names which it reads back.
+var savedIndex = regexp.MustCompile(`^X(\.\d+)?$`)
+
+// setAside ignores the columns that describe the export and not the node.
+func setAside(cs table.Columns) {
+	fromGephi := cs.First(func(c *table.Column) bool { return c.Key == "timeset" }) != nil
+	for _, c := range cs.Free() {
+		switch {
+		case slices.Contains(table.RowIndexKeys, c.Key):
+			spareID(c, "a row index, or a column without a name")
+		case savedIndex.MatchString(c.Heading) && countsRows(c):
+			spareID(c, "a row index")
+			c.Table.Note("left out column %q: it numbers the rows, as R does. --numeric %[1]s keeps it", c.Name)
+		case c.Convention == table.RoleID || c.Key == "id" || c.Key == "nodeid" || c.Key == "newid":
+			spareID(c, "another id")
+		case c.Convention == table.RoleNodeType:
+			c.Ignore("a node type; --label makes it the class")
+		case c.Convention == table.RoleCaption, fromGephi && c.Key == "label":
+			spareID(c, "a caption; --label makes it the class")
+		case c.Key == "timeset":
+			c.Ignore("Gephi's times")
+		}
+	}
+}
+
+// spareID ignores a column but keeps its cells, to tell the user if the edges
+// turn out to refer to them.
+func spareID(c *table.Column, why string) { c.Role, c.Note = table.RoleIgnored, why }
+
+// countsRows reports whether a column holds 1, 2, 3 and so on.
+func countsRows(c *table.Column) bool {
+	for row, cell := range c.Texts() {
+		if value, ok := number.ParsePlain(cell, '.'); !ok || value != float64(row+1) {
+			return false
+		}
+	}
+	return c.Len() > 1
+}
+
+// readExamples reads which of many graphs each node is in.
+func readExamples(cs table.Columns, g *data.Graph) error {
+	c := cs.WithRole(table.RoleGraph)
+	if g.Reading.Example == "" {
+		c = cs.Claim(table.RoleGraph, table.GraphKeys...)
+	}
+	if c == nil {
+		return nil
+	}
+	examples := naming.Index{Bound: 1 << 20}
+	g.ExampleOf = slices.Repeat([]int32{-1}, g.Nodes())
+	for row, cell := range c.Texts() {
+		if len(cell) == 0 {
+			return c.Errorf(row, "column %q does not say which graph this node is in; fill it in, or use --ignore %s", c.Name, c.Flag())
+		}
+		g.ExampleOf[row] = examples.Code(cell)
+	}
+	g.Examples = examples.Names
+	c.Release()
+	return nil
+}

@@ -1,0 +1,136 @@
+// Package schema makes a graph of tables: it gives each column its role, joins
+// the tables by node id, and reads labels, splits, features and edges.
+package schema
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/table"
+)
+
+// Build reads the tables of a data set as a graph, in canonical form.
+func Build(set *table.Dataset) (*data.Graph, data.Merges, error) {
+	g := &data.Graph{Reading: set.Reading}
+	if err := readTables(set, g); err != nil {
+		return nil, data.Merges{}, input.InFile(set.Path, err)
+	}
+	merges, err := g.Canonicalise()
+	if err == nil {
+		err = cmp.Or(checkClasses(set, g), checkMemory(set.Job, g))
+	}
+	return g, merges, input.InFile(set.Path, err)
+}
+
+// readTables fills in g in the order of the input.
+func readTables(set *table.Dataset, g *data.Graph) error {
+	ids, err := readIDs(set)
+	if err != nil {
+		return err
+	}
+	if err := joinTables(set, ids); err != nil {
+		return err
+	}
+	g.IDs = ids.Names
+	counts := newTriples(set.FeatureNames)
+	if err := readNodes(set.Nodes, g, counts); err != nil {
+		return err
+	}
+	if err := checkMemory(set.Job, g); err != nil {
+		return err
+	}
+	if err := readEdges(set.Edges, ids, g); err != nil {
+		return err
+	}
+	if err := readCounts(set.Features, ids, counts); err != nil {
+		return err
+	}
+	if err := cmp.Or(checkOptionsUsed(set), padAddedNodes(g, ids)); err != nil {
+		return err
+	}
+	applyUnlabelledAs(set, g)
+	g.Counts = counts.byRows(g.Nodes())
+	return nil
+}
+
+// checkOptionsUsed refuses options that have no effect, as after a typing slip.
+func checkOptionsUsed(set *table.Dataset) error {
+	if set.Predicting {
+		return nil
+	}
+	for _, name := range set.Reading.Ignore {
+		if set.Nodes.Named(name) == nil && (set.Edges == nil || set.Edges.Columns.Named(name) == nil) {
+			return fmt.Errorf("there is no column %q for --ignore", name)
+		}
+	}
+	if set.Reading.SplitIndex > 0 && !set.OffersSplits {
+		return fmt.Errorf("--split-index is %d, but the data has no splits to choose from", set.Reading.SplitIndex)
+	}
+	return nil
+}
+
+func checkMemory(job *input.Job, g *data.Graph) error {
+	if need := input.TrainingMemory(g); need > job.Memory.Limit {
+		return fmt.Errorf("%w (training is estimated at %s or more)", job.Memory.Exceeded(), humanize.IBytes(uint64(need)))
+	}
+	return nil
+}
+
+// padAddedNodes gives the nodes that only edges or features named no label, no
+// split and missing features, and the graph of their listed neighbours.
+func padAddedNodes(g *data.Graph, ids *nodeIDs) error {
+	added := len(ids.Names) - g.Nodes()
+	if err := ids.set.Memory.Spend(added * (8*len(g.Numbers) + 4*len(g.Categories))); err != nil {
+		return err
+	}
+	g.IDs = ids.Names
+	n := g.Nodes()
+	g.Labels = pad(g.Labels, n, data.Unlabelled)
+	if g.Splits != nil {
+		g.Splits = pad(g.Splits, n, data.NoSplit)
+	}
+	for i, c := range g.Numbers {
+		g.Numbers[i].Values = pad(c.Values, n, math.NaN())
+	}
+	for i, c := range g.Categories {
+		g.Categories[i].Codes = pad(c.Codes, n, -1)
+	}
+	if g.ExampleOf == nil {
+		return nil
+	}
+	g.ExampleOf = pad(g.ExampleOf, n, -1)
+	listed := slices.Clone(g.ExampleOf)
+	for e, source := range g.Edges.Source {
+		target := g.Edges.Target[e]
+		if example := max(listed[source], listed[target]); example >= 0 {
+			g.ExampleOf[source], g.ExampleOf[target] = example, example
+		}
+	}
+	if node := slices.Index(g.ExampleOf, -1); node >= 0 {
+		return fmt.Errorf("nothing says which graph the node %s is in; list it in the node table", input.Quote(g.IDs[node]))
+	}
+	return nil
+}
+
+// pad extends values to the given length.
+func pad[T any](values []T, length int, filler T) []T {
+	values = slices.Grow(values, max(0, length-len(values)))
+	for len(values) < length {
+		values = append(values, filler)
+	}
+	return values
+}
+
+// push appends by doubling, which leaves less garbage than append's small steps.
+func push(values []int32, value int32) []int32 {
+	if len(values) == cap(values) {
+		values = append(make([]int32, 0, 2*len(values)+64), values...)
+	}
+	return append(values, value)
+}

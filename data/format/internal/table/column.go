@@ -1,0 +1,189 @@
+package table
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"iter"
+	"sort"
+	"strconv"
+
+	"al.essio.dev/pkg/shellescape"
+)
+
+// Column is a column of a table and, once they are gathered, its cells. Their
+// use cannot be told until all have been seen, so they are packed end to end.
+type Column struct {
+	Header
+	Table    *Table
+	Position int // from 0
+	Type     Type
+
+	Role     Role
+	Note     string // for the report
+	Declared bool   // the Reading names it as a feature
+
+	chunks  [][]byte // of cells, each after its length
+	rows    int
+	lines   *LineMap
+	spelled []byte // the text of the last typed cell
+}
+
+// Len returns the number of cells.
+func (c *Column) Len() int { return c.rows }
+
+// Add appends a cell of the column's type.
+func (c *Column) Add(cell []byte) {
+	need := len(cell) + binary.MaxVarintLen32
+	last := len(c.chunks) - 1
+	if last < 0 || cap(c.chunks[last])-len(c.chunks[last]) < need {
+		c.chunks = append(c.chunks, make([]byte, 0, max(need, 32<<min(len(c.chunks), 11))))
+		last++
+	}
+	c.chunks[last] = append(binary.AppendUvarint(c.chunks[last], uint64(len(cell))), cell...)
+	c.rows++
+}
+
+// Keep stores a row's cell, for the one column of a table that is kept while
+// the others are only scanned.
+func (c *Column) Keep(line int, row Row) {
+	c.Add(row[c.Position])
+	c.lines.Add(line)
+}
+
+// Release frees the cells, which are blank from then on.
+func (c *Column) Release() { c.chunks = nil }
+
+// Ignore gives the column no use, and frees its cells.
+func (c *Column) Ignore(why string) {
+	c.Role, c.Note = RoleIgnored, why
+	c.Release()
+}
+
+// Reserve keeps the column from being a feature, but lets a flag give it a role.
+func (c *Column) Reserve(why string) { c.Convention, c.Note = RoleIgnored, why }
+
+// Cells yields each row's number and its cell as it is stored.
+func (c *Column) Cells() iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		walk := cursor{chunks: c.chunks}
+		for row := range c.rows {
+			if !yield(row, walk.next()) {
+				return
+			}
+		}
+	}
+}
+
+// Texts yields each row's number and its cell as text, valid until the next.
+func (c *Column) Texts() iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		for row, cell := range c.Cells() {
+			if !yield(row, c.text(cell)) {
+				return
+			}
+		}
+	}
+}
+
+func (c *Column) text(cell []byte) []byte {
+	if c.Type == Text {
+		return cell
+	}
+	c.spelled = c.Type.AppendText(c.spelled[:0], cell)
+	return c.spelled
+}
+
+// Slice returns all the cells as they are stored.
+func (c *Column) Slice() [][]byte {
+	cells := make([][]byte, c.rows)
+	for row, cell := range c.Cells() {
+		cells[row] = cell
+	}
+	return cells
+}
+
+// Rewrite replaces the cells by n others, which may be parts of the old ones.
+func (c *Column) Rewrite(n int, cell func(row int, old [][]byte) []byte) {
+	old := c.Slice()
+	c.chunks, c.rows = nil, 0
+	for row := range n {
+		c.Add(cell(row, old))
+	}
+}
+
+// Line returns the line of a row, or 0 if the table had no such row.
+func (c *Column) Line(row int) int { return c.lines.at(row) }
+
+// Errorf returns an error at the line of a row.
+func (c *Column) Errorf(row int, format string, args ...any) error {
+	return c.Table.Errorf(c.Line(row), format, args...)
+}
+
+// Doubt warns of the first few columns under each topic, since a table may
+// have thousands alike.
+func (c *Column) Doubt(topic, format string, args ...any) {
+	const most = 5
+	doubts := c.Table.Job.Doubts
+	doubts[topic]++
+	if doubts[topic] <= most {
+		c.Table.Warn("in column %q, %s", c.Name, fmt.Sprintf(format, args...))
+	} else if doubts[topic] == most+1 {
+		c.Table.Warn("further columns have doubtful %s, starting with %q", topic, c.Name)
+	}
+}
+
+// Flag returns what names the column on a command line: its name, quoted for a
+// shell, or without one its position from 1.
+func (c *Column) Flag() string {
+	return shellescape.Quote(cmp.Or(c.Name, strconv.Itoa(c.Position+1)))
+}
+
+// cursor walks a column, and yields blanks after its end.
+type cursor struct {
+	chunk  []byte
+	chunks [][]byte
+}
+
+func (c *cursor) next() []byte {
+	if len(c.chunk) == 0 {
+		if len(c.chunks) == 0 {
+			return nil
+		}
+		c.chunk, c.chunks = c.chunks[0], c.chunks[1:]
+	}
+	length, start := uint64(c.chunk[0]), 1
+	if length >= 0x80 {
+		length, start = binary.Uvarint(c.chunk)
+	}
+	end := start + int(length)
+	cell := c.chunk[start:end:end]
+	c.chunk = c.chunk[end:]
+	return cell
+}
+
+// LineMap gives the line of each row. It stores only the breaks in the count.
+type LineMap struct {
+	Rows   int
+	last   int
+	breaks []lineBreak
+}
+
+type lineBreak struct{ row, line int }
+
+// Add records the line of the next row.
+func (m *LineMap) Add(line int) {
+	if m.Rows == 0 || line != m.last+1 {
+		m.breaks = append(m.breaks, lineBreak{m.Rows, line})
+	}
+	m.Rows++
+	m.last = line
+}
+
+func (m *LineMap) at(row int) int {
+	i := sort.Search(len(m.breaks), func(i int) bool { return m.breaks[i].row > row })
+	if i == 0 || row >= m.Rows {
+		return 0
+	}
+	return m.breaks[i-1].line + row - m.breaks[i-1].row
+}
