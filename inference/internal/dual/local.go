@@ -5,13 +5,13 @@ import "slices"
 // nobody stands for no node.
 const nobody = -1
 
-// localSearch improves labellings by local search.
+// localSearch improves labellings by changing a few nodes at a time.
 type localSearch struct {
 	*graph
 	pending *worklist
-	moves   []move // since the last kick
-	effort  int    // the arcs that may still be examined
-	given   []float64
+	moves   []move    // since the last kick
+	effort  int       // the arcs that may still be examined
+	given   []float64 // by state: the costs that condition last set
 }
 
 type move struct{ node, from int32 }

@@ -2,8 +2,7 @@ package dual
 
 import "slices"
 
-// trws runs TRW-S, sequential tree-reweighted message passing
-// (Kolmogorov, 2006).
+// trws runs TRW-S, sequential tree-reweighted message passing (Kolmogorov, 2006).
 // With b_i the sum of node i's costs and its incoming messages, a pass in
 // either direction sends each neighbour j that is still to come
 //
