@@ -18,10 +18,10 @@ func TestBaselinesUseWhatTheyShouldOnAReshuffledGraph(t *testing.T) {
 		t.Errorf("reshuffling should move the splits and keep their sizes: %+v", g.Summary())
 	}
 	// The features alone are right 62% of the time at best; the edges far more often.
-	if got, err := regression(t.Context(), g); err != nil || got < 0.52 || got > 0.72 {
-		t.Errorf("logistic regression scores %g, with the error %v", got, err)
+	if got := regression(g); got < 0.52 || got > 0.72 {
+		t.Errorf("logistic regression scores %g", got)
 	}
-	if got, err := propagation(t.Context(), g); err != nil || got < 0.9 {
-		t.Errorf("label propagation scores %g, with the error %v", got, err)
+	if got := propagation(g); got < 0.9 {
+		t.Errorf("label propagation scores %g", got)
 	}
 }

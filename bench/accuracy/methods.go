@@ -1,44 +1,31 @@
 package main
 
 import (
-	"context"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/ballast-ml/ballast/bench/internal/lab"
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/model"
 )
 
-func ballast(ctx context.Context, g *data.Graph) (float64, error) {
-	return trained(ctx, g, learn.Options{})
-}
+func ballast(g *data.Graph) float64 { return trained(g, learn.Options{}) }
 
 // regression is multinomial logistic regression, which is what the model is with
 // the log loss and no edges. It gets the same features and the same tuning.
-func regression(ctx context.Context, g *data.Graph) (float64, error) {
+func regression(g *data.Graph) float64 {
 	bare := *g
 	bare.Edges = data.Edges{}
-	return trained(ctx, &bare, learn.Options{Loss: learn.Log})
+	return trained(&bare, learn.Options{Loss: learn.Log})
 }
 
-func trained(ctx context.Context, g *data.Graph, options learn.Options) (float64, error) {
-	m, err := learn.Train(ctx, g, options)
-	if err != nil {
-		return 0, err
-	}
-	p, err := m.Predict(ctx, g, model.Options{})
-	if err != nil {
-		return 0, err
-	}
-	e, err := learn.Evaluate(p, "")
-	if err != nil {
-		return 0, err
-	}
-	return headline(e.Metrics), nil
+func trained(g *data.Graph, options learn.Options) float64 {
+	p := lab.Must(lab.Train(g, options).Predict(lab.Context, g, model.Options{}))
+	return headline(lab.Must(learn.Evaluate(p, "")).Metrics)
 }
 
 func headline(m eval.Metrics) float64 {
@@ -50,7 +37,7 @@ func headline(m eval.Metrics) float64 {
 
 // propagation is the label spreading of Zhou and others (2004), with alpha chosen
 // on the validation labels.
-func propagation(_ context.Context, g *data.Graph) (test float64, _ error) {
+func propagation(g *data.Graph) (test float64) {
 	best := math.Inf(-1)
 	for _, alpha := range []float64{0.9, 0.5, 0.99} {
 		probabilities := spread(g, alpha)
@@ -58,7 +45,7 @@ func propagation(_ context.Context, g *data.Graph) (test float64, _ error) {
 			best, test = validation, score(g, probabilities, data.Test)
 		}
 	}
-	return test, nil
+	return test
 }
 
 // spread iterates F = alpha D^-1/2 A D^-1/2 F + Y. A node that no label reaches

@@ -6,11 +6,11 @@
 package main
 
 import (
-	"context"
 	"flag"
 	"fmt"
-	"log"
 	"os"
+
+	"github.com/ballast-ml/ballast/bench/internal/lab"
 )
 
 // experiment holds the settings of a run.
@@ -22,6 +22,7 @@ type experiment struct {
 }
 
 func main() {
+	defer lab.Report()
 	var e experiment
 	flag.StringVar(&e.images, "images", "docs/images", "the folder for the plots")
 	flag.IntVar(&e.trials, "trials", 200, "coverage trials of each certificate")
@@ -32,12 +33,10 @@ func main() {
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	run := map[string]func(context.Context) error{"coverage": e.coverage, "generalisation": e.generalisation}[flag.Arg(0)]
+	run := map[string]func(){"coverage": e.coverage, "generalisation": e.generalisation}[flag.Arg(0)]
 	if run == nil || flag.NArg() != 1 || e.trials < 1 || e.largest < shortestChain {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if err := run(context.Background()); err != nil {
-		log.Fatal(err)
-	}
+	run()
 }

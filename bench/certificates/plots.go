@@ -15,6 +15,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
+
+	"github.com/ballast-ml/ballast/bench/internal/lab"
 )
 
 // The colours are Okabe and Ito's, which readers with colour blindness can tell
@@ -35,18 +37,15 @@ func newPanel(title, x, y string) *plot.Plot {
 }
 
 // slackPanel is a histogram of the bound less the risk, with a line at 0.
-func slackPanel(title string, slack []float64) (*plot.Plot, error) {
+func slackPanel(title string, slack []float64) *plot.Plot {
 	p := newPanel(title, "bound less true risk (fails below 0)", "trials")
 	p.Add(&plotter.Histogram{Bins: bins(slack), FillColor: blue, LineStyle: draw.LineStyle{Color: blue, Width: 0.5}})
 	p.Y.Tick.Marker = plot.TickerFunc(wholeTicks)
-	zero, err := plotter.NewLine(plotter.XYs{{}, {Y: p.Y.Max}})
-	if err != nil {
-		return nil, err
-	}
+	zero := lab.Must(plotter.NewLine(plotter.XYs{{}, {Y: p.Y.Max}}))
 	zero.Color, zero.Width = vermilion, 1.5
 	p.Add(zero)
 	p.X.Min -= (p.X.Max - p.X.Min) / 20
-	return p, nil
+	return p
 }
 
 // bins counts values between multiples of one width, so that no bin straddles 0.
@@ -78,7 +77,7 @@ func wholeTicks(_, most float64) (ticks []plot.Tick) {
 }
 
 // linePanel draws some figures on logarithmic axes, with a dashed line at 1.
-func linePanel(title, setting string, rows []row, columns ...int) (*plot.Plot, error) {
+func linePanel(title, setting string, rows []row, columns ...int) *plot.Plot {
 	const floor = 1e-6 // a gap can be 0
 	p := newPanel(title, setting, "")
 	one := plotter.NewFunction(func(float64) float64 { return 1 })
@@ -90,9 +89,7 @@ func linePanel(title, setting string, rows []row, columns ...int) (*plot.Plot, e
 			points = append(points, plotter.XY{X: r.setting, Y: max(floor, r.figures[column])})
 		}
 		line, marks, err := plotter.NewLinePoints(points)
-		if err != nil {
-			return nil, err
-		}
+		lab.Check(err)
 		line.Color, line.Width = colours[column], 1.5
 		marks.Color, marks.Shape = colours[column], plotutil.Shape(column)
 		p.Add(line, marks)
@@ -105,11 +102,11 @@ func linePanel(title, setting string, rows []row, columns ...int) (*plot.Plot, e
 	// Extend the axis, so that the legend covers no line.
 	p.Legend.Top = true
 	p.Y.Max = p.Y.Max * math.Pow(p.Y.Max/p.Y.Min, 0.08*float64(len(columns)))
-	return p, nil
+	return p
 }
 
 // save draws panels side by side.
-func (e experiment) save(name string, panels ...*plot.Plot) error {
+func (e experiment) save(name string, panels ...*plot.Plot) {
 	count := vg.Length(len(panels))
 	canvas := vgimg.New((3+2.4*count)*vg.Inch, (5.2-0.7*count)*vg.Inch)
 	tiles := draw.Tiles{Rows: 1, Cols: len(panels), PadX: 16, PadTop: 6, PadBottom: 6, PadLeft: 6, PadRight: 12}
@@ -117,11 +114,7 @@ func (e experiment) save(name string, panels ...*plot.Plot) error {
 		panels[at].Draw(cell)
 	}
 	var picture bytes.Buffer
-	if _, err := (vgimg.PngCanvas{Canvas: canvas}).WriteTo(&picture); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(e.images, 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(e.images, name), picture.Bytes(), 0o666)
+	lab.Must(vgimg.PngCanvas{Canvas: canvas}.WriteTo(&picture))
+	lab.Check(os.MkdirAll(e.images, 0o777))
+	lab.Check(os.WriteFile(filepath.Join(e.images, name), picture.Bytes(), 0o666))
 }

@@ -1,9 +1,9 @@
 package main
 
 import (
-	"context"
 	"fmt"
 
+	"github.com/ballast-ml/ballast/bench/internal/lab"
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
 	"github.com/ballast-ml/ballast/learn"
@@ -19,8 +19,8 @@ const stay, dependence = 0.75, 2
 const freshSeed = 1 << 40
 
 // chain returns a fully labelled chain with two classes and one noisy feature.
-func chain(nodes int, seed uint64) (*data.Graph, error) {
-	return synth.Chain(synth.Options{Size: nodes, Classes: 2, Homophily: stay, Dims: 1, Signal: 2.4, Train: 1, Seed: seed})
+func chain(nodes int, seed uint64) *data.Graph {
+	return lab.Must(synth.Chain(synth.Options{Size: nodes, Classes: 2, Homophily: stay, Dims: 1, Signal: 2.4, Train: 1, Seed: seed}))
 }
 
 // trial is a model's prediction on its own training graph, with its certificates.
@@ -30,23 +30,14 @@ type trial struct {
 }
 
 // try trains without tuning, and makes sure that the first kind asked for is valid.
-func (e experiment) try(ctx context.Context, g *data.Graph, lambda float64, options certify.Options) (t trial, err error) {
-	m, err := learn.Train(ctx, g, learn.Options{NoTune: true, Lambda: lambda, Workers: e.workers})
-	if err != nil {
-		return t, err
-	}
-	t.Prediction, err = m.Predict(ctx, g, model.Options{Evidence: model.EvidenceNone, Workers: e.workers})
-	if err != nil {
-		return t, err
-	}
-	t.Report, err = certify.Certify(ctx, t.Prediction, options)
-	if err != nil {
-		return t, err
-	}
+func (e experiment) try(g *data.Graph, lambda float64, options certify.Options) (t trial) {
+	m := lab.Train(g, learn.Options{NoTune: true, Lambda: lambda, Workers: e.workers})
+	t.Prediction = lab.Must(m.Predict(lab.Context, g, model.Options{Evidence: model.EvidenceNone, Workers: e.workers}))
+	t.Report = lab.Must(certify.Certify(lab.Context, t.Prediction, options))
 	if c := t.Find(options.Kinds[0]); !c.Valid {
-		return t, fmt.Errorf("%s: %s", c.Kind, c.Claim)
+		lab.Check(fmt.Errorf("%s: %s", c.Kind, c.Claim))
 	}
-	return t, nil
+	return t
 }
 
 func (t trial) bound(kind certify.Kind) float64 { return float64(t.Find(kind).RiskBound) }
@@ -64,18 +55,8 @@ func errorOn(p *model.Prediction, split data.Split) float64 {
 }
 
 // tryChain trains on a new chain, and also returns the model's error on the fresh one.
-func (e experiment) tryChain(ctx context.Context, nodes int, seed uint64, lambda float64, fresh *data.Graph, kinds ...certify.Kind) (t trial, risk float64, err error) {
-	g, err := chain(nodes, seed)
-	if err != nil {
-		return t, 0, err
-	}
-	t, err = e.try(ctx, g, lambda, certify.Options{Kinds: kinds, Dependence: dependence})
-	if err != nil {
-		return t, 0, err
-	}
-	p, err := t.Model.Predict(ctx, fresh, model.Options{Evidence: model.EvidenceNone, NewGraph: true, Workers: e.workers})
-	if err != nil {
-		return t, 0, err
-	}
-	return t, errorOn(p, data.Train), nil
+func (e experiment) tryChain(nodes int, seed uint64, lambda float64, fresh *data.Graph, kinds ...certify.Kind) (t trial, risk float64) {
+	t = e.try(chain(nodes, seed), lambda, certify.Options{Kinds: kinds, Dependence: dependence})
+	p := lab.Must(t.Model.Predict(lab.Context, fresh, model.Options{Evidence: model.EvidenceNone, NewGraph: true, Workers: e.workers}))
+	return t, errorOn(p, data.Train)
 }

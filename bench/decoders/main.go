@@ -5,13 +5,10 @@
 package main
 
 import (
-	"context"
 	"flag"
 	"fmt"
-	"log"
 
-	"github.com/ballast-ml/ballast/bench/internal/markdown"
-	"github.com/ballast-ml/ballast/bench/internal/public"
+	"github.com/ballast-ml/ballast/bench/internal/lab"
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/model"
@@ -20,49 +17,32 @@ import (
 var decoders = []model.Decoder{model.Marginal, model.MAP, model.Gibbs, model.GibbsMAP, model.Perturb}
 
 func main() {
+	defer lab.Report()
 	flag.Parse()
-	ctx := context.Background()
 	titles := []string{"graph", "loss"}
 	for _, decoder := range decoders {
 		titles = append(titles, string(decoder))
 	}
-	markdown.Head(append(titles, "MAP gap a node")...)
-	for _, name := range public.Names("cora", "citeseer", "pubmed", "ocr-letters") {
-		g, err := public.Read(ctx, name)
-		if err != nil {
-			log.Fatal(err)
-		}
+	lab.Head(append(titles, "MAP gap a node")...)
+	for _, name := range lab.Names("cora", "citeseer", "pubmed", "ocr-letters") {
+		g := lab.Read(name)
 		for _, loss := range []learn.Loss{learn.Margin, learn.Log, learn.Likelihood, learn.Hinge} {
-			cells, err := decode(ctx, g, loss)
-			if err != nil {
-				log.Fatal(err)
-			}
-			markdown.Row(append([]string{name, string(loss)}, cells...)...)
+			lab.Row(append([]string{name, string(loss)}, decode(g, loss)...)...)
 			name = ""
 		}
 	}
 }
 
 // decode trains with a loss, and returns each decoder's accuracy and then MAP's gap.
-func decode(ctx context.Context, g *data.Graph, loss learn.Loss) (cells []string, err error) {
-	m, err := learn.Train(ctx, g, learn.Options{Loss: loss})
-	if err != nil {
-		return nil, err
-	}
+func decode(g *data.Graph, loss learn.Loss) (cells []string) {
+	m := lab.Train(g, learn.Options{Loss: loss})
 	var gap float64
 	for _, decoder := range decoders {
-		p, err := m.Predict(ctx, g, model.Options{Decoder: decoder})
-		if err != nil {
-			return nil, err
-		}
-		e, err := learn.Evaluate(p, "")
-		if err != nil {
-			return nil, err
-		}
-		cells = append(cells, fmt.Sprintf("%.1f", 100*e.Accuracy))
+		p := lab.Must(m.Predict(lab.Context, g, model.Options{Decoder: decoder}))
+		cells = append(cells, fmt.Sprintf("%.1f", 100*lab.Must(learn.Evaluate(p, "")).Accuracy))
 		if decoder == model.MAP {
 			gap = (p.MAP.UpperBound - p.MAP.Score) / float64(g.Nodes())
 		}
 	}
-	return append(cells, fmt.Sprintf("%.4f", gap)), nil
+	return append(cells, fmt.Sprintf("%.4f", gap))
 }

@@ -5,7 +5,6 @@
 package main
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"log"
@@ -15,20 +14,19 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/ballast-ml/ballast/bench/internal/public"
+	"github.com/ballast-ml/ballast/bench/internal/lab"
 )
 
 func main() {
+	defer lab.Report()
 	flag.Parse()
-	parts := map[string]func(context.Context) error{"sweeps": sweeps, "fits": fits, "map": decoding, "scale": scale}
+	parts := map[string]func(){"sweeps": sweeps, "fits": fits, "map": decoding, "scale": scale}
 	fmt.Printf("%s, %d cores, %s/%s, %s\n", processor(), runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
-	for _, name := range public.Names("sweeps", "fits", "map", "scale") {
+	for _, name := range lab.Names("sweeps", "fits", "map", "scale") {
 		if parts[name] == nil {
 			log.Fatalf("no part is called %q: there are sweeps, fits, map and scale", name)
 		}
-		if err := parts[name](context.Background()); err != nil {
-			log.Fatal(err)
-		}
+		parts[name]()
 	}
 }
 
@@ -41,16 +39,14 @@ func processor() string {
 }
 
 // quickest returns the least time of some runs, in seconds.
-func quickest(runs int, run func() error) (float64, error) {
+func quickest(runs int, run func()) float64 {
 	least := math.Inf(1)
 	for range runs {
 		start := time.Now()
-		if err := run(); err != nil {
-			return 0, err
-		}
+		run()
 		least = min(least, time.Since(start).Seconds())
 	}
-	return least, nil
+	return least
 }
 
 func times(ratio float64) string { return fmt.Sprintf("%.1f×", ratio) }

@@ -1,66 +1,49 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"path/filepath"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/ballast-ml/ballast/bench/internal/gcn"
-	"github.com/ballast-ml/ballast/bench/internal/markdown"
-	"github.com/ballast-ml/ballast/bench/internal/public"
+	"github.com/ballast-ml/ballast/bench/internal/lab"
 )
 
 func seconds(value float64) string { return fmt.Sprintf("%.2f s", value) }
 
 // fits times training on the public graphs, on one core.
-func fits(ctx context.Context) error {
-	c := newCommand(ctx)
-	markdown.Head("one core", "one fit", "portable kernel", "GCN", "tuned", "whole command", "memory")
+func fits() {
+	c := newCommand()
+	defer c.close()
+	lab.Head("one core", "one fit", "portable kernel", "GCN", "tuned", "whole command", "memory")
 	for _, name := range []string{"cora", "citeseer", "pubmed"} {
-		path := filepath.Join(*public.Folder, name)
+		path := filepath.Join(*lab.Folder, name)
 		once := c.train(3, "", path, "--workers=1", "--no-tune")
 		portable := c.train(3, "portable", path, "--workers=1", "--no-tune")
 		against := func(other float64) string { return fmt.Sprintf("%s (%s)", seconds(other), times(other/once.Fit)) }
 		tuned := c.train(3, "", path, "--workers=1")
 		network := "not run"
 		if *gcn.Python != "" {
-			taken, err := networkSeconds(ctx, name)
-			network = against(taken)
-			c.err = cmp.Or(c.err, err)
+			network = against(gcn.Seconds(lab.Read(name)))
 		}
-		if c.err == nil {
-			markdown.Row(name, seconds(once.Fit), against(portable.Fit), network, against(tuned.Fit), seconds(tuned.whole), humanize.IBytesN(tuned.peak, 3))
-		}
+		lab.Row(name, seconds(once.Fit), against(portable.Fit), network, against(tuned.Fit), seconds(tuned.whole), humanize.IBytesN(tuned.peak, 3))
 	}
-	return c.close()
-}
-
-func networkSeconds(ctx context.Context, name string) (float64, error) {
-	g, err := public.Read(ctx, name)
-	if err != nil {
-		return 0, err
-	}
-	return gcn.Seconds(ctx, g)
 }
 
 // scale times one fit on generated graphs of growing size, and on many small graphs.
-func scale(ctx context.Context) error {
-	c := newCommand(ctx)
-	markdown.Head("one fit", "one worker", "two workers", "ratio", "whole command", "memory")
+func scale() {
+	c := newCommand()
+	defer c.close()
+	lab.Head("one fit", "one worker", "two workers", "ratio", "whole command", "memory")
 	row := func(name, path string, runs int, flags ...string) {
 		flags = append(flags, "--no-tune", "--workers")
 		one := c.train(runs, "", path, append(flags, "1")...)
 		two := c.train(runs, "", path, append(flags, "2")...)
-		if c.err == nil {
-			markdown.Row(name, seconds(one.Fit), seconds(two.Fit), times(one.Fit/two.Fit), seconds(two.whole), humanize.IBytesN(two.peak, 3))
-		}
+		lab.Row(name, seconds(one.Fit), seconds(two.Fit), times(one.Fit/two.Fit), seconds(two.whole), humanize.IBytesN(two.peak, 3))
 	}
-	row("ocr-letters (626 chains)", filepath.Join(*public.Folder, "ocr-letters"), 3, "--directed")
+	row("ocr-letters (626 chains)", filepath.Join(*lab.Folder, "ocr-letters"), 3, "--directed")
 	row("30,000 nodes", c.blocks(30_000), 3)
 	row("100,000 nodes", c.blocks(100_000), 3)
 	row("1,000,000 nodes", c.blocks(1_000_000), 1)
-	return c.close()
 }

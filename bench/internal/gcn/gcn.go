@@ -2,14 +2,13 @@
 package gcn
 
 import (
-	"context"
 	_ "embed"
 	"encoding/json"
 	"flag"
-	"fmt"
 	"os"
 	"os/exec"
 
+	"github.com/ballast-ml/ballast/bench/internal/lab"
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
 )
@@ -22,26 +21,17 @@ var script string
 
 // Score returns the test accuracy, or for two classes the ROC AUC, of the network
 // that does best on the validation labels.
-func Score(ctx context.Context, g *data.Graph) (float64, error) { return run(ctx, g, "score") }
+func Score(g *data.Graph) float64 { return run(g, "score") }
 
 // Seconds returns the least of three times for 200 epochs on one core.
-func Seconds(ctx context.Context, g *data.Graph) (float64, error) { return run(ctx, g, "seconds") }
+func Seconds(g *data.Graph) float64 { return run(g, "seconds") }
 
-func run(ctx context.Context, g *data.Graph, job string) (result float64, err error) {
-	folder, err := os.MkdirTemp("", "ballast-gcn")
-	if err != nil {
-		return 0, err
-	}
+func run(g *data.Graph, job string) (result float64) {
+	folder := lab.Must(os.MkdirTemp("", "ballast-gcn"))
 	defer os.RemoveAll(folder)
-	if err := format.WriteTables(ctx, folder, g); err != nil {
-		return 0, err
-	}
-	command := exec.CommandContext(ctx, *Python, "-W", "ignore", "-c", script, job, folder)
+	lab.Check(format.WriteTables(lab.Context, folder, g))
+	command := exec.Command(*Python, "-W", "ignore", "-c", script, job, folder)
 	command.Stderr = os.Stderr
-	printed, err := command.Output()
-	if err != nil {
-		return 0, fmt.Errorf("the GCN: %w", err)
-	}
-	err = json.Unmarshal(printed, &result)
-	return result, err
+	lab.Check(json.Unmarshal(lab.Must(command.Output()), &result))
+	return result
 }
