@@ -91,10 +91,7 @@ func (b *Builder) addFeatures(node Node) {
 
 // pad extends values to the given length.
 func pad[T any](values []T, length int, filler T) []T {
-	for len(values) < length {
-		values = append(values, filler)
-	}
-	return values
+	return append(values, slices.Repeat([]T{filler}, max(0, length-len(values)))...)
 }
 
 // AddEdge adds an edge. Its ends may be added before or after it.

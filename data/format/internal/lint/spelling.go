@@ -2,7 +2,6 @@ package lint
 
 import (
 	"fmt"
-	"iter"
 	"math"
 	"math/big"
 	"strings"
@@ -19,16 +18,15 @@ import (
 
 // Spellings warns of the first two values of a column that look like one.
 func Spellings(c *table.Column, values []string) {
-	for earlier, later := range lookalikes(values) {
-		c.Table.Warn("in column %q, %s and %s are kept apart; if they are one, spell them alike", c.Name, input.Quote(earlier), input.Quote(later))
-		return
+	if pairs := lookalikes(values); len(pairs) > 0 {
+		c.Table.Warn("in column %q, %s and %s are kept apart; if they are one, spell them alike", c.Name, input.Quote(pairs[0][0]), input.Quote(pairs[0][1]))
 	}
 }
 
 // warnOfClasses warns of classes that are probably not meant as such.
 func warnOfClasses(job *input.Job, classes []string) {
-	for earlier, later := range lookalikes(classes) {
-		job.Warn("the classes %s and %s are kept apart; if they are one, use --same-class %s", input.Quote(earlier), input.Quote(later), shellescape.Quote(earlier+"="+later))
+	for _, pair := range lookalikes(classes) {
+		job.Warn("the classes %s and %s are kept apart; if they are one, use --same-class %s", input.Quote(pair[0]), input.Quote(pair[1]), shellescape.Quote(pair[0]+"="+pair[1]))
 	}
 	for _, name := range classes {
 		if missing.Class(looseForm(name)) && job.Reading.SameClass[name] != name {
@@ -81,16 +79,15 @@ func looseForm(name string) string {
 	return strings.ToLower(norm.NFKC.String(strings.Join(strings.Fields(strings.TrimSuffix(name, ".")), " ")))
 }
 
-// lookalikes yields each name that has the loose form of an earlier one, after that one.
-func lookalikes(names []string) iter.Seq2[string, string] {
-	return func(yield func(earlier, later string) bool) {
-		seen := map[string]string{}
-		for _, name := range names {
-			loose := looseForm(name)
-			if earlier, ok := seen[loose]; ok && !yield(earlier, name) {
-				return
-			}
-			seen[loose] = name
+// lookalikes returns each name that has the loose form of an earlier one, after that one.
+func lookalikes(names []string) (pairs [][2]string) {
+	seen := map[string]string{}
+	for _, name := range names {
+		loose := looseForm(name)
+		if earlier, ok := seen[loose]; ok {
+			pairs = append(pairs, [2]string{earlier, name})
 		}
+		seen[loose] = name
 	}
+	return pairs
 }

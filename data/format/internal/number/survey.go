@@ -135,7 +135,6 @@ func (s Survey) Read(elsewhere byte, remedy string, found func(row int, value fl
 	if err != nil {
 		return err
 	}
-	other := '.' + ',' - mark
 	for row, cell := range c.Cells() {
 		value, ok := 0.0, true
 		switch {
@@ -144,19 +143,10 @@ func (s Survey) Read(elsewhere byte, remedy string, found func(row int, value fl
 		case len(cell) == 1 && cell[0]-'0' <= 9: // most of a bag of words
 			value = float64(cell[0] - '0')
 		default:
-			value, ok = ParsePlain(cell, mark)
+			value, ok = s.parse(cell, mark)
 		}
-		if !ok {
-			value, ok = s.parseUnusual(cell, mark)
-		}
-		switch {
-		case !ok && c.Table.Separator != 0 && fitsMark(cell, other):
-			return c.Errorf(row, `column %q is read with the decimal mark "%c", which %s does not have; use --decimal "%c", or %s`, c.Name, mark, input.Quote(cell), other, remedy)
-		case !ok:
-			return c.Errorf(row, "column %q holds numbers, but %s is not one; %s", c.Name, input.Quote(cell), remedy)
-		case math.Abs(value) > input.MaxMagnitude:
-			return c.Errorf(row, "column %q has %s, which is infinite or beyond the limit of %g; correct it, or leave the cell blank",
-				c.Name, input.Quote(c.Type.AppendText(nil, cell)), input.MaxMagnitude)
+		if !ok || math.Abs(value) > input.MaxMagnitude {
+			return refuse(c, row, cell, mark, ok, remedy)
 		}
 		found(row, value)
 	}
@@ -164,7 +154,23 @@ func (s Survey) Read(elsewhere byte, remedy string, found func(row int, value fl
 	return nil
 }
 
-func (s *Survey) parseUnusual(cell []byte, mark byte) (float64, bool) {
+// refuse explains a cell that is not a number, or is too large a one.
+func refuse(c *table.Column, row int, cell []byte, mark byte, isNumber bool, remedy string) error {
+	shown := input.Quote(c.Type.AppendText(nil, cell))
+	otherMark := '.' + ',' - mark
+	switch {
+	case isNumber:
+		return c.Errorf(row, "column %q has %s, which is infinite or beyond the limit of %g; correct it, or leave the cell blank", c.Name, shown, input.MaxMagnitude)
+	case c.Table.Separator != 0 && fitsMark(cell, otherMark):
+		return c.Errorf(row, `column %q is read with the decimal mark "%c", which %s does not have; use --decimal "%c", or %s`, c.Name, mark, shown, otherMark, remedy)
+	}
+	return c.Errorf(row, "column %q holds numbers, but %s is not one; %s", c.Name, shown, remedy)
+}
+
+func (s *Survey) parse(cell []byte, mark byte) (float64, bool) {
+	if value, ok := ParsePlain(cell, mark); ok {
+		return value, true
+	}
 	if missing.Number(cell) {
 		return math.NaN(), true
 	}

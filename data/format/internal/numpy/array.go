@@ -11,6 +11,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/x448/float16"
+
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 	"github.com/ballast-ml/ballast/data/internal/naming"
@@ -157,7 +159,7 @@ func (a *array) number(i int) float64 {
 	case a.kind != 'f':
 		return float64(a.bits(i))
 	case a.size == 2:
-		return halfFloat(uint16(a.bits(i)))
+		return float64(float16.Frombits(uint16(a.bits(i))).Float32())
 	case a.size == 4:
 		return float64(math.Float32frombits(uint32(a.bits(i))))
 	}
@@ -213,19 +215,4 @@ func (a *array) appendText(text []byte, i int) []byte {
 		return a.appendCell(text, i)
 	}
 	return a.cellType().AppendText(text, a.appendCell(nil, i))
-}
-
-// halfFloat decodes IEEE 754 binary16.
-func halfFloat(bits uint16) float64 {
-	sign := 1 - 2*float64(bits>>15)
-	exponent, fraction := int(bits>>10&31), float64(bits&1023)
-	switch {
-	case exponent == 0:
-		return sign * math.Ldexp(fraction, -24)
-	case exponent < 31:
-		return sign * math.Ldexp(1024+fraction, exponent-25)
-	case fraction == 0:
-		return math.Inf(int(sign))
-	}
-	return math.NaN()
 }

@@ -203,5 +203,6 @@ func (g *graphReader) gatherNodes() error {
 		return err
 	}
 	g.set.Nodes, err = g.newTable("nodes", g.nodes, slices.Concat([]field{{"id", table.Text, g.id}}, masks, g.fields)).Gather()
+	g.fields = nil // frees their arrays, as the edges still refer to g
 	return err
 }

@@ -44,19 +44,18 @@ func AppendFloat(cell []byte, value float64) []byte {
 
 // Number returns the value of a cell of any type but Text, or NaN if it is missing.
 func (t Type) Number(cell []byte) float64 {
-	if len(cell) == 0 {
-		return math.NaN()
-	}
 	word, _ := binary.Uvarint(cell)
-	switch t {
-	case Int:
+	switch {
+	case len(cell) == 0:
+		return math.NaN()
+	case t == Int:
 		signed, _ := binary.Varint(cell)
 		return float64(signed)
-	case Float32:
+	case t == Float32 && word != 0:
 		return widen(math.Float64frombits(bits.ReverseBytes64(word)))
-	case Float64:
+	case t == Float64:
 		return math.Float64frombits(bits.ReverseBytes64(word))
-	case Decimal:
+	case t == Decimal:
 		value, _ := strconv.ParseFloat(string(cell), 64) // infinite if it overflows
 		return value
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
+	"slices"
 	"sort"
 	"strconv"
 
@@ -23,25 +24,32 @@ type Column struct {
 	Note     string // for the report
 	Declared bool   // the Reading names it as a feature
 
-	chunks  [][]byte // of cells, each after its length
-	rows    int
+	cells   packed
 	lines   *LineMap
 	spelled []byte // the text of the last typed cell
 }
 
+// packed holds cells, each after its length, in chunks that are never copied.
+type packed struct {
+	last []byte
+	full [][]byte
+	rows int
+}
+
+func (p packed) cursor() cursor { return cursor{chunks: append(slices.Clip(p.full), p.last)} }
+
 // Len returns the number of cells.
-func (c *Column) Len() int { return c.rows }
+func (c *Column) Len() int { return c.cells.rows }
 
 // Add appends a cell of the column's type.
 func (c *Column) Add(cell []byte) {
-	need := len(cell) + binary.MaxVarintLen32
-	last := len(c.chunks) - 1
-	if last < 0 || cap(c.chunks[last])-len(c.chunks[last]) < need {
-		c.chunks = append(c.chunks, make([]byte, 0, max(need, 32<<min(len(c.chunks), 11))))
-		last++
+	p := &c.cells
+	if need := len(cell) + binary.MaxVarintLen32; cap(p.last)-len(p.last) < need {
+		p.full = append(p.full, p.last)
+		p.last = make([]byte, 0, max(need, 16<<min(len(p.full), 12)))
 	}
-	c.chunks[last] = append(binary.AppendUvarint(c.chunks[last], uint64(len(cell))), cell...)
-	c.rows++
+	p.last = append(binary.AppendUvarint(p.last, uint64(len(cell))), cell...)
+	p.rows++
 }
 
 // Keep stores a row's cell, for the one column of a table that is kept while
@@ -52,7 +60,7 @@ func (c *Column) Keep(line int, row Row) {
 }
 
 // Release frees the cells, which are blank from then on.
-func (c *Column) Release() { c.chunks = nil }
+func (c *Column) Release() { c.cells = packed{rows: c.Len()} }
 
 // Ignore gives the column no use, and frees its cells.
 func (c *Column) Ignore(why string) {
@@ -66,8 +74,8 @@ func (c *Column) Reserve(why string) { c.Convention, c.Note = RoleIgnored, why }
 // Cells yields each row's number and its cell as it is stored.
 func (c *Column) Cells() iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
-		walk := cursor{chunks: c.chunks}
-		for row := range c.rows {
+		walk := c.cells.cursor()
+		for row := range c.Len() {
 			if !yield(row, walk.next()) {
 				return
 			}
@@ -96,7 +104,7 @@ func (c *Column) text(cell []byte) []byte {
 
 // Slice returns all the cells as they are stored.
 func (c *Column) Slice() [][]byte {
-	cells := make([][]byte, c.rows)
+	cells := make([][]byte, c.Len())
 	for row, cell := range c.Cells() {
 		cells[row] = cell
 	}
@@ -106,7 +114,7 @@ func (c *Column) Slice() [][]byte {
 // Rewrite replaces the cells by n others, which may be parts of the old ones.
 func (c *Column) Rewrite(n int, cell func(row int, old [][]byte) []byte) {
 	old := c.Slice()
-	c.chunks, c.rows = nil, 0
+	c.cells = packed{}
 	for row := range n {
 		c.Add(cell(row, old))
 	}
@@ -146,7 +154,7 @@ type cursor struct {
 }
 
 func (c *cursor) next() []byte {
-	if len(c.chunk) == 0 {
+	for len(c.chunk) == 0 {
 		if len(c.chunks) == 0 {
 			return nil
 		}

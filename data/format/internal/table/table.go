@@ -92,9 +92,11 @@ func (t *Table) Derive(heading string) *Column {
 	return &Column{Header: ParseHeader(heading), Table: t, lines: &t.Lines}
 }
 
-// Each scans the rows, and puts the position on any error that lacks one.
+// Each scans the rows, once only, and puts the position on any error that lacks one.
 func (t *Table) Each(visit Visitor) error {
-	return t.At(0, t.Scan(func(line int, row Row) error {
+	scan := t.Scan
+	t.Scan = nil // frees the file or the arrays that it holds
+	return t.At(0, scan(func(line int, row Row) error {
 		t.Rows++
 		if t.Rows%4096 == 0 && t.Job.Context.Err() != nil {
 			return t.Job.Context.Err()
@@ -127,8 +129,8 @@ func (t *Table) Gather() (Columns, error) {
 func (t *Table) Rewind() func(Visitor) error {
 	cursors := make([]cursor, len(t.Columns))
 	for i, c := range t.Columns {
-		cursors[i] = cursor{chunks: c.chunks}
-		c.chunks, c.rows = nil, 0
+		cursors[i] = c.cells.cursor()
+		c.cells = packed{}
 	}
 	lines := t.Lines
 	t.Lines = LineMap{}
