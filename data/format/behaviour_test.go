@@ -73,6 +73,7 @@ func TestTextColumns(t *testing.T) {
 		{name: "accents written two ways", files: withColumn("é", "e\u0301"), graph: "a x v:é; b y v:é; a-b"},
 		{name: "spelled two ways", files: withColumn("red", "Red", "red"), warning: `"red" and "Red"`},
 		{name: "a split by another name", files: withColumn("train", "test", "train"), graph: "a x; b y; c x; a-b", warning: "--split v"},
+		{name: "advice for a shell", files: tables("id,label,cost $US\na,x,p\nb,y,q\nc,x,r\n", oneEdge), note: "--categorical 'cost $US'"},
 		{name: "a slip in the split", files: tables("id,label,split\na,x,train\nb,y,tset\n", oneEdge), refusal: `line 3|"tset"`},
 	})
 }

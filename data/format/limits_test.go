@@ -39,6 +39,9 @@ func TestMemoryThatSuitsOnlyOneFitWarns(t *testing.T) {
 	_, report := clean.read(t, Options{})
 	_, report = clean.read(t, Options{MaxMemory: report.EstimatedMemory * 3 / 2})
 	mentions(t, strings.Join(report.Warnings, "\n"), "--no-tune")
+	if len(report.Warnings) != 1 {
+		t.Errorf("the warnings are %q", report.Warnings)
+	}
 }
 
 // Each byte of the first pages in turn becomes a number of about a billion.
