@@ -7,7 +7,7 @@ const rootHalfBits = 0x3f3504f3 // sqrt(1/2)
 // logarithm returns ln x for a positive normal x, to 1e-7 plus rounding. With
 // x = 2^e m and s = (m - 1)/(m + 1), it is e ln 2 + 2 (s + s^3/3 + s^5/5 + s^7/7).
 func logarithm(x float32) float32 {
-	bits := bitsOf(x)
+	bits := int32(math.Float32bits(x))
 	e := (bits - rootHalfBits) >> 23
 	m := math.Float32frombits(uint32(bits - e<<23))
 	s := (m - 1) / (m + 1)
@@ -35,5 +35,3 @@ func unscale(x float32) float32 {
 func magnitude(x float32) float32 {
 	return math.Float32frombits(math.Float32bits(x) &^ (1 << 31))
 }
-
-func bitsOf(x float32) int32 { return int32(math.Float32bits(x)) }

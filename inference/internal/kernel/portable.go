@@ -1,9 +1,6 @@
 package kernel
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // forward is the belief-propagation update; Kernel.Forward has its equations.
 func forward(b *Block) float32 {
@@ -74,7 +71,10 @@ func damp(belief, marginal, sum, undamped []float32, step float32) (residual flo
 
 // softmax also moves the largest logit to 0 and applies BeliefFloor.
 func softmax(dst, logits []float32) {
-	largest := slices.Max(logits)
+	largest := logits[0]
+	for _, value := range logits {
+		largest = max(largest, value)
+	}
 	var total float32
 	for state, value := range logits {
 		value -= largest
@@ -91,18 +91,22 @@ func softmax(dst, logits []float32) {
 	}
 }
 
+// Bits of float32 values.
+var oneBits, floorBits = int32(math.Float32bits(1)), int32(math.Float32bits(MessageFloor))
+
+const exponentBits = 0x7f800000
+
 // send sets q = marginal / message, times the power of two that brings its largest
 // entry into [1, 2). Adding to the exponent is exact, and avoids subnormal numbers.
 func send(q, marginal, message []float32) {
-	const exponentBits = 0x7f800000
 	var largest int32
 	for state := range q {
 		q[state] = marginal[state] / message[state]
-		largest = max(largest, bitsOf(q[state]))
+		largest = max(largest, int32(math.Float32bits(q[state])))
 	}
-	shift := bitsOf(1) - largest&exponentBits
+	shift := oneBits - largest&exponentBits
 	for state, value := range q {
-		q[state] = math.Float32frombits(uint32(max(bitsOf(MessageFloor), bitsOf(value)+shift)))
+		q[state] = math.Float32frombits(uint32(max(floorBits, int32(math.Float32bits(value))+shift)))
 	}
 }
 
