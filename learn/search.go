@@ -57,14 +57,6 @@ func newSearch(t *trainer) *search {
 	return s
 }
 
-// structures counts the forms of predictor that this search could end with.
-func (s *search) structures() int {
-	if !s.tuned {
-		return 1
-	}
-	return s.space.structures()
-}
-
 func (s *search) run(ctx context.Context) error {
 	if !s.tuned {
 		return nil

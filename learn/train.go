@@ -64,8 +64,11 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 		Loss: string(t.options.Loss), Penalty: string(t.options.Penalty), Lambda: f.lambda, Gamma: t.options.Gamma,
 		Radius: t.options.Radius, Balanced: t.options.Balanced, Seed: t.options.Seed,
 		ClassCounts: t.sample.classCounts(),
-		Chosen:      v.record(f.trial), Trials: s.trials, Metric: t.metric(), Structures: s.structures(),
+		Chosen:      v.record(f.trial), Trials: s.trials, Metric: t.metric(), Structures: 1,
 		Objective: f.value, StopReason: f.stop, Curve: f.curve,
+	}
+	if s.tuned {
+		record.Structures = t.space.structures()
 	}
 	record.MarginLoss, err = f.risk.marginLoss(ctx, f.omega, t.options.Gamma)
 	if err != nil {

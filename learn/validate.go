@@ -36,8 +36,8 @@ func (t *trainer) metric() string {
 	return "accuracy"
 }
 
-// predict returns the marginals of every node, which the next inference overwrites.
-func (f *fit) predict(ctx context.Context, evidence bool) ([]float64, error) {
+// validate scores the fit with or without the training labels as evidence.
+func (f *fit) validate(ctx context.Context, evidence bool) (validation, error) {
 	r := f.risk
 	with := r.clamped
 	if !evidence {
@@ -45,20 +45,14 @@ func (f *fit) predict(ctx context.Context, evidence bool) ([]float64, error) {
 	}
 	r.require(thorough)
 	r.begin(f.omega)
-	return r.marginals, r.solve(ctx, with)
-}
-
-// validate scores the fit with or without the training labels as evidence.
-func (f *fit) validate(ctx context.Context, evidence bool) (validation, error) {
-	marginals, err := f.predict(ctx, evidence)
-	if err != nil {
+	if err := r.solve(ctx, with); err != nil {
 		return validation{}, err
 	}
 	classes := len(f.base.Classes)
 	truth := pick(f.sample.graph.Labels, f.sample.validation)
 	rows := make([]float64, 0, len(truth)*classes)
 	for _, node := range f.sample.validation {
-		rows = append(rows, marginals[int(node)*classes:][:classes]...)
+		rows = append(rows, r.marginals[int(node)*classes:][:classes]...)
 	}
 	v := validation{evidence: evidence, score: f.score(rows, truth)}
 	v.temperature, v.logLoss = calibrate(rows, truth)

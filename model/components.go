@@ -73,6 +73,14 @@ func (r Recipe) FitComponents(g *data.Graph, team *parallel.Team) (found []Compo
 	return found, nil
 }
 
+// Deprecated: use [Component].
+type Theme = Component
+
+// Deprecated: use [Recipe.FitComponents].
+func (r Recipe) FitThemes(g *data.Graph, team *parallel.Team) ([]Component, error) {
+	return r.FitComponents(g, team)
+}
+
 // covariance is Z'Z, where Z is S (X - mean) with its rows scaled to about unit
 // length. Unscaled, the noisy rows of poorly connected nodes would dominate it.
 type covariance struct {

@@ -25,7 +25,7 @@ func bindEdges(t Template, g *data.Graph) (edges data.Edges, dropped int, err er
 			dropped++
 			if dropped == g.Edges.Len() {
 				return edges, 0, fmt.Errorf("the model knows none of the data's edge types: it has %s, and the data %s",
-					describeTypes(t.EdgeTypes), describeTypes(g.EdgeTypes))
+					each(t.EdgeTypes, describeType), each(g.EdgeTypes, describeType))
 			}
 			continue
 		}
@@ -39,16 +39,11 @@ func bindEdges(t Template, g *data.Graph) (edges data.Edges, dropped int, err er
 	return edges, dropped, nil
 }
 
-func describeTypes(types []data.EdgeType) []string {
-	var names []string
-	for _, kind := range types {
-		direction := "undirected"
-		if kind.Directed {
-			direction = "directed"
-		}
-		names = append(names, fmt.Sprintf("%q (%s)", kind.Name, direction))
+func describeType(kind data.EdgeType) string {
+	if kind.Directed {
+		return fmt.Sprintf("%q (directed)", kind.Name)
 	}
-	return names
+	return fmt.Sprintf("%q (undirected)", kind.Name)
 }
 
 func structureOf(t Template, nodes int, edges data.Edges) inference.Structure {
@@ -102,9 +97,4 @@ func adjacency(nodes int, edges data.Edges, loop float64, entry func(own, other 
 		next[from]++
 	})
 	return m
-}
-
-// neighbourMean returns P.
-func neighbourMean(nodes int, edges data.Edges) *product.Sparse {
-	return adjacency(nodes, edges, 0, func(own, _ float64) float64 { return 1 / own })
 }

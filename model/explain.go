@@ -62,7 +62,7 @@ func (b *Binding) Explain(ctx context.Context, id string) (*Explanation, error) 
 	}
 	marginals := make([]float64, len(field.Node))
 	e := &Explanation{Node: id, Known: b.Evidence[node] != inference.Free}
-	e.Status, err = solver.Solve(ctx, marginals, field.Potentials, b.settings())
+	e.Status, err = solver.Solve(ctx, marginals, field.Potentials, inference.Settings{Tolerance: b.Options.Tolerance})
 	if err != nil {
 		return nil, err
 	}
@@ -70,9 +70,12 @@ func (b *Binding) Explain(ctx context.Context, id string) (*Explanation, error) 
 
 	// The log-belief ranks the classes even where their marginals underflow.
 	belief := slices.Clone(field.Node[node*field.States:][:field.States])
-	edges, messages := b.messages(solver, node)
-	for _, message := range messages {
-		floats.Add(belief, message)
+	var edges []int
+	for edge, source := range field.Source {
+		if int(source) == node || int(field.Target[edge]) == node {
+			edges = append(edges, edge)
+			floats.Add(belief, solver.Message(edge, node))
+		}
 	}
 	first, second := int(likeliest[node]), -1
 	if e.Known {
@@ -86,24 +89,14 @@ func (b *Binding) Explain(ctx context.Context, id string) (*Explanation, error) 
 	e.Predicted, e.RunnerUp = classes[first], classes[second]
 	e.LogOdds = belief[first] - belief[second]
 	e.Contributions = b.ownTerms(node, first, second)
-	for at, edge := range edges {
+	for _, edge := range edges {
+		message := solver.Message(edge, node)
 		term := b.neighbourTerm(edge, node, likeliest)
-		term.LogOdds = messages[at][first] - messages[at][second]
+		term.LogOdds = message[first] - message[second]
 		e.Contributions = append(e.Contributions, term)
 	}
 	slices.SortStableFunc(e.Contributions, func(a, b Contribution) int { return cmp.Compare(math.Abs(b.LogOdds), math.Abs(a.LogOdds)) })
 	return e, nil
-}
-
-func (b *Binding) messages(solver *inference.Solver, node int) (edges []int, messages [][]float64) {
-	s := b.Grounding.Structure
-	for edge, source := range s.Source {
-		if int(source) == node || int(s.Target[edge]) == node {
-			edges = append(edges, edge)
-			messages = append(messages, solver.Message(edge, node))
-		}
-	}
-	return edges, messages
 }
 
 // ownTerms splits theta(first) - theta(second). That is linear in omega, so each

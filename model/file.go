@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -79,11 +78,4 @@ func Load(r io.Reader) (*Model, error) {
 	}
 	m.file = file
 	return m, nil
-}
-
-// decodeStrictly refuses an unknown key, which might change the predictions.
-func decodeStrictly(object []byte, dst any) error {
-	decoder := json.NewDecoder(bytes.NewReader(object))
-	decoder.DisallowUnknownFields()
-	return decoder.Decode(dst)
 }

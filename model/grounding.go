@@ -61,7 +61,9 @@ func (t Template) Ground(g *data.Graph, team *parallel.Team) (*Grounding, error)
 	}
 	nodes := g.Nodes()
 	o := &operators{features: features, featuresBack: sync.OnceValue(features.Transposed)}
-	o.mean = sync.OnceValue(func() *product.Sparse { return neighbourMean(nodes, edges) })
+	o.mean = sync.OnceValue(func() *product.Sparse { // P
+		return adjacency(nodes, edges, 0, func(own, _ float64) float64 { return 1 / own })
+	})
 	o.meanBack = sync.OnceValue(func() *product.Sparse { return o.mean().Transposed() })
 	return &Grounding{Template: t, Structure: structureOf(t, nodes, edges), Notes: notes, operators: o, team: team}, nil
 }
@@ -137,6 +139,9 @@ func (g *Grounding) Backward(dst []float64, gradient inference.Gradient) {
 		g.widen(weights, g.weights, make([]float64, len(w.Bias)))
 	}
 }
+
+// Deprecated: use [Grounding.Backward].
+func (g *Grounding) Pull(dst []float64, gradient inference.Gradient) { g.Backward(dst, gradient) }
 
 // narrow copies rows to single precision, dropping what would be subnormal.
 func (g *Grounding) narrow(dst product.Dense, rows []float64) {

@@ -1,7 +1,9 @@
 package model
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/model/internal/format1"
@@ -13,7 +15,9 @@ import (
 // fromFormat1 migrates the JSON object of a file of format 1.
 func fromFormat1(object []byte) (*Model, error) {
 	var f format1.Model
-	if err := decodeStrictly(object, &f); err != nil {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&f); err != nil {
 		return nil, err
 	}
 	t, r, n := f.Template, f.Template.Recipe, f.Training

@@ -53,7 +53,7 @@ func (b *Binding) Predict(ctx context.Context) (*Prediction, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Status, err = solver.Solve(ctx, p.Marginals, field.Potentials, b.settings())
+	p.Status, err = solver.Solve(ctx, p.Marginals, field.Potentials, inference.Settings{Tolerance: b.Options.Tolerance})
 	if err != nil {
 		return nil, err
 	}
@@ -88,10 +88,6 @@ func (m *Model) DrawOmega(sigma float64, seed uint64) []float64 {
 		omega[at] += sigma * random.NormFloat64()
 	}
 	return omega
-}
-
-func (b *Binding) settings() inference.Settings {
-	return inference.Settings{Tolerance: b.Options.Tolerance}
 }
 
 // Class returns the name of a node's predicted class.

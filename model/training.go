@@ -3,6 +3,7 @@ package model
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 
 	"github.com/ballast-ml/ballast/data"
 )
@@ -67,13 +68,10 @@ type Step struct {
 
 // Commonest returns the class with the most training labels.
 func (t Training) Commonest() int {
-	best := 0
-	for class, count := range t.ClassCounts {
-		if count > t.ClassCounts[best] {
-			best = class
-		}
+	if len(t.ClassCounts) == 0 {
+		return 0
 	}
-	return best
+	return slices.Index(t.ClassCounts, slices.Max(t.ClassCounts))
 }
 
 // clone copies through JSON, which reaches every slice however deep.

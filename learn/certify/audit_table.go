@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/model"
 )
@@ -63,7 +61,8 @@ func fillAudit(p *model.Prediction, nodes []int32, rows []auditRow) ([]int32, er
 	for place, node := range nodes {
 		placeOf[p.Graph.IDs[node]] = place
 	}
-	labels, rowOf, classes := make([]int32, len(nodes)), make([]int, len(nodes)), p.Model.Classes()
+	classes := p.Model.Classes()
+	labels, rowOf := make([]int32, len(nodes)), make([]int, len(nodes))
 	for _, row := range rows {
 		place, drawn := placeOf[row.id]
 		if !drawn {
@@ -83,7 +82,7 @@ func fillAudit(p *model.Prediction, nodes []int32, rows []auditRow) ([]int32, er
 	}
 	if missing := slices.Index(rowOf, 0); missing >= 0 {
 		return nil, fmt.Errorf("the audit is missing %d of its %s, such as that of the node %q: without them the sample is not uniform",
-			len(nodes)-len(rows), english.Plural(len(nodes), "row", ""), p.Graph.IDs[nodes[missing]])
+			len(nodes)-len(rows), count(len(nodes), "row"), p.Graph.IDs[nodes[missing]])
 	}
 	return labels, nil
 }

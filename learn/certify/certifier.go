@@ -63,11 +63,7 @@ func (s *certifier) infer(ctx context.Context) error {
 	return err
 }
 
-func (s *certifier) marginalOf(node int32) []float64 {
-	classes := len(s.template.Classes)
-	return s.marginals[int(node)*classes:][:classes]
-}
-
 func (s *certifier) margin(node int32) float64 {
-	return marginal.Margin(s.marginalOf(node), s.Labels[node])
+	classes := len(s.template.Classes)
+	return marginal.Margin(s.marginals[int(node)*classes:][:classes], s.Labels[node])
 }

@@ -26,12 +26,9 @@ func tally(g *data.Graph, nodes []int32) []int {
 
 // graphSizes returns the number of nodes in each graph.
 func graphSizes(g *data.Graph) []int {
-	if g.ExampleOf == nil {
-		return []int{g.Nodes()}
-	}
-	sizes := make([]int, len(g.Examples))
-	for _, example := range g.ExampleOf {
-		sizes[example]++
+	sizes := make([]int, max(1, len(g.Examples)))
+	for node := range int32(g.Nodes()) {
+		sizes[exampleOf(g, node)]++
 	}
 	return sizes
 }

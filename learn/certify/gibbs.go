@@ -42,8 +42,7 @@ func (s *certifier) newGibbs(nodes []int32, weights []float64, tolerance float64
 	if err != nil {
 		return nil, err
 	}
-	g := &gibbs{certifier: s, scored: sample{nodes: nodes}, weights: weights, across: s.team}
-	g.settings = inference.Settings{Tolerance: tolerance, Cold: true}
+	g := &gibbs{certifier: s, scored: sample{nodes: nodes}, weights: weights, settings: inference.Settings{Tolerance: tolerance, Cold: true}, across: s.team}
 	for _, node := range nodes {
 		g.scored.labels = append(g.scored.labels, s.Labels[node])
 	}
@@ -52,10 +51,8 @@ func (s *certifier) newGibbs(nodes []int32, weights []float64, tolerance float64
 		g.across, within = nil, s.team
 	}
 	for range g.across.Workers() {
-		g.workspaces = append(g.workspaces, workspace{
-			grounding: s.Grounding.Fork(within), solver: solver.Fork(within),
-			marginals: make([]float64, structure.Nodes*structure.States),
-		})
+		marginals := make([]float64, structure.Nodes*structure.States)
+		g.workspaces = append(g.workspaces, workspace{grounding: s.Grounding.Fork(within), solver: solver.Fork(within), marginals: marginals})
 	}
 	return g, nil
 }

@@ -39,18 +39,12 @@ func Kinds() (all []Kind) {
 	return all
 }
 
-func (k Kind) definition() (definition, bool) {
-	at := slices.Index(Kinds(), k)
-	if at < 0 {
-		return definition{}, false
-	}
-	return kinds[at], true
-}
-
 // Title returns the kind's name for a heading, such as "Theorem 6".
 func (k Kind) Title() string {
-	d, _ := k.definition()
-	return d.title
+	if at := slices.Index(Kinds(), k); at >= 0 {
+		return kinds[at].title
+	}
+	return string(k)
 }
 
 // MarshalJSON writes null for no kind.
@@ -67,8 +61,8 @@ func (c *Certificate) UnmarshalJSON(text []byte) error {
 	if err := json.Unmarshal(text, &head); err != nil {
 		return err
 	}
-	if d, found := head.Kind.definition(); found {
-		c.Inputs = d.inputs()
+	if at := slices.Index(Kinds(), head.Kind); at >= 0 {
+		c.Inputs = kinds[at].inputs()
 	}
 	type plain Certificate // without this method
 	return json.Unmarshal(text, (*plain)(c))

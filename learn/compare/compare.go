@@ -34,6 +34,7 @@ type study struct {
 	team     *parallel.Team
 	tested   []int32
 	budget   budget
+	gap      Gap // of MAP, once it has run
 	progress func(fraction float64, activity string)
 }
 
@@ -52,25 +53,17 @@ func compareWithin(ctx context.Context, b *model.Binding, options Options, limit
 		return nil, errors.New("a test label is evidence, so the decoders cannot be scored: choose other evidence")
 	}
 	c := &Comparison{Nodes: b.Graph.Nodes(), TestNodes: len(s.tested), Evidence: b.Options.Evidence, Kappa: b.Model.Kappa()}
-	main := s.newMarginal(b.Model.Omega())
-	joint := &mapDecoder{study: s}
-	gibbs := s.newMarginal(b.Model.DrawOmega(b.Options.Sigma, b.Options.Seed))
-	local, err := s.newLocal()
+	decoders, err := s.decoders()
+	if err == nil {
+		err = s.run(ctx, c, decoders)
+	}
 	if err != nil {
 		return nil, err
 	}
-	entrants := []entrant{{name: Marginal, decoder: main}, {name: MAP, decoder: joint}, {name: Gibbs, decoder: gibbs}, {name: Local, decoder: local}}
-	c.Decoders, err = s.run(ctx, entrants)
-	if err != nil {
-		return nil, err
-	}
-	own, best := entrants[0].output, entrants[1].output
-	s.contrast(c, own.Classes, best.Classes)
-	c.MAP = joint.gap
-	if err := s.measureStability(ctx, c, entrants); err != nil {
-		return nil, err
-	}
-	c.Sweep, err = s.sweep(ctx, main.solver, own, best)
+	own, best := decoders[0], decoders[1]
+	s.contrast(c, own.output.Classes, best.output.Classes)
+	c.MAP = s.gap
+	c.Sweep, err = s.sweep(ctx, own.solver, own.output, best.output)
 	if err != nil {
 		return nil, err
 	}
@@ -80,44 +73,31 @@ func compareWithin(ctx context.Context, b *model.Binding, options Options, limit
 	return c, nil
 }
 
-// entrant is a decoder with its output for the graph as it is.
-type entrant struct {
-	name    string
-	decoder decoder
-	output  marginal.Output
-}
-
-// run times each entrant from a cold start, and scores it.
-func (s *study) run(ctx context.Context, entrants []entrant) (results []Decoder, err error) {
-	for at := range entrants {
-		e := &entrants[at]
-		s.progress(0.05*float64(at), "decoding")
+// run times each decoder from a cold start, scores it and measures its stability.
+// All get the replacements that are chosen for the first.
+func (s *study) run(ctx context.Context, c *Comparison, decoders []*decoder) (err error) {
+	var swaps []marginal.Replacement
+	for at, d := range decoders {
+		s.progress(0.15*float64(at), "decoding")
+		decode := func(swap marginal.Replacement) (marginal.Output, error) { return s.decode(ctx, d, swap) }
 		start := time.Now()
-		e.output, err = e.decoder.decode(ctx, marginal.Replacement{})
-		if err != nil {
-			return nil, err
-		}
-		result := Decoder{Name: e.name, Seconds: time.Since(start).Seconds(), Converged: e.output.Converged}
-		result.Accuracy, result.MacroF1 = s.score(e.output.Classes)
-		results = append(results, result)
-	}
-	return results, nil
-}
-
-// measureStability tries the same replacements on every entrant. They are chosen
-// for the first.
-func (s *study) measureStability(ctx context.Context, c *Comparison, entrants []entrant) error {
-	swaps := marginal.Replacements(s.Grounding, s.Model.Omega(), s.Evidence, entrants[0].output)
-	c.Replacements = len(swaps)
-	for at, e := range entrants {
-		s.progress(0.2+0.1*float64(at), "measuring stability")
-		decode := func(swap marginal.Replacement) (marginal.Output, error) { return e.decoder.decode(ctx, swap) }
-		found, err := marginal.Measure(e.output, swaps, max(s.Options.Tolerance, finestTolerance), decode)
+		d.output, err = decode(marginal.Replacement{})
 		if err != nil {
 			return err
 		}
-		c.Decoders[at].Stability = eval.Number(found.Largest)
+		result := Decoder{Name: d.name, Seconds: time.Since(start).Seconds(), Converged: d.output.Converged}
+		result.Accuracy, result.MacroF1 = s.score(d.output.Classes)
+		if at == 0 {
+			swaps = marginal.Replacements(d.grounding, d.omega, s.Evidence, d.output)
+		}
+		stability, err := marginal.Measure(d.output, swaps, max(s.Options.Tolerance, finestTolerance), decode)
+		if err != nil {
+			return err
+		}
+		result.Stability = eval.Number(stability.Largest)
+		c.Decoders = append(c.Decoders, result)
 	}
+	c.Replacements = len(swaps)
 	return nil
 }
 

@@ -9,79 +9,57 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
-// decoder labels the graph after a replacement. Its first call is with the zero
-// replacement, which changes nothing.
-type decoder interface {
-	decode(ctx context.Context, swap marginal.Replacement) (marginal.Output, error)
-}
-
-// field returns the random field of some weights, after a replacement.
-func (s *study) field(g *model.Grounding, omega []float64, swap marginal.Replacement) inference.Field {
-	field := inference.Field{Structure: g.Structure, Potentials: inference.Potentials{Evidence: s.Evidence}}
-	g.Replaced(&field.Potentials, omega, swap.Node, swap.Donor)
-	return field
-}
-
-// marginalDecoder is marginal inference. Its first answer is that of
-// [model.Binding.Predict]; later ones start from the one before.
-type marginalDecoder struct {
-	study     *study
+// decoder is one way to label the graph.
+type decoder struct {
+	name      string
 	grounding *model.Grounding
 	omega     []float64
-	solver    *inference.Solver
+	solver    *inference.Solver // of marginal inference, once it has run
+	output    marginal.Output   // for the graph as it is
 }
 
-func (s *study) newMarginal(omega []float64) *marginalDecoder {
-	return &marginalDecoder{study: s, grounding: s.Grounding, omega: omega}
-}
-
-// newLocal grounds the model again without the edges, which also takes away
-// whatever the template draws from the neighbours' features.
-func (s *study) newLocal() (*marginalDecoder, error) {
+// decoders returns them in the order of a [Comparison]. Local is grounded again
+// without the edges, which also takes away the neighbours' features.
+func (s *study) decoders() ([]*decoder, error) {
 	bare := *s.Graph
 	bare.Edges = data.Edges{}
-	grounding, err := s.Grounding.Template.Ground(&bare, s.team)
-	return &marginalDecoder{study: s, grounding: grounding, omega: s.Model.Omega()}, err
+	edgeless, err := s.Grounding.Template.Ground(&bare, s.team)
+	omega := s.Model.Omega()
+	return []*decoder{
+		{name: Marginal, grounding: s.Grounding, omega: omega},
+		{name: MAP, grounding: s.Grounding, omega: omega},
+		{name: Gibbs, grounding: s.Grounding, omega: s.Model.DrawOmega(s.Options.Sigma, s.Options.Seed)},
+		{name: Local, grounding: edgeless, omega: omega},
+	}, err
 }
 
-func (m *marginalDecoder) decode(ctx context.Context, swap marginal.Replacement) (found marginal.Output, err error) {
-	field := m.study.field(m.grounding, m.omega, swap)
-	settings := inference.Settings{Tolerance: m.study.Options.Tolerance}
-	if m.solver == nil {
-		m.solver, err = inference.NewSolver(field.Structure, m.study.team)
-	} else {
-		settings.MaxSweeps = m.study.budget.sweeps(field)
+// decode labels the graph after a replacement. A decoder's first output is that
+// of [model.Binding.Predict]; later marginals start from the ones before.
+func (s *study) decode(ctx context.Context, d *decoder, swap marginal.Replacement) (out marginal.Output, err error) {
+	field := inference.Field{Structure: d.grounding.Structure, Potentials: inference.Potentials{Evidence: s.Evidence}}
+	d.grounding.Replaced(&field.Potentials, d.omega, swap.Node, swap.Donor)
+	settings := inference.Settings{Tolerance: s.Options.Tolerance}
+	switch {
+	case d.name == MAP:
+		best, err := inference.MAP(ctx, field, s.budget.joint)
+		if swap == (marginal.Replacement{}) {
+			gap := best.UpperBound - best.Score
+			s.gap = Gap{Score: best.Score, UpperBound: best.UpperBound, Gap: gap, PerNode: gap / float64(field.Nodes), Optimal: best.Optimal}
+		}
+		return marginal.Output{Status: inference.Status{Converged: best.Converged, Sweeps: best.Sweeps}, Classes: best.States}, err
+	case d.solver == nil:
+		d.solver, err = inference.NewSolver(field.Structure, s.team)
+		if err != nil {
+			return out, err
+		}
+	default:
+		settings.MaxSweeps = s.budget.sweeps(field)
 	}
-	if err != nil {
-		return marginal.Output{}, err
-	}
-	return solve(ctx, m.solver, field, settings)
+	return solve(ctx, d.solver, field, settings)
 }
 
 func solve(ctx context.Context, solver *inference.Solver, field inference.Field, settings inference.Settings) (marginal.Output, error) {
 	marginals := make([]float64, len(field.Node))
 	status, err := solver.Solve(ctx, marginals, field.Potentials, settings)
-	if err != nil {
-		return marginal.Output{}, err
-	}
-	return marginal.Output{Status: status, Classes: model.Likeliest(marginals, field.States), Marginals: marginals}, nil
-}
-
-// mapDecoder is MAP inference.
-type mapDecoder struct {
-	study *study
-	gap   Gap // with nothing replaced
-}
-
-func (j *mapDecoder) decode(ctx context.Context, swap marginal.Replacement) (marginal.Output, error) {
-	s := j.study
-	best, err := inference.MAP(ctx, s.field(s.Grounding, s.Model.Omega(), swap), s.budget.joint)
-	if err != nil {
-		return marginal.Output{}, err
-	}
-	if swap == (marginal.Replacement{}) {
-		gap := best.UpperBound - best.Score
-		j.gap = Gap{Score: best.Score, UpperBound: best.UpperBound, Gap: gap, PerNode: gap / float64(max(1, len(best.States))), Optimal: best.Optimal}
-	}
-	return marginal.Output{Status: inference.Status{Converged: best.Converged, Sweeps: best.Sweeps}, Classes: best.States}, nil
+	return marginal.Output{Status: status, Classes: model.Likeliest(marginals, field.States), Marginals: marginals}, err
 }

@@ -67,4 +67,3 @@ func Differences(first, second []int32) (count int) {
 	}
 	return count
 }
-
