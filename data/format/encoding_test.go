@@ -1,6 +1,7 @@
 package format
 
 import (
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -43,5 +44,19 @@ func TestNamedEncodingIsNotStored(t *testing.T) {
 	g, report := tables("id,label\na,\xe9\nb,y\n", oneEdge).read(t, Options{Encoding: "latin2"})
 	if !reflect.ValueOf(g.Reading).IsZero() || len(report.Notes) > 0 {
 		t.Errorf("the reading is %+v, and the notes %q", g.Reading, report.Notes)
+	}
+}
+
+func TestReadTableInNamedEncoding(t *testing.T) {
+	path := filepath.Join(files{"audit.csv": "id,label\na,\xa3\xf3d\xbc\n"}.save(t), "audit.csv")
+	for name, want := range map[string]string{"iso-8859-2": "Łódź", "": "£ód¼"} {
+		got, err := Options{Encoding: name}.ReadTable(t.Context(), path, "label")
+		if err != nil || !reflect.DeepEqual(got.Rows, []Row{{2, []string{want}}}) {
+			t.Errorf("in %q, read %+v, %v; want %s", name, got, err, want)
+		}
+	}
+	_, err := Options{Encoding: "polish"}.ReadTable(t.Context(), path, "label")
+	if err == nil || !strings.Contains(err.Error(), `--encoding "polish"`) {
+		t.Errorf("the error is %v", err)
 	}
 }

@@ -110,7 +110,15 @@ type Row struct {
 // however a spreadsheet has saved it. They may be in any order and letter case
 // and among others; a missing one is an error.
 func ReadTable(ctx context.Context, path string, names ...string) (*Table, error) {
-	set, _ := newDataset(ctx, path, Options{}) // the zero options are valid
+	return Options{}.ReadTable(ctx, path, names...)
+}
+
+// ReadTable is the function [ReadTable] for a file in o.Encoding, within o.MaxMemory.
+func (o Options) ReadTable(ctx context.Context, path string, names ...string) (*Table, error) {
+	set, err := newDataset(ctx, path, o)
+	if err != nil {
+		return nil, err
+	}
 	defer set.Close()
 	t, err := layout.OpenTable(set, path, "", table.NewVocabulary(names))
 	if err != nil {
