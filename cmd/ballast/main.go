@@ -34,12 +34,8 @@ func main() {
 		fmt.Fprintln(os.Stderr, "\nballast: interrupted")
 		os.Exit(app.StatusInterrupted)
 	})
-	os.Exit(app.Run(ctx, buildVersion(), os.Args[1:], os.Stdout, os.Stderr))
-}
-
-func buildVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return info.Main.Version
+		version = info.Main.Version
 	}
-	return version
+	os.Exit(app.Run(ctx, version, os.Args[1:], os.Stdout, os.Stderr))
 }

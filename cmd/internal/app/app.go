@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/urfave/cli/v2"
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
@@ -78,27 +79,31 @@ func (s *state) run(app *cli.App, line []string) error {
 	return app.RunContext(s.ctx, append([]string{app.Name}, line...))
 }
 
-// riskError says that no certificate meets --max-risk.
-type riskError struct{ error }
-
 // exit reports how a command ended, and returns its status.
 func (s *state) exit(err error) int {
+	misused := errors.As(err, new(usageError))
 	switch {
 	case err == nil:
 		return StatusDone
-	case s.ctx.Err() != nil:
-		s.Fail("interrupted; " + s.written())
+	case s.ctx.Err() != nil && s.replaced == nil:
+		s.Fail("interrupted; no file was changed")
 		return StatusInterrupted
-	case errors.As(err, new(usageError)):
-		s.Fail(err.Error(), advice(s.command)...)
+	case s.ctx.Err() != nil:
+		s.Fail("interrupted; " + english.WordSeries(s.replaced, "and") + " had already been written in full")
+		return StatusInterrupted
+	case misused && (s.command == nil || s.command.Name == "help"):
+		s.Fail(err.Error(), "Run 'ballast help' for the commands.")
 		return StatusUsage
-	case errors.As(err, new(riskError)):
-		s.Fail(err.Error())
-		return StatusTooRisky
+	case misused:
+		s.Fail(err.Error(), "Usage: "+synopsis(s.command), "Run 'ballast help "+s.command.Name+"' for its flags and examples.")
+		return StatusUsage
 	}
 	if failure, ok := err.(*fs.PathError); ok && failure.Op == "write" {
 		err = fmt.Errorf("cannot write %s: %w", failure.Path, failure.Err)
 	}
 	s.Fail(err.Error())
+	if exit, ok := err.(cli.ExitCoder); ok {
+		return exit.ExitCode()
+	}
 	return StatusFailed
 }

@@ -45,14 +45,10 @@ func (a *audit) check(s *state) error {
 	if err := s.claim(a.output); err != nil {
 		return err
 	}
-	return a.checkNotLabelled(s)
-}
-
-// checkNotLabelled refuses to overwrite a sample that someone has begun to label.
-func (a *audit) checkNotLabelled(s *state) error {
 	if !slices.Contains(s.outputs, a.output) { // a pipe or a device
 		return nil
 	}
+	// Never overwrite a sample that someone has begun to label.
 	earlier, err := format.ReadTable(s.ctx, a.output, auditColumns...)
 	if err == nil && slices.ContainsFunc(earlier.Rows, func(row format.Row) bool { return row.Cells[1] != "" }) {
 		return fmt.Errorf("%s is an audit with labels in it; pass it to --audit, or name another file for the new sample", a.output)
@@ -65,11 +61,11 @@ func (a *audit) draw(s *state, p *model.Prediction) error {
 	if err != nil {
 		return err
 	}
-	if err := s.writeTable(a.output, a.raw, slices.Values(table)); err != nil {
-		return err
+	err = s.writeTable(a.output, a.raw, "node", slices.Values(table))
+	if err == nil {
+		s.Note("fill in the label of every row, then give the file to certify --audit")
 	}
-	defer s.Note("fill in the label of every row, then give the file to certify --audit")
-	return s.wrote(a.output, len(table)-1, "node")
+	return err
 }
 
 // read returns the filled-in table, or nil if there is none.

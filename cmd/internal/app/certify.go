@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/urfave/cli/v2"
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
@@ -22,11 +24,9 @@ type certifier struct {
 
 func certifyCommand(s *state) *cli.Command {
 	f := new(certifier)
-	keep := func(kind certify.Kind) {
-		if !slices.Contains(f.asked.Kinds, kind) {
-			f.asked.Kinds = append(f.asked.Kinds, kind)
-		}
-	}
+	keep := func(kind certify.Kind) { f.asked.Kinds = append(f.asked.Kinds, kind) }
+	kinds := english.WordSeries(asStrings(certify.Kinds()), "or")
+	kinds = strings.Replace(kinds, "pac-bayes", "pac-bayes (slow)", 1)
 	return &cli.Command{
 		Name: "certify", ArgsUsage: "MODEL DATA",
 		Usage: "Bound a model's error, with proof",
@@ -41,7 +41,7 @@ func certifyCommand(s *state) *cli.Command {
 			ballast certify my.model my-graph --kind one-graph --dependence 2`,
 		Flags: slices.Concat(
 			category("Certificates",
-				choiceFuncFlag(keep, "kind KIND", "holdout, pac-bayes (slow), one-graph, theorem6 or theorem5 (repeatable; default holdout and the theorems)", certify.Kinds()),
+				choiceFuncFlag(keep, "kind KIND", kinds+" (repeatable; default holdout and the theorems)", certify.Kinds()...),
 				deltaFlag(&f.asked.Delta),
 				floatFlag(&f.maxRisk, "max-risk X", "exit with status 3 unless an error of at most X, such as 0.2, is certified", above(0, 1)),
 				floatFlag(&f.asked.Dependence, "dependence X", "a known bound on the norm of the dependency matrix; one-graph needs it", from(1, 1e12)),
@@ -114,7 +114,7 @@ func (f *certifier) conclude(s *state, report *certify.Report) error {
 		}
 	})
 	if err == nil && result.Gate != nil && !result.Gate.Met {
-		return riskError{errors.New(result.Gate.Advice)}
+		return cli.Exit(result.Gate.Advice, StatusTooRisky)
 	}
 	if err == nil && slices.Contains(f.asked.Kinds, certify.Holdout) && !report.Find(certify.Holdout).Valid {
 		return errors.New(report.Find(certify.Holdout).Claim)

@@ -67,30 +67,27 @@ func (s *state) runCompletion(app *cli.App, line []string) error {
 // default offers no values, and would complete --label to --labels.
 func (s *state) complete(c *cli.Context) {
 	previous, last := s.typed[len(s.typed)-2], s.typed[len(s.typed)-1]
-	for _, offer := range offers(c, previous, last) {
-		if strings.HasPrefix(offer, last) {
-			fmt.Fprintln(c.App.Writer, offer)
-		}
-	}
-}
-
-func offers(c *cli.Context, previous, last string) (names []string) {
+	var offers []string
 	flag := findFlag(c.Command, previous)
 	switch {
 	case previous == completeCommand, previous == "help" && c.Command.Name == "help":
 		for _, command := range c.App.VisibleCommands() {
-			names = append(names, command.Name)
+			offers = append(offers, command.Name)
 		}
 	case flag != nil && flag.TakesValue():
 		if generic, ok := flag.(*cli.GenericFlag); ok {
-			names = generic.Destination.(parser).choices
+			offers = generic.Destination.(parser).choices
 		}
 	case strings.HasPrefix(last, "-"):
 		for _, flag := range append([]cli.Flag{cli.HelpFlag}, c.Command.VisibleFlags()...) {
-			names = append(names, longName(flag))
+			offers = append(offers, longName(flag))
 		}
 	default:
-		names = argumentChoices[c.Command.Name]
+		offers = argumentChoices[c.Command.Name]
 	}
-	return names
+	for _, offer := range offers {
+		if strings.HasPrefix(offer, last) {
+			fmt.Fprintln(c.App.Writer, offer)
+		}
+	}
 }

@@ -19,42 +19,40 @@ func demoCommand(s *state) *cli.Command {
 			compares the certificate with the truth. It reads and writes no file.`,
 		UsageText: `ballast demo
 			ballast demo --seed 7`,
-		Flags:  s.generalFlags(s.seedFlag("for the graph"), s.workersFlag()),
-		Action: func(*cli.Context) error { return s.demo() },
-	}
-}
-
-func (s *state) demo() error {
-	truth, err := synth.Blocks(synth.Options{Size: 5000, Train: 0.1, Validation: 0.1, Seed: s.seed})
-	if err != nil {
-		return err
-	}
-	graph := hideLabels(truth, 0.75, s.seed)
-	o, err := new(trainer).run(s, graph, "")
-	if err != nil {
-		return err
-	}
-	hidden, wrong := 0, 0
-	for node, label := range graph.Labels {
-		if label == data.Unlabelled {
-			hidden++
-			if o.summary.Prediction.Class(node) != truth.Classes[truth.Labels[node]] {
-				wrong++
+		Flags: s.generalFlags(s.seedFlag("for the graph"), s.workersFlag()),
+		Action: func(*cli.Context) error {
+			truth, err := synth.Blocks(synth.Options{Size: 5000, Train: 0.1, Validation: 0.1, Seed: s.seed})
+			if err != nil {
+				return err
 			}
-		}
+			graph := hideLabels(truth, 0.75, s.seed)
+			o, err := new(trainer).run(s, graph, "")
+			if err != nil {
+				return err
+			}
+			hidden, wrong := 0, 0
+			for node, label := range graph.Labels {
+				if label == data.Unlabelled {
+					hidden++
+					if o.summary.Prediction.Class(node) != truth.Classes[truth.Labels[node]] {
+						wrong++
+					}
+				}
+			}
+			rate := float64(wrong) / float64(hidden)
+			return s.result(struct {
+				*outcome
+				HiddenError float64 `json:"hidden_error"`
+			}{o, rate}, func(p *text.Page) {
+				p.Summary(o.summary)
+				p.Entry("The truth", "This graph was generated, so the %s are known: %s of those nodes were predicted wrongly.",
+					text.Count(hidden, "hidden label"), text.Percent(rate))
+				p.Gap()
+				p.Line("Next, with your own nodes.csv and edges.csv in a folder:")
+				p.Line("  ballast train my-graph -o my.model")
+			})
+		},
 	}
-	rate := float64(wrong) / float64(hidden)
-	return s.result(struct {
-		*outcome
-		HiddenError float64 `json:"hidden_error"`
-	}{o, rate}, func(p *text.Page) {
-		p.Summary(o.summary)
-		p.Entry("The truth", "This graph was generated, so the %s are known: %s of those nodes were predicted wrongly.",
-			text.Count(hidden, "hidden label"), text.Percent(rate))
-		p.Gap()
-		p.Line("Next, with your own nodes.csv and edges.csv in a folder:")
-		p.Line("  ballast train my-graph -o my.model")
-	})
 }
 
 // hideLabels returns a graph in which each test node has lost its label and its

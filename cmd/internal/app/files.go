@@ -3,16 +3,19 @@ package app
 import (
 	"bufio"
 	"context"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"regexp"
 
-	"github.com/dustin/go-humanize/english"
+	"github.com/urfave/cli/v2"
 
+	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data/format"
 )
 
@@ -110,14 +113,6 @@ func (s *state) replace(path string, write func(io.Writer) error) error {
 	return err
 }
 
-// written tells someone who interrupted the command what became of their files.
-func (s *state) written() string {
-	if s.replaced == nil {
-		return "no file was changed"
-	}
-	return english.WordSeries(s.replaced, "and") + " had already been written in full"
-}
-
 type interruptible struct {
 	ctx    context.Context
 	writer io.Writer
@@ -128,4 +123,48 @@ func (w interruptible) Write(content []byte) (int, error) {
 		return 0, err
 	}
 	return w.writer.Write(content)
+}
+
+func rawFlag(dst *bool) cli.Flag {
+	return boolFlag(dst, "raw", "put no apostrophe before text that a spreadsheet would run as a formula")
+}
+
+// writeTable writes a header and rows as CSV, and reports how many of the noun
+// it wrote. Unless raw, it guards the cells in place.
+func (s *state) writeTable(path string, raw bool, noun string, rows iter.Seq[[]string]) error {
+	guarded := 0
+	written := -1 // the header does not count
+	err := s.replace(path, func(w io.Writer) error {
+		table := csv.NewWriter(w)
+		for row := range rows {
+			for at, cell := range row {
+				if safe := format.Guard(cell); !raw && safe != cell {
+					row[at] = safe
+					guarded++
+				}
+			}
+			if err := table.Write(row); err != nil {
+				return err
+			}
+			written++
+		}
+		table.Flush()
+		return table.Error()
+	})
+	if err != nil {
+		return err
+	}
+	if guarded > 0 {
+		s.Note("put an apostrophe before %s that a spreadsheet would run as a formula; --raw leaves it out", text.Count(guarded, "cell"))
+	}
+	if s.json {
+		return writeJSON(s.stdout, struct {
+			Output string `json:"output"`
+			Rows   int    `json:"rows"`
+		}{path, written})
+	}
+	if path != "" && !isStdout(path) {
+		s.Note("wrote %s to %s", text.Count(written, noun), path)
+	}
+	return nil
 }

@@ -76,14 +76,11 @@ func parsedFlag(signature, help string, parse func(string) error, choices ...str
 
 // choiceFlag takes one of a few names, in any letter case.
 func choiceFlag[Name ~string](dst *Name, signature, help string, names ...Name) cli.Flag {
-	return choiceFuncFlag(func(name Name) { *dst = name }, signature, help, names)
+	return choiceFuncFlag(func(name Name) { *dst = name }, signature, help, names...)
 }
 
-func choiceFuncFlag[Name ~string](keep func(Name), signature, help string, names []Name) cli.Flag {
-	var choices []string
-	for _, name := range names {
-		choices = append(choices, string(name))
-	}
+func choiceFuncFlag[Name ~string](keep func(Name), signature, help string, names ...Name) cli.Flag {
+	choices := asStrings(names)
 	return parsedFlag(signature, help, func(value string) error {
 		if !slices.Contains(choices, strings.ToLower(value)) {
 			return notAmong(value, choices)
@@ -91,6 +88,13 @@ func choiceFuncFlag[Name ~string](keep func(Name), signature, help string, names
 		keep(Name(strings.ToLower(value)))
 		return nil
 	}, choices...)
+}
+
+func asStrings[Name ~string](names []Name) (plain []string) {
+	for _, name := range names {
+		plain = append(plain, string(name))
+	}
+	return plain
 }
 
 // interval is the values that a number may take.

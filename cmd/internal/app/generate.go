@@ -19,15 +19,11 @@ import (
 
 var shapes = map[string]func(synth.Options) (*data.Graph, error){"blocks": synth.Blocks, "grid": synth.Grid, "chain": synth.Chain}
 
-// generator holds the flags of generate.
-type generator struct {
-	synth.Options
-	shape, output string
-	hidden        float64
-}
-
 func generateCommand(s *state) *cli.Command {
-	g := &generator{shape: "blocks"}
+	var o synth.Options
+	var output string
+	var hidden float64
+	shape := "blocks"
 	return &cli.Command{
 		Name: "generate", ArgsUsage: "-o DIR",
 		Usage: "Write a random graph with known properties",
@@ -38,58 +34,56 @@ func generateCommand(s *state) *cli.Command {
 			ballast generate -o chain --shape chain --size 1e5 --classes 2`,
 		Flags: slices.Concat(
 			category("Graph",
-				stringFlag(&g.output, "output,o DIR", "the folder for nodes.csv and edges.csv"),
-				choiceFlag(&g.shape, "shape NAME", "blocks (random, with communities; the default), grid or chain", "blocks", "grid", "chain"),
-				intFlag(&g.Size, "size N", "nodes (default 1000)", 1, unlimited),
-				intFlag(&g.Classes, "classes N", "classes (default 3)", 2, unlimited),
-				floatFlag(&g.Degree, "degree X", "the mean degree of blocks (default 6)", above(0, 1e6)),
-				floatFlag(&g.Homophily, "homophily X", "the share of edges that stay inside a class (default 0.8)", above(0, 1)),
-				intFlag(&g.Dims, "dims N", "feature columns (default 8)", 0, unlimited),
-				floatFlag(&g.Signal, "signal X", "the distance between class means, in units of the noise", above(0, 1e6)),
+				stringFlag(&output, "output,o DIR", "the folder for nodes.csv and edges.csv"),
+				choiceFlag(&shape, "shape NAME", "blocks (random, with communities; the default), grid or chain", "blocks", "grid", "chain"),
+				intFlag(&o.Size, "size N", "nodes (default 1000)", 1, unlimited),
+				intFlag(&o.Classes, "classes N", "classes (default 3)", 2, unlimited),
+				floatFlag(&o.Degree, "degree X", "the mean degree of blocks (default 6)", above(0, 1e6)),
+				floatFlag(&o.Homophily, "homophily X", "the share of edges that stay inside a class (default 0.8)", above(0, 1)),
+				intFlag(&o.Dims, "dims N", "feature columns (default 8)", 0, unlimited),
+				floatFlag(&o.Signal, "signal X", "the distance between class means, in units of the noise", above(0, 1e6)),
 			),
 			category("Labels",
-				floatFlag(&g.Train, "train X", "the share of the nodes in the train split (default 0.6)", above(0, 1)),
-				floatFlag(&g.Validation, "val X", "the share in the val split (default 0.2, or what train leaves)", from(0, 1)),
-				floatFlag(&g.hidden, "hide X", "the share of the other nodes to leave without a label; the rest are test (default 0)", from(0, 1)),
+				floatFlag(&o.Train, "train X", "the share of the nodes in the train split (default 0.6)", above(0, 1)),
+				floatFlag(&o.Validation, "val X", "the share in the val split (default 0.2, or what train leaves)", from(0, 1)),
+				floatFlag(&hidden, "hide X", "the share of the other nodes to leave without a label; the rest are test (default 0)", from(0, 1)),
 			),
 			s.generalFlags(s.seedFlag("for the graph")),
 		),
-		Action: func(*cli.Context) error { return g.run(s) },
+		Action: func(c *cli.Context) error {
+			if c.IsSet("degree") && shape != "blocks" {
+				s.Warn("--degree is ignored, because a %s has its own", shape)
+			}
+			o.Seed = s.seed
+			o.NoFeatures = c.IsSet("dims") && o.Dims == 0
+			o.Train = cmp.Or(o.Train, min(0.6, 1-o.Validation))
+			if !c.IsSet("val") {
+				o.Validation = min(0.2, 1-o.Train)
+			}
+			if isStdout(output) {
+				return usage("generate writes two tables, so -o must name a folder")
+			}
+			if holdsOtherTables(output) {
+				return fmt.Errorf("%s holds a graph that generate did not write; name another folder", output)
+			}
+			task := s.Begin("generating")
+			defer task.End()
+			graph, err := shapes[shape](o)
+			if err != nil {
+				return usageError{err}
+			}
+			graph = hideLabels(graph, hidden, s.seed)
+			if err := format.WriteTables(s.ctx, output, graph); err != nil {
+				return err
+			}
+			task.End()
+			summary := graph.Summary()
+			return s.result(struct {
+				Output string `json:"output"`
+				data.Summary
+			}{output, summary}, func(p *text.Page) { p.Paragraph("Wrote %s: %s.", output, text.Size(summary)) })
+		},
 	}
-}
-
-func (g *generator) run(s *state) error {
-	if s.parsed.IsSet("degree") && g.shape != "blocks" {
-		s.Warn("--degree is ignored, because a %s has its own", g.shape)
-	}
-	g.Seed = s.seed
-	g.NoFeatures = s.parsed.IsSet("dims") && g.Dims == 0
-	g.Train = cmp.Or(g.Train, min(0.6, 1-g.Validation))
-	if !s.parsed.IsSet("val") {
-		g.Validation = min(0.2, 1-g.Train)
-	}
-	if isStdout(g.output) {
-		return usage("generate writes two tables, so -o must name a folder")
-	}
-	if holdsOtherTables(g.output) {
-		return fmt.Errorf("%s holds a graph that generate did not write; name another folder", g.output)
-	}
-	task := s.Begin("generating")
-	defer task.End()
-	graph, err := shapes[g.shape](g.Options)
-	if err != nil {
-		return usageError{err}
-	}
-	graph = hideLabels(graph, g.hidden, s.seed)
-	if err := format.WriteTables(s.ctx, g.output, graph); err != nil {
-		return err
-	}
-	task.End()
-	summary := graph.Summary()
-	return s.result(struct {
-		Output string `json:"output"`
-		data.Summary
-	}{g.output, summary}, func(p *text.Page) { p.Paragraph("Wrote %s: %s.", g.output, text.Size(summary)) })
 }
 
 var generatedStart = regexp.MustCompile(`^id,label,split(,x\d+)*\n0,(c\d+)?,`)

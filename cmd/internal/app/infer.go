@@ -21,8 +21,8 @@ import (
 // inferrer holds the flags of infer.
 type inferrer struct {
 	task, evidence, output string
-	exact                  bool
-	entropy                entropy
+	exact, bethe           bool
+	modulus                float64
 	settings               inference.Settings
 	limits                 exact.Settings
 }
@@ -42,7 +42,7 @@ func inferCommand(s *state) *cli.Command {
 				stringFlag(&r.evidence, "evidence FILE", "observed variables, in the UAI format"),
 				stringFlag(&r.output, "output,o FILE", "a file for the result in the UAI format (default standard output)"),
 			),
-			category("Message passing", append(r.entropy.flags(fmt.Sprint(learn.DefaultModulus)),
+			category("Message passing", append(entropyFlags(&r.bethe, &r.modulus, fmt.Sprint(learn.DefaultModulus)),
 				floatFlag(&r.settings.Tolerance, "tolerance X", "the residual at which to stop (default 2e-6); for map, the gap for each variable", probability),
 				intFlag(&r.settings.MaxSweeps, "max-sweeps N", "when to give up (default 5000; for map, 1000)", 1, unlimited),
 			)...),
@@ -57,7 +57,10 @@ func inferCommand(s *state) *cli.Command {
 }
 
 func (r *inferrer) run(s *state, path string) error {
-	if err := cmp.Or(r.entropy.check(), s.claim(r.output)); err != nil {
+	if r.bethe && r.modulus != 0 {
+		return errBetheModulus
+	}
+	if err := s.claim(r.output); err != nil {
 		return err
 	}
 	if name := s.firstGiven("entropy", "modulus"); name != "" && (r.exact || r.task == "map") {
@@ -124,10 +127,10 @@ func (r *inferrer) solve(s *state, network *uai.Model) (inference.Result, error)
 	case r.exact:
 		found, err := exact.Marginals(s.ctx, network.BetheField(), r.limits)
 		return inference.Result{Status: inference.Status{Converged: true}, Marginals: found.Marginals, LogPartition: found.LogPartition}, err
-	case r.entropy.bethe():
+	case r.bethe:
 		return inference.Marginals(s.ctx, network.BetheField(), r.settings)
 	}
-	field, err := network.Field(cmp.Or(r.entropy.modulus, learn.DefaultModulus))
+	field, err := network.Field(cmp.Or(r.modulus, learn.DefaultModulus))
 	if err != nil {
 		return inference.Result{}, err
 	}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -67,8 +68,13 @@ func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 	if err := f.check(s, dataPath); err != nil {
 		return nil, err
 	}
-	m, err := s.loadModel(modelPath)
-	if err != nil {
+	m, err := load(s, modelPath, model.Load)
+	switch {
+	case errors.Is(err, model.ErrNotModel), errors.Is(err, os.ErrNotExist):
+		return nil, fmt.Errorf("%w; the first argument is the file that 'ballast train -o' wrote", err)
+	case errors.Is(err, model.ErrDamaged):
+		return nil, fmt.Errorf("%w; copy it afresh, or train again", err)
+	case err != nil:
 		return nil, err
 	}
 	if _, err := learn.PositiveClass(m, f.positive); err != nil {

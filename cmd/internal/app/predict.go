@@ -2,8 +2,12 @@ package app
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"io"
+	"iter"
 	"slices"
+	"strconv"
 
 	"github.com/urfave/cli/v2"
 
@@ -12,16 +16,11 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
-// predictor holds the flags of predict.
-type predictor struct {
-	modelFlags
-	output string
-	top    int
-	raw    bool
-}
-
 func predictCommand(s *state) *cli.Command {
-	f := &predictor{modelFlags: modelFlags{testEvidence: true}}
+	var output string
+	var top int
+	var raw bool
+	f := modelFlags{testEvidence: true}
 	return &cli.Command{
 		Name: "predict", ArgsUsage: "MODEL DATA",
 		Usage: "Write each node's class and probabilities",
@@ -30,46 +29,41 @@ func predictCommand(s *state) *cli.Command {
 		UsageText: `ballast predict my.model my-graph -o predictions.csv
 			ballast predict my.model my-graph --top 20 --positive fraud`,
 		Flags: slices.Concat(category("Output",
-			stringFlag(&f.output, "output,o FILE", "the CSV file to write (default standard output)"),
-			intFlag(&f.top, "top N", "only the N unlabelled nodes likeliest to be of the positive class, likeliest first", 1, unlimited),
+			stringFlag(&output, "output,o FILE", "the CSV file to write (default standard output)"),
+			intFlag(&top, "top N", "only the N unlabelled nodes likeliest to be of the positive class, likeliest first", 1, unlimited),
 			positiveFlag(&f.positive),
-			rawFlag(&f.raw),
+			rawFlag(&raw),
 		), f.flags(s, f.decoderFlags()...)),
-		Action: func(*cli.Context) error { return f.run(s) },
+		Action: func(*cli.Context) error {
+			if err := s.claim(output); err != nil {
+				return err
+			}
+			p, err := f.predict(s)
+			if err != nil {
+				return err
+			}
+			if p.Options.Evidence == model.EvidenceAll {
+				s.Warn("no certificate covers these predictions, because --evidence all leaves no label to test them with; " +
+					"those of --evidence untested can be certified")
+			}
+			nodes := p.Graph.InputOrder
+			if top > 0 {
+				nodes, err = f.likeliest(s, p, top)
+				if err != nil {
+					return err
+				}
+			}
+			if s.json && output == "" {
+				return s.replace("", func(w io.Writer) error { return writePredictionsJSON(w, p, nodes) })
+			}
+			return s.writeTable(output, raw, "prediction", predictionRows(p, nodes))
+		},
 	}
-}
-
-func (f *predictor) run(s *state) error {
-	if err := s.claim(f.output); err != nil {
-		return err
-	}
-	p, err := f.predict(s)
-	if err != nil {
-		return err
-	}
-	if p.Options.Evidence == model.EvidenceAll {
-		s.Warn("no certificate covers these predictions, because --evidence all leaves no label to test them with; " +
-			"those of --evidence untested can be certified")
-	}
-	nodes := p.Graph.InputOrder
-	if f.top > 0 {
-		nodes, err = f.likeliest(s, p)
-		if err != nil {
-			return err
-		}
-	}
-	if s.json && f.output == "" {
-		return s.replace("", func(w io.Writer) error { return writePredictionsJSON(w, p, nodes) })
-	}
-	if err := s.writeTable(f.output, f.raw, predictionRows(p, nodes)); err != nil {
-		return err
-	}
-	return s.wrote(f.output, len(nodes), "prediction")
 }
 
 // likeliest returns the unlabelled nodes with the highest probability of the
 // positive class. Equals stay in the order of their ids.
-func (f *predictor) likeliest(s *state, p *model.Prediction) ([]int32, error) {
+func (f *modelFlags) likeliest(s *state, p *model.Prediction, top int) ([]int32, error) {
 	positive, err := learn.PositiveClass(p.Model, f.positive)
 	if err != nil {
 		return nil, err
@@ -88,5 +82,60 @@ func (f *predictor) likeliest(s *state, p *model.Prediction) ([]int32, error) {
 	}
 	chance := func(node int32) float64 { return p.Probabilities[int(node)*len(classes)+positive] }
 	slices.SortFunc(nodes, func(a, b int32) int { return cmp.Or(cmp.Compare(chance(b), chance(a)), cmp.Compare(a, b)) })
-	return nodes[:min(f.top, len(nodes))], nil
+	return nodes[:min(top, len(nodes))], nil
+}
+
+// predictionRows yields a header, and a row for each of the nodes.
+func predictionRows(p *model.Prediction, nodes []int32) iter.Seq[[]string] {
+	digits := func(probability float64) string { return strconv.FormatFloat(probability, 'g', 6, 64) }
+	return func(yield func([]string) bool) {
+		classes := p.Model.Classes()
+		row := []string{"id", "predicted", "confidence"}
+		for _, class := range classes {
+			row = append(row, "p_"+class)
+		}
+		if !yield(row) {
+			return
+		}
+		for _, node := range nodes {
+			row = append(row[:0], p.Graph.IDs[node], p.Class(int(node)), digits(p.Confidence(int(node))))
+			for _, probability := range p.Probabilities[int(node)*len(classes):][:len(classes)] {
+				row = append(row, digits(probability))
+			}
+			if !yield(row) {
+				return
+			}
+		}
+	}
+}
+
+// writePredictionsJSON writes a node to a line, so that the text of a large
+// graph is never held whole. The writer must keep its first error, as bufio's does.
+func writePredictionsJSON(w io.Writer, p *model.Prediction, nodes []int32) error {
+	type row struct {
+		ID            string    `json:"id"`
+		Predicted     string    `json:"predicted"`
+		Confidence    float64   `json:"confidence"`
+		Probabilities []float64 `json:"probabilities"`
+	}
+	classes := p.Model.Classes()
+	names, err := json.Marshal(classes)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(w, "{\n  \"classes\": %s,\n  \"predictions\": [", names)
+	separator := ""
+	for _, node := range nodes {
+		at := int(node)
+		line, err := json.Marshal(row{p.Graph.IDs[at], p.Class(at), p.Confidence(at), p.Probabilities[at*len(classes):][:len(classes)]})
+		if err != nil {
+			return err
+		}
+		if _, err := fmt.Fprintf(w, "%s\n    %s", separator, line); err != nil {
+			return err
+		}
+		separator = ","
+	}
+	_, err = io.WriteString(w, "\n  ]\n}\n")
+	return err
 }

@@ -10,23 +10,17 @@ import (
 // reorder rewrites a command line as the command, its flags, "--" and its
 // arguments, because urfave/cli stops reading flags at the first argument.
 func (s *state) reorder(app *cli.App, line []string) ([]string, error) {
-	if len(line) == 0 {
+	at := slices.IndexFunc(line, func(word string) bool { return app.Command(word) != nil })
+	switch {
+	case at != 0 && len(line) > 0 && !isFlag(line[0]):
+		return nil, unknownCommand(app, line[0])
+	case at >= 0: // flags may come first, as in "ballast --json inspect DATA"
+		s.command = app.Command(line[at])
+		return flagsFirst(s.command, slices.Concat(line[:at], line[at+1:]))
+	case len(line) == 0 || slices.ContainsFunc(line, asksForHelp):
 		return []string{"help"}, nil
 	}
-	at := 0
-	if isFlag(line[0]) { // as in "ballast --json inspect DATA"
-		at = slices.IndexFunc(line, func(word string) bool { return app.Command(word) != nil })
-	}
-	if at < 0 && slices.ContainsFunc(line, asksForHelp) {
-		return []string{"help"}, nil
-	} else if at < 0 {
-		return nil, usage("there is no command beside %s", line[0])
-	}
-	s.command = app.Command(line[at])
-	if s.command == nil {
-		return nil, unknownCommand(app, line[at])
-	}
-	return flagsFirst(s.command, slices.Concat(line[:at], line[at+1:]))
+	return nil, usage("there is no command beside %s", line[0])
 }
 
 // flagsFirst gives each flag its long name, since urfave/cli refuses -o beside --output.
@@ -43,7 +37,8 @@ func flagsFirst(command *cli.Command, words []string) ([]string, error) {
 		case !isFlag(words[at]):
 			arguments = append(arguments, words[at])
 		case flag == nil:
-			return nil, unknownFlag(command, name)
+			nearest := cli.SuggestFlag(command.Flags, strings.ToLower(strings.TrimLeft(name, "-")), false)
+			return nil, usage("%s has no flag %s%s", command.Name, name, didYouMean(name, nearest))
 		case joined:
 			line = append(line, longName(flag)+"="+value)
 		case !flag.TakesValue():

@@ -11,15 +11,10 @@ import (
 	"github.com/ballast-ml/ballast/cmd/internal/page"
 )
 
-// reporter holds the flags of report.
-type reporter struct {
-	modelFlags
-	output, title string
-	delta         float64
-}
-
 func reportCommand(s *state) *cli.Command {
-	f := new(reporter)
+	var f modelFlags
+	var output, title string
+	var delta float64
 	return &cli.Command{
 		Name: "report", ArgsUsage: "MODEL DATA -o FILE",
 		Usage: "Write a model's report as one HTML page",
@@ -30,44 +25,42 @@ func reportCommand(s *state) *cli.Command {
 		UsageText: `ballast report my.model my-graph -o report.html
 			ballast report my.model my-graph -o report.html --title "Accounts, May"`,
 		Flags: slices.Concat(category("Output",
-			stringFlag(&f.output, "output,o FILE", "the page to write"),
-			stringFlag(&f.title, "title TEXT", "its title (default the name of the data)"),
-			deltaFlag(&f.delta),
+			stringFlag(&output, "output,o FILE", "the page to write"),
+			stringFlag(&title, "title TEXT", "its title (default the name of the data)"),
+			deltaFlag(&delta),
 		), f.flags(s, f.decoderFlags(positiveFlag(&f.positive))...)),
-		Action: func(*cli.Context) error { return f.run(s) },
+		Action: func(*cli.Context) error {
+			if kind := strings.ToLower(filepath.Ext(output)); slices.Contains([]string{".pdf", ".png", ".svg", ".docx"}, kind) {
+				return usage("the report is HTML, so -o cannot end in %s; a browser can print it as PDF", kind)
+			}
+			if err := s.claim(output); err != nil {
+				return err
+			}
+			prediction, err := f.predict(s)
+			if err != nil {
+				return err
+			}
+			r := page.Report{Title: cmp.Or(title, nameOf(s.argument(1)), nameOf(s.argument(0))), Prediction: prediction}
+			r.Evaluation, r.Certificates, err = s.test(prediction, f.positive, delta)
+			if err != nil {
+				return err
+			}
+			r.Comparison, err = s.compare(prediction.Binding)
+			if err != nil {
+				return err
+			}
+			if err := s.replace(output, r.Write); err != nil {
+				return err
+			}
+			if s.json {
+				return writeJSON(s.stdout, map[string]string{"output": output})
+			}
+			if !isStdout(output) {
+				s.Note("wrote %s; open it in a browser", output)
+			}
+			return nil
+		},
 	}
-}
-
-func (f *reporter) run(s *state) error {
-	if kind := strings.ToLower(filepath.Ext(f.output)); slices.Contains([]string{".pdf", ".png", ".svg", ".docx"}, kind) {
-		return usage("the report is HTML, so -o cannot end in %s; a browser can print it as PDF", kind)
-	}
-	if err := s.claim(f.output); err != nil {
-		return err
-	}
-	prediction, err := f.predict(s)
-	if err != nil {
-		return err
-	}
-	r := page.Report{Title: cmp.Or(f.title, nameOf(s.argument(1)), nameOf(s.argument(0))), Prediction: prediction}
-	r.Evaluation, r.Certificates, err = s.test(prediction, f.positive, f.delta)
-	if err != nil {
-		return err
-	}
-	r.Comparison, err = s.compare(prediction.Binding)
-	if err != nil {
-		return err
-	}
-	if err := s.replace(f.output, r.Write); err != nil {
-		return err
-	}
-	if s.json {
-		return writeJSON(s.stdout, map[string]string{"output": f.output})
-	}
-	if !isStdout(f.output) {
-		s.Note("wrote %s; open it in a browser", f.output)
-	}
-	return nil
 }
 
 // nameOf returns the last part of a path, so that a page that is passed on does

@@ -86,6 +86,9 @@ func writeJSON(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
+// orEmpty makes a list [] in JSON, where nil would be null.
+func orEmpty[Item any](list []Item) []Item { return append([]Item{}, list...) }
+
 // warnUnlessConverged is for every run of marginal inference whose result is shown.
 func (s *state) warnUnlessConverged(status inference.Status) {
 	if !status.Converged {

@@ -4,8 +4,6 @@ package app
 
 import (
 	"errors"
-	"fmt"
-	"os"
 	"runtime/debug"
 	"slices"
 
@@ -17,17 +15,6 @@ import (
 	"github.com/ballast-ml/ballast/learn/compare"
 	"github.com/ballast-ml/ballast/model"
 )
-
-func (s *state) loadModel(path string) (*model.Model, error) {
-	m, err := load(s, path, model.Load)
-	switch {
-	case errors.Is(err, model.ErrNotModel), errors.Is(err, os.ErrNotExist):
-		err = fmt.Errorf("%w; the first argument is the file that 'ballast train -o' wrote", err)
-	case errors.Is(err, model.ErrDamaged):
-		err = fmt.Errorf("%w; copy it afresh, or train again", err)
-	}
-	return m, err
-}
 
 func (s *state) bind(m *model.Model, graph *data.Graph, options model.Options) (*model.Binding, error) {
 	defer s.Begin("preparing").End()

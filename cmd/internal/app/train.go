@@ -13,24 +13,22 @@ import (
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn"
+	"github.com/ballast-ml/ballast/learn/certify"
+	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/model"
 )
 
 // trainer holds the flags that say how to train.
 type trainer struct {
 	options  learn.Options
-	entropy  entropy
-	weight   string
 	positive string
 	delta    float64
 }
 
 func trainCommand(s *state) *cli.Command {
-	var (
-		f      dataFlags
-		t      trainer
-		output string
-	)
+	var f dataFlags
+	var t trainer
+	var output string
 	return &cli.Command{
 		Name: "train", ArgsUsage: "DATA -o MODEL",
 		Usage: "Learn a model from a graph's labels, test it and certify it",
@@ -51,8 +49,14 @@ func trainCommand(s *state) *cli.Command {
 			s.generalFlags(s.seedFlag("for a random split and for the folds"), s.workersFlag()),
 		),
 		Action: func(*cli.Context) error {
-			if err := t.check(); err != nil {
-				return err
+			if t.options.Bethe && t.options.Modulus != 0 {
+				return errBetheModulus
+			}
+			if (t.options.Kappa == 0) != (t.options.Radius == 0) {
+				return usage("--kappa and --radius go together; leave out both to have kappa learned")
+			}
+			if err := t.options.Validate(); err != nil {
+				return usageError{err}
 			}
 			if isStdout(output) {
 				return usage("the summary takes standard output, so -o must name a file")
@@ -87,45 +91,48 @@ func (t *trainer) flags() []cli.Flag {
 		}
 		return nil
 	}
+	weigh := func(how string) { o.Balanced = how == "balanced" }
 	return category("Training", slices.Concat([]cli.Flag{
 		boolFlag(&o.NoTune, "no-tune", "make one fit with the defaults"),
-		choiceFlag(&t.weight, "class-weight HOW", "balanced gives a rare class as much weight as a common one (default none)", "none", "balanced"),
+		choiceFuncFlag(weigh, "class-weight HOW", "balanced gives a rare class as much weight as a common one (default none)", "none", "balanced"),
 		neighbours,
 		intFlag(&o.Folds, "folds N", "score each of N parts of the labels with the others as evidence; 1 for no evidence in training", 1, 20),
 		choiceFlag(&o.Loss, "loss NAME", "margin (the default), log, likelihood or hinge", learn.Margin, learn.Log, learn.Likelihood, learn.Hinge),
 		choiceFlag(&o.Penalty, "penalty NAME", "ratio (||w|| / kappa; the default) or theorem6", learn.Ratio, learn.Theorem6),
 		floatFlag(&o.Lambda, "lambda X", "the weight of the penalty (default tuned)", above(0, 1e12)),
 		floatFlag(&o.Gamma, "gamma X", fmt.Sprintf("the margin (default %g)", learn.DefaultGamma), above(0, 1)),
-	}, t.entropy.flags("tuned"), []cli.Flag{
+	}, entropyFlags(&o.Bethe, &o.Modulus, "tuned"), []cli.Flag{
 		floatFlag(&o.Kappa, "kappa K", "fix kappa, as Theorem 5 does; needs --radius", from(1e-9, 1e9)),
 		floatFlag(&o.Radius, "radius R", "keep every weight within R of 0; needs --kappa", from(1e-9, 1e9)),
 	})...)
 }
 
-// check completes the options, and refuses flags that contradict each other.
-func (t *trainer) check() error {
-	o := &t.options
-	if err := t.entropy.check(); err != nil {
-		return err
+// entropyFlags choose the entropy of marginal inference, in train and in infer.
+func entropyFlags(bethe *bool, modulus *float64, defaultModulus string) []cli.Flag {
+	keep := func(name string) { *bethe = name == "bethe" }
+	return []cli.Flag{
+		choiceFuncFlag(keep, "entropy NAME", "convex (the default), or bethe, which is exact on trees but has no guarantee", "convex", "bethe"),
+		floatFlag(modulus, "modulus X", "how strongly concave the convex entropy is (default "+defaultModulus+")", above(0, 1)),
 	}
-	if (o.Kappa == 0) != (o.Radius == 0) {
-		return usage("--kappa and --radius go together; leave out both to have kappa learned")
-	}
-	o.Modulus, o.Bethe = t.entropy.modulus, t.entropy.bethe()
-	o.Balanced = t.weight == "balanced"
-	if err := o.Validate(); err != nil {
-		return usageError{err}
-	}
-	return nil
 }
+
+var errBetheModulus = usage("--entropy bethe has no --modulus; leave out one of them")
 
 // run trains a model, saves it unless the output is empty, and then tests it.
 func (t *trainer) run(s *state, graph *data.Graph, output string) (*outcome, error) {
 	if t.positive != "" && len(graph.Classes) > 0 && !slices.Contains(graph.Classes, t.positive) {
 		return nil, usage("--positive: no class is called %q; the classes are %s", t.positive, text.Few(graph.Classes))
 	}
-	m, seconds, err := t.fit(s, graph)
-	if err != nil {
+	task := s.Begin("training")
+	t.options.Seed, t.options.Workers = s.seed, s.workers
+	t.options.Progress = func(p learn.Progress) { task.Report(p.Fraction, p.Activity) }
+	started := time.Now()
+	m, err := learn.Train(s.ctx, graph, t.options)
+	seconds := time.Since(started).Seconds()
+	task.End()
+	if errors.Is(err, learn.ErrNoLabels) || errors.Is(err, learn.ErrOneClass) {
+		return nil, fmt.Errorf("%w; 'ballast inspect' shows the labels of each split", err)
+	} else if err != nil {
 		return nil, err
 	}
 	for _, warning := range m.Training().Warnings {
@@ -144,15 +151,50 @@ func (t *trainer) run(s *state, graph *data.Graph, output string) (*outcome, err
 	return o, err
 }
 
-func (t *trainer) fit(s *state, graph *data.Graph) (m *model.Model, seconds float64, err error) {
-	task := s.Begin("training")
-	defer task.End()
-	t.options.Seed, t.options.Workers = s.seed, s.workers
-	t.options.Progress = func(p learn.Progress) { task.Report(p.Fraction, p.Activity) }
-	started := time.Now()
-	m, err = learn.Train(s.ctx, graph, t.options)
-	if errors.Is(err, learn.ErrNoLabels) || errors.Is(err, learn.ErrOneClass) {
-		err = fmt.Errorf("%w; 'ballast inspect' shows the labels of each split", err)
+// outcome is the result of train and of demo.
+type outcome struct {
+	Kappa      eval.Number `json:"kappa"`
+	WeightNorm eval.Number `json:"weight_norm"`
+	Lambda     eval.Number `json:"lambda"`
+	Gamma      eval.Number `json:"gamma"`
+	MarginLoss eval.Number `json:"margin_loss"`
+	Objective  eval.Number `json:"objective"`
+	StopReason string      `json:"stop_reason"`
+	Converged  bool        `json:"converged"`
+	Seconds    float64     `json:"seconds"`
+
+	Chosen   model.Trial   `json:"chosen"`
+	Trials   []model.Trial `json:"trials"`
+	Warnings []string      `json:"warnings"`
+
+	Test *learn.Evaluation `json:"test"`
+	*certify.Report
+
+	summary text.Summary
+}
+
+// assess tests and certifies a new model exactly as evaluate and certify would.
+func (t *trainer) assess(s *state, m *model.Model, graph *data.Graph, seconds float64) (*outcome, error) {
+	binding, err := s.bind(m, graph, model.Options{})
+	if err != nil {
+		return nil, err
 	}
-	return m, time.Since(started).Seconds(), err
+	prediction, err := s.predict(binding)
+	if err != nil {
+		return nil, err
+	}
+	test, report, err := s.test(prediction, t.positive, t.delta)
+	if err != nil {
+		return nil, err
+	}
+	record := m.Training()
+	return &outcome{
+		Kappa: eval.Number(m.Kappa()), WeightNorm: eval.Number(m.WeightNorm()),
+		Lambda: eval.Number(record.Lambda), Gamma: eval.Number(record.Gamma),
+		MarginLoss: eval.Number(record.MarginLoss), Objective: eval.Number(record.Objective),
+		StopReason: record.StopReason, Converged: record.Converged, Seconds: seconds,
+		Chosen: record.Chosen, Trials: orEmpty(record.Trials), Warnings: orEmpty(record.Warnings),
+		Test: test, Report: report,
+		summary: text.Summary{Prediction: prediction, Seconds: seconds, Test: test, Report: report, Positive: t.positive},
+	}, nil
 }

@@ -19,14 +19,6 @@ type usageError struct{ error }
 
 func usage(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// advice says what to do after a usage error. The command may be nil.
-func advice(command *cli.Command) []string {
-	if command == nil || command.Name == "help" {
-		return []string{"Run 'ballast help' for the commands."}
-	}
-	return []string{"Usage: " + synopsis(command), "Run 'ballast help " + command.Name + "' for its flags and examples."}
-}
-
 // flagError words a refused value with the flag's two dashes, where package flag writes one.
 func flagError(_ *cli.Context, err error, _ bool) error {
 	wording := strings.NewReplacer(`" for flag -`, `" for --`, `" for -`, `" for --`, ": parse error", ": must be true or false")
@@ -70,11 +62,6 @@ func init() { cli.SuggestDidYouMeanTemplate = "%s" } // didYouMean has the wordi
 
 func unknownCommand(app *cli.App, name string) error {
 	return usage("there is no command %q%s", name, didYouMean(name, cli.SuggestCommand(app.Commands, strings.ToLower(name))))
-}
-
-func unknownFlag(command *cli.Command, name string) error {
-	nearest := cli.SuggestFlag(command.Flags, strings.ToLower(strings.TrimLeft(name, "-")), false)
-	return usage("%s has no flag %s%s", command.Name, name, didYouMean(name, nearest))
 }
 
 func notAmong(value string, choices []string) error {
