@@ -61,11 +61,11 @@ func (a *audit) draw(s *state, p *model.Prediction) error {
 	if err != nil {
 		return err
 	}
-	err = s.writeTable(a.output, a.raw, "node", slices.Values(table))
-	if err == nil {
-		s.Note("fill in the label of every row, then give the file to certify --audit")
+	if err := s.writeTable(a.output, a.raw, slices.Values(table)); err != nil {
+		return err
 	}
-	return err
+	defer s.Note("fill in the label of every row, then give the file to certify --audit")
+	return s.wrote(a.output, len(table)-1, "node")
 }
 
 // read returns the filled-in table, or nil if there is none.

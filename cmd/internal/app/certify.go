@@ -14,17 +14,12 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
-// certifier holds the flags of certify.
-type certifier struct {
-	modelFlags
-	asked   certify.Options
-	maxRisk float64
-	audit   audit
-}
-
 func certifyCommand(s *state) *cli.Command {
-	f := new(certifier)
-	keep := func(kind certify.Kind) { f.asked.Kinds = append(f.asked.Kinds, kind) }
+	var f modelFlags
+	var a audit
+	var asked certify.Options
+	var maxRisk float64
+	keep := func(kind certify.Kind) { asked.Kinds = append(asked.Kinds, kind) }
 	kinds := english.WordSeries(asStrings(certify.Kinds()), "or")
 	kinds = strings.Replace(kinds, "pac-bayes", "pac-bayes (slow)", 1)
 	return &cli.Command{
@@ -42,15 +37,47 @@ func certifyCommand(s *state) *cli.Command {
 		Flags: slices.Concat(
 			category("Certificates",
 				choiceFuncFlag(keep, "kind KIND", kinds+" (repeatable; default holdout and the theorems)", certify.Kinds()...),
-				deltaFlag(&f.asked.Delta),
-				floatFlag(&f.maxRisk, "max-risk X", "exit with status 3 unless an error of at most X, such as 0.2, is certified", above(0, 1)),
-				floatFlag(&f.asked.Dependence, "dependence X", "a known bound on the norm of the dependency matrix; one-graph needs it", from(1, 1e12)),
-				intFlag(&f.asked.Draws, "draws N", fmt.Sprintf("of the random weights, for pac-bayes (default %d)", certify.DefaultDraws), 1, 1e7),
+				deltaFlag(&asked.Delta),
+				floatFlag(&maxRisk, "max-risk X", "exit with status 3 unless an error of at most X, such as 0.2, is certified", above(0, 1)),
+				floatFlag(&asked.Dependence, "dependence X", "a known bound on the norm of the dependency matrix; one-graph needs it", from(1, 1e12)),
+				intFlag(&asked.Draws, "draws N", fmt.Sprintf("of the random weights, for pac-bayes (default %d)", certify.DefaultDraws), 1, 1e7),
 			),
-			f.audit.flags(),
+			a.flags(),
 			f.flags(s, f.decoderFlags()...),
 		),
-		Action: func(*cli.Context) error { return f.run(s) },
+		Action: func(*cli.Context) error {
+			if err := a.check(s); err != nil {
+				return err
+			}
+			if slices.Contains(asked.Kinds, certify.PACBayes) {
+				asked.Sigma = f.options.Sigma
+				f.usesSigma = true
+			} else if asked.Draws != 0 {
+				return usage("--draws is for --kind pac-bayes")
+			}
+			table, err := a.read(s)
+			if err != nil {
+				return err
+			}
+			allEvidence := f.options.Evidence == model.EvidenceAll
+			prediction, err := f.predict(s)
+			if err != nil {
+				return err
+			}
+			if allEvidence {
+				s.Note("test labels cannot be evidence here, so this covers predict --evidence untested, and not predict --evidence all")
+			}
+			if a.size > 0 {
+				return a.draw(s, prediction)
+			}
+			report, err := s.certify(prediction, table, asked)
+			if err != nil && table != nil {
+				return fmt.Errorf("%s: %w", a.filled, err)
+			} else if err != nil {
+				return err
+			}
+			return s.conclude(report, asked.Kinds, maxRisk)
+		},
 	}
 }
 
@@ -58,49 +85,15 @@ func deltaFlag(dst *float64) cli.Flag {
 	return floatFlag(dst, "delta X", fmt.Sprintf("the chance that a certificate is wrong (default %g)", certify.DefaultDelta), probability)
 }
 
-func (f *certifier) run(s *state) error {
-	if err := f.audit.check(s); err != nil {
-		return err
-	}
-	if slices.Contains(f.asked.Kinds, certify.PACBayes) {
-		f.asked.Sigma = f.options.Sigma
-		f.usesSigma = true
-	} else if f.asked.Draws != 0 {
-		return usage("--draws is for --kind pac-bayes")
-	}
-	table, err := f.audit.read(s)
-	if err != nil {
-		return err
-	}
-	allEvidence := f.options.Evidence == model.EvidenceAll
-	prediction, err := f.predict(s)
-	if err != nil {
-		return err
-	}
-	if allEvidence {
-		s.Note("test labels cannot be evidence here, so this covers predict --evidence untested, and not predict --evidence all")
-	}
-	if f.audit.size > 0 {
-		return f.audit.draw(s, prediction)
-	}
-	report, err := s.certify(prediction, table, f.asked)
-	if err != nil && table != nil {
-		return fmt.Errorf("%s: %w", f.audit.filled, err)
-	} else if err != nil {
-		return err
-	}
-	return f.conclude(s, report)
-}
-
 // conclude prints a report, and fails if it misses --max-risk or refuses a holdout
 // certificate that was asked for by name.
-func (f *certifier) conclude(s *state, report *certify.Report) error {
+func (s *state) conclude(report *certify.Report, named []certify.Kind, maxRisk float64) error {
 	result := struct {
 		*certify.Report
 		Gate *certify.Gate `json:"gate,omitempty"`
 	}{Report: report}
-	if f.maxRisk > 0 {
-		gate, err := report.Gate(f.maxRisk)
+	if maxRisk > 0 {
+		gate, err := report.Gate(maxRisk)
 		if err != nil {
 			return err
 		}
@@ -116,7 +109,7 @@ func (f *certifier) conclude(s *state, report *certify.Report) error {
 	if err == nil && result.Gate != nil && !result.Gate.Met {
 		return cli.Exit(result.Gate.Advice, StatusTooRisky)
 	}
-	if err == nil && slices.Contains(f.asked.Kinds, certify.Holdout) && !report.Find(certify.Holdout).Valid {
+	if err == nil && slices.Contains(named, certify.Holdout) && !report.Find(certify.Holdout).Valid {
 		return errors.New(report.Find(certify.Holdout).Claim)
 	}
 	return err

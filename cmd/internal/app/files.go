@@ -129,11 +129,9 @@ func rawFlag(dst *bool) cli.Flag {
 	return boolFlag(dst, "raw", "put no apostrophe before text that a spreadsheet would run as a formula")
 }
 
-// writeTable writes a header and rows as CSV, and reports how many of the noun
-// it wrote. Unless raw, it guards the cells in place.
-func (s *state) writeTable(path string, raw bool, noun string, rows iter.Seq[[]string]) error {
+// writeTable writes rows as CSV. Unless raw, it guards their cells in place.
+func (s *state) writeTable(path string, raw bool, rows iter.Seq[[]string]) error {
 	guarded := 0
-	written := -1 // the header does not count
 	err := s.replace(path, func(w io.Writer) error {
 		table := csv.NewWriter(w)
 		for row := range rows {
@@ -146,25 +144,26 @@ func (s *state) writeTable(path string, raw bool, noun string, rows iter.Seq[[]s
 			if err := table.Write(row); err != nil {
 				return err
 			}
-			written++
 		}
 		table.Flush()
 		return table.Error()
 	})
-	if err != nil {
-		return err
-	}
-	if guarded > 0 {
+	if err == nil && guarded > 0 {
 		s.Note("put an apostrophe before %s that a spreadsheet would run as a formula; --raw leaves it out", text.Count(guarded, "cell"))
 	}
+	return err
+}
+
+// wrote reports a table, unless it went to standard output.
+func (s *state) wrote(path string, rows int, noun string) error {
 	if s.json {
 		return writeJSON(s.stdout, struct {
 			Output string `json:"output"`
 			Rows   int    `json:"rows"`
-		}{path, written})
+		}{path, rows})
 	}
 	if path != "" && !isStdout(path) {
-		s.Note("wrote %s to %s", text.Count(written, noun), path)
+		s.Note("wrote %s to %s", text.Count(rows, noun), path)
 	}
 	return nil
 }

@@ -56,7 +56,10 @@ func predictCommand(s *state) *cli.Command {
 			if s.json && output == "" {
 				return s.replace("", func(w io.Writer) error { return writePredictionsJSON(w, p, nodes) })
 			}
-			return s.writeTable(output, raw, "prediction", predictionRows(p, nodes))
+			if err := s.writeTable(output, raw, predictionRows(p, nodes)); err != nil {
+				return err
+			}
+			return s.wrote(output, len(nodes), "prediction")
 		},
 	}
 }

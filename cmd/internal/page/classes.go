@@ -11,10 +11,7 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
-const (
-	mostClasses  = 48
-	mostMistakes = 3
-)
+const mostClasses = 48
 
 // classList is the classes that the page shows: all, or the commonest in training.
 type classList struct {
@@ -97,23 +94,18 @@ func classScores(e *learn.Evaluation, headline *certify.Certificate, shown class
 	return [][]classScore{scores}
 }
 
-// matrixRow is a true class in the confusion matrix.
-type matrixRow struct {
-	className
-	Cells []matrixCell
-}
-
 // matrixCell has a count, and the class in style.css that shades it.
 type matrixCell struct {
 	Count int
 	Shade string
 }
 
-func matrix(e *learn.Evaluation, shown classList) (rows []matrixRow) {
+// matrix is the confusion matrix, with a row for each true class.
+func matrix(e *learn.Evaluation, classes []int) (rows [][]matrixCell) {
 	steps := []float64{0, 0.02, 0.08, 0.2, 0.5, 0.75} // of the row's nodes
-	for at, truth := range shown.indices {
-		row := matrixRow{className: shown.Names[at]}
-		for _, predicted := range shown.indices {
+	for _, truth := range classes {
+		var row []matrixCell
+		for _, predicted := range classes {
 			cell := matrixCell{Count: e.Confusion[truth][predicted]}
 			kind := "wrong"
 			if truth == predicted {
@@ -123,7 +115,7 @@ func matrix(e *learn.Evaluation, shown classList) (rows []matrixRow) {
 				depth, _ := slices.BinarySearch(steps, float64(cell.Count)/float64(e.PerClass[truth].Support))
 				cell.Shade = fmt.Sprintf("%s s%d", kind, depth)
 			}
-			row.Cells = append(row.Cells, cell)
+			row = append(row, cell)
 		}
 		rows = append(rows, row)
 	}
@@ -136,6 +128,7 @@ type mistake struct {
 }
 
 func commonestMistakes(e *learn.Evaluation) (mistakes []mistake) {
+	const most = 3
 	for truth, counts := range e.Confusion {
 		for predicted, count := range counts {
 			if count > 0 && truth != predicted {
@@ -144,5 +137,5 @@ func commonestMistakes(e *learn.Evaluation) (mistakes []mistake) {
 		}
 	}
 	slices.SortStableFunc(mistakes, func(a, b mistake) int { return cmp.Compare(b.Count, a.Count) })
-	return mistakes[:min(len(mistakes), mostMistakes)]
+	return mistakes[:min(len(mistakes), most)]
 }

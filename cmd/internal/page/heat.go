@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/palette/moreland"
@@ -18,10 +19,7 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
-const (
-	mostTables   = 6
-	mostNumbered = 10 // classes, for a heat map to have a number in each cell
-)
+const mostNumbered = 10 // classes, for a heat map to have a number in each cell
 
 // table is the weights of one edge type, less their mean, which changes no
 // prediction. It is a plotter.GridXYZ with its first row on top.
@@ -31,7 +29,7 @@ type table struct {
 	strength float64 // the largest weight in size
 }
 
-func (t table) Dims() (columns, rows int) { return len(t.weights), len(t.weights) }
+func (t table) Dims() (columns, rows int) { return len(t.weights[0]), len(t.weights) }
 func (t table) X(column int) float64      { return float64(column) }
 func (t table) Y(row int) float64         { return float64(row) }
 func (t table) Z(column, row int) float64 { return t.weights[len(t.weights)-1-row][column] }
@@ -131,7 +129,8 @@ func (t table) picture(shown classList, limit float64) picture {
 		}
 		middle := (grid.Min.X + grid.Max.X) / 2
 		scale := vg.Rectangle{Min: vg.Point{X: middle - 50, Y: 12}, Max: vg.Point{X: middle + 50, Y: 20}}
-		paintHeat(canvas, scale, ramp{}, 1)
+		ramp := floats.Span(make([]float64, 21), -1, 1) // the key to the colours
+		paintHeat(canvas, scale, table{weights: [][]float64{ramp}}, 1)
 		writeLabel(canvas, vg.Point{X: scale.Min.X - gap, Y: 17}, draw.XRight, muted, signed(-limit, 1))
 		writeLabel(canvas, vg.Point{X: scale.Max.X + gap, Y: 17}, draw.XLeft, muted, signed(limit, 1))
 	}}
@@ -139,7 +138,7 @@ func (t table) picture(shown classList, limit float64) picture {
 
 // paintHeat fills an area with cells. Many become an image with a pixel for each,
 // which is far smaller than their shapes.
-func paintHeat(canvas draw.Canvas, area vg.Rectangle, cells plotter.GridXYZ, limit float64) {
+func paintHeat(canvas draw.Canvas, area vg.Rectangle, cells table, limit float64) {
 	p := plot.New()
 	colours := moreland.NewSmoothDiverging(amber, blue, 97).Palette(101) // through white
 	columns, _ := cells.Dims()
@@ -148,12 +147,6 @@ func paintHeat(canvas draw.Canvas, area vg.Rectangle, cells plotter.GridXYZ, lim
 	canvas.Rectangle = area
 	heat.Plot(canvas, p)
 }
-
-// ramp is the key to the colours: a plotter.GridXYZ from -1 to 1.
-type ramp struct{ table }
-
-func (ramp) Dims() (columns, rows int) { return 21, 1 }
-func (ramp) Z(column, _ int) float64   { return float64(column-10) / 10 }
 
 // signed is a number with its sign, unless it rounds to 0.
 func signed(value float64, places int) string {
@@ -167,4 +160,31 @@ func signed(value float64, places int) string {
 		return fmt.Sprintf("−%.*f", places, size)
 	}
 	return fmt.Sprintf("+%.*f", places, value)
+}
+
+// pair is the weight that an edge gives to two different classes at its ends.
+type pair struct {
+	Source, Target, Kind string
+	Directed             bool
+	Weight               float64
+}
+
+// extremePairs returns the pairs with the highest weights and those with the
+// lowest, from the highest down.
+func extremePairs(tables []table, shown classList) (pairs []pair) {
+	const each = 4
+	for _, t := range tables {
+		for source, row := range t.weights {
+			for target, weight := range row {
+				if source < target || (source > target && t.kind.Directed) {
+					pairs = append(pairs, pair{shown.Names[source].Full, shown.Names[target].Full, label(t.kind.Name), t.kind.Directed, weight})
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(b.Weight, a.Weight) })
+	if len(pairs) > 2*each {
+		pairs = slices.Delete(pairs, each, len(pairs)-each)
+	}
+	return pairs
 }

@@ -48,7 +48,7 @@ type view struct {
 	Classes  classList
 	Holdout  *certify.Certificate
 	Scores   [][]classScore // side by side
-	Matrix   []matrixRow
+	Matrix   [][]matrixCell
 	Mistakes []mistake
 	Pairs    []pair
 	Features []classFeatures
@@ -77,10 +77,6 @@ func (r Report) Write(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, r.arrange())
-}
-
-func (r Report) arrange() view {
 	m := r.Prediction.Model
 	v := view{
 		Report: r, Summary: r.summary(), Classes: listClasses(m), Holdout: r.Certificates.Find(certify.Holdout),
@@ -90,6 +86,7 @@ func (r Report) arrange() view {
 	}
 	v.Features = strongestFeatures(m, v.Classes)
 	if r.Prediction.Graph.Edges.Len() > 0 {
+		const mostTables = 6
 		tables := tablesOf(m, v.Classes.indices)
 		shown := tables[:min(len(tables), mostTables)]
 		v.Tables = tableFigures(shown, v.Classes)
@@ -98,9 +95,9 @@ func (r Report) arrange() view {
 	}
 	if e := r.Evaluation; e != nil {
 		v.Scores = classScores(e, r.Certificates.Find(r.Certificates.Headline), v.Classes)
-		v.Matrix = matrix(e, v.Classes)
+		v.Matrix = matrix(e, v.Classes.indices)
 		v.Mistakes = commonestMistakes(e)
 		v.Confidence = []figure{calibrationFigure(e), rankingFigure(e, v.Classes.indices)}
 	}
-	return v
+	return page.Execute(w, v)
 }

@@ -54,9 +54,6 @@ func (r Report) summary() summary {
 // headline words the top line, which claims no more than the certificate does.
 func (s *summary) headline(c *certify.Certificate) {
 	s.Before = "No error rate is certified for this model."
-	if c == nil {
-		return
-	}
 	s.Detail = []string{c.Claim, c.Assumption}
 	in, ok := c.Inputs.(*certify.HoldoutInputs)
 	if !ok || !c.Valid {
@@ -131,17 +128,14 @@ func (r Report) facts() []fact {
 	if p.Options.Decoder != model.Marginal && p.Options.Decoder != model.MAP {
 		decoder += fmt.Sprintf(", with the seed %d", p.Options.Seed)
 	}
-	facts := []fact{
+	holdout := r.Certificates.Find(certify.Holdout)
+	return []fact{
 		{"Labels", fmt.Sprintf("%s for training, %s for validation, %s for testing",
 			text.Whole(len(p.Labelled(data.Train))), text.Whole(len(p.Labelled(data.Validation))), text.Whole(len(p.Labelled(data.Test))))},
 		{"Model", fmt.Sprintf("%s over %s and %s", text.Count(template.Size(), "weight"),
 			text.Count(template.Recipe.Size(), "feature"), text.Count(len(template.EdgeTypes), "edge type"))},
 		{"Training", fmt.Sprintf("%s loss and %s penalty, with lambda %s and gamma %s", training.Loss, training.Penalty, text.Figure(training.Lambda), text.Figure(training.Gamma))},
 		{"Entropy", entropy}, {"Decoder", decoder}, {"Known labels", string(p.Options.Evidence)},
+		{"Model hash", holdout.ModelHash}, {"Data hash", holdout.DataHash},
 	}
-	if len(r.Certificates.Certificates) > 0 {
-		c := r.Certificates.Certificates[0]
-		facts = append(facts, fact{"Model hash", c.ModelHash}, fact{"Data hash", c.DataHash})
-	}
-	return facts
 }

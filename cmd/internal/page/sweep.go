@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/learn/compare"
@@ -21,7 +22,14 @@ func WriteSweepSVG(w io.Writer, c *compare.Comparison) error {
 }
 
 // WriteSweepPNG is like WriteSweepSVG.
-func WriteSweepPNG(w io.Writer, c *compare.Comparison) error { return sweepPicture(c).writePNG(w) }
+func WriteSweepPNG(w io.Writer, c *compare.Comparison) error {
+	const dotsPerInch = 200
+	p := sweepPicture(c)
+	canvas := vgimg.NewWith(vgimg.UseWH(p.width, p.height), vgimg.UseDPI(dotsPerInch))
+	p.paint(draw.New(canvas))
+	_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(w)
+	return err
+}
 
 // sweepPicture has log2 of kappa's factor across. MAP, which lies infinitely far
 // to the left, stands a little apart from the rest.

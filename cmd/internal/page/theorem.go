@@ -24,9 +24,6 @@ type term struct {
 }
 
 func newTheorem(c *certify.Certificate) *theorem {
-	if c == nil {
-		return nil
-	}
 	t := &theorem{Certificate: c}
 	if c.Terms == nil || !c.RiskBound.Defined() {
 		return t

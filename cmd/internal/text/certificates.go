@@ -8,21 +8,34 @@ import (
 	"github.com/ballast-ml/ballast/learn/eval"
 )
 
-var titles = map[certify.Kind]string{
-	certify.Holdout: "Holdout", certify.PACBayes: "PAC-Bayes", certify.OneGraph: "One graph",
-	certify.Theorem6: "Theorem 6", certify.Theorem5: "Theorem 5",
-}
-
 // Certificates gives each certificate with its premises, and then the stability.
 func (p *Page) Certificates(report *certify.Report) {
 	for at := range report.Certificates {
 		p.certificate(&report.Certificates[at])
 	}
-	p.stability(report.Stability)
+
+	s := report.Stability
+	p.Heading("Stability: how far one node's features can move all the marginals")
+	var rows [][]string
+	if s.Measured.Defined() {
+		rows = append(rows, []string{"at least", Figure(float64(s.Measured)), "measured, in " + Count(s.Replacements, "replacement")})
+	}
+	for _, proved := range []struct {
+		bound eval.Number
+		proof string
+	}{{s.Contraction, "by contraction"}, {s.DegreeFree, "by the degree-free bound"}, {s.Theorem4, "by Theorem 4"}} {
+		if proved.bound.Defined() {
+			rows = append(rows, []string{"at most", FigureUp(float64(proved.bound)), proved.proof})
+		}
+	}
+	p.table("lrl", rows)
+	if s.Note != "" {
+		p.Hanging("", 2, s.Note)
+	}
 }
 
 func (p *Page) certificate(c *certify.Certificate) {
-	p.Heading("%s: %s", titles[c.Kind], status(c))
+	p.Heading("%s: %s", c.Kind.Title(), status(c))
 	p.Hanging("", 2, c.Claim)
 	if in, isHoldout := c.Inputs.(*certify.HoldoutInputs); isHoldout && c.Baseline != nil {
 		p.Hanging("", 2, fmt.Sprintf("%s Always guessing the commonest class in training, %q, is wrong on %s.",
@@ -43,7 +56,14 @@ func (p *Page) certificate(c *certify.Certificate) {
 		}
 	}
 	if c.Valid && len(c.PerClass) > 0 {
-		p.classBounds(c)
+		rows := [][]string{{"class", "precision", "recall"}}
+		for _, b := range c.PerClass[:min(len(c.PerClass), mostClasses)] {
+			rows = append(rows, []string{Short(b.Class), PercentDown(float64(b.Precision)), PercentDown(float64(b.Recall))})
+		}
+		p.Gap()
+		p.Line("  Lower bounds, which hold together with %s confidence:", Confidence(c.Delta))
+		p.table("lrr", rows)
+		p.omitted(len(c.PerClass))
 	}
 }
 
@@ -68,35 +88,4 @@ func status(c *certify.Certificate) string {
 		return fmt.Sprintf("%s on only %s, and %s on new nodes", most, Count(in.Population-in.Sample, "node"), PercentUp(in.NewNodesBound))
 	}
 	return most
-}
-
-func (p *Page) classBounds(c *certify.Certificate) {
-	rows := [][]string{{"class", "precision", "recall"}}
-	for _, b := range c.PerClass[:min(len(c.PerClass), mostClasses)] {
-		rows = append(rows, []string{Short(b.Class), PercentDown(float64(b.Precision)), PercentDown(float64(b.Recall))})
-	}
-	p.Gap()
-	p.Line("  Lower bounds, which hold together with %s confidence:", Confidence(c.Delta))
-	p.table("lrr", rows)
-	p.omitted(len(c.PerClass))
-}
-
-func (p *Page) stability(s certify.Stability) {
-	p.Heading("Stability: how far one node's features can move all the marginals")
-	var rows [][]string
-	if s.Measured.Defined() {
-		rows = append(rows, []string{"at least", Figure(float64(s.Measured)), "measured, in " + Count(s.Replacements, "replacement")})
-	}
-	for _, proved := range []struct {
-		bound eval.Number
-		proof string
-	}{{s.Contraction, "by contraction"}, {s.DegreeFree, "by the degree-free bound"}, {s.Theorem4, "by Theorem 4"}} {
-		if proved.bound.Defined() {
-			rows = append(rows, []string{"at most", FigureUp(float64(proved.bound)), proved.proof})
-		}
-	}
-	p.table("lrl", rows)
-	if s.Note != "" {
-		p.Hanging("", 2, s.Note)
-	}
 }

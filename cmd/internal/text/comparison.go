@@ -28,15 +28,23 @@ func (p *Page) Comparison(c *compare.Comparison, listed int) {
 	p.table("llrrrr", rows)
 	p.Hanging("", 2, StabilityNote(c))
 	p.disagreements(c, listed)
-	p.sweep(c.Sweep)
+
+	rows = [][]string{{"kappa", "accuracy", "macro F1", "confidence", "unlike MAP", ""}}
+	for _, point := range c.Sweep {
+		rows = append(rows, []string{Figure(point.Kappa), Percent(point.Accuracy), Decimal(point.MacroF1),
+			Percent(point.Confidence), Whole(point.DiffersFromMAP), Remark(point)})
+	}
+	p.Heading("The same w with other kappas, from MAP to near-uniform marginals")
+	p.table("rrrrrl", rows)
+	if slices.ContainsFunc(c.Sweep, func(point compare.Point) bool { return !point.Converged }) {
+		p.Hanging("", 2, "A point that did not converge has the figures of where inference stopped.")
+	}
 	p.Gap()
 	p.Entry("MAP gap", "%s", GapNote(c.MAP))
-	for at, note := range c.Notes {
-		if at == 0 {
-			p.Entry("Caveats", "%s", note)
-		} else {
-			p.Entry("", "%s", note)
-		}
+	label := "Caveats"
+	for _, note := range c.Notes {
+		p.Entry(label, "%s", note)
+		label = ""
 	}
 	p.Gap()
 	p.Entry("Verdict", "%s", c.Verdict)
@@ -63,19 +71,6 @@ func (p *Page) disagreements(c *compare.Comparison, listed int) {
 	}
 	if c.Paired != nil {
 		p.Hanging("", 2, PairedNote(c))
-	}
-}
-
-func (p *Page) sweep(points []compare.Point) {
-	rows := [][]string{{"kappa", "accuracy", "macro F1", "confidence", "unlike MAP", ""}}
-	for _, point := range points {
-		rows = append(rows, []string{Figure(point.Kappa), Percent(point.Accuracy), Decimal(point.MacroF1),
-			Percent(point.Confidence), Whole(point.DiffersFromMAP), Remark(point)})
-	}
-	p.Heading("The same w with other kappas, from MAP to near-uniform marginals")
-	p.table("rrrrrl", rows)
-	if slices.ContainsFunc(points, func(point compare.Point) bool { return !point.Converged }) {
-		p.Hanging("", 2, "A point that did not converge has the figures of where inference stopped.")
 	}
 }
 

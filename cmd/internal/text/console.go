@@ -60,7 +60,6 @@ type Task struct {
 	activity string
 	fraction float64 // negative while unknown
 	started  time.Time
-	ticker   *time.Timer
 	bar      *progressbar.ProgressBar
 }
 
@@ -78,7 +77,7 @@ func (c *Console) Begin(activity string) *Task {
 		defer c.mutex.Unlock()
 		c.task.erase()
 		c.task = t
-		t.ticker = time.AfterFunc(firstFrame, t.draw)
+		time.AfterFunc(firstFrame, t.draw)
 	}
 	return t
 }
@@ -114,13 +113,19 @@ func (t *Task) draw() {
 		return
 	}
 	if t.bar == nil {
-		t.bar = newBar(t.console.Stream, t.fraction >= 0)
+		steps := -1
+		if t.fraction >= 0 {
+			steps = barSteps
+		}
+		t.bar = progressbar.NewOptions(steps, progressbar.OptionSetWriter(t.console.Stream),
+			progressbar.OptionSetWidth(30), progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
+			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionSpinnerType(9))
 	}
 	t.bar.Describe(fmt.Sprintf("%-14s %4.0f s", shorten(t.activity, 24), time.Since(t.started).Seconds()))
 	if t.fraction >= 0 { // a full bar would refuse to be drawn again
 		_ = t.bar.Set(min(int(t.fraction*barSteps), barSteps-1))
 	}
-	t.ticker.Reset(nextFrame)
+	time.AfterFunc(nextFrame, t.draw)
 }
 
 func (t *Task) erase() {
@@ -131,14 +136,4 @@ func (t *Task) erase() {
 	if CanStyle(t.console.Stream) { // the rest of the line may hold an echoed ^C
 		fmt.Fprint(t.console.Stream, "\r\x1b[K")
 	}
-}
-
-func newBar(stream io.Writer, measured bool) *progressbar.ProgressBar {
-	steps := -1
-	if measured {
-		steps = barSteps
-	}
-	return progressbar.NewOptions(steps, progressbar.OptionSetWriter(stream), progressbar.OptionSetWidth(30),
-		progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
-		progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionSpinnerType(9))
 }

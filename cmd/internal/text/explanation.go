@@ -56,9 +56,6 @@ func bar(value, largest float64) string {
 	if value == 0 {
 		return ""
 	}
-	mark := "+"
-	if value < 0 {
-		mark = "-"
-	}
-	return strings.Repeat(mark, int(math.Round(longest*math.Abs(value/largest))))
+	marks := int(math.Round(longest * (value / math.Abs(largest))))
+	return strings.Repeat("+", max(marks, 0)) + strings.Repeat("-", max(-marks, 0))
 }

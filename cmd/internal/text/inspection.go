@@ -24,10 +24,19 @@ func (p *Page) Inspection(summary data.Summary, report *format.Report) {
 			Whole(summary.MedianDegree), Whole(summary.MaxDegree), Count(summary.Isolated, "node"))
 	}
 	if summary.Homophily != nil {
+		chance := 0.0 // that two labelled nodes share a class
+		for _, class := range summary.Balance {
+			share := float64(class.Train+class.Validation+class.Test+class.None) / float64(summary.Labelled)
+			chance += share * share
+		}
 		p.Entry("Homophily", "%s of the edges between labelled nodes stay inside a class; by chance %s would",
-			Percent(*summary.Homophily), Percent(chanceHomophily(summary)))
+			Percent(*summary.Homophily), Percent(chance))
 	}
-	p.Entry("Labels", "%s", labels(summary))
+	labels := fmt.Sprintf("%s labelled, %s not", Count(summary.Labelled, "node"), Whole(summary.Nodes-summary.Labelled))
+	if summary.Labelled > 0 && summary.Split.None == summary.Labelled {
+		labels += "; with no split given, train draws one at random"
+	}
+	p.Entry("Labels", "%s", labels)
 	p.Entry("Memory", "about %s to train", humanize.IBytes(uint64(report.EstimatedMemory)))
 	for _, note := range report.Notes {
 		p.Entry("Note", "%s", note)
@@ -70,24 +79,6 @@ func edges(summary data.Summary, report *format.Report) string {
 		changes += ", " + Count(report.AddedNodes, "unlisted node") + " added"
 	}
 	return strings.Join(append(parts, changes), "; ")
-}
-
-// chanceHomophily is the probability that two labelled nodes share a class.
-func chanceHomophily(summary data.Summary) float64 {
-	chance := 0.0
-	for _, class := range summary.Balance {
-		share := float64(class.Train+class.Validation+class.Test+class.None) / float64(summary.Labelled)
-		chance += share * share
-	}
-	return chance
-}
-
-func labels(summary data.Summary) string {
-	text := fmt.Sprintf("%s labelled, %s not", Count(summary.Labelled, "node"), Whole(summary.Nodes-summary.Labelled))
-	if summary.Labelled > 0 && summary.Split.None == summary.Labelled {
-		text += "; with no split given, train draws one at random"
-	}
-	return text
 }
 
 // file lists a table's columns by role, with a line of its own for any remark.

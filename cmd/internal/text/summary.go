@@ -17,15 +17,20 @@ type Summary struct {
 	Prediction *model.Prediction
 	Seconds    float64
 	Test       *learn.Evaluation // nil with no test nodes
-	Report     *certify.Report
-	Positive   string // the class of interest, if the user named one
+	Report     *certify.Report   // with the holdout certificate
+	Positive   string            // the class of interest, if the user named one
 }
 
 // Summary closes training, in one screen.
 func (p *Page) Summary(s Summary) {
 	m := s.Prediction.Model
 	p.Entry("Graph", "%s", Size(s.Prediction.Graph.Summary()))
-	p.Entry("Labels", "%s", labelUse(s.Prediction.Binding))
+	count := func(split data.Split) string { return Whole(len(s.Prediction.Labelled(split))) }
+	use := fmt.Sprintf("%s to train, %s to tune, %s to test", count(data.Train), count(data.Validation), count(data.Test))
+	if s.Prediction.Graph.Splits == nil {
+		use += " (split at random)"
+	}
+	p.Entry("Labels", "%s", use)
 	p.Entry("Training", "%s. %s", Seconds(s.Seconds), tuning(m.Training()))
 	origin := "learned"
 	if m.Training().Radius > 0 {
@@ -42,18 +47,9 @@ func (p *Page) Summary(s Summary) {
 	}
 	for _, kind := range []certify.Kind{certify.Theorem6, certify.Theorem5} {
 		if c := s.Report.Find(kind); c != nil {
-			p.Entry(titles[kind], "%s", theorem(c))
+			p.Entry(kind.Title(), "%s", theorem(c))
 		}
 	}
-}
-
-func labelUse(b *model.Binding) string {
-	count := func(split data.Split) string { return Whole(len(b.Labelled(split))) }
-	use := fmt.Sprintf("%s to train, %s to tune, %s to test", count(data.Train), count(data.Validation), count(data.Test))
-	if b.Graph.Splits == nil {
-		use += " (split at random)"
-	}
-	return use
 }
 
 // tuning says what was chosen, and from how many settings.
@@ -88,9 +84,6 @@ func tuning(record model.Training) string {
 
 func (p *Page) headline(s Summary) {
 	c := s.Report.Find(certify.Holdout)
-	if c == nil {
-		return
-	}
 	if !c.Valid {
 		p.Entry("Certified", "%s", c.Claim)
 		return
