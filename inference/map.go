@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ballast-ml/ballast/inference/internal/dual"
 )
 
@@ -53,11 +55,22 @@ type Labelling struct {
 // With forbidden pairs, finding any possible labelling is NP-hard; if a bounded
 // search neither finds one nor shows that there is none, the error says so.
 func MAP(ctx context.Context, field Field, settings MAPSettings) (Labelling, error) {
-	problem, err := mapProblem(field, settings)
-	if err := cmp.Or(err, ctx.Err()); err != nil {
+	if err := field.Validate(); err != nil {
 		return Labelling{}, err
 	}
-	solution, err := dual.Solve(ctx, problem)
+	if math.IsNaN(settings.Tolerance) || settings.MaxSweeps < 0 {
+		return Labelling{}, fmt.Errorf("MAP cannot stop at a tolerance of %g or after %d sweeps", settings.Tolerance, settings.MaxSweeps)
+	}
+	if largestFinite(field.Node)*float64(field.Nodes)+largestFinite(field.Tables)*float64(len(field.Rho)) > mapLargestSum {
+		return Labelling{}, errors.New("the potentials are too large to add up; scale them down, and use -Inf to forbid a state")
+	}
+	if err := ctx.Err(); err != nil {
+		return Labelling{}, err
+	}
+	if settings.Tolerance == 0 && field.Nodes > mapSmallField {
+		settings.Tolerance = mapTolerance
+	}
+	solution, err := dual.Solve(ctx, costGraph(field), max(0, settings.Tolerance), cmp.Or(settings.MaxSweeps, mapSweeps))
 	if err != nil {
 		return Labelling{}, err
 	}
@@ -68,34 +81,19 @@ func MAP(ctx context.Context, field Field, settings MAPSettings) (Labelling, err
 	}, nil
 }
 
-func mapProblem(field Field, settings MAPSettings) (dual.Problem, error) {
-	if err := field.Validate(); err != nil {
-		return dual.Problem{}, err
-	}
-	if math.IsNaN(settings.Tolerance) || settings.MaxSweeps < 0 {
-		return dual.Problem{}, fmt.Errorf("MAP cannot stop at a tolerance of %g or after %d sweeps", settings.Tolerance, settings.MaxSweeps)
-	}
-	if largestFinite(field.Node)*float64(field.Nodes)+largestFinite(field.Tables)*float64(len(field.Rho)) > mapLargestSum {
-		return dual.Problem{}, errors.New("the potentials are too large to add up; scale them down, and use -Inf to forbid a state")
-	}
-	if settings.Tolerance == 0 && field.Nodes > mapSmallField {
-		settings.Tolerance = mapTolerance
-	}
-	costs := make([]float64, len(field.Node))
-	for index, potential := range field.Node {
-		costs[index] = -potential
-	}
-	for node, known := range field.Evidence {
-		for state := 0; known != Free && state < field.States; state++ {
-			costs[node*field.States+state] = -field.Allowed(node, state)
+// costGraph returns a field with its potentials negated and its evidence applied.
+func costGraph(f Field) *dual.Graph {
+	costs := floats.ScaleTo(make([]float64, len(f.Node)), -1, f.Node)
+	for node, known := range f.Evidence {
+		for state := 0; known != Free && state < f.States; state++ {
+			costs[node*f.States+state] = -f.Allowed(node, state)
 		}
 	}
-	return dual.Problem{
-		States: field.States, Costs: costs, Tables: field.Tables,
-		Source: field.Source, Target: field.Target, TableOf: field.TableOf, Rho: field.Rho,
-		Degrees:   degrees[int32](field.Nodes, field.Source, field.Target, nil),
-		Tolerance: max(0, settings.Tolerance), MaxSweeps: cmp.Or(settings.MaxSweeps, mapSweeps),
-	}, nil
+	g := dual.NewGraph(dual.NewTables(f.States, f.Tables), costs, degrees[int32](f.Nodes, f.Source, f.Target, nil))
+	for edge, rho := range f.Rho {
+		g.Join(f.Source[edge], f.Target[edge], int32(2*f.tableOf(edge)), rho)
+	}
+	return g
 }
 
 // largestFinite returns the largest size of a finite potential.

@@ -35,17 +35,21 @@ type ascent struct {
 }
 
 // ascend sweeps until the gap is at most the goal or the bound stalls.
-func ascend(ctx context.Context, g *graph, goal float64, maxSweeps int) (Solution, error) {
+func ascend(ctx context.Context, g *Graph, goal float64, maxSweeps int) (Solution, error) {
 	a := ascent{
 		search: search{trws: newTRWS(g), pending: newWorklist(g.nodes)},
-		local:  newLocalSearch(g),
+		local:  &localSearch{Graph: g, pending: newWorklist(g.nodes), given: make([]float64, g.states)},
 		bounds: []float64{-infinity}, best: make([]int32, g.nodes), trial: make([]int32, g.nodes), cost: infinity,
 	}
 	if g.hard && !a.makeConsistent() {
 		return Solution{}, ErrImpossible
 	}
+	boost := earlyBoost
 	for sweep := 1; ; sweep++ {
-		a.raise(sweep)
+		if sweep > boostedSweeps {
+			boost = 1
+		}
+		a.bounds = append(a.bounds, max(a.bounds[sweep-1], a.sweep(boost)))
 		last := sweep == maxSweeps
 		if err := ctx.Err(); err != nil {
 			return Solution{}, err
@@ -82,14 +86,6 @@ func (a *ascent) finish(goal float64, converged bool) Solution {
 
 func (a *ascent) gap() float64 { return max(0, a.cost-a.bounds[len(a.bounds)-1]) }
 
-func (a *ascent) raise(sweep int) {
-	boost := 1.0
-	if sweep <= boostedSweeps {
-		boost = earlyBoost
-	}
-	a.bounds = append(a.bounds, max(a.bounds[sweep-1], a.sweep(boost)))
-}
-
 // gain returns how far the bound rose in the latest sweeps.
 func (a *ascent) gain(sweeps int) float64 {
 	now := len(a.bounds) - 1
@@ -101,11 +97,14 @@ func (a *ascent) stalled() bool {
 	return len(a.bounds) > boostedSweeps+stallSweeps && a.cost < infinity && a.gain(stallSweeps) < stallShare*a.gap()
 }
 
-// improve decodes a labelling. If that is forbidden, it backtracks for a possible
-// one: at decodings 1, 2, 4, 8, ... and the last, since backtracking is slow.
+// improve labels the nodes in order, each with its state of least conditional cost.
+// If that is forbidden, it backtracks for a possible labelling: at decodings
+// 1, 2, 4, 8, ... and the last, since backtracking is slow.
 func (a *ascent) improve(last bool) error {
 	a.decodings++
-	a.decode(a.trial)
+	for node := range a.nodes {
+		a.trial[node] = cheapest(a.conditionalCosts(node, a.trial))
+	}
 	a.local.icm(a.trial)
 	possible := a.keep()
 	if possible || !last && bits.OnesCount(a.decodings) > 1 {

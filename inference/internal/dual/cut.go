@@ -7,7 +7,7 @@ import (
 
 // attractive reports whether there are two states, and every edge costs no
 // more when its ends agree than when they differ. A minimum cut is then optimal.
-func (g *graph) attractive() bool {
+func (g *Graph) attractive() bool {
 	if g.states != 2 {
 		return false
 	}
@@ -22,7 +22,7 @@ func (g *graph) attractive() bool {
 // network finds a minimum cut by push and relabel (Goldberg and Tarjan, 1988).
 // Pushing flow rewrites the costs and changes no labelling's total.
 type network struct {
-	*graph
+	*Graph
 	excess   []float64 // for each node, the cost of state 1 less that of state 0
 	capacity []float64 // for each arc, the cost of state 0 here with state 1 there
 	height   []int32   // at most the distance to a negative excess; nodes if there is no path
@@ -30,12 +30,12 @@ type network struct {
 }
 
 // minimumCut returns the optimal labelling with the fewest nodes in state 1.
-func minimumCut(ctx context.Context, g *graph) ([]int32, error) {
+func minimumCut(ctx context.Context, g *Graph) (Solution, error) {
 	n := newNetwork(g)
 	n.globalRelabel()
 	for n.active.size > 0 {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return Solution{}, err
 		}
 		for effort := len(n.arcs); effort > 0 && n.active.size > 0; {
 			node := n.active.take()
@@ -50,12 +50,12 @@ func minimumCut(ctx context.Context, g *graph) ([]int32, error) {
 			labels[node] = 1
 		}
 	}
-	return labels, nil
+	return Solution{Labels: labels, Converged: true, Optimal: true}, nil
 }
 
-func newNetwork(g *graph) *network {
+func newNetwork(g *Graph) *network {
 	n := &network{
-		graph: g, excess: make([]float64, g.nodes), capacity: make([]float64, len(g.arcs)),
+		Graph: g, excess: make([]float64, g.nodes), capacity: make([]float64, len(g.arcs)),
 		height: make([]int32, g.nodes), active: newWorklist(g.nodes),
 	}
 	for node := range g.nodes {

@@ -18,20 +18,6 @@ var (
 	ErrUndecided = errors.New("found no labelling with a probability above zero, though one may exist; exact inference can tell")
 )
 
-// Problem is a valid field whose finite potentials can be added without overflow.
-type Problem struct {
-	States         int
-	Costs          []float64 // nodes by states, negated potentials; overwritten
-	Source, Target []int32
-	Degrees        []int32 // by node; overwritten
-	TableOf        []int32 // nil if all edges use table 0
-	Rho            []float64
-	Tables         []float64 // potentials, not negated
-
-	Tolerance float64 // the gap for each node that is good enough
-	MaxSweeps int
-}
-
 // Solution is a labelling that scores at most Gap below the optimum.
 type Solution struct {
 	Labels    []int32
@@ -41,15 +27,22 @@ type Solution struct {
 	Optimal   bool // Gap is only rounding
 }
 
-// Solve removes the nodes that are easy, then solves each remaining component.
-func Solve(ctx context.Context, problem Problem) (Solution, error) {
-	reduced, err := reduce(problem.graph(), problem.Degrees)
+// Solve removes the nodes that are easy, then solves each remaining component, to
+// a gap of tolerance for each of its nodes. It overwrites the graph's costs, whose
+// finite values must add up without overflow.
+func Solve(ctx context.Context, g *Graph, tolerance float64, maxSweeps int) (Solution, error) {
+	reduced, err := reduce(g)
 	if err != nil {
 		return Solution{}, err
 	}
 	whole := Solution{Labels: reduced.labels, Converged: true, Optimal: true}
-	for members, component := range reduced.components() {
-		part, err := problem.solveComponent(ctx, component)
+	for members, component := range reduced.components {
+		var part Solution
+		if component.attractive() {
+			part, err = minimumCut(ctx, component)
+		} else {
+			part, err = ascend(ctx, component, tolerance*float64(component.nodes), maxSweeps)
+		}
 		if err != nil {
 			return Solution{}, err
 		}
@@ -63,24 +56,4 @@ func Solve(ctx context.Context, problem Problem) (Solution, error) {
 	}
 	reduced.labelLeaves()
 	return whole, nil
-}
-
-func (p Problem) graph() *graph {
-	g := newGraph(newTables(p.States, p.Tables), p.Costs, p.Degrees)
-	for edge, source := range p.Source {
-		table := int32(0)
-		if p.TableOf != nil {
-			table = 2 * p.TableOf[edge]
-		}
-		g.join(source, p.Target[edge], table, p.Rho[edge])
-	}
-	return g
-}
-
-func (p Problem) solveComponent(ctx context.Context, g *graph) (Solution, error) {
-	if g.attractive() {
-		labels, err := minimumCut(ctx, g)
-		return Solution{Labels: labels, Converged: true, Optimal: true}, err
-	}
-	return ascend(ctx, g, p.Tolerance*float64(g.nodes), p.MaxSweeps)
 }

@@ -7,47 +7,44 @@ import (
 
 var infinity = math.Inf(1)
 
-// tables holds the costs of pairs of states. Table 2t is the problem's table t
+// Tables holds the costs of pairs of states. Table 2t is the field's table t
 // and table 2t+1 is its transpose.
-type tables struct {
+type Tables struct {
 	states int
 	values []float64
 	span   []float64 // for each table, the most that a change of row can cost
 	hard   bool      // whether any pair is forbidden
 }
 
-func newTables(states int, potentials []float64) *tables {
+// NewTables negates tables of potentials, each states by states.
+func NewTables(states int, potentials []float64) *Tables {
 	size := states * states
-	t := &tables{states: states, values: make([]float64, 2*len(potentials)), span: make([]float64, 2*len(potentials)/size)}
-	for index := 0; index < len(t.span); index += 2 {
-		table, transpose := t.table(int32(index)), t.table(int32(index+1))
-		for entry, potential := range potentials[index/2*size:][:size] {
+	t := &Tables{states: states, values: make([]float64, 2*len(potentials)), span: make([]float64, 2*len(potentials)/size)}
+	for index := int32(0); int(index) < len(t.span); index += 2 {
+		table, transpose := t.table(index), t.table(index+1)
+		for entry, potential := range potentials[int(index/2)*size:][:size] {
 			table[entry] = -potential
 			transpose[entry%states*states+entry/states] = -potential
 		}
-		t.span[index], t.span[index+1] = widestRow(transpose, states), widestRow(table, states)
+	}
+	for index := range int32(len(t.span)) {
+		for column := range slices.Chunk(t.table(index^1), states) {
+			if low := slices.Min(column); low < infinity {
+				t.span[index] = max(t.span[index], slices.Max(column)-low)
+			}
+		}
 	}
 	t.hard = slices.Contains(t.values, infinity)
 	return t
 }
 
-func (t *tables) table(index int32) []float64 {
+func (t *Tables) table(index int32) []float64 {
 	size := t.states * t.states
 	return t.values[int(index)*size:][:size]
 }
 
-func (t *tables) row(index, state int32) []float64 {
+func (t *Tables) row(index, state int32) []float64 {
 	return t.values[(int(index)*t.states+int(state))*t.states:][:t.states]
-}
-
-func widestRow(table []float64, states int) float64 {
-	widest := 0.0
-	for row := range slices.Chunk(table, states) {
-		if low := slices.Min(row); low < infinity {
-			widest = max(widest, slices.Max(row)-low)
-		}
-	}
-	return widest
 }
 
 // arc is an edge as one of its ends sees it.
@@ -58,19 +55,19 @@ type arc struct {
 	mate      int32 // the same edge as the neighbour sees it
 }
 
-// graph is a field in costs: potentials negated, so that +Inf forbids.
-type graph struct {
-	*tables
+// Graph is a field in costs: potentials negated, so that +Inf forbids.
+type Graph struct {
+	*Tables
 	nodes int32
 	costs []float64 // nodes by states
 	start []int32   // node i's arcs are start[i] to start[i+1]
 	arcs  []arc
 }
 
-// newGraph returns a graph with room for the given degrees. Until its edges
+// NewGraph returns a graph with room for the given degrees. Until its edges
 // are all joined, start[i+1] is the place of node i's next arc.
-func newGraph(t *tables, costs []float64, degrees []int32) *graph {
-	g := &graph{tables: t, nodes: int32(len(degrees)), costs: costs, start: make([]int32, len(degrees)+1)}
+func NewGraph(t *Tables, costs []float64, degrees []int32) *Graph {
+	g := &Graph{Tables: t, nodes: int32(len(degrees)), costs: costs, start: make([]int32, len(degrees)+1)}
 	total := int32(0)
 	for node, degree := range degrees {
 		g.start[node+1] = total
@@ -80,8 +77,8 @@ func newGraph(t *tables, costs []float64, degrees []int32) *graph {
 	return g
 }
 
-// join adds an edge whose table has a row for each state of the source.
-func (g *graph) join(source, target, table int32, rho float64) {
+// Join adds an edge whose table has a row for each state of the source.
+func (g *Graph) Join(source, target, table int32, rho float64) {
 	out, back := g.start[source+1], g.start[target+1]
 	g.arcs[out] = arc{rho, target, table, back}
 	g.arcs[back] = arc{rho, source, table ^ 1, out}
@@ -89,16 +86,16 @@ func (g *graph) join(source, target, table int32, rho float64) {
 	g.start[target+1]++
 }
 
-func (g *graph) arcsOf(node int32) []arc { return g.arcs[g.start[node]:g.start[node+1]] }
+func (g *Graph) arcsOf(node int32) []arc { return g.arcs[g.start[node]:g.start[node+1]] }
 
-func (g *graph) costsOf(node int32) []float64 { return g.costs[int(node)*g.states:][:g.states] }
+func (g *Graph) costsOf(node int32) []float64 { return g.costs[int(node)*g.states:][:g.states] }
 
 // budget returns how many arcs one search may examine.
-func (g *graph) budget() int { return 1<<20 + 20*len(g.arcs) }
+func (g *Graph) budget() int { return 1<<20 + 20*len(g.arcs) }
 
 // addGiven adds an arc's cost for each state of its own end, when the
 // neighbour is in the given state.
-func (g *graph) addGiven(costs []float64, a arc, state int32) {
+func (g *Graph) addGiven(costs []float64, a arc, state int32) {
 	for own, cost := range g.row(a.table^1, state) {
 		costs[own] += a.rho * cost
 	}
@@ -106,7 +103,7 @@ func (g *graph) addGiven(costs []float64, a arc, state int32) {
 
 // total returns a labelling's cost, and the sum of the sizes of its terms.
 // Each node's arcs to earlier nodes must come first.
-func (g *graph) total(labels []int32) (cost, size float64) {
+func (g *Graph) total(labels []int32) (cost, size float64) {
 	for node := range g.nodes {
 		term := g.costsOf(node)[labels[node]]
 		cost += term

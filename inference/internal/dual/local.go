@@ -7,7 +7,7 @@ const nobody = -1
 
 // localSearch improves labellings by changing a few nodes at a time.
 type localSearch struct {
-	*graph
+	*Graph
 	pending *worklist
 	moves   []move    // since the last kick
 	effort  int       // the arcs that may still be examined
@@ -15,10 +15,6 @@ type localSearch struct {
 }
 
 type move struct{ node, from int32 }
-
-func newLocalSearch(g *graph) *localSearch {
-	return &localSearch{graph: g, pending: newWorklist(g.nodes), given: make([]float64, g.states)}
-}
 
 // icm is iterated conditional modes: it moves one node at a time to its
 // cheapest state, until none moves.

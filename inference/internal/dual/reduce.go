@@ -1,7 +1,6 @@
 package dual
 
 import (
-	"iter"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -11,7 +10,7 @@ import (
 // into its neighbour, and a node whose best state wins whatever its neighbours
 // do is fixed (dead-end elimination). Nothing is left of a forest.
 type reduction struct {
-	*graph
+	*Graph
 	labels    []int32
 	removed   []bool
 	degree    []int32   // arcs to nodes that remain
@@ -21,12 +20,13 @@ type reduction struct {
 	scratch   []float64
 }
 
-func reduce(g *graph, degree []int32) (*reduction, error) {
+func reduce(g *Graph) (*reduction, error) {
 	r := &reduction{
-		graph: g, degree: degree, labels: make([]int32, g.nodes), removed: make([]bool, g.nodes),
+		Graph: g, degree: make([]int32, g.nodes), labels: make([]int32, g.nodes), removed: make([]bool, g.nodes),
 		influence: make([]float64, g.nodes), pending: newWorklist(g.nodes), scratch: make([]float64, g.states),
 	}
 	for node := range g.nodes {
+		r.degree[node] = int32(len(g.arcsOf(node)))
 		r.sumInfluence(node)
 	}
 	r.pending.addAll()
@@ -117,46 +117,44 @@ func (r *reduction) labelLeaves() {
 
 // components yields each connected part of what remains: its members, in
 // breadth-first order, and a graph that numbers them in that order.
-func (r *reduction) components() iter.Seq2[[]int32, *graph] {
-	return func(yield func([]int32, *graph) bool) {
-		reached := slices.Clone(r.removed)
-		place := make([]int32, r.nodes)
-		members := make([]int32, 0, r.nodes)
-		for root := range r.nodes {
-			if reached[root] {
-				continue
-			}
-			members = append(members[:0], root)
-			reached[root] = true
-			for next := 0; next < len(members); next++ {
-				place[members[next]] = int32(next)
-				for _, a := range r.arcsOf(members[next]) {
-					if !reached[a.neighbour] {
-						members = append(members, a.neighbour)
-						reached[a.neighbour] = true
-					}
+func (r *reduction) components(yield func([]int32, *Graph) bool) {
+	reached := slices.Clone(r.removed)
+	place := make([]int32, r.nodes)
+	members := make([]int32, 0, r.nodes)
+	for root := range r.nodes {
+		if reached[root] {
+			continue
+		}
+		members = append(members[:0], root)
+		reached[root] = true
+		for next := 0; next < len(members); next++ {
+			place[members[next]] = int32(next)
+			for _, a := range r.arcsOf(members[next]) {
+				if !reached[a.neighbour] {
+					members = append(members, a.neighbour)
+					reached[a.neighbour] = true
 				}
 			}
-			if !yield(members, r.extract(members, place)) {
-				return
-			}
+		}
+		if !yield(members, r.extract(members, place)) {
+			return
 		}
 	}
 }
 
 // extract copies a component. Each node's arcs to earlier nodes come first.
-func (r *reduction) extract(members, place []int32) *graph {
+func (r *reduction) extract(members, place []int32) *Graph {
 	costs, degrees := make([]float64, 0, len(members)*r.states), make([]int32, len(members))
 	for index, node := range members {
 		normalise(r.costsOf(node))
 		costs = append(costs, r.costsOf(node)...)
 		degrees[index] = r.degree[node]
 	}
-	part := newGraph(r.tables, costs, degrees)
+	part := NewGraph(r.Tables, costs, degrees)
 	for _, node := range members {
 		for _, a := range r.arcsOf(node) {
 			if !r.removed[a.neighbour] && place[a.neighbour] > place[node] {
-				part.join(place[node], place[a.neighbour], a.table, a.rho)
+				part.Join(place[node], place[a.neighbour], a.table, a.rho)
 			}
 		}
 	}

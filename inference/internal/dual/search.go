@@ -34,7 +34,14 @@ func (s *search) find(labels []int32) error {
 	s.effort = s.budget()
 	marks := make([]int, s.nodes) // the trail's length before each node's choice
 	for node := int32(0); node < s.nodes; node++ {
-		labels[node] = s.choose(node, labels)
+		// Choose the allowed state of least conditional cost.
+		costs := s.conditionalCosts(node, labels)
+		for state, cost := range s.costsOf(node) {
+			if cost == infinity {
+				costs[state] = infinity
+			}
+		}
+		labels[node] = cheapest(costs)
 		marks[node] = len(s.trail)
 		for state := range int32(s.states) {
 			if state != labels[node] {
@@ -54,17 +61,6 @@ func (s *search) find(labels []int32) error {
 		}
 	}
 	return nil
-}
-
-// choose returns the allowed state of least conditional cost.
-func (s *search) choose(node int32, labels []int32) int32 {
-	costs := s.conditionalCosts(node, labels)
-	for state, cost := range s.costsOf(node) {
-		if cost == infinity {
-			costs[state] = infinity
-		}
-	}
-	return cheapest(costs)
 }
 
 func (s *search) forbid(node, state int32) {

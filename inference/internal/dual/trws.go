@@ -15,7 +15,7 @@ import "slices"
 // A pass is one loop over the edges, sorted by their earlier end: that order
 // completes each b_i before it is used, and so does its reverse.
 type trws struct {
-	*graph
+	*Graph
 	links    []link
 	messages []float64 // links by states: the latest, in whichever direction
 	load     []float64 // for each node; share_ij = rho_ij / load_i
@@ -39,9 +39,9 @@ const (
 	backward = 1
 )
 
-func newTRWS(g *graph) *trws {
+func newTRWS(g *Graph) *trws {
 	p := &trws{
-		graph: g, links: make([]link, 0, len(g.arcs)/2), messages: make([]float64, len(g.arcs)/2*g.states),
+		Graph: g, links: make([]link, 0, len(g.arcs)/2), messages: make([]float64, len(g.arcs)/2*g.states),
 		load: make([]float64, g.nodes), beliefs: make([]float64, len(g.costs)), fresh: slices.Clone(g.costs),
 		offer: make([]float64, g.states),
 	}
@@ -145,11 +145,4 @@ func (p *trws) conditionalCosts(node int32, labels []int32) []float64 {
 		p.addGiven(p.offer, a, labels[a.neighbour])
 	}
 	return p.offer
-}
-
-// decode labels the nodes in order, each with its state of least conditional cost.
-func (p *trws) decode(labels []int32) {
-	for node := range p.nodes {
-		labels[node] = cheapest(p.conditionalCosts(node, labels))
-	}
 }
