@@ -3,6 +3,8 @@ package inference
 import (
 	"cmp"
 	"slices"
+
+	"github.com/ballast-ml/ballast/inference/internal/walk"
 )
 
 // end is one end of an edge: 2 * edge at its source, one more at its target.
@@ -10,13 +12,6 @@ type end int32
 
 func (e end) edge() int     { return int(e >> 1) }
 func (e end) opposite() end { return e ^ 1 }
-
-func (s Structure) nodeAt(e end) int32 {
-	if e&1 == 1 {
-		return s.Target[e.edge()]
-	}
-	return s.Source[e.edge()]
-}
 
 // incidence lists the ends at each node, and the neighbour across each.
 type incidence struct {
@@ -33,8 +28,9 @@ func newIncidence(s Structure) incidence {
 	}
 	next := slices.Clone(in.start)
 	for e := range end(count) {
-		at := &next[s.nodeAt(e)]
-		in.ends[*at], in.neighbours[*at] = e, s.nodeAt(e.opposite())
+		nodes := [2]int32{s.Source[e.edge()], s.Target[e.edge()]}
+		at := &next[nodes[e&1]]
+		in.ends[*at], in.neighbours[*at] = e, nodes[e.opposite()&1]
 		*at++
 	}
 	return in
@@ -55,10 +51,16 @@ func (in incidence) neighboursOf(node int32) []int32 {
 func (in incidence) schedule() [][]int32 {
 	const window = 2048
 	nodes := len(in.start) - 1
+	order, reached := make([]int32, 0, nodes), make([]bool, nodes)
+	for root := range int32(nodes) {
+		if !reached[root] {
+			order = walk.BreadthFirst(order, root, reached, in.neighboursOf)
+		}
+	}
 	var colours [][]int32
 	colourOf := make([]int32, nodes) // from 1; 0 until coloured
 	takenBy := []int32{-1}           // by colour: the last node that saw it on a neighbour
-	for _, node := range in.breadthFirst() {
+	for _, node := range order {
 		for _, neighbour := range in.neighboursOf(node) {
 			takenBy[colourOf[neighbour]] = node
 		}
@@ -81,25 +83,4 @@ func (in incidence) schedule() [][]int32 {
 		}
 	}
 	return colours
-}
-
-func (in incidence) breadthFirst() []int32 {
-	seen := make([]bool, len(in.start)-1)
-	order := make([]int32, 0, len(seen))
-	reach := func(node int32) {
-		if !seen[node] {
-			seen[node] = true
-			order = append(order, node)
-		}
-	}
-	for root := range seen {
-		next := len(order)
-		reach(int32(root))
-		for ; next < len(order); next++ {
-			for _, neighbour := range in.neighboursOf(order[next]) {
-				reach(neighbour)
-			}
-		}
-	}
-	return order
 }

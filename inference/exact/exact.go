@@ -89,7 +89,14 @@ func eliminate(ctx context.Context, field inference.Field, settings Settings, co
 	if err := cmp.Or(field.Validate(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	domains := allowedStates(field)
+	domains := make([][]int32, field.Nodes) // each node's allowed states: at least one, in a valid field
+	for node := range domains {
+		for state := range field.States {
+			if !math.IsInf(field.Allowed(node, state), -1) {
+				domains[node] = append(domains[node], int32(state))
+			}
+		}
+	}
 	limit := cmp.Or(settings.MaxMemory, defaultMemory)
 	plan, err := bestPlan(ctx, field.Structure, domains, float64(limit))
 	if err != nil {
@@ -100,18 +107,4 @@ func eliminate(ctx context.Context, field inference.Field, settings Settings, co
 	}
 	tree := newBucketTree(field, domains, plan)
 	return tree, tree.collect(ctx, combine)
-}
-
-// allowedStates lists, for each node, the states that it may take. In a valid
-// field there is at least one.
-func allowedStates(field inference.Field) [][]int32 {
-	domains := make([][]int32, field.Nodes)
-	for node := range domains {
-		for state := range field.States {
-			if !math.IsInf(field.Allowed(node, state), -1) {
-				domains[node] = append(domains[node], int32(state))
-			}
-		}
-	}
-	return domains
 }

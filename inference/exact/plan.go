@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/inference/internal/walk"
 )
 
 const (
@@ -28,14 +29,13 @@ type plan struct {
 // one side to the other, which suits grids; and min-fill, the fewest new edges first.
 func bestPlan(ctx context.Context, s inference.Structure, domains [][]int32, limit float64) (plan, error) {
 	p := newPlanner(s, domains)
-	best, err := p.run(ctx, p.minWeight, limit)
+	best, err := p.run(ctx, p.minWeight, limit, math.Inf(1))
 	if err != nil || best.width <= narrow || best.abandoned {
 		return best, err
 	}
 	for _, rule := range []func(*planner) priority{(*planner).sweep, (*planner).minFill} {
 		p := newPlanner(s, domains)
-		p.ceiling = best.bytes
-		other, err := p.run(ctx, rule(p), limit)
+		other, err := p.run(ctx, rule(p), limit, best.bytes)
 		if err != nil {
 			return plan{}, err
 		}
@@ -56,11 +56,10 @@ type planner struct {
 	neighbours []map[int32]bool
 	edgeBytes  float64 // for the edges' own tables
 	effort     int
-	ceiling    float64 // the bytes of a plan that is already known
 }
 
 func newPlanner(s inference.Structure, domains [][]int32) *planner {
-	p := &planner{domains: domains, neighbours: make([]map[int32]bool, s.Nodes), ceiling: math.Inf(1)}
+	p := &planner{domains: domains, neighbours: make([]map[int32]bool, s.Nodes)}
 	for node := range p.neighbours {
 		p.neighbours[node] = map[int32]bool{}
 		p.bits = append(p.bits, int(256*math.Log2(float64(len(domains[node])))))
@@ -74,15 +73,18 @@ func newPlanner(s inference.Structure, domains [][]int32) *planner {
 	return p
 }
 
-// run eliminates nodes by rank. Past the memory limit it goes on within its
-// patience, so that the error can report the whole width.
-func (p *planner) run(ctx context.Context, rank priority, limit float64) (plan, error) {
+// around returns the neighbours that a node has left, in order.
+func (p *planner) around(node int32) []int32 { return slices.Sorted(maps.Keys(p.neighbours[node])) }
+
+// run eliminates nodes by rank, up to a ceiling: the bytes of a known plan. Past the memory
+// limit it goes on within its patience, so that the error can report the whole width.
+func (p *planner) run(ctx context.Context, rank priority, limit, ceiling float64) (plan, error) {
 	result := plan{separators: make([][]int32, len(p.domains)), bytes: p.edgeBytes}
 	waiting := newQueue(len(p.domains), rank)
 	for range p.domains {
 		node := waiting.first()
 		waiting.update(node, math.Inf(1)) // above every priority, so it never wins again
-		separator := slices.Sorted(maps.Keys(p.neighbours[node]))
+		separator := p.around(node)
 		result.order = append(result.order, node)
 		result.separators[node] = separator
 		result.width = max(result.width, len(separator))
@@ -90,30 +92,26 @@ func (p *planner) run(ctx context.Context, rank priority, limit float64) (plan, 
 		if result.bytes > limit {
 			p.effort += len(separator) * len(separator)
 		}
-		result.abandoned = p.effort > patience || result.bytes > p.ceiling
+		result.abandoned = p.effort > patience || result.bytes > ceiling
 		if result.abandoned {
 			break
 		}
 		if err := ctx.Err(); err != nil {
 			return plan{}, err
 		}
-		p.remove(node, separator)
+		// Delete the node, and join its neighbours to each other.
+		p.neighbours[node] = nil
+		for index, a := range separator {
+			delete(p.neighbours[a], node)
+			for _, b := range separator[:index] {
+				p.neighbours[a][b], p.neighbours[b][a] = true, true
+			}
+		}
 		for _, neighbour := range separator {
 			waiting.update(neighbour, rank(neighbour))
 		}
 	}
 	return result, nil
-}
-
-// remove deletes a node and joins its neighbours to each other.
-func (p *planner) remove(node int32, separator []int32) {
-	p.neighbours[node] = nil
-	for index, a := range separator {
-		delete(p.neighbours[a], node)
-		for _, b := range separator[:index] {
-			p.neighbours[a][b], p.neighbours[b][a] = true, true
-		}
-	}
 }
 
 // A node with more neighbours than this has a table beyond any memory, so its
@@ -157,27 +155,13 @@ func (p *planner) sweep() priority {
 	scouted, reached := make([]bool, len(ranks)), make([]bool, len(ranks))
 	for root := range int32(len(ranks)) {
 		if !scouted[root] {
-			component := p.breadthFirst(root, scouted)
-			for index, node := range p.breadthFirst(component[len(component)-1], reached) {
+			component := walk.BreadthFirst(nil, root, scouted, p.around)
+			for index, node := range walk.BreadthFirst(nil, component[len(component)-1], reached, p.around) {
 				ranks[node] = -float64(index)
 			}
 		}
 	}
 	return func(node int32) float64 { return ranks[node] }
-}
-
-func (p *planner) breadthFirst(root int32, reached []bool) []int32 {
-	order := []int32{root}
-	reached[root] = true
-	for next := 0; next < len(order); next++ {
-		for _, neighbour := range slices.Sorted(maps.Keys(p.neighbours[order[next]])) {
-			if !reached[neighbour] {
-				order = append(order, neighbour)
-				reached[neighbour] = true
-			}
-		}
-	}
-	return order
 }
 
 // entries returns the size of a table over some nodes.
@@ -187,4 +171,32 @@ func entries(domains [][]int32, scope []int32) float64 {
 		size *= float64(len(domains[node]))
 	}
 	return size
+}
+
+// queue is a tournament tree of nodes: the lowest rank wins, then the lowest node.
+type queue struct {
+	rank   []float64
+	winner []int32 // entry i is the winner of 2i and 2i + 1; the second half holds the nodes
+}
+
+func newQueue(nodes int, rank priority) *queue {
+	q := &queue{rank: make([]float64, nodes), winner: make([]int32, 2*nodes)}
+	for node := range int32(nodes) {
+		q.winner[nodes+int(node)] = node
+		q.update(node, rank(node))
+	}
+	return q
+}
+
+func (q *queue) first() int32 { return q.winner[1] }
+
+func (q *queue) update(node int32, rank float64) {
+	q.rank[node] = rank
+	for i := (len(q.rank) + int(node)) / 2; i > 0; i /= 2 {
+		a, b := q.winner[2*i], q.winner[2*i+1]
+		if q.rank[b] < q.rank[a] || q.rank[b] == q.rank[a] && b < a {
+			a = b
+		}
+		q.winner[i] = a
+	}
 }
