@@ -1,7 +1,6 @@
 package uai
 
 import (
-	"cmp"
 	"io"
 	"slices"
 	"strconv"
@@ -21,9 +20,30 @@ type number struct {
 // After an error the model is unchanged.
 func (m *Model) ReadEvidence(r io.Reader) error {
 	s := newScanner(r)
-	pairs, err := observations(s.numbers(2 + 4*len(m.states)))
-	if err := cmp.Or(s.err, err); err != nil {
-		return err
+	var numbers []number
+	for word := s.word(); word != ""; word = s.word() {
+		value, err := strconv.Atoi(word)
+		if err != nil || value < 0 {
+			s.unexpected(word, "a whole number of 0 or more")
+		} else if len(numbers) == 2+4*len(m.states) {
+			s.fail("too many numbers for one sample of this model's variables; give one sample in each file")
+		}
+		numbers = append(numbers, number{s.position, value})
+	}
+	if s.err != nil {
+		return s.err
+	}
+	if len(numbers) == 0 {
+		return position{1, 1}.fault("the evidence file is empty; write 0 to observe nothing")
+	}
+	// A file in the newer layout has an odd length, and one in the older layout an even length.
+	if len(numbers)%2 == 0 && numbers[0].value == 1 {
+		numbers = numbers[1:]
+	}
+	count, pairs := numbers[0], numbers[1:]
+	if len(pairs)%2 != 0 || len(pairs)/2 != count.value {
+		return count.fault("expected %d pairs of a variable and its state, found %d numbers; a file may hold only one sample",
+			count.value, len(pairs))
 	}
 	evidence := slices.Repeat([]int32{inference.Free}, len(m.states))
 	for pair := range slices.Chunk(pairs, 2) {
@@ -40,35 +60,4 @@ func (m *Model) ReadEvidence(r io.Reader) error {
 	}
 	m.field.Evidence = evidence
 	return nil
-}
-
-// numbers reads whole numbers up to the end of the file.
-func (s *scanner) numbers(most int) (numbers []number) {
-	for word := s.word(); word != ""; word = s.word() {
-		value, err := strconv.Atoi(word)
-		if err != nil || value < 0 {
-			s.unexpected(word, "a whole number of 0 or more")
-		} else if len(numbers) == most {
-			s.fail("too many numbers for one sample of this model's variables; give one sample in each file")
-		}
-		numbers = append(numbers, number{s.position, value})
-	}
-	return numbers
-}
-
-// observations drops the counts. A file in the newer layout has an odd length,
-// and one in the older layout an even length.
-func observations(numbers []number) ([]number, error) {
-	if len(numbers) == 0 {
-		return nil, position{1, 1}.fault("the evidence file is empty; write 0 to observe nothing")
-	}
-	if len(numbers)%2 == 0 && numbers[0].value == 1 {
-		numbers = numbers[1:]
-	}
-	count, pairs := numbers[0], numbers[1:]
-	if len(pairs)%2 != 0 || len(pairs)/2 != count.value {
-		return nil, count.fault("expected %d pairs of a variable and its state, found %d numbers; a file may hold only one sample",
-			count.value, len(pairs))
-	}
-	return pairs, nil
 }

@@ -34,7 +34,7 @@ type reader struct {
 // fault in the file, or a model beyond the package's limits, is a [ParseError].
 func Read(r io.Reader) (*Model, error) {
 	file := reader{scanner: newScanner(r), edges: map[[2]int32]int32{}}
-	for _, part := range []func(){file.readKind, file.readVariables, file.readScopes, file.readTables} {
+	for _, part := range []func(){file.readHeader, file.readScopes, file.readTables} {
 		part()
 		if file.err != nil {
 			return nil, file.err
@@ -45,16 +45,13 @@ func Read(r io.Reader) (*Model, error) {
 	return &Model{states: file.states, field: file.field}, nil
 }
 
-func (r *reader) readKind() {
+func (r *reader) readHeader() {
 	word := r.word()
 	if strings.EqualFold(word, "BAYES") {
 		r.fail("this is a BAYES network; if no variable has two parents, change that word to MARKOV")
 	} else if !strings.EqualFold(word, "MARKOV") {
 		r.unexpected(word, "MARKOV, the first word of a UAI model")
 	}
-}
-
-func (r *reader) readVariables() {
 	r.field.Nodes = r.integer("the number of variables", 1, mostVariables)
 	for r.err == nil && len(r.states) < r.field.Nodes {
 		states := r.integer("a variable's number of states", 1, mostStates)
@@ -101,21 +98,18 @@ func (r *reader) readScope() {
 		if s.first == s.second {
 			r.fail("it names variable %d twice", s.first)
 		}
-		s.edge = r.edgeBetween(min(s.first, s.second), max(s.first, s.second))
+		ends := [2]int32{min(s.first, s.second), max(s.first, s.second)}
+		edge, known := r.edges[ends]
+		if !known {
+			edge = int32(len(r.edges))
+			r.edges[ends] = edge
+			r.field.Source, r.field.Target = append(r.field.Source, ends[0]), append(r.field.Target, ends[1])
+			r.field.TableOf = append(r.field.TableOf, edge)
+		}
+		s.edge = edge
 	}
 	r.scopes = append(r.scopes, s)
 	r.checkSize()
-}
-
-func (r *reader) edgeBetween(source, target int32) int32 {
-	edge, known := r.edges[[2]int32{source, target}]
-	if !known {
-		edge = int32(len(r.edges))
-		r.edges[[2]int32{source, target}] = edge
-		r.field.Source, r.field.Target = append(r.field.Source, source), append(r.field.Target, target)
-		r.field.TableOf = append(r.field.TableOf, edge)
-	}
-	return edge
 }
 
 func (r *reader) readTables() {
@@ -130,10 +124,24 @@ func (r *reader) readTables() {
 
 // readTable reads entries in which the scope's last variable varies fastest.
 func (r *reader) readTable(s scope) {
+	states := r.field.States
 	rows, columns := r.statesOf(s.first), r.statesOf(s.second)
 	entries := r.integer("the size of its table", rows*columns, rows*columns)
 	for entry := 0; r.err == nil && entry < entries; entry++ {
-		r.add(s, entry/columns, entry%columns, r.logarithm())
+		row, column := entry/columns, entry%columns
+		value := r.logarithm()
+		switch {
+		case s.first == absent: // a constant, which the first variable carries
+			for state := range states {
+				r.field.Node[state] += value
+			}
+		case s.second == absent:
+			r.field.Node[int(s.first)*states+row] += value
+		case s.first < s.second:
+			r.field.Table(int(s.edge))[row*states+column] += value
+		default:
+			r.field.Table(int(s.edge))[column*states+row] += value
+		}
 	}
 }
 
@@ -142,22 +150,6 @@ func (r *reader) statesOf(variable int32) int {
 		return 1
 	}
 	return r.states[variable]
-}
-
-func (r *reader) add(s scope, row, column int, value float64) {
-	states := r.field.States
-	switch {
-	case s.first == absent: // a constant, which the first variable carries
-		for state := range states {
-			r.field.Node[state] += value
-		}
-	case s.second == absent:
-		r.field.Node[int(s.first)*states+row] += value
-	case s.first < s.second:
-		r.field.Table(int(s.edge))[row*states+column] += value
-	default:
-		r.field.Table(int(s.edge))[column*states+row] += value
-	}
 }
 
 // pad forbids the states that a variable lacks. In a table they repeat the last
