@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/ballast-ml/ballast/inference"
 )
@@ -44,9 +45,20 @@ func Random(random *rand.Rand, recipe Recipe) inference.Field {
 	}
 	field.Node = recipe.potentials(random, field.Nodes*field.States)
 	for range tables {
-		field.Tables = append(field.Tables, recipe.table(random, field.States)...)
+		table := recipe.potentials(random, field.States*field.States)
+		if recipe.Attractive && table[0]+table[3] < table[1]+table[2] {
+			table = []float64{table[1], table[0], table[3], table[2]}
+		}
+		field.Tables = append(field.Tables, table...)
 	}
-	field.Evidence = recipe.evidence(random, field.Nodes, field.States)
+	if recipe.Evidence > 0 {
+		field.Evidence = slices.Repeat([]int32{inference.Free}, field.Nodes)
+	}
+	for node := range field.Evidence {
+		if random.Float64() < recipe.Evidence {
+			field.Evidence[node] = int32(random.IntN(field.States))
+		}
+	}
 	return field
 }
 
@@ -85,26 +97,4 @@ func (r Recipe) potentials(random *rand.Rand, count int) []float64 {
 		}
 	}
 	return values
-}
-
-func (r Recipe) table(random *rand.Rand, states int) []float64 {
-	table := r.potentials(random, states*states)
-	if r.Attractive && table[0]+table[3] < table[1]+table[2] {
-		return []float64{table[1], table[0], table[3], table[2]}
-	}
-	return table
-}
-
-func (r Recipe) evidence(random *rand.Rand, nodes, states int) []int32 {
-	if r.Evidence == 0 {
-		return nil
-	}
-	evidence := make([]int32, nodes)
-	for node := range evidence {
-		evidence[node] = inference.Free
-		if random.Float64() < r.Evidence {
-			evidence[node] = int32(random.IntN(states))
-		}
-	}
-	return evidence
 }
