@@ -14,7 +14,7 @@ func (s *Solver) LogPartition() float64 {
 	portOf := l.portOf()
 	totals := make([]float64, len(l.blocks))
 	s.team.Run(len(l.blocks), func(_, task int) {
-		sum, spare, logQ := make([]float64, l.States), make([]float64, l.States), make([]float64, l.States)
+		sum, zeros, logQ := make([]float64, l.States), make([]float64, l.States), make([]float64, l.States)
 		messages := make([]float64, l.blocks[task].slots*l.States)
 		l.eachNode(l.blocks[task], func(seat int, ports portRange) {
 			for state := range sum {
@@ -27,8 +27,7 @@ func (s *Solver) LogPartition() float64 {
 					sum[state] += l.Rho[l.endIn[port].edge()] * value
 				}
 			}
-			clear(spare)
-			totals[task] += logDot(sum, spare)
+			totals[task] += logDot(sum, zeros)
 			// The end visited first sent q = (mu / M) / Z_e, which the other recorded.
 			for nth, port := range ports.all {
 				if other := int(portOf[l.endIn[port].opposite()]); other > port {

@@ -20,7 +20,7 @@ type single struct {
 	step              []float32 // by seat: 1 / (1 + tau)
 	kernels           []float32 // by mix: K = exp(W - middle)
 	middle            []float64 // by table
-	residuals         []float32 // by block, in the last sweep
+	residuals         []float32 // by block, in the last sweep; never empty
 	peak              float64   // the largest entry of any direction since resetLinear
 }
 
@@ -39,7 +39,7 @@ func newSingle(l *layout, team *parallel.Team) *single {
 		marginal:  allocate(len(l.nodeIn) * l.kernel.Stride),
 		step:      make([]float32, len(l.nodeIn)),
 		kernels:   allocate(len(l.mixes) * l.kernel.TableSize()),
-		residuals: make([]float32, len(l.blocks)),
+		residuals: make([]float32, max(1, len(l.blocks))),
 		workers:   make([]singleWorker, team.Workers()),
 	}
 	s.visit = s.visitBlocks
@@ -139,11 +139,7 @@ func (s *single) sweep(p pass) float64 {
 		s.incoming, s.message = allocate(size), allocate(size)
 	}
 	s.visitColours(p)
-	var residual float32
-	for _, value := range s.residuals {
-		residual = max(residual, value)
-	}
-	return float64(residual)
+	return float64(slices.Max(s.residuals))
 }
 
 // shareAbove returns the share of the last sweep's work that lay in blocks with

@@ -87,9 +87,7 @@ func maxMagnitude(largest, value VecVirtual) {
 
 // returnLargest returns the largest element, times a factor.
 func returnLargest(largest VecVirtual, factor float64) {
-	for x := 1; x < 8; x *= 2 {
-		VPMAXSD(permuted(largest, x), largest, largest)
-	}
+	reduce(VPMAXSD, largest, 8)
 	result, err := ReturnIndex(0).Resolve()
 	if err != nil {
 		panic(err)

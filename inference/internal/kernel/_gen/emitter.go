@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 
 	. "github.com/mmcloughlin/avo/build"
@@ -27,12 +28,7 @@ type address func(pack Register) Mem
 
 func (e *emitter) wide() bool { return e.stride == 0 }
 
-func (e *emitter) lanes() int {
-	if e.wide() {
-		return 1
-	}
-	return 8 / e.stride
-}
+func (e *emitter) lanes() int { return 8 / cmp.Or(e.stride, 8) }
 
 // function wraps a body, flushing subnormal numbers to zero while it runs:
 // they are far below the rounding error, and slow.
@@ -187,9 +183,9 @@ func (e *emitter) diagonals(value VecVirtual, body func(x int, value VecVirtual)
 	}
 }
 
-// reduce leaves in each element the combination of all elements of its lane.
-func (e *emitter) reduce(combine func(...Op), value VecVirtual) {
-	for x := 1; x < 8/e.lanes(); x *= 2 {
+// reduce leaves in each element the combination of all elements of its lane of that width.
+func reduce(combine func(...Op), value VecVirtual, width int) {
+	for x := 1; x < width; x *= 2 {
 		combine(permuted(value, x), value, value)
 	}
 }
@@ -204,7 +200,7 @@ func (e *emitter) fold(combine func(...Op), identity Mem, term func(at address) 
 	} else {
 		e.each(func(at address) { result = term(at) })
 	}
-	e.reduce(combine, result)
+	reduce(combine, result, 8/e.lanes())
 	return result
 }
 

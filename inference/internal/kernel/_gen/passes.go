@@ -51,7 +51,7 @@ func (e *emitter) receive() {
 			VMOVUPS(value, at(incoming))
 			VMOVUPS(value, q.at(at))
 		})
-		e.multiply(nextTable(tables, table), q, func(place func(Register) Mem, value VecVirtual) {
+		e.multiply(nextTable(tables, table), q, func(place address, value VecVirtual) {
 			VMOVUPS(value, place(message))
 		})
 		e.nextLanes(index)
@@ -73,7 +73,7 @@ func (e *emitter) receiveLinear() {
 	weighted := e.temporary()
 	e.over("Table", func() {
 		e.each(func(at address) { VMOVUPS(apply(VMULPS, load(at(change)), at(incoming)), weighted.at(at)) })
-		e.multiply(nextTable(tables, table), weighted, func(place func(Register) Mem, value VecVirtual) {
+		e.multiply(nextTable(tables, table), weighted, func(place address, value VecVirtual) {
 			VMOVUPS(apply(VDIVPS, value, place(message)), place(moved))
 		})
 		e.nextPack(change, incoming, message, moved)
@@ -81,7 +81,7 @@ func (e *emitter) receiveLinear() {
 }
 
 // multiply passes each register's worth of K q to a body.
-func (e *emitter) multiply(table Register, q temporary, body func(place func(Register) Mem, value VecVirtual)) {
+func (e *emitter) multiply(table Register, q temporary, body func(place address, value VecVirtual)) {
 	if e.wide() {
 		e.multiplyWide(table, q.memory, body)
 		return
@@ -98,7 +98,7 @@ func (e *emitter) multiply(table Register, q temporary, body func(place func(Reg
 }
 
 // multiplyWide takes two registers of receivers and two senders at a time.
-func (e *emitter) multiplyWide(table, q Register, body func(place func(Register) Mem, value VecVirtual)) {
+func (e *emitter) multiplyWide(table, q Register, body func(place address, value VecVirtual)) {
 	e.across(64, func(at address) {
 		sums := [2][2]VecVirtual{{load(float(0)), load(float(0))}, {load(float(0)), load(float(0))}}
 		row, sender := addressOf(at(table)), GP64()
