@@ -12,8 +12,8 @@ import (
 //	J(omega) = (1 / n) sum_i s(mu_i(omega), y_i) + lambda ||w||_2 / kappa
 //
 // where mu(omega) are the marginals of convexified belief propagation, s is the
-// smoothed margin loss, and the penalty is that of Theorem 6. Options can choose
-// another loss or penalty, and the first two stages of a fit do.
+// smoothed margin loss, and ||w|| / kappa is what Theorem 6's bound grows with.
+// Options can choose another loss or penalty, and the first two stages of a fit do.
 type objective struct {
 	risk    *risk // the mean loss
 	loss    Loss

@@ -36,8 +36,9 @@ type choice struct {
 	effect effect
 	of     func(model.Trial) float64
 
-	// values are all that it may take, on any labels. The certificates pay for
-	// them, unless the choice acts on the weights alone, which they pay for anyway.
+	// values are all that it may take, on any labels; the certificates pay for their
+	// number. A choice that acts on the weights alone needs none, since the
+	// certificates pay for the weights however they were found.
 	values []float64
 
 	tune func(*search, context.Context) // nil if the choice needs no fit of its own

@@ -24,33 +24,35 @@ type Block interface {
 	names() []string
 	check() error
 
-	// bind finds the block's columns in a graph, by name. The notes say what the
-	// graph has that the block does not, or the reverse.
+	// bind finds the block's columns in a graph, by name. The graph has no labels.
+	// The notes say what it has that the block does not, or the reverse.
 	bind(g *data.Graph) (r rows, notes []string, err error)
 
-	// norms returns finite terms whose sum bounds the 1-norm of any row, on any graph.
-	norms() []float64
+	// norms returns finite terms whose sum bounds the 1-norm of any row, on any
+	// graph: one that follows from the block's size, and any from its constants.
+	norms() (fixed float64, fitted []float64)
 
 	// span bounds <x - x', direction> for any two rows, on any graph.
 	span(direction []float64) float64
 }
 
 // Account is what a [Block] vouches for. The zero value vouches for nothing, and
-// a certificate that needs more than a block vouches for is refused.
+// a certificate that needs more than a block vouches for is refused. An empty
+// block must vouch for everything.
 type Account struct {
 	Name string // such as "numbers"
 
-	LabelFree bool // no label had a part in fitting it, or enters its rows
+	LabelFree bool // no label had a part in fitting it
 	Local     bool // a node's row depends on that node's columns alone
 
-	// Bits is the length of a prefix code for the block, given the names of the
-	// numeric columns. It includes 64 for each of the fitted Constants. Complete
-	// is false if the code leaves something out, such as a vocabulary.
+	// A prefix code for the block, given the names of the numeric columns, takes
+	// Bits for its form and 64 more for each of its fitted Constants. Complete is
+	// false if that leaves something out, such as a vocabulary.
 	Bits, Constants int
 	Complete        bool
 
-	// Unchecked says what must be true, beyond what FittedOn checks, for the block
-	// to have been fitted on a graph.
+	// Unchecked is an assumption to show the user, if FittedOn does not repeat all
+	// of the fitting.
 	Unchecked string
 }
 
@@ -75,15 +77,18 @@ func (x *rowWriter) set(feature int32, value float64) {
 	}
 }
 
-// featureMatrix returns X, the blocks' rows side by side.
+// featureMatrix returns X, the blocks' rows side by side. The blocks get no
+// labels, since a row that read a test label would make every certificate false.
 func featureMatrix(g *data.Graph, blocks ...Block) (*product.Sparse, []string, error) {
+	unlabelled := *g
+	unlabelled.Labels, unlabelled.Classes = nil, nil
 	x := &rowWriter{}
 	var notes []string
 	var bound []rows
 	var firsts []int32
 	entries := 0
 	for _, block := range blocks {
-		r, more, err := block.bind(g)
+		r, more, err := block.bind(&unlabelled)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand"
 	"os"
 	"reflect"
 	"strings"
 	"testing"
+	"testing/quick"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -88,6 +90,37 @@ func TestSavingLosesNothing(t *testing.T) {
 	loaded, err := Load(bytes.NewReader(bytes.ReplaceAll(file, []byte("\n"), []byte("\r\n"))))
 	if err != nil || !bytes.Equal(saved(t, loaded), file) || !reflect.DeepEqual(loaded, m) {
 		t.Errorf("the model changed, with the error %v", err)
+	}
+}
+
+// Random values reach every field, so one that the file lacks is noticed.
+func TestTheFileHoldsEveryField(t *testing.T) {
+	asJSON := func(value any) []byte {
+		text, err := json.Marshal(value)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return text
+	}
+	survives := func(parts Parts) bool {
+		loaded, err := fromFormat1(asJSON((&Model{parts: parts}).toFormat1()))
+		return err == nil && bytes.Equal(asJSON(loaded.parts), asJSON(parts))
+	}
+	if quick.Check(survives, &quick.Config{MaxCount: 10, Rand: rand.New(rand.NewSource(1))}) != nil {
+		t.Error("a field of Parts does not survive the file")
+	}
+}
+
+func TestAModelIgnoresLaterChangesToItsParts(t *testing.T) {
+	g := motley(t, 1)
+	parts := randomModel(t, g).parts
+	m, err := New(parts, g)
+	if err != nil {
+		t.Fatal(err)
+	}
+	parts.Omega[0], parts.Template.Recipe.Numbers[0].Mean = 99, 99
+	if m.Omega()[0] == 99 || m.Template().Recipe.Numbers[0].Mean == 99 {
+		t.Error("the model changed, and its hash did not")
 	}
 }
 

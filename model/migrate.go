@@ -9,9 +9,6 @@ import (
 	"github.com/ballast-ml/ballast/model/internal/format1"
 )
 
-// The conversions and unkeyed literals here stop compiling when a type gains a
-// field, so none can be left out of the file unnoticed.
-
 // fromFormat1 migrates the JSON object of a file of format 1.
 func fromFormat1(object []byte) (*Model, error) {
 	var f format1.Model

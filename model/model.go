@@ -42,8 +42,7 @@ type Parts struct {
 }
 
 // New makes a model that was trained on a graph's Train and Validation labels.
-// It remembers which those were, and how the graph was read. The model takes
-// over the parts, which the caller must not change afterwards.
+// It remembers which those were, and how the graph was read. It copies the parts.
 func New(parts Parts, trainedOn *data.Graph) (*Model, error) {
 	if err := parts.check(); err != nil {
 		return nil, err
@@ -53,7 +52,8 @@ func New(parts Parts, trainedOn *data.Graph) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the model cannot be saved: %w", err)
 	}
-	m.file = seal(fmt.Appendf(nil, headerFormat+"%s\n", len(migrations), object))
+	m.file = seal(fmt.Appendf(nil, headerFormat+"%s\n", 1, object))
+	m.parts = Parts{m.Template(), m.Omega(), parts.Kappa, parts.Temperature, parts.Evidence, m.Training()}
 	return m, nil
 }
 

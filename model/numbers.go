@@ -139,7 +139,6 @@ func (b numberBlock) Account() Account {
 		a.Constants += 2 + len(number.Bends)
 		a.Bits += 3 + len(number.Bends)
 	}
-	a.Bits += 64 * a.Constants
 	return a
 }
 
@@ -183,8 +182,8 @@ func (b numberBlock) check() error {
 	return nil
 }
 
-func (b numberBlock) norms() []float64 {
-	return each(b.columns, func(number Number) float64 {
+func (b numberBlock) norms() (fixed float64, fitted []float64) {
+	return 0, each(b.columns, func(number Number) float64 {
 		return slices.Max(number.atVertices(b.scale, func(features []float64) float64 { return floats.Norm(features, 1) }))
 	})
 }

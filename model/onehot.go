@@ -65,7 +65,7 @@ func (b oneHotBlock) names() (names []string) {
 
 func (b oneHotBlock) check() error { return nil }
 
-func (b oneHotBlock) norms() []float64 { return []float64{float64(len(b))} }
+func (b oneHotBlock) norms() (fixed float64, fitted []float64) { return float64(len(b)), nil }
 
 func (b oneHotBlock) span(direction []float64) (total float64) {
 	for _, category := range b {

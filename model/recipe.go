@@ -68,10 +68,14 @@ func (r Recipe) Constants() (constants int) {
 // that the recipe can produce.
 func (r Recipe) NormBound() float64 {
 	bound := 1.0
+	var later []float64 // the order of the sum decides the last bit of a trained model
 	for _, block := range r.Blocks() {
-		for _, norm := range block.norms() {
-			bound += norm
-		}
+		fixed, fitted := block.norms()
+		bound += fixed
+		later = append(later, fitted...)
+	}
+	for _, norm := range later {
+		bound += norm
 	}
 	return max(2, bound)
 }

@@ -31,6 +31,35 @@ func TestFeaturesOfASmallTable(t *testing.T) {
 	}
 }
 
+// spy is a block that keeps the graph which it is given.
+type spy struct {
+	oneHotBlock
+	seen **data.Graph
+}
+
+func (s spy) bind(g *data.Graph) (rows, []string, error) {
+	*s.seen = g
+	return s.oneHotBlock.bind(g)
+}
+
+func TestBlocksAreGivenNoLabels(t *testing.T) {
+	var seen *data.Graph
+	g := motley(t, 1)
+	if _, _, err := featureMatrix(g, spy{seen: &seen}); err != nil || seen.Labels != nil || seen.Classes != nil || g.Labels == nil {
+		t.Errorf("a block saw the labels %v, with the error %v", seen.Labels, err)
+	}
+}
+
+// Otherwise a new kind of block would cost every older model its certificates.
+func TestEmptyBlocksVouchForEverything(t *testing.T) {
+	for _, block := range (Recipe{}).Blocks() {
+		a := block.Account()
+		if want := (Account{Name: a.Name, LabelFree: true, Local: true, Complete: true}); a != want {
+			t.Errorf("got %+v", a)
+		}
+	}
+}
+
 func TestExtremeColumnsStayFinite(t *testing.T) {
 	var b data.Builder
 	for node, sign := range []float64{-1, 1, 1, 0} {

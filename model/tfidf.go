@@ -75,7 +75,7 @@ func (b tfidfBlock) Account() Account {
 	a.Complete = !slices.ContainsFunc(b.counts, func(c Count) bool { return !c.Column })
 	a.Constants = len(b.counts) + len(b.components)*(len(b.counts)+1)
 	if len(b.counts) > 0 {
-		a.Bits = 64*a.Constants + len(b.counts) + len(b.components) + 1
+		a.Bits = len(b.counts) + len(b.components) + 1
 	}
 	if len(b.components) > 0 {
 		a.Unchecked = "the principal components must have been fitted with all of this graph's edges, as they were if the model was trained on it"
@@ -95,7 +95,7 @@ func (b tfidfBlock) size() int { return len(b.counts) + len(b.components) }
 func (b tfidfBlock) names() []string {
 	names := each(b.counts, func(c Count) string { return c.Name })
 	for at := range b.components {
-		names = append(names, fmt.Sprint("principal component ", at+1))
+		names = append(names, fmt.Sprintf("principal component %d of the counts", at+1))
 	}
 	return names
 }
@@ -116,14 +116,13 @@ func (b tfidfBlock) check() error {
 }
 
 // norms follows from the Cauchy-Schwarz inequality, since the counts have length 1.
-func (b tfidfBlock) norms() []float64 {
-	norms := []float64{math.Sqrt(float64(len(b.counts)))}
+func (b tfidfBlock) norms() (fixed float64, fitted []float64) {
 	for _, c := range b.components {
 		loadings := make([]float64, len(b.counts))
 		c.addTo(loadings, 1)
-		norms = append(norms, floats.Norm(loadings, 2)+math.Abs(c.Mean))
+		fitted = append(fitted, floats.Norm(loadings, 2)+math.Abs(c.Mean))
 	}
-	return norms
+	return math.Sqrt(float64(len(b.counts))), fitted
 }
 
 func (b tfidfBlock) span(direction []float64) float64 {

@@ -11,7 +11,7 @@ import (
 )
 
 // tolerance is the residual of the marginals that the bounds are computed from.
-const tolerance = 2e-6
+const tolerance = marginal.Tolerance
 
 // certifier is a model on a graph, with what its certificates share.
 type certifier struct {

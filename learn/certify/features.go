@@ -29,7 +29,8 @@ func (s *certifier) labelFree() Premise {
 func (s *certifier) codeLength() (float64, Premise) {
 	bits := 0
 	for _, block := range s.blocks {
-		bits += block.Account().Bits
+		account := block.Account()
+		bits += account.Bits + 64*account.Constants
 	}
 	return math.Ln2 * float64(bits), s.vouched("every feature is a numeric column", func(a model.Account) bool { return a.Complete },
 		"the model has %s, whose vocabulary came from its training data and is not paid for")

@@ -45,8 +45,8 @@ func (s *certifier) untraced() string {
 	return fmt.Sprintf("the data lacks %s of the %s whose labels made the model, and those nodes may be here under other ids", humanize.Comma(int64(used-found)), count(used, "id"))
 }
 
-// testGraphs reports whether the sample is one of graphs, and if so checks that
-// no other label in them helped. The splits alone decide the first, not the evidence.
+// testGraphs reports whether the split is by graph. If so, it checks that no test
+// graph holds a training label, a validation label or evidence.
 func (s *certifier) testGraphs(test sample) (bool, []Premise) {
 	made := mixingOf(s.Graph, test.nodes, func(node int) bool { return reserved(s.Binding, node) })
 	if test.audited() || s.Graph.ExampleOf == nil || (made.graphs != nil && !made.slight()) {

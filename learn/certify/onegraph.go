@@ -39,7 +39,7 @@ func (s *certifier) oneGraph(ctx context.Context) (Certificate, error) {
 	weightsLength, offGrid := bound.CodeLength(s.omega, 0, s.training.Structures)
 	featuresLength, paid := s.codeLength()
 	premises := append(e.premises("training or validation"), s.local(), paid, s.observed(),
-		check("the weights are multiples of 1/1024", offGrid == nil, "%v", offGrid),
+		check("the weights are multiples of 1/"+number(1/bound.Quantum), offGrid == nil, "%v", offGrid),
 		check("the contraction bound applies", s.stability.Contraction.Defined(),
 			"the coupling is too strong for the contraction bound on stability (a larger --lambda or --modulus weakens it)"),
 		check("a bound on the dependence norm was given", s.options.Dependence > 0,

@@ -90,7 +90,7 @@ func (s *study) run(ctx context.Context, c *Comparison, decoders []*decoder) (er
 		if at == 0 {
 			swaps = marginal.Replacements(d.grounding, d.omega, s.Evidence, d.output)
 		}
-		stability, err := marginal.Measure(d.output, swaps, max(s.Options.Tolerance, finestTolerance), decode)
+		stability, err := marginal.Measure(d.output, swaps, max(s.Options.Tolerance, marginal.Tolerance), decode)
 		if err != nil {
 			return err
 		}

@@ -17,10 +17,9 @@ var (
 )
 
 const (
-	finestTolerance = 2e-6 // that single precision reaches
-	sweepTolerance  = 1e-4 // enough for classes; divided by the factor as the marginals flatten
-	nearUniform     = 0.03 // the excess of the confidence over 1 / classes that ends the sweep
-	leastSofter     = 3    // points, however soon that happens
+	sweepTolerance = 1e-4 // enough for classes; divided by the factor as the marginals flatten
+	nearUniform    = 0.03 // the excess of the confidence over 1 / classes that ends the sweep
+	leastSofter    = 3    // points, however soon that happens
 )
 
 // sweep walks away from the model's kappa in both directions, each point
@@ -33,7 +32,7 @@ func (s *study) sweep(ctx context.Context, solver *inference.Solver, own, joint 
 		floats.Scale(1/factor, field.Node)
 		floats.Scale(1/factor, field.Tables)
 		found, err := solve(ctx, solver, field, inference.Settings{
-			Tolerance: max(finestTolerance, sweepTolerance/max(1, factor)), MaxSweeps: s.budget.sweeps(field), Cold: factor == softer[0],
+			Tolerance: max(marginal.Tolerance, sweepTolerance/max(1, factor)), MaxSweeps: s.budget.sweeps(field), Cold: factor == softer[0],
 		})
 		if err == nil {
 			points = append(points, s.point(factor, found, joint))

@@ -20,7 +20,7 @@ func CodeLength(omega []float64, constants, structures int) (float64, error) {
 	squares := 0.0
 	for _, weight := range omega {
 		if math.Mod(weight, Quantum) != 0 {
-			return 0, fmt.Errorf("the weight %g is not a multiple of 1/1024", weight)
+			return 0, fmt.Errorf("the weight %g is not a multiple of 1/%g", weight, 1/Quantum)
 		}
 		squares += weight * weight
 	}

@@ -6,6 +6,9 @@ import (
 	"github.com/ballast-ml/ballast/inference"
 )
 
+// Tolerance is the least residual that single precision reaches.
+const Tolerance = 2e-6
+
 // Output is what a decoder makes of a graph.
 type Output struct {
 	inference.Status
