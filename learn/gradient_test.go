@@ -160,7 +160,8 @@ func TestPenaltiesMatchFiniteDifferences(t *testing.T) {
 	for name, size := range map[string]penalty{"square": halfSquare, "ratio": ratio, "theorem6": chainFit(t).theorem6()} {
 		got := make([]float64, len(omega))
 		want := fd.Gradient(nil, func(x []float64) float64 { return size(got, x) }, omega, &fd.Settings{Formula: fd.Central})
-		if size(got, omega); !floats.EqualApprox(got, want, 1e-6) {
+		size(got, omega)
+		if !floats.EqualApprox(got, want, 1e-6) {
 			t.Errorf("%s: the gradient is %v, and the finite differences %v", name, got, want)
 		}
 	}
@@ -188,14 +189,16 @@ func TestJointLossesMatchEnumeration(t *testing.T) {
 			var score, wrong float64
 			for node, label := range g.Labels {
 				class := bits >> node & 1
-				if score += p.Node[2*node+class]; node > 0 {
+				score += p.Node[2*node+class]
+				if node > 0 {
 					score += p.Tables[2*(bits>>(node-1)&1)+class]
 				}
 				if label != data.Unlabelled && int(label) != class {
 					wrong++
 				}
 			}
-			if all += math.Exp((score + shape.cost*wrong) / shape.temperature); wrong == 0 {
+			all += math.Exp((score + shape.cost*wrong) / shape.temperature)
+			if wrong == 0 {
 				agreeing += math.Exp(score / shape.temperature)
 			}
 		}
@@ -231,7 +234,8 @@ func TestNoLabelIsItsOwnEvidence(t *testing.T) {
 			}
 		}
 	}
-	if slices.Sort(scored); !slices.Equal(scored, f.sample.train) {
+	slices.Sort(scored)
+	if !slices.Equal(scored, f.sample.train) {
 		t.Errorf("the folds score %v, not the training nodes %v", scored, f.sample.train)
 	}
 }

@@ -170,7 +170,8 @@ func TestProgressRisesAndCancellingStops(t *testing.T) {
 				cancel()
 			}
 		}})
-		if cancel(); !errors.Is(err, context.Canceled) {
+		cancel()
+		if !errors.Is(err, context.Canceled) {
 			t.Errorf("cancelling at %g gave the error %v", point, err)
 		}
 	}
@@ -193,7 +194,8 @@ func TestAHubDoesNotTrapWarmInference(t *testing.T) {
 	clear(w.Bias)
 	for _, c := range []float64{0.2, 3} {
 		*w.Edges[0].Same, w.Bias[0] = c, 0.5*(3-c)
-		if lossOf(t, f, slices.Clone(f.omega), f.omega); f.risk.unsettled {
+		lossOf(t, f, slices.Clone(f.omega), f.omega)
+		if f.risk.unsettled {
 			t.Errorf("inference did not converge at c = %g", c)
 		}
 	}

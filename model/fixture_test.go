@@ -51,7 +51,8 @@ func randomModel(t testing.TB, g *data.Graph) *Model {
 	t.Helper()
 	template := Template{Classes: g.Classes, EdgeTypes: g.EdgeTypes, Weighted: true, Recipe: FitRecipe(g), Hops: 2, Modulus: 0.25}
 	var err error
-	if template.Recipe.Themes, err = template.Recipe.FitComponents(g, nil); err != nil {
+	template.Recipe.Themes, err = template.Recipe.FitComponents(g, nil)
+	if err != nil {
 		t.Fatal(err)
 	}
 	random, omega := rand.New(rand.NewPCG(1, 2)), make([]float64, template.Size())

@@ -39,7 +39,8 @@ func TestCalibrationKeepsTheClass(t *testing.T) {
 		t.Errorf("the probabilities are %v", p.Probabilities)
 	}
 	row := []float64{0.2, 0.8, 0}
-	if calibrate(row, 3, 0.5); !floats.EqualApprox(row, []float64{1. / 17, 16. / 17, 0}, 1e-12) {
+	calibrate(row, 3, 0.5)
+	if !floats.EqualApprox(row, []float64{1. / 17, 16. / 17, 0}, 1e-12) {
 		t.Errorf("squared and normalised, the row is %v", row)
 	}
 }
@@ -108,7 +109,8 @@ func TestAModelCanBeSharedAndNotChanged(t *testing.T) {
 			}
 		})
 	}
-	if group.Wait(); m.Hash() != hash {
+	group.Wait()
+	if m.Hash() != hash {
 		t.Error("the model changed")
 	}
 }
@@ -123,7 +125,8 @@ func TestExplanationsSumToTheLogOdds(t *testing.T) {
 		}
 		total, neighbours := 0.0, 0
 		for _, term := range e.Contributions {
-			if total += term.LogOdds; term.Neighbour != "" && term.EdgeType != "" {
+			total += term.LogOdds
+			if term.Neighbour != "" && term.EdgeType != "" {
 				neighbours++
 			}
 			if strings.HasPrefix(term.Name, "theme") {

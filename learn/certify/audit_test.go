@@ -23,7 +23,8 @@ func filledAudit(p *model.Prediction, truth *data.Graph) (table [][]string, wron
 	table = must(DrawAudit(p, 60, 7))
 	for _, row := range table[1:] {
 		node, _ := truth.Find(row[0])
-		if row[1] = truth.Classes[truth.Labels[node]]; row[1] != p.Class(node) {
+		row[1] = truth.Classes[truth.Labels[node]]
+		if row[1] != p.Class(node) {
 			wrong++
 		}
 	}

@@ -117,7 +117,8 @@ func certificate(p *model.Prediction, kind Kind, options Options) *Certificate {
 func mistakes(p *model.Prediction, truth *data.Graph, split data.Split) (wrong, nodes int) {
 	for node, label := range truth.Labels {
 		if truth.Splits[node] == split {
-			if nodes++; p.Class(node) != truth.Classes[label] {
+			nodes++
+			if p.Class(node) != truth.Classes[label] {
 				wrong++
 			}
 		}

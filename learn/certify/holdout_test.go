@@ -101,7 +101,8 @@ func TestUsedLabelsCannotCertify(t *testing.T) {
 		"--unlabelled-as":             predict(m, &filled),
 	} {
 		report := must(Certify(t.Context(), p, Options{}))
-		if wantRefusal(t, report.Find(Holdout), words); report.Headline != "" || must(report.Gate(1)).Met || report.Find(Holdout).PerClass != nil {
+		wantRefusal(t, report.Find(Holdout), words)
+		if report.Headline != "" || must(report.Gate(1)).Met || report.Find(Holdout).PerClass != nil {
 			t.Errorf("%s: something is still certified in %+v", words, report)
 		}
 	}

@@ -223,7 +223,8 @@ func TestPACBayesPremises(t *testing.T) {
 	}
 	splits, taken := make([]data.Split, g.Nodes()), [2]int{}
 	for node, label := range g.Labels {
-		if taken[label]++; taken[label] <= 20 {
+		taken[label]++
+		if taken[label] <= 20 {
 			splits[node] = data.Train
 		}
 	}

@@ -42,7 +42,8 @@ func TestAgainstEnumeration(t *testing.T) {
 				}
 			}
 		}
-		if disagreements += len(want); !slices.Equal(c.Disagreeing, want) || c.Disagreements != len(want) {
+		disagreements += len(want)
+		if !slices.Equal(c.Disagreeing, want) || c.Disagreements != len(want) {
 			t.Errorf("seed %d: the disagreements are %v, want %v", seed, c.Disagreeing, want)
 		}
 		for _, point := range c.Sweep[1:] {

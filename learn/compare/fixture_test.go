@@ -50,7 +50,8 @@ func enumerate(field inference.Field, factor float64) (marginals []float64, best
 		for node := range labels {
 			labels[node], code = int32(code%field.States), code/field.States
 		}
-		if labellings = append(labellings, labels); field.Score(labels) > field.Score(best) {
+		labellings = append(labellings, labels)
+		if field.Score(labels) > field.Score(best) {
 			best = labels
 		}
 	}
@@ -72,7 +73,8 @@ func accuracy(g *data.Graph, classes []int32) float64 {
 	right, tested := 0.0, 0.0
 	for node, split := range g.Splits {
 		if split == data.Test {
-			if tested++; classes[node] == g.Labels[node] {
+			tested++
+			if classes[node] == g.Labels[node] {
 				right++
 			}
 		}

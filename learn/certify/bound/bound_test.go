@@ -97,7 +97,8 @@ func TestConcentrationOnAMarkovChain(t *testing.T) {
 		var moment, tail float64
 		for path, mass := range joint {
 			excess := float64(bits.OnesCount(uint(path)))/nodes - 0.5
-			if moment += mass * math.Exp(10*size*excess); excess >= size {
+			moment += mass * math.Exp(10*size*excess)
+			if excess >= size {
 				tail += mass
 			}
 		}

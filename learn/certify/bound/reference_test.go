@@ -109,7 +109,8 @@ func TestReferenceValues(t *testing.T) {
 	if err := json.Unmarshal(must(os.ReadFile("testdata/bounds.json")), &groups); err != nil {
 		t.Fatal(err)
 	}
-	if delete(groups, "about"); len(groups) != len(formulas) {
+	delete(groups, "about")
+	if len(groups) != len(formulas) {
 		t.Fatalf("%d groups of values for %d formulas", len(groups), len(formulas))
 	}
 	for name, formula := range formulas {
