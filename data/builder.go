@@ -58,19 +58,15 @@ func (b *Builder) AddNode(node Node) {
 	g.Labels = append(g.Labels, label)
 	g.Splits = append(g.Splits, node.Split)
 	g.ExampleOf = append(g.ExampleOf, b.examples.Code([]byte(node.Example)))
-	b.addFeatures(node)
-	b.nodes = append(b.nodes, b.ids.Code([]byte(node.ID)))
-}
-
-func (b *Builder) addFeatures(node Node) {
-	g := &b.graph
 	row := len(b.nodes)
+	b.nodes = append(b.nodes, b.ids.Code([]byte(node.ID)))
+
 	for name, value := range node.Numbers {
 		at := int(b.numbers.Code([]byte(name)))
 		if at == len(g.Numbers) {
 			g.Numbers = append(g.Numbers, NumberColumn{Name: name})
 		}
-		g.Numbers[at].Values = append(pad(g.Numbers[at].Values, row, math.NaN()), value)
+		g.Numbers[at].Values = append(naming.Pad(g.Numbers[at].Values, row, math.NaN()), value)
 	}
 	for name, level := range node.Categories {
 		at := int(b.categories.Code([]byte(name)))
@@ -79,7 +75,7 @@ func (b *Builder) addFeatures(node Node) {
 			b.levels = append(b.levels, naming.Index{})
 		}
 		if level != "" {
-			g.Categories[at].Codes = append(pad(g.Categories[at].Codes, row, -1), b.levels[at].Code([]byte(level)))
+			g.Categories[at].Codes = append(naming.Pad(g.Categories[at].Codes, row, -1), b.levels[at].Code([]byte(level)))
 		}
 	}
 	g.Counts.Start = append(g.Counts.Start, len(g.Counts.Column))
@@ -87,11 +83,6 @@ func (b *Builder) addFeatures(node Node) {
 		g.Counts.Column = append(g.Counts.Column, b.counts.Code([]byte(name)))
 		g.Counts.Value = append(g.Counts.Value, float32(value))
 	}
-}
-
-// pad extends values to the given length.
-func pad[T any](values []T, length int, filler T) []T {
-	return append(values, slices.Repeat([]T{filler}, max(0, length-len(values)))...)
 }
 
 // AddEdge adds an edge. Its ends may be added before or after it.
@@ -130,11 +121,11 @@ func (b *Builder) Build() (*Graph, error) {
 		g.Splits = nil
 	}
 	for i, column := range g.Numbers {
-		g.Numbers[i].Values = pad(column.Values, g.Nodes(), math.NaN())
+		g.Numbers[i].Values = naming.Pad(column.Values, g.Nodes(), math.NaN())
 	}
 	for i, column := range g.Categories {
 		g.Categories[i].Levels = b.levels[i].Names
-		g.Categories[i].Codes = pad(column.Codes, g.Nodes(), -1)
+		g.Categories[i].Codes = naming.Pad(column.Codes, g.Nodes(), -1)
 	}
 	g.Counts.Names = b.counts.Names
 	g.Counts.Start = append(g.Counts.Start, len(g.Counts.Column))
@@ -158,7 +149,7 @@ func (b *Builder) resolveIDs(g *Graph) error {
 	if code := slices.Index(rowOf, -1); code >= 0 {
 		return fmt.Errorf("an edge names the node %q, which was never added", b.ids.Names[code])
 	}
-	renumber(g.Edges.Source, rowOf)
-	renumber(g.Edges.Target, rowOf)
+	naming.Renumber(g.Edges.Source, rowOf)
+	naming.Renumber(g.Edges.Target, rowOf)
 	return nil
 }

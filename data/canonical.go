@@ -3,6 +3,9 @@ package data
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 // Merges counts what [Graph.Canonicalise] folded together or dropped.
@@ -31,14 +34,14 @@ func (g *Graph) Canonicalise() (Merges, error) {
 	}
 	var merges Merges
 	g.IDs, g.InputOrder = sortNames(g.IDs)
-	g.sortLabels()
-	g.sortColumns()
+	g.sortNodeData()
 	merges.RepeatedCounts = g.Counts.canonicalise(g.InputOrder)
 	g.canonicaliseEdges(&merges)
 	return merges, g.Validate()
 }
 
-func (g *Graph) sortLabels() {
+// sortNodeData moves the labels, splits and dense features to g.InputOrder, and sorts their names.
+func (g *Graph) sortNodeData() {
 	if g.Labels == nil {
 		g.Labels = slices.Repeat([]int32{Unlabelled}, g.Nodes())
 	}
@@ -51,15 +54,12 @@ func (g *Graph) sortLabels() {
 	if len(g.Examples) < 2 {
 		g.Examples, g.ExampleOf = nil, nil
 	}
-}
-
-func (g *Graph) sortColumns() {
-	values, codes := make([]float64, g.Nodes()), make([]int32, g.Nodes())
+	values := make([]float64, g.Nodes())
 	for _, column := range g.Numbers {
 		permute(column.Values, g.InputOrder, values)
 	}
 	for i, column := range g.Categories {
-		permute(column.Codes, g.InputOrder, codes)
+		permute(column.Codes, g.InputOrder, scratch)
 		g.Categories[i].Levels = sortLevels(column.Levels, column.Codes)
 	}
 	slices.SortFunc(g.Numbers, func(a, b NumberColumn) int { return CompareNames(a.Name, b.Name) })
@@ -116,4 +116,62 @@ func (s *Sparse) canonicalise(nodePlace []int32) (repeats int) {
 	}
 	*s = sorted
 	return repeats
+}
+
+// CompareNames is the canonical order of ids, classes and columns: by length,
+// then by bytes, which puts whole numbers in their natural order.
+func CompareNames(a, b string) int {
+	if len(a) != len(b) {
+		return cmp.Compare(len(a), len(b))
+	}
+	return strings.Compare(a, b)
+}
+
+// Find returns the node with the given id.
+func (g *Graph) Find(id string) (node int, ok bool) {
+	return slices.BinarySearchFunc(g.IDs, id, CompareNames)
+}
+
+// sortNames returns the names in canonical order, and the place that each took.
+func sortNames(names []string) (sorted []string, place []int32) {
+	type entry struct {
+		name string
+		from int32
+	}
+	entries := make([]entry, len(names))
+	for i, name := range names {
+		entries[i] = entry{name, int32(i)}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return CompareNames(a.name, b.name) })
+	sorted, place = make([]string, len(names)), make([]int32, len(names))
+	for i, e := range entries {
+		sorted[i], place[e.from] = e.name, int32(i)
+	}
+	return sorted, place
+}
+
+// sortLevels returns in canonical order the distinct names that the codes use,
+// and renumbers the codes to match. Negative codes are left alone.
+func sortLevels(names []string, codes []int32) []string {
+	used := make([]bool, len(names))
+	for _, code := range codes {
+		if code >= 0 {
+			used[code] = true
+		}
+	}
+	var kept []string
+	for i, name := range names {
+		if used[i] {
+			kept = append(kept, name)
+		}
+	}
+	slices.SortFunc(kept, CompareNames)
+	kept = slices.Compact(kept)
+	place := make([]int32, len(names))
+	for i, name := range names {
+		at, _ := slices.BinarySearchFunc(kept, name, CompareNames)
+		place[i] = int32(at)
+	}
+	naming.Renumber(codes, place)
+	return kept
 }

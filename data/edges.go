@@ -3,6 +3,8 @@ package data
 import (
 	"cmp"
 	"slices"
+
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 // MaxDegree returns the largest number of edges at one node. Edges of
@@ -72,7 +74,13 @@ func (g *Graph) canonicaliseEdges(merges *Merges) {
 				}
 				continue
 			}
-			edges.set(kept, int32(source), a)
+			edges.Source[kept], edges.Target[kept] = int32(source), a.target
+			if edges.Type != nil {
+				edges.Type[kept] = a.kind
+			}
+			if edges.Weight != nil {
+				edges.Weight[kept] = a.weight
+			}
 			kept++
 		}
 	}
@@ -89,15 +97,15 @@ func (g *Graph) sortEdgeTypes() {
 	if g.Edges.Type == nil && len(place) > 1 {
 		g.Edges.Type = make([]int32, g.Edges.Len())
 	}
-	renumber(g.Edges.Type, place)
+	naming.Renumber(g.Edges.Type, place)
 }
 
 // arcsBySource is a counting sort without the self loops: the arcs of node i
 // end at ends[i].
 func (g *Graph) arcsBySource() (arcs []arc, ends []int) {
 	edges := g.Edges
-	renumber(edges.Source, g.InputOrder)
-	renumber(edges.Target, g.InputOrder)
+	naming.Renumber(edges.Source, g.InputOrder)
+	naming.Renumber(edges.Target, g.InputOrder)
 	ends = make([]int, g.Nodes())
 	for e, source := range edges.Source {
 		if target := edges.Target[e]; source > target && !g.EdgeTypes[edges.typeOf(e)].Directed {
@@ -120,16 +128,6 @@ func (g *Graph) arcsBySource() (arcs []arc, ends []int) {
 		}
 	}
 	return arcs, ends
-}
-
-func (e *Edges) set(edge int, source int32, a arc) {
-	e.Source[edge], e.Target[edge] = source, a.target
-	if e.Type != nil {
-		e.Type[edge] = a.kind
-	}
-	if e.Weight != nil {
-		e.Weight[edge] = a.weight
-	}
 }
 
 // truncate keeps the first n edges, and drops the arrays that say nothing.

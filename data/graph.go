@@ -6,9 +6,7 @@
 // then by bytes), so no result depends on the order of the input.
 package data
 
-import (
-	"github.com/ballast-ml/ballast/data/internal/missing"
-)
+import "github.com/ballast-ml/ballast/data/internal/missing"
 
 // Unlabelled stands in Graph.Labels for a node whose class is unknown.
 const Unlabelled = -1

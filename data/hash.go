@@ -23,8 +23,39 @@ func (g *Graph) Hash() string {
 	}
 	w.names(g.Examples...)
 	w.codes(g.ExampleOf)
-	w.edges(g)
-	w.features(g)
+
+	w.word(uint64(len(g.EdgeTypes)))
+	for _, kind := range g.EdgeTypes {
+		if kind.Directed {
+			w.names(kind.Name, "directed")
+		} else {
+			w.names(kind.Name)
+		}
+	}
+	w.codes(g.Edges.Source)
+	w.codes(g.Edges.Target)
+	w.codes(g.Edges.Type)
+	w.weights(g.Edges.Weight)
+
+	w.word(uint64(len(g.Numbers)))
+	for _, column := range g.Numbers {
+		w.names(column.Name)
+		for _, value := range column.Values {
+			w.number(value)
+		}
+	}
+	w.word(uint64(len(g.Categories)))
+	for _, column := range g.Categories {
+		w.names(column.Name)
+		w.names(column.Levels...)
+		w.codes(column.Codes)
+	}
+	w.names(g.Counts.Names...)
+	w.codes(g.Counts.Column)
+	w.weights(g.Counts.Value)
+	for _, start := range g.Counts.Start {
+		w.word(uint64(start))
+	}
 	w.Flush()
 	return hex.EncodeToString(sum.Sum(nil))
 }
@@ -68,42 +99,5 @@ func (w hashWriter) weights(values []float32) {
 	w.word(uint64(len(values)))
 	for _, value := range values {
 		w.word(uint64(math.Float32bits(value)))
-	}
-}
-
-func (w hashWriter) edges(g *Graph) {
-	w.word(uint64(len(g.EdgeTypes)))
-	for _, kind := range g.EdgeTypes {
-		if kind.Directed {
-			w.names(kind.Name, "directed")
-		} else {
-			w.names(kind.Name)
-		}
-	}
-	w.codes(g.Edges.Source)
-	w.codes(g.Edges.Target)
-	w.codes(g.Edges.Type)
-	w.weights(g.Edges.Weight)
-}
-
-func (w hashWriter) features(g *Graph) {
-	w.word(uint64(len(g.Numbers)))
-	for _, column := range g.Numbers {
-		w.names(column.Name)
-		for _, value := range column.Values {
-			w.number(value)
-		}
-	}
-	w.word(uint64(len(g.Categories)))
-	for _, column := range g.Categories {
-		w.names(column.Name)
-		w.names(column.Levels...)
-		w.codes(column.Codes)
-	}
-	w.names(g.Counts.Names...)
-	w.codes(g.Counts.Column)
-	w.weights(g.Counts.Value)
-	for _, start := range g.Counts.Start {
-		w.word(uint64(start))
 	}
 }

@@ -41,18 +41,6 @@ func (g *Graph) RandomSplit(seed uint64) []Split {
 			sides[unitOf(node)] = Train
 		}
 	}
-	holdOut(sides, seed)
-	splits := make([]Split, g.Nodes())
-	for node, label := range g.Labels {
-		if label != Unlabelled {
-			splits[node] = sides[unitOf(node)]
-		}
-	}
-	return splits
-}
-
-// holdOut moves a fifth of the Train entries to Test, and a fifth to Validation.
-func holdOut(sides []Split, seed uint64) {
 	var pool []int
 	for unit, side := range sides {
 		if side == Train {
@@ -65,6 +53,13 @@ func holdOut(sides []Split, seed uint64) {
 	for i := range fifth {
 		sides[pool[i]], sides[pool[fifth+i]] = Test, Validation
 	}
+	splits := make([]Split, g.Nodes())
+	for node, label := range g.Labels {
+		if label != Unlabelled {
+			splits[node] = sides[unitOf(node)]
+		}
+	}
+	return splits
 }
 
 // WithSplits returns a graph that has the given split for each node, and

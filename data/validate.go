@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // Validate reports the first way in which g breaks the rules of its fields:
@@ -100,10 +101,8 @@ func (s Sparse) checkShape(nodes int) error {
 	if err != nil {
 		return err
 	}
-	for node := range nodes {
-		if s.Start[0] != 0 || s.Start[node] > s.Start[node+1] || s.Start[nodes] != len(s.Column) {
-			return fmt.Errorf("the graph's Counts.Start must rise from 0 to %d", len(s.Column))
-		}
+	if s.Start[0] != 0 || !slices.IsSorted(s.Start) || s.Start[nodes] != len(s.Column) {
+		return fmt.Errorf("the graph's Counts.Start must rise from 0 to %d", len(s.Column))
 	}
 	for at, value := range s.Value {
 		if !(math.Abs(float64(value)) <= math.MaxFloat32) {

@@ -2,6 +2,7 @@
 package fetch
 
 import (
+	"archive/tar"
 	"cmp"
 	"context"
 	"errors"
@@ -10,12 +11,16 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/ballast-ml/ballast/data/format"
 )
 
 // Options adjusts a download. Its zero value suits most uses.
@@ -54,9 +59,18 @@ func Get(ctx context.Context, name string, options Options) (Result, error) {
 	if credits[name] == "" {
 		return Result{}, fmt.Errorf("there is no data set %q; choose from %s", name, strings.Join(Names(), ", "))
 	}
-	options, err := options.withDefaults(name)
-	if err != nil {
-		return Result{}, err
+	options.URL = cmp.Or(options.URL, publisher)
+	if strings.HasSuffix(options.URL, "/") {
+		options.URL += name + ".tgz"
+	}
+	options.Timeout = cmp.Or(options.Timeout, 10*time.Minute)
+	options.MaxBytes = cmp.Or(options.MaxBytes, 256<<20)
+	if options.Cache == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return Result{}, fmt.Errorf("there is no cache folder to download into: %w", err)
+		}
+		options.Cache = filepath.Join(cache, "ballast")
 	}
 	result := Result{Name: name, Folder: filepath.Join(options.Cache, name), Credit: credits[name]}
 	result.Cached = isComplete(result.Folder, name)
@@ -67,24 +81,6 @@ func Get(ctx context.Context, name string, options Options) (Result, error) {
 		return Result{}, cmp.Or(ctx.Err(), fmt.Errorf("cannot fetch %s from %s: %w", name, options.URL, err))
 	}
 	return result, nil
-}
-
-func (o Options) withDefaults(name string) (Options, error) {
-	o.URL = cmp.Or(o.URL, publisher+name+".tgz")
-	if strings.HasSuffix(o.URL, "/") {
-		o.URL += name + ".tgz"
-	}
-	o.Timeout = cmp.Or(o.Timeout, 10*time.Minute)
-	o.MaxBytes = cmp.Or(o.MaxBytes, 256<<20)
-	if o.Cache != "" {
-		return o, nil
-	}
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return o, fmt.Errorf("there is no cache folder to download into: %w", err)
-	}
-	o.Cache = filepath.Join(cache, "ballast")
-	return o, nil
 }
 
 // install unpacks the archive beside the folder, checks it and moves it into place.
@@ -103,7 +99,10 @@ func install(ctx context.Context, folder, name string, o Options) error {
 	} else if err != nil {
 		return err
 	}
-	if err := verify(ctx, temporary, name); err != nil {
+	if !isComplete(temporary, name) {
+		return fmt.Errorf("the archive lacks %[1]s.content or %[1]s.cites", name)
+	}
+	if _, _, err := format.Read(ctx, temporary, format.Options{}); err != nil {
 		return err
 	}
 	for _, file := range members(name) { // what is left of an earlier copy
@@ -157,4 +156,55 @@ func (p *progress) Write(content []byte) (int, error) {
 	p.received += int64(len(content))
 	p.report(p.received, p.total)
 	return len(content), nil
+}
+
+// members lists the files that are taken from an archive. The last is optional.
+func members(name string) []string { return []string{name + ".content", name + ".cites", "README"} }
+
+func isComplete(folder, name string) bool {
+	for _, file := range members(name)[:2] {
+		if info, err := os.Stat(filepath.Join(folder, file)); err != nil || info.Size() == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// unpack writes the wanted regular files of a .tgz archive into a folder. No
+// path or link in the archive is ever followed, so nothing can land outside.
+func unpack(archive io.Reader, folder string, wanted []string, limit int64) error {
+	unzipped, err := gzip.NewReader(archive)
+	if err != nil {
+		return fmt.Errorf("it is not a .tgz archive: %w", err)
+	}
+	content := http.MaxBytesReader(nil, unzipped, limit)
+	entries := tar.NewReader(content)
+	for {
+		entry, err := entries.Next()
+		if err == io.EOF {
+			_, err = io.Copy(io.Discard, content) // reaches the checksum
+			return err
+		} else if err != nil {
+			return fmt.Errorf("the archive is unusable: %w", err)
+		}
+		name := path.Base(entry.Name)
+		if entry.Typeflag != tar.TypeReg || !slices.Contains(wanted, name) {
+			continue
+		}
+		if entry.Size > limit {
+			return &http.MaxBytesError{Limit: limit}
+		}
+		if err := save(filepath.Join(folder, name), entries); err != nil {
+			return fmt.Errorf("unpacking %s: %w", name, err)
+		}
+	}
+}
+
+func save(path string, content io.Reader) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return cmp.Or(err, file.Sync(), file.Close())
 }

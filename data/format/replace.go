@@ -24,7 +24,7 @@ func Replace(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	defer file.discard()
+	defer os.Remove(file.temporary) // does nothing once it is in place
 	return file.commit()
 }
 
@@ -70,7 +70,7 @@ func (s staged) fill(earlier fs.FileInfo, write func(io.Writer) error) error {
 	defer func() {
 		if !complete {
 			file.Close()
-			s.discard()
+			os.Remove(s.temporary)
 		}
 	}()
 	if earlier != nil {
@@ -89,13 +89,6 @@ func (s staged) commit() error {
 		return nil
 	}
 	return cannotWrite(s.target, os.Rename(s.temporary, s.target))
-}
-
-// discard removes content that has not been committed.
-func (s staged) discard() {
-	if s.temporary != "" {
-		os.Remove(s.temporary)
-	}
 }
 
 // followLinks returns the file that path stands for, which need not exist.

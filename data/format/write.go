@@ -36,8 +36,17 @@ func WriteTables(ctx context.Context, path string, g *data.Graph) error {
 	if len(g.Counts.Names) > 0 {
 		names = append(names, "features.csv")
 	}
-	if err := prepareFolder(path, names); err != nil {
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return cannotWrite(path, err)
+	}
+	tables, err := layout.TablesIn(path)
+	if err != nil {
 		return err
+	}
+	for _, other := range tables { // any other would later be read as part of the graph
+		if !slices.Contains(names, filepath.Base(other)) {
+			return cannotWrite(path, fmt.Errorf("it holds %s of another graph; choose an empty folder", filepath.Base(other)))
+		}
 	}
 	var files []staged
 	for _, name := range names {
@@ -50,7 +59,7 @@ func WriteTables(ctx context.Context, path string, g *data.Graph) error {
 		if err != nil {
 			return err
 		}
-		defer file.discard() // does nothing once it is in place
+		defer os.Remove(file.temporary) // does nothing once it is in place
 		files = append(files, file)
 	}
 	for _, file := range files {
@@ -59,21 +68,6 @@ func WriteTables(ctx context.Context, path string, g *data.Graph) error {
 		}
 	}
 	return nil
-}
-
-// prepareFolder refuses a folder with other tables, which would later be read
-// as part of the graph.
-func prepareFolder(path string, names []string) error {
-	if err := os.MkdirAll(path, 0o777); err != nil {
-		return cannotWrite(path, err)
-	}
-	tables, err := layout.TablesIn(path)
-	for _, other := range tables {
-		if !slices.Contains(names, filepath.Base(other)) {
-			return cannotWrite(path, fmt.Errorf("it holds %s of another graph; choose an empty folder", filepath.Base(other)))
-		}
-	}
-	return err
 }
 
 // rowWriter writes rows of guarded cells, and remembers the first error.

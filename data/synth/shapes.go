@@ -68,8 +68,26 @@ func chain(o Options, random *rand.Rand) ([]int32, data.Edges) {
 	return labels, edges
 }
 
+// grid finds, by bisection on a fixed pilot lattice, the stay probability that
+// gives the wanted homophily, and draws a lattice with it.
 func grid(o Options, random *rand.Rand) ([]int32, data.Edges) {
-	return lattice(o.Size, o.Classes, latticeStay(o), random)
+	low, high := 0.0, 1.0
+	for range 12 {
+		middle := (low + high) / 2
+		labels, edges := lattice(100*100, o.Classes, middle, rand.New(rand.NewPCG(0, pilotStream)))
+		same := 0
+		for e, source := range edges.Source {
+			if labels[source] == labels[edges.Target[e]] {
+				same++
+			}
+		}
+		if float64(same) < o.Homophily*float64(edges.Len()) {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return lattice(o.Size, o.Classes, high, random)
 }
 
 // lattice fills the rows in turn. Each node follows its left or its upper
@@ -90,26 +108,4 @@ func lattice(size, classes int, stay float64, random *rand.Rand) ([]int32, data.
 		labels[node] = nextClass(labels[leader], classes, stay, random)
 	}
 	return labels, edges
-}
-
-// latticeStay finds, by bisection on a fixed pilot lattice, the stay
-// probability that gives the wanted homophily.
-func latticeStay(o Options) float64 {
-	low, high := 0.0, 1.0
-	for range 12 {
-		middle := (low + high) / 2
-		labels, edges := lattice(100*100, o.Classes, middle, rand.New(rand.NewPCG(0, pilotStream)))
-		same := 0
-		for e, source := range edges.Source {
-			if labels[source] == labels[edges.Target[e]] {
-				same++
-			}
-		}
-		if float64(same) < o.Homophily*float64(edges.Len()) {
-			low = middle
-		} else {
-			high = middle
-		}
-	}
-	return high
 }

@@ -95,10 +95,8 @@ func (o Options) check() error {
 	return nil
 }
 
-// shape draws the labels and the edges.
-type shape func(o Options, random *rand.Rand) ([]int32, data.Edges)
-
-func generate(o Options, draw shape) (*data.Graph, error) {
+// generate makes a graph of the labels and the edges that draw returns.
+func generate(o Options, draw func(Options, *rand.Rand) ([]int32, data.Edges)) (*data.Graph, error) {
 	o = o.withDefaults()
 	if err := o.check(); err != nil {
 		return nil, err

@@ -2,6 +2,7 @@
 package naming
 
 import (
+	"slices"
 	"strconv"
 
 	"golang.org/x/text/unicode/norm"
@@ -81,4 +82,22 @@ func Numbered(prefix string, first, n int) []string {
 		names[i] = prefix + strconv.Itoa(first+i)
 	}
 	return names
+}
+
+// Renumber replaces each code by place[code]. Negative codes are left alone.
+func Renumber(codes, place []int32) {
+	for i, code := range codes {
+		if code >= 0 {
+			codes[i] = place[code]
+		}
+	}
+}
+
+// Pad extends values to the given length.
+func Pad[T any](values []T, length int, filler T) []T {
+	values = slices.Grow(values, max(0, length-len(values)))
+	for len(values) < length {
+		values = append(values, filler)
+	}
+	return values
 }

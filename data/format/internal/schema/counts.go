@@ -87,7 +87,7 @@ func readCounts(t *table.Table, ids *nodeIDs, counts *triples) error {
 		err = refs.settle("row")
 	}
 	if err != nil || value == nil {
-		counts.values = pad(counts.values, len(counts.nodes), 1)
+		counts.values = naming.Pad(counts.values, len(counts.nodes), 1)
 		return err
 	}
 	value.Role = table.RoleValue

@@ -126,7 +126,7 @@ type numberColumn struct {
 }
 
 func (f *featureReader) readNumbers(c *table.Column, s number.Survey) error {
-	values := pad(f.scratch[:0], f.graph.Nodes(), math.NaN())
+	values := naming.Pad(f.scratch[:0], f.graph.Nodes(), math.NaN())
 	remedy := "correct it, or leave the cell blank"
 	if !c.Declared {
 		remedy = fmt.Sprintf("correct it, leave the cell blank, or use --categorical %[1]s or --ignore %[1]s", c.Flag())

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 // joinTables adds to the nodes the columns of the labels, and of the features
@@ -94,7 +95,7 @@ func join(t *table.Table, ids *nodeIDs) (table.Columns, error) {
 			continue
 		}
 		node := int(refs.node(key.Line(row), id))
-		rowOf = pad(rowOf, node+1, -1)
+		rowOf = naming.Pad(rowOf, node+1, -1)
 		switch {
 		case node < 0:
 			t.Dropped++

@@ -86,11 +86,7 @@ func readLabels(cs table.Columns, g *data.Graph) error {
 		}
 	}
 	g.Classes = classes.Names
-	for row, spelling := range g.Labels {
-		if spelling != data.Unlabelled {
-			g.Labels[row] = classOf[spelling]
-		}
-	}
+	naming.Renumber(g.Labels, classOf)
 	return nil
 }
 

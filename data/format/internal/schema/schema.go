@@ -13,6 +13,7 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 // Build reads the tables of a data set as a graph, in canonical form.
@@ -91,20 +92,20 @@ func padAddedNodes(g *data.Graph, ids *nodeIDs) error {
 	}
 	g.IDs = ids.Names
 	n := g.Nodes()
-	g.Labels = pad(g.Labels, n, data.Unlabelled)
+	g.Labels = naming.Pad(g.Labels, n, data.Unlabelled)
 	if g.Splits != nil {
-		g.Splits = pad(g.Splits, n, data.NoSplit)
+		g.Splits = naming.Pad(g.Splits, n, data.NoSplit)
 	}
 	for i, c := range g.Numbers {
-		g.Numbers[i].Values = pad(c.Values, n, math.NaN())
+		g.Numbers[i].Values = naming.Pad(c.Values, n, math.NaN())
 	}
 	for i, c := range g.Categories {
-		g.Categories[i].Codes = pad(c.Codes, n, -1)
+		g.Categories[i].Codes = naming.Pad(c.Codes, n, -1)
 	}
 	if g.ExampleOf == nil {
 		return nil
 	}
-	g.ExampleOf = pad(g.ExampleOf, n, -1)
+	g.ExampleOf = naming.Pad(g.ExampleOf, n, -1)
 	listed := slices.Clone(g.ExampleOf)
 	for e, source := range g.Edges.Source {
 		target := g.Edges.Target[e]
@@ -116,15 +117,6 @@ func padAddedNodes(g *data.Graph, ids *nodeIDs) error {
 		return fmt.Errorf("nothing says which graph the node %s is in; list it in the node table", input.Quote(g.IDs[node]))
 	}
 	return nil
-}
-
-// pad extends values to the given length.
-func pad[T any](values []T, length int, filler T) []T {
-	values = slices.Grow(values, max(0, length-len(values)))
-	for len(values) < length {
-		values = append(values, filler)
-	}
-	return values
 }
 
 // push appends by doubling, which leaves less garbage than append's small steps.
