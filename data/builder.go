@@ -113,9 +113,23 @@ func (b *Builder) Build() (*Graph, error) {
 		return nil, errors.New("the graph has no nodes; call AddNode before Build")
 	}
 	g := b.graph
-	if err := b.resolveIDs(&g); err != nil {
-		return nil, err
+
+	// List the ids in input order, and point the edges at them.
+	rowOf := slices.Repeat([]int32{-1}, len(b.ids.Names))
+	g.IDs = make([]string, len(b.nodes))
+	for row, code := range b.nodes {
+		if rowOf[code] >= 0 {
+			return nil, fmt.Errorf("node id %q is repeated", b.ids.Names[code])
+		}
+		rowOf[code] = int32(row)
+		g.IDs[row] = b.ids.Names[code]
 	}
+	if code := slices.Index(rowOf, -1); code >= 0 {
+		return nil, fmt.Errorf("an edge names the node %q, which was never added", b.ids.Names[code])
+	}
+	naming.Renumber(g.Edges.Source, rowOf)
+	naming.Renumber(g.Edges.Target, rowOf)
+
 	g.Classes, g.Examples = b.classes.Names, b.examples.Names
 	if slices.Max(g.Splits) == NoSplit {
 		g.Splits = nil
@@ -133,23 +147,4 @@ func (b *Builder) Build() (*Graph, error) {
 		return nil, err
 	}
 	return &g, nil
-}
-
-// resolveIDs lists the ids in input order and points the edges at them.
-func (b *Builder) resolveIDs(g *Graph) error {
-	rowOf := slices.Repeat([]int32{-1}, len(b.ids.Names))
-	g.IDs = make([]string, len(b.nodes))
-	for row, code := range b.nodes {
-		if rowOf[code] >= 0 {
-			return fmt.Errorf("node id %q is repeated", b.ids.Names[code])
-		}
-		rowOf[code] = int32(row)
-		g.IDs[row] = b.ids.Names[code]
-	}
-	if code := slices.Index(rowOf, -1); code >= 0 {
-		return fmt.Errorf("an edge names the node %q, which was never added", b.ids.Names[code])
-	}
-	naming.Renumber(g.Edges.Source, rowOf)
-	naming.Renumber(g.Edges.Target, rowOf)
-	return nil
 }

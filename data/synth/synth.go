@@ -58,21 +58,6 @@ const (
 	pilotStream
 )
 
-func (o Options) withDefaults() Options {
-	o.Size = cmp.Or(o.Size, 1000)
-	o.Classes = cmp.Or(o.Classes, 3)
-	o.Dims = cmp.Or(o.Dims, 8)
-	o.Degree = cmp.Or(o.Degree, 6)
-	o.Homophily = cmp.Or(o.Homophily, 0.8)
-	if o.Train == 0 && o.Validation == 0 {
-		o.Train, o.Validation = 0.6, 0.2
-	}
-	if o.NoFeatures {
-		o.Dims = 0
-	}
-	return o
-}
-
 func (o Options) check() error {
 	switch {
 	case o.Size < 1:
@@ -97,7 +82,17 @@ func (o Options) check() error {
 
 // generate makes a graph of the labels and the edges that draw returns.
 func generate(o Options, draw func(Options, *rand.Rand) ([]int32, data.Edges)) (*data.Graph, error) {
-	o = o.withDefaults()
+	o.Size = cmp.Or(o.Size, 1000)
+	o.Classes = cmp.Or(o.Classes, 3)
+	o.Dims = cmp.Or(o.Dims, 8)
+	o.Degree = cmp.Or(o.Degree, 6)
+	o.Homophily = cmp.Or(o.Homophily, 0.8)
+	if o.Train == 0 && o.Validation == 0 {
+		o.Train, o.Validation = 0.6, 0.2
+	}
+	if o.NoFeatures {
+		o.Dims = 0
+	}
 	if err := o.check(); err != nil {
 		return nil, err
 	}

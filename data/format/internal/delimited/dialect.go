@@ -180,11 +180,9 @@ func sniffShape(samples map[byte][]sampleRow, skipTitle bool) dialect {
 	best.start = 1
 	for _, row := range samples[best.separator] {
 		isTitle := skipTitle && best.width > 1 && (row.filled < 2 || len(row.cells) != best.width)
-		if !isTitle && !row.marked {
-			break
-		}
-		if !isTitle && len(row.cells) == best.width && !isCommentCell(row.cells[0]) {
-			break // an id such as #tag
+		isComment := row.marked && (len(row.cells) != best.width || isCommentCell(row.cells[0]))
+		if !isTitle && !isComment {
+			break // a row, perhaps with an id such as #tag
 		}
 		best.start = row.line + 1
 	}

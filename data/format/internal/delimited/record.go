@@ -94,7 +94,8 @@ func (r *recordReader) splitQuoted(rest []byte) (err error) {
 		}
 		start := len(r.text)
 		if len(rest) > 0 && rest[0] == '"' {
-			if rest, err = r.unquote(rest[1:]); err != nil {
+			rest, err = r.unquote(rest[1:])
+			if err != nil {
 				return err
 			}
 		} else {
@@ -126,19 +127,25 @@ func (r *recordReader) skipPadding(text []byte) []byte {
 // unquote appends a quoted cell to r.text, reading more lines if it spans them,
 // and returns the rest of the line from the separator on.
 func (r *recordReader) unquote(rest []byte) (_ []byte, err error) {
+	first, second := r.separators()
 	backslashes := false // Spark and R's write.table escape a quote as \"
 	for len(r.text) <= input.MaxLineBytes {
 		before, after, found := bytes.Cut(rest, []byte{'"'})
 		r.text = append(r.text, before...)
 		if !found {
 			r.text = append(r.text, '\n')
-			if rest, err = r.lines.Next(); err != nil {
+			rest, err = r.lines.Next()
+			if err != nil {
 				return nil, input.ReplaceEOF(err, errOpenQuote)
 			}
 			continue
 		}
 		doubled := len(after) > 0 && after[0] == '"'
-		tail, closes := r.afterQuote(after)
+		tail := after
+		if r.separator != ' ' {
+			tail = r.skipPadding(after)
+		}
+		closes := len(tail) == 0 || tail[0] == first || tail[0] == second
 		switch {
 		case bytes.HasSuffix(before, []byte{'\\'}) && (backslashes || !closes && !doubled):
 			r.text[len(r.text)-1] = '"'
@@ -154,15 +161,6 @@ func (r *recordReader) unquote(rest []byte) (_ []byte, err error) {
 		}
 	}
 	return nil, errOpenQuote
-}
-
-// afterQuote reports whether a cell can end before text, and skips its padding.
-func (r *recordReader) afterQuote(text []byte) ([]byte, bool) {
-	if r.separator != ' ' {
-		text = r.skipPadding(text)
-	}
-	first, second := r.separators()
-	return text, len(text) == 0 || text[0] == first || text[0] == second
 }
 
 // Guard puts an apostrophe before text that a spreadsheet would run as a

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -53,10 +54,8 @@ func (m *featureMap) line() int {
 }
 
 func (m *featureMap) readNodes() error {
-	if token, err := m.decoder.Token(); err != nil {
-		return err
-	} else if token != json.Delim('{') {
-		return errNotFeatureMap
+	if token, err := m.decoder.Token(); token != json.Delim('{') {
+		return cmp.Or(err, errNotFeatureMap)
 	}
 	var seen naming.Index
 	for nodes := 0; m.decoder.More(); nodes++ {

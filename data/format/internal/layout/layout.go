@@ -16,11 +16,10 @@ import (
 // Named holds the tables that the user names one by one.
 type Named struct{ Nodes, Edges, Features, Labels string }
 
-// opener reads the file or folder at a path into a data set.
-type opener func(set *table.Dataset, path string) error
-
 // singleFiles holds the formats that have a whole graph in one file.
-var singleFiles = map[string]opener{".npz": numpy.Open, ".gml": markup.OpenGML, ".graphml": markup.OpenGraphML, ".xml": markup.OpenGraphML}
+var singleFiles = map[string]func(set *table.Dataset, path string) error{
+	".npz": numpy.Open, ".gml": markup.OpenGML, ".graphml": markup.OpenGraphML, ".xml": markup.OpenGraphML,
+}
 
 // singlePattern matches those that are looked for in a folder.
 const singlePattern = `\.(npz|gml|graphml)`

@@ -52,7 +52,7 @@ func openParts(t *table.Table, known table.Vocabulary) error {
 			continue
 		}
 		parts = append(parts, part)
-		if !slices.Equal(part.Columns.Headings(), parts[0].Columns.Headings()) {
+		if !slices.EqualFunc(part.Columns, parts[0].Columns, func(a, b *table.Column) bool { return a.Heading == b.Heading }) {
 			return part.Errorf(0, "its columns differ from those of %s", parts[0].Path)
 		}
 	}
@@ -62,10 +62,9 @@ func openParts(t *table.Table, known table.Vocabulary) error {
 	t.Unit = "row"
 	t.Headless, t.Separator = parts[0].Headless, parts[0].Separator
 	for i, c := range parts[0].Columns {
+		joined := t.AddColumn(c.Heading, c.Type)
 		if slices.ContainsFunc(parts, func(part *table.Table) bool { return part.Columns[i].Type != c.Type }) {
-			t.AddColumn(c.Heading, table.Text)
-		} else {
-			t.AddColumn(c.Heading, c.Type)
+			joined.Type = table.Text
 		}
 	}
 	t.Scan = func(visit table.Visitor) error {

@@ -256,9 +256,8 @@ func addVectors(set *table.Dataset, vectors *table.Column) error {
 
 // addIndexLists presents lists such as "3,17,4" as a long table of features.
 func addIndexLists(set *table.Dataset, ids, lists *table.Column) {
-	set.Features = set.NewTable(ids.Table.Path, "features", "id")
+	set.Features = set.NewTable(ids.Table.Path, "features", "id", "feature")
 	set.Features.Columns[0].Type = ids.Type
-	set.Features.AddColumn("feature", table.Text)
 	idOf := ids.Slice()
 	set.Features.Scan = func(visit table.Visitor) error {
 		for row, cell := range lists.Texts() {

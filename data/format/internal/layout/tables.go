@@ -80,7 +80,8 @@ func openTables(set *table.Dataset, f folder, named Named) error {
 		c.Convention = table.RoleID // what its edges and features refer to
 	}
 	if edges != "" {
-		if set.Edges, err = openEdges(set, edges); err != nil {
+		set.Edges, err = openEdges(set, edges)
+		if err != nil {
 			return err
 		}
 	} else if f.path != "" {

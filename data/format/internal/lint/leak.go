@@ -17,7 +17,14 @@ import (
 // This is a runs test. Sorted by any column, nodes of k classes change class at
 // least k - 1 times. A leak stays near that, and far below a random order.
 func warnOfLeaks(job *input.Job, g *data.Graph) {
-	sample := labelledSample(g, 3000)
+	var sample []int // some labelled nodes, in random order
+	for node, label := range g.Labels {
+		if label != data.Unlabelled {
+			sample = append(sample, node)
+		}
+	}
+	rand.New(rand.NewPCG(0, 0)).Shuffle(len(sample), func(i, j int) { sample[i], sample[j] = sample[j], sample[i] })
+	sample = sample[:min(len(sample), 3000)]
 	sizes := make([]float64, len(g.Classes))
 	for _, node := range sample {
 		sizes[g.Labels[node]]++
@@ -91,15 +98,4 @@ func suspectCounts(g *data.Graph, sample []int, sizes []float64) (suspects []int
 		}
 	}
 	return suspects
-}
-
-// labelledSample returns some labelled nodes in random order.
-func labelledSample(g *data.Graph, most int) (sample []int) {
-	for node, label := range g.Labels {
-		if label != data.Unlabelled {
-			sample = append(sample, node)
-		}
-	}
-	rand.New(rand.NewPCG(0, 0)).Shuffle(len(sample), func(i, j int) { sample[i], sample[j] = sample[j], sample[i] })
-	return sample[:min(len(sample), most)]
 }

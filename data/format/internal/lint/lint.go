@@ -6,16 +6,25 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
+	"github.com/ballast-ml/ballast/data/internal/missing"
 )
 
 // Graph warns of all that shows only in the finished graph.
 func Graph(set *table.Dataset, g *data.Graph, merges data.Merges) {
-	warnOfClasses(set.Job, g.Classes)
+	for _, pair := range lookalikes(g.Classes) {
+		set.Warn("the classes %s and %s are kept apart; if they are one, use --same-class %s", input.Quote(pair[0]), input.Quote(pair[1]), shellescape.Quote(pair[0]+"="+pair[1]))
+	}
+	for _, name := range g.Classes {
+		if missing.Class(looseForm(name)) && set.Reading.SameClass[name] != name {
+			set.Warn("%s is treated as a class; if it means that the class is not known, use --unlabelled=%s", input.Quote(name), shellescape.Quote(name))
+		}
+	}
 	if need := input.TrainingMemory(g); 2*need > set.Memory.Limit && !set.Predicting {
 		set.Warn("one fit is estimated at %s, and tuning can take twice that, which is over the limit of %s; train with --no-tune",
 			humanize.IBytes(uint64(need)), humanize.IBytes(uint64(set.Memory.Limit)))

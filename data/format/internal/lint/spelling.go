@@ -6,13 +6,11 @@ import (
 	"math/big"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/number"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
-	"github.com/ballast-ml/ballast/data/internal/missing"
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
@@ -20,18 +18,6 @@ import (
 func Spellings(c *table.Column, values []string) {
 	if pairs := lookalikes(values); len(pairs) > 0 {
 		c.Table.Warn("in column %q, %s and %s are kept apart; if they are one, spell them alike", c.Name, input.Quote(pairs[0][0]), input.Quote(pairs[0][1]))
-	}
-}
-
-// warnOfClasses warns of classes that are probably not meant as such.
-func warnOfClasses(job *input.Job, classes []string) {
-	for _, pair := range lookalikes(classes) {
-		job.Warn("the classes %s and %s are kept apart; if they are one, use --same-class %s", input.Quote(pair[0]), input.Quote(pair[1]), shellescape.Quote(pair[0]+"="+pair[1]))
-	}
-	for _, name := range classes {
-		if missing.Class(looseForm(name)) && job.Reading.SameClass[name] != name {
-			job.Warn("%s is treated as a class; if it means that the class is not known, use --unlabelled=%s", input.Quote(name), shellescape.Quote(name))
-		}
 	}
 }
 

@@ -16,11 +16,9 @@ import (
 // gmlParser reads GML: keys, each followed by a value or by a list in brackets.
 type gmlParser struct {
 	document
-	lines *input.Lines
-	rest  []byte // of the current line
-
-	graphs    int
-	direction string
+	lines  *input.Lines
+	rest   []byte // of the current line
+	graphs int
 }
 
 // gmlToken is a bracket, a bare word or a quoted string.
@@ -92,17 +90,18 @@ func (p *gmlParser) graph() error {
 	if p.graphs > 1 {
 		return errSecondGraph
 	}
+	direction := ""
 	return p.list(1, func(key string, value gmlToken) error {
 		key = strings.ToLower(key)
 		switch {
 		case key == "node" && value == gmlOpen:
 			return p.record(p.nodes)
 		case key == "edge" && value == gmlOpen:
-			return p.record(p.edges, attribute{directionHeading, p.direction})
+			return p.record(p.edges, attribute{directionHeading, direction})
 		case key == "directed" && value.text == "1":
-			p.direction = "directed"
+			direction = "directed"
 		case key == "directed" && value.text == "0":
-			p.direction = "undirected"
+			direction = "undirected"
 		}
 		return p.skip(2, value)
 	})
@@ -131,7 +130,8 @@ func (p *gmlParser) record(into *records, attributes ...attribute) error {
 
 func (p *gmlParser) token() (_ gmlToken, err error) {
 	for p.rest = table.Trim(p.rest); len(p.rest) == 0 || p.rest[0] == '#'; p.rest = table.Trim(p.rest) {
-		if p.rest, err = p.lines.Next(); err != nil {
+		p.rest, err = p.lines.Next()
+		if err != nil {
 			return gmlToken{}, err
 		}
 	}

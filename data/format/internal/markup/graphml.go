@@ -26,10 +26,9 @@ type graphmlParser struct {
 	decoder *xml.Decoder
 	depth   int
 
-	keys      map[string]graphmlKey
-	defaults  []graphmlKey
-	graphs    int
-	direction string
+	keys     map[string]graphmlKey
+	defaults []graphmlKey
+	graphs   int
 }
 
 // decodedCharsets are those that are decoded without --encoding.
@@ -142,14 +141,13 @@ func (p *graphmlParser) key(element xml.StartElement) error {
 }
 
 func (p *graphmlParser) graph(element xml.StartElement) error {
-	outer := p.direction
-	p.direction = attributeOf(element, "edgedefault")
+	edgeDefault := attributeOf(element, "edgedefault")
 	_, err := p.children(func(child xml.StartElement) error {
 		switch child.Name.Local {
 		case "node":
 			return p.record(p.nodes, "node", attribute{"id", attributeOf(child, "id")})
 		case "edge":
-			direction := cmp.Or(map[string]string{"true": "directed", "false": "undirected"}[attributeOf(child, "directed")], p.direction)
+			direction := cmp.Or(map[string]string{"true": "directed", "false": "undirected"}[attributeOf(child, "directed")], edgeDefault)
 			return p.record(p.edges, "edge", attribute{"source", attributeOf(child, "source")},
 				attribute{"target", attributeOf(child, "target")}, attribute{directionHeading, direction})
 		case "hyperedge":
@@ -157,7 +155,6 @@ func (p *graphmlParser) graph(element xml.StartElement) error {
 		}
 		return p.skip(child)
 	})
-	p.direction = outer
 	return err
 }
 

@@ -98,7 +98,8 @@ type sparseRows struct {
 func (a *archive) sparse(prefix string) (m sparseRows, err error) {
 	var parts [4]*array
 	for i, name := range []string{"indptr", "indices", "data", "shape"} {
-		if parts[i], err = a.array(prefix + name); err != nil {
+		parts[i], err = a.array(prefix + name)
+		if err != nil {
 			return m, err
 		}
 	}
@@ -157,7 +158,8 @@ func (a *archive) masks(nodes int, choose func(offered int) (int, error)) (field
 			masks = masks.transposed()
 		}
 		if masks.rows == nodes && chosen < 0 {
-			if chosen, err = choose(masks.columns); err != nil {
+			chosen, err = choose(masks.columns)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -40,11 +40,23 @@ type array struct {
 // readArray reads a .npy file of the given length. It allocates only what the
 // header and that length agree on.
 func readArray(r io.Reader, length int64) (*array, error) {
-	header, used, err := readArrayHeader(r)
-	if err != nil {
-		return nil, err
+	start := make([]byte, 12) // the magic, the version and the length of the header
+	if _, err := io.ReadFull(r, start[:10]); err != nil || string(start[:6]) != "\x93NUMPY" {
+		return nil, errNotArray
 	}
-	a, err := parseArrayHeader(header)
+	used := int64(10)
+	if start[6] > 1 { // later versions have a longer length
+		used = 12
+	}
+	if _, err := io.ReadFull(r, start[10:used]); err != nil {
+		return nil, errNotArray
+	}
+	header := make([]byte, min(binary.LittleEndian.Uint32(start[8:]), 1<<16))
+	if _, err := io.ReadFull(r, header); err != nil {
+		return nil, errNotArray
+	}
+	used += int64(len(header))
+	a, err := parseArrayHeader(string(header))
 	if err != nil {
 		return nil, err
 	}
@@ -58,25 +70,6 @@ func readArray(r io.Reader, length int64) (*array, error) {
 	}
 	a.content = content.Bytes()
 	return a, nil
-}
-
-func readArrayHeader(r io.Reader) (header string, used int64, err error) {
-	start := make([]byte, 12)
-	if _, err := io.ReadFull(r, start[:10]); err != nil || string(start[:6]) != "\x93NUMPY" {
-		return "", 0, errNotArray
-	}
-	used = 10
-	if start[6] > 1 { // later versions have a longer length
-		if _, err := io.ReadFull(r, start[10:]); err != nil {
-			return "", 0, errNotArray
-		}
-		used = 12
-	}
-	text := make([]byte, min(binary.LittleEndian.Uint32(start[8:]), 1<<16))
-	if _, err := io.ReadFull(r, text); err != nil {
-		return "", 0, errNotArray
-	}
-	return string(text), used + int64(len(text)), nil
 }
 
 func parseArrayHeader(header string) (*array, error) {

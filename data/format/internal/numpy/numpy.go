@@ -78,7 +78,8 @@ func (g *graphReader) readLabels() error {
 		return err
 	}
 	if labels.columns != 1 {
-		if labels, err = fromOneHot(labels); err != nil {
+		labels, err = fromOneHot(labels)
+		if err != nil {
 			return fmt.Errorf("array %q: %w", name, err)
 		}
 	}
@@ -122,7 +123,16 @@ func (g *graphReader) sparsePrefix(matrix string) string {
 
 func (g *graphReader) readFeatures() error {
 	if prefix := g.sparsePrefix("attr"); prefix != "" {
-		return g.readSparseFeatures(prefix)
+		matrix, err := g.sparse(prefix)
+		if err != nil {
+			return err
+		}
+		name := func(text []byte, column int) []byte { return appendWhole(append(text, 'x'), column) }
+		if matrix.columns <= input.MaxColumns { // then the unused ones are kept too
+			g.set.FeatureNames = naming.Numbered("x", 0, matrix.columns)
+		}
+		g.set.Features = g.newTable("features", matrix.indices.length(), matrix.fields([3]string{"id", "feature", "value"}, g.id, name))
+		return g.agree(prefix+"indptr", matrix.rows)
 	}
 	name := g.find("node_features", "attr_matrix", "features", "x")
 	if name == "" {
@@ -139,19 +149,6 @@ func (g *graphReader) readFeatures() error {
 		g.fields = append(g.fields, matrix.field(heading, column))
 	}
 	return g.agree(name, matrix.rows)
-}
-
-func (g *graphReader) readSparseFeatures(prefix string) error {
-	matrix, err := g.sparse(prefix)
-	if err != nil {
-		return err
-	}
-	name := func(text []byte, column int) []byte { return appendWhole(append(text, 'x'), column) }
-	if matrix.columns <= input.MaxColumns { // then the unused ones are kept too
-		g.set.FeatureNames = naming.Numbered("x", 0, matrix.columns)
-	}
-	g.set.Features = g.newTable("features", matrix.indices.length(), matrix.fields([3]string{"id", "feature", "value"}, g.id, name))
-	return g.agree(prefix+"indptr", matrix.rows)
 }
 
 func (g *graphReader) readEdges() error {

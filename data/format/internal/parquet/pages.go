@@ -25,41 +25,38 @@ func expandedSize(stored []byte, groups []metadata.RowGroup) (total uint64, err 
 			if start < 0 || length < 0 || start > int64(len(stored)) {
 				return 0, errPageSize
 			}
-			pages := stored[start:][:min(length, int64(len(stored))-start)]
-			for left := chunk.NumValues; left > 0 && len(pages) > 0; {
-				var p page
-				if p, pages, err = cutPage(pages, chunk.Codec); err != nil {
-					return 0, err
-				}
-				left -= p.values
-				if left < 0 {
-					return 0, errPageSize
-				}
-				total += uint64(p.expanded)
+			size, err := chunkSize(stored[start:][:min(length, int64(len(stored))-start)], chunk)
+			if err != nil {
+				return 0, err
 			}
+			total += size
 		}
 	}
 	return total, nil
 }
 
-// page is the size of a page. A dictionary has no values of its own.
-type page struct{ expanded, values int64 }
-
-func cutPage(pages []byte, codec metadata.CompressionCodec) (p page, rest []byte, err error) {
-	var header metadata.PageHeader
-	reader := new(thrift.CompactProtocol).NewReaderFromBytes(pages)
-	if err := thrift.NewDecoder(reader).Decode(&header); err != nil {
-		return p, nil, input.ReplaceEOF(err, errPageSize)
+// chunkSize adds up the pages of one column of a row group.
+func chunkSize(pages []byte, chunk metadata.ColumnMetaData) (total uint64, err error) {
+	for left := chunk.NumValues; left > 0 && len(pages) > 0; {
+		var header metadata.PageHeader
+		reader := new(thrift.CompactProtocol).NewReaderFromBytes(pages)
+		if err := thrift.NewDecoder(reader).Decode(&header); err != nil {
+			return 0, input.ReplaceEOF(err, errPageSize)
+		}
+		pages = pages[reader.BytesRead():]
+		length, expanded := int(header.CompressedPageSize), int64(header.UncompressedPageSize)
+		values := int64(header.DataPageHeader.V.NumValues) + int64(header.DataPageHeaderV2.V.NumValues) // a dictionary has none
+		if length < 0 || length > len(pages) || expanded < 0 || values < 0 || values > left || int64(header.DictionaryPageHeader.V.NumValues) > 8*expanded {
+			return 0, errPageSize
+		}
+		// Snappy states the size again, at the start of a page of the first version.
+		again, _ := binary.Uvarint(pages[:length])
+		if chunk.Codec == metadata.Snappy && !header.DataPageHeaderV2.Valid && again > uint64(expanded) {
+			return 0, errPageSize
+		}
+		pages = pages[length:]
+		left -= values
+		total += uint64(expanded)
 	}
-	rest = pages[reader.BytesRead():]
-	length := int(header.CompressedPageSize)
-	p = page{int64(header.UncompressedPageSize), int64(header.DataPageHeader.V.NumValues) + int64(header.DataPageHeaderV2.V.NumValues)}
-	if length < 0 || length > len(rest) || p.expanded < 0 || p.values < 0 || int64(header.DictionaryPageHeader.V.NumValues) > 8*p.expanded {
-		return p, nil, errPageSize
-	}
-	// Snappy states the size again, at the start of a page of the first version.
-	if again, _ := binary.Uvarint(rest[:length]); codec == metadata.Snappy && !header.DataPageHeaderV2.Valid && again > uint64(p.expanded) {
-		return p, nil, errPageSize
-	}
-	return p, rest[length:], nil
+	return total, nil
 }

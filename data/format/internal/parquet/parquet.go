@@ -57,15 +57,7 @@ func Open(t *table.Table, content io.Reader) error {
 	}
 	leaves, err := addColumns(t, file)
 	t.Unit = "row"
-	t.Scan = func(visit table.Visitor) error {
-		s := scanner{leaves: leaves, visit: visit, cells: make(table.Row, len(t.Columns)), seen: make([]int, len(leaves))}
-		for _, group := range file.RowGroups() {
-			if err := s.group(group); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+	t.Scan = func(visit table.Visitor) error { return scan(file, leaves, make(table.Row, len(t.Columns)), visit) }
 	return err
 }
 
@@ -185,18 +177,40 @@ func appendDecimal(cell []byte, value parquet.Value, scale int) []byte {
 	return strconv.AppendInt(append(cell, 'e'), int64(-scale), 10)
 }
 
-// scanner turns the library's rows into the table's.
-type scanner struct {
-	leaves []leaf
-	visit  table.Visitor
-	row    int
-	cells  table.Row
-	seen   []int // the values of each leaf in this row
+// scan turns the library's rows into the table's, each in turn held in cells.
+func scan(file *parquet.File, leaves []leaf, cells table.Row, visit table.Visitor) error {
+	line := 0
+	seen := make([]int, len(leaves)) // the values of each leaf in this row
+	read := func(row parquet.Row) error {
+		line++
+		clear(seen)
+		for _, value := range row {
+			i := value.Column()
+			if l := leaves[i]; seen[i] < l.width {
+				at := l.first + seen[i]
+				cells[at] = l.appendCell(cells[at][:0], value)
+			}
+			seen[i]++
+		}
+		for i, l := range leaves {
+			if l.width > 0 && seen[i] != l.width {
+				return fmt.Errorf("row %d has a list of %s where others have %d; make them all one length", line, input.Count(seen[i], "value"), l.width)
+			}
+		}
+		return visit(line, cells)
+	}
+	for _, group := range file.RowGroups() {
+		if err := eachRow(group, read); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (s *scanner) group(group parquet.RowGroup) error {
+func eachRow(group parquet.RowGroup, read func(parquet.Row) error) error {
 	var rows parquet.Rows
-	if err := guarded(func() error { rows = group.Rows(); return nil }); err != nil {
+	err := guarded(func() error { rows = group.Rows(); return nil })
+	if err != nil {
 		return err
 	}
 	defer guarded(rows.Close)
@@ -205,7 +219,7 @@ func (s *scanner) group(group parquet.RowGroup) error {
 		n := 0
 		err := guarded(func() (err error) { n, err = rows.ReadRows(batch); return err })
 		for _, row := range batch[:n] {
-			if err := s.read(row); err != nil {
+			if err := read(row); err != nil {
 				return err
 			}
 		}
@@ -213,23 +227,4 @@ func (s *scanner) group(group parquet.RowGroup) error {
 			return input.ReplaceEOF(err, nil)
 		}
 	}
-}
-
-func (s *scanner) read(row parquet.Row) error {
-	s.row++
-	clear(s.seen)
-	for _, value := range row {
-		i := value.Column()
-		if l := s.leaves[i]; s.seen[i] < l.width {
-			at := l.first + s.seen[i]
-			s.cells[at] = l.appendCell(s.cells[at][:0], value)
-		}
-		s.seen[i]++
-	}
-	for i, l := range s.leaves {
-		if l.width > 0 && s.seen[i] != l.width {
-			return fmt.Errorf("row %d has a list of %s where others have %d; make them all one length", s.row, input.Count(s.seen[i], "value"), l.width)
-		}
-	}
-	return s.visit(s.row, s.cells)
 }

@@ -20,14 +20,6 @@ type triples struct {
 	values          []float32
 }
 
-func newTriples(names []string) *triples {
-	t := &triples{names: naming.Index{Bound: 1 << 20}}
-	for _, name := range names {
-		t.names.Code([]byte(name))
-	}
-	return t
-}
-
 func (t *triples) add(node, feature int32) {
 	t.nodes, t.features = push(t.nodes, node), push(t.features, feature)
 }

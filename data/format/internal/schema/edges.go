@@ -53,7 +53,21 @@ func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) error {
 	for i, name := range r.types.Names {
 		g.EdgeTypes = append(g.EdgeTypes[:i], data.EdgeType{Name: name, Directed: g.Reading.Directed})
 	}
-	r.describe()
+
+	// Tell of what the table holds but the graph does not.
+	if r.directed > 0 && !g.Reading.Directed {
+		t.Job.Note("%s marks %s as directed; direction is used only with --directed", t.Path, input.Count(r.directed, "edge"))
+	}
+	if len(r.types.Names) > 1 {
+		r.kind.Note = input.Count(len(r.types.Names), "type")
+		lint.Spellings(r.kind, r.types.Names)
+	}
+	for _, c := range t.Columns.Free() {
+		c.Ignore("--edge-type or --edge-weight would use it")
+		if t.Headless && c.Position == 2 {
+			t.Job.Warn("%s has no header, so its third column was not used; --edge-weight 3 or --edge-type 3 uses it", t.Path)
+		}
+	}
 	return readWeights(r.weight, &g.Edges)
 }
 
@@ -200,24 +214,6 @@ func (r *edgeReader) add(line int, row table.Row, source, target, kind int32) {
 	}
 	if r.weight != nil {
 		r.weight.Keep(line, row)
-	}
-}
-
-// describe tells of what the table holds but the graph does not.
-func (r *edgeReader) describe() {
-	t := r.table
-	if r.directed > 0 && !r.graph.Reading.Directed {
-		t.Job.Note("%s marks %s as directed; direction is used only with --directed", t.Path, input.Count(r.directed, "edge"))
-	}
-	if len(r.types.Names) > 1 {
-		r.kind.Note = input.Count(len(r.types.Names), "type")
-		lint.Spellings(r.kind, r.types.Names)
-	}
-	for _, c := range t.Columns.Free() {
-		c.Ignore("--edge-type or --edge-weight would use it")
-		if t.Headless && c.Position == 2 {
-			t.Job.Warn("%s has no header, so its third column was not used; --edge-weight 3 or --edge-type 3 uses it", t.Path)
-		}
 	}
 }
 

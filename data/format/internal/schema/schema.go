@@ -39,7 +39,10 @@ func readTables(set *table.Dataset, g *data.Graph) error {
 		return err
 	}
 	g.IDs = ids.Names
-	counts := newTriples(set.FeatureNames)
+	counts := &triples{names: naming.Index{Bound: 1 << 20}}
+	for _, name := range set.FeatureNames {
+		counts.names.Code([]byte(name))
+	}
 	if err := readNodes(set.Nodes, g, counts); err != nil {
 		return err
 	}

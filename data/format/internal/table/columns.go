@@ -10,17 +10,14 @@ import (
 // Columns is the columns of a table, or of several that describe the same nodes.
 type Columns []*Column
 
-// Headings returns the headings as they were written.
-func (cs Columns) Headings() []string {
+// String lists the headings, as they were written, for a message.
+func (cs Columns) String() string {
 	headings := make([]string, len(cs))
 	for i, c := range cs {
 		headings[i] = c.Heading
 	}
-	return headings
+	return input.List(headings)
 }
-
-// String lists the headings for a message.
-func (cs Columns) String() string { return input.List(cs.Headings()) }
 
 // First returns the first column that matches, or nil.
 func (cs Columns) First(matches func(*Column) bool) *Column {
