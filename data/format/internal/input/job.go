@@ -3,11 +3,19 @@
 package input
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 
+	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/ballast-ml/ballast/data"
 )
@@ -43,4 +51,114 @@ func (j *Job) Close() {
 	for _, file := range j.open {
 		file.Close()
 	}
+}
+
+const bufferSize = 64 << 10
+
+// Open opens a file, which stays open until the job is closed.
+func (j *Job) Open(path string) (*os.File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, InFile(path, err)
+	}
+	j.open = append(j.open, file)
+	return file, nil
+}
+
+// OpenBytes returns the content of a file, decompressed if it is gzip.
+func (j *Job) OpenBytes(path string) (*bufio.Reader, error) {
+	file, err := j.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	raw := &Meter{Context: j.Context, Reader: file}
+	content := bufio.NewReaderSize(raw, bufferSize)
+	if !StartsWith(content, "\x1f\x8b") {
+		return content, nil
+	}
+	unpacked, err := gzip.NewReader(content)
+	if err != nil {
+		return nil, InFile(path, Damaged(err))
+	}
+	// A second core decompresses while the first parses.
+	reader, writer := io.Pipe()
+	j.open = append(j.open, reader)
+	go func() {
+		_, err := io.Copy(writer, &Meter{Context: j.Context, Reader: unpacked, compressed: raw})
+		writer.CloseWithError(err)
+	}()
+	return bufio.NewReaderSize(reader, bufferSize), nil
+}
+
+// OpenText returns the content of a file as UTF-8.
+func (j *Job) OpenText(path string) (*bufio.Reader, error) {
+	content, err := j.OpenBytes(path)
+	if err != nil {
+		return nil, err
+	}
+	return j.Decode(path, content)
+}
+
+// foreignFormats are told by their first bytes.
+var foreignFormats = []struct{ magic, advice string }{
+	{"PK\x03\x04", "this is a zip archive or an Excel workbook; unpack it, or save the sheet as CSV"},
+	{"\xd0\xcf\x11\xe0", "this is an Excel workbook; save the sheet as CSV"},
+	{"\x28\xb5\x2f\xfd", "this is compressed with zstd; unpack it, or use gzip"},
+	{"\xfd7zXZ", "this is compressed with xz; unpack it, or use gzip"},
+	{"BZh91AY", "this is compressed with bzip2; unpack it, or use gzip"},
+	{"version https://git-lfs", "this is a Git LFS pointer, not the data; run git lfs pull"},
+}
+
+// Decode returns content as UTF-8, and refuses what is not text.
+func (j *Job) Decode(path string, content *bufio.Reader) (*bufio.Reader, error) {
+	for _, foreign := range foreignFormats {
+		if StartsWith(content, foreign.magic) {
+			return nil, InFile(path, errors.New(foreign.advice))
+		}
+	}
+	var decoder transform.Transformer
+	if j.Encoding != nil {
+		decoder = unicode.BOMOverride(j.Encoding.NewDecoder())
+	} else {
+		decoder = j.guessDecoder(path, content)
+	}
+	text := bufio.NewReaderSize(transform.NewReader(content, decoder), bufferSize)
+	if head, _ := text.Peek(512); bytes.IndexByte(bytes.TrimRight(head, "\x00"), 0) >= 0 {
+		return nil, Errorf(path, "this is not a text file; export the data as CSV")
+	}
+	return text, nil
+}
+
+// StartsWith reports whether the next bytes are prefix, without consuming them.
+func StartsWith(content *bufio.Reader, prefix string) bool {
+	head, _ := content.Peek(len(prefix))
+	return string(head) == prefix
+}
+
+// Meter is a reader that stops at cancellation or undue expansion. It repeats
+// its first error, because bufio's Peek consumes one.
+type Meter struct {
+	Context    context.Context
+	Reader     io.Reader
+	compressed *Meter // what Reader decompresses, if anything
+	bytes      uint64
+	err        error
+}
+
+func (m *Meter) Read(buffer []byte) (int, error) {
+	m.err = cmp.Or(m.err, m.Context.Err())
+	if m.err != nil {
+		return 0, m.err
+	}
+	n, err := m.Reader.Read(buffer)
+	m.bytes += uint64(n)
+	switch {
+	case m.compressed != nil && ExpandsTooFar(m.bytes, m.compressed.bytes):
+		m.err = ErrExpansion
+	case m.compressed != nil && err != nil && err != io.EOF:
+		m.err = Damaged(err)
+	default:
+		m.err = WithoutPath(err)
+	}
+	return n, m.err
 }
