@@ -154,15 +154,11 @@ func sortNames(names []string) (sorted []string, place []int32) {
 // and renumbers the codes to match. Negative codes are left alone.
 func sortLevels(names []string, codes []int32) []string {
 	used := make([]bool, len(names))
-	for _, code := range codes {
-		if code >= 0 {
-			used[code] = true
-		}
-	}
 	var kept []string
-	for i, name := range names {
-		if used[i] {
-			kept = append(kept, name)
+	for _, code := range codes {
+		if code >= 0 && !used[code] {
+			used[code] = true
+			kept = append(kept, names[code])
 		}
 	}
 	slices.SortFunc(kept, CompareNames)

@@ -20,71 +20,62 @@ import (
 // link keeps pointing at it. A device or pipe, such as /dev/stdout, is written
 // directly. The writer is buffered.
 func Replace(path string, write func(io.Writer) error) error {
-	file, err := stage(path, write)
-	if err != nil {
-		return err
+	var file staged
+	defer file.discard()
+	if err := file.fill(path, write); err != nil {
+		return cannotWrite(path, err)
 	}
-	defer os.Remove(file.temporary) // does nothing once it is in place
 	return file.commit()
 }
 
-// staged is complete content that has yet to take its file's place.
+// staged is content that has yet to take its file's place.
 type staged struct {
 	temporary string // empty if the content was written directly
 	target    string
 }
 
-func stage(path string, write func(io.Writer) error) (staged, error) {
+// fill writes the content for path. Whatever happens, discard must follow.
+func (s *staged) fill(path string, write func(io.Writer) error) error {
 	switch path {
 	case "/dev/stdout", "/dev/fd/1": // perhaps redirected to a file, which must not be replaced
-		return staged{}, cannotWrite(path, buffered(os.Stdout, write))
+		return buffered(os.Stdout, write)
 	case "/dev/stderr", "/dev/fd/2":
-		return staged{}, cannotWrite(path, buffered(os.Stderr, write))
+		return buffered(os.Stderr, write)
 	}
+	mode := fs.FileMode(0o666)
 	earlier, err := os.Stat(path)
 	switch {
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return staged{}, cannotWrite(path, err)
-	case err == nil && earlier.IsDir():
-		return staged{}, cannotWrite(path, errors.New("it is a folder; name a file"))
-	case err == nil && !earlier.Mode().IsRegular():
-		return staged{}, cannotWrite(path, writeDirectly(path, write))
-	}
-	file := staged{target: followLinks(path)}
-	folder, _ := filepath.Split(file.target)
-	file.temporary = fmt.Sprintf("%s.ballast-%016x.tmp", folder, rand.Uint64())
-	return file, cannotWrite(path, file.fill(earlier, write))
-}
-
-// fill writes the temporary file, and removes it on any failure.
-func (s staged) fill(earlier fs.FileInfo, write func(io.Writer) error) error {
-	mode := fs.FileMode(0o666)
-	if earlier != nil {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return err
+	case earlier.IsDir():
+		return errors.New("it is a folder; name a file")
+	case !earlier.Mode().IsRegular():
+		return writeDirectly(path, write)
+	default:
 		mode = earlier.Mode().Perm()
 	}
-	file, err := os.OpenFile(s.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	s.target = followLinks(path)
+	folder, _ := filepath.Split(s.target)
+	file, err := os.OpenFile(fmt.Sprintf("%s.ballast-%016x.tmp", folder, rand.Uint64()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
-	complete := false
-	defer func() {
-		if !complete {
-			file.Close()
-			os.Remove(s.temporary)
-		}
-	}()
+	defer file.Close()
+	s.temporary = file.Name()
 	if earlier != nil {
 		_ = file.Chmod(mode) // undoes the umask; some file systems have no permissions
 	}
 	if err := buffered(file, write); err != nil {
 		return err
 	}
-	err = cmp.Or(file.Sync(), file.Close())
-	complete = err == nil
-	return err
+	return cmp.Or(file.Sync(), file.Close())
 }
 
-func (s staged) commit() error {
+// discard removes content that has not been committed, if there is any.
+func (s *staged) discard() { os.Remove(s.temporary) }
+
+func (s *staged) commit() error {
 	if s.temporary == "" {
 		return nil
 	}

@@ -48,19 +48,19 @@ func WriteTables(ctx context.Context, path string, g *data.Graph) error {
 			return cannotWrite(path, fmt.Errorf("it holds %s of another graph; choose an empty folder", filepath.Base(other)))
 		}
 	}
-	var files []staged
-	for _, name := range names {
-		file, err := stage(filepath.Join(path, name), func(w io.Writer) error {
+	files := make([]staged, len(names))
+	for i, name := range names {
+		defer files[i].discard() // does nothing once it is in place
+		target := filepath.Join(path, name)
+		err := files[i].fill(target, func(w io.Writer) error {
 			rows := rowWriter{ctx: ctx, csv: csv.NewWriter(w)}
 			writers[name](&rows, g)
 			rows.csv.Flush()
 			return cmp.Or(rows.err, rows.csv.Error())
 		})
 		if err != nil {
-			return err
+			return cannotWrite(target, err)
 		}
-		defer os.Remove(file.temporary) // does nothing once it is in place
-		files = append(files, file)
 	}
 	for _, file := range files {
 		if err := file.commit(); err != nil {

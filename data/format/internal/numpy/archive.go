@@ -138,7 +138,7 @@ func (m sparseRows) fields(names [3]string, rowName, columnName cellAt) []field 
 			return rowName(text, row)
 		}},
 		{names[1], table.Text, func(text []byte, i int) []byte { return columnName(text, int(m.indices.number(i))) }},
-		{names[2], m.values.cellType(), m.values.appendCell},
+		{names[2], m.values.cellType, m.values.appendCell},
 	}
 }
 
@@ -182,7 +182,7 @@ type field struct {
 }
 
 func (a *array) field(name string, column int) field {
-	return field{name, a.cellType(), func(cell []byte, row int) []byte { return a.appendCell(cell, a.at(row, column)) }}
+	return field{name, a.cellType, func(cell []byte, row int) []byte { return a.appendCell(cell, a.at(row, column)) }}
 }
 
 // newTable presents fields as a table.

@@ -27,10 +27,18 @@ var (
 	npyFortran = regexp.MustCompile(`'fortran_order':\s*True`)
 )
 
+// numberTypes holds the types of numbers that are read. A boolean counts as 0 or 1.
+var numberTypes = map[string]table.Type{
+	"i1": table.Int, "i2": table.Int, "i4": table.Int, "i8": table.Int,
+	"u1": table.Uint, "u2": table.Uint, "u4": table.Uint, "u8": table.Uint, "b1": table.Uint,
+	"f2": table.Float32, "f4": table.Float32, "f8": table.Float64,
+}
+
 // array is a NumPy array of up to two dimensions. A vector has one column.
 type array struct {
 	kind          byte // b, i, u, f, S or U
 	size          int  // of an element, in bytes
+	cellType      table.Type
 	order         binary.ByteOrder
 	rows, columns int
 	fortran       bool
@@ -82,13 +90,15 @@ func parseArrayHeader(header string) (*array, error) {
 		a.order = binary.BigEndian
 	}
 	a.size = naming.Whole([]byte(kind[3]))
-	switch code := kind[2] + kind[3]; {
+	code := kind[2] + kind[3]
+	a.cellType = numberTypes[code]
+	switch {
 	case a.kind == 'O':
 		return nil, errPickled
 	case a.kind == 'U' && a.size > 0 && a.size < 1<<20:
 		a.size *= 4
 	case a.kind == 'S' && a.size > 0:
-	case !strings.Contains(" b1 i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 ", " "+code+" "):
+	case a.cellType == table.Text:
 		return nil, fmt.Errorf("it has the type %s; save it as integers, floats or strings", input.Quote(code))
 	}
 	for axis, text := range strings.FieldsFunc(shape[1], func(r rune) bool { return r == ',' || r == ' ' || r == 'L' }) {
@@ -145,7 +155,7 @@ func (a *array) signed(i int) int64 {
 // number returns element i, or NaN if it is text.
 func (a *array) number(i int) float64 {
 	switch {
-	case a.kind == 'S' || a.kind == 'U':
+	case a.cellType == table.Text:
 		return math.NaN()
 	case a.kind == 'i':
 		return float64(a.signed(i))
@@ -165,21 +175,6 @@ func (a *array) index(i, limit int) int {
 		return int(value)
 	}
 	return -1
-}
-
-// cellType returns the type of the array's cells. A boolean counts as 0 or 1.
-func (a *array) cellType() table.Type {
-	switch {
-	case a.kind == 'S' || a.kind == 'U':
-		return table.Text
-	case a.kind == 'i':
-		return table.Int
-	case a.kind != 'f':
-		return table.Uint
-	case a.size < 8:
-		return table.Float32
-	}
-	return table.Float64
 }
 
 // appendCell appends element i as a cell of that type.
@@ -204,8 +199,8 @@ func (a *array) appendCell(cell []byte, i int) []byte {
 
 // appendText appends element i as a name.
 func (a *array) appendText(text []byte, i int) []byte {
-	if a.cellType() == table.Text {
+	if a.cellType == table.Text {
 		return a.appendCell(text, i)
 	}
-	return a.cellType().AppendText(text, a.appendCell(nil, i))
+	return a.cellType.AppendText(text, a.appendCell(nil, i))
 }
