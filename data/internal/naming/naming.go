@@ -1,9 +1,11 @@
-// Package naming turns names into numbers, and numbers into names.
+// Package naming turns names into numbers, and numbers into names, and knows
+// the words that name nothing.
 package naming
 
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -100,4 +102,46 @@ func Pad[T any](values []T, length int, filler T) []T {
 		values = append(values, filler)
 	}
 	return values
+}
+
+// These are the words that stand for "no value". Which of them count depends on
+// what else the word could mean where it stands.
+
+// Missing reports whether a cell of any kind is blank, or has what programs write
+// for no value. Letter case matters, since "Na" and "Nan" are names.
+func Missing(cell []byte) bool {
+	switch string(cell) {
+	case "", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", `\N`:
+		return true
+	}
+	return false
+}
+
+// MissingNumber is [Missing] for a column of numbers, where more words can mean nothing else.
+func MissingNumber(cell []byte) bool {
+	if len(cell) > len("(null)") {
+		return false
+	}
+	switch strings.ToLower(string(cell)) {
+	case "na", "n/a", "n.a.", "nan", "-nan", "null", "(null)", "none", "nil", "?", ".", "--":
+		return true
+	}
+	return IsDash(string(cell)) || Missing(cell)
+}
+
+// IsDash reports whether text is a lone dash, which may also stand for zero.
+func IsDash(text string) bool { return text == "-" || text == "\u2013" || text == "\u2014" }
+
+var unknown = []string{"unknown", "unlabelled", "unlabeled", "missing"}
+
+// MissingClass reports whether the name of a class, in lower case, suggests that its
+// nodes have no label.
+func MissingClass(name string) bool {
+	return slices.Contains(unknown, name) || slices.Contains([]string{"?", "-", "-1", "none", "na"}, name)
+}
+
+// MissingAnswer reports whether a label that a person typed, in any case, gives no answer.
+func MissingAnswer(label string) bool {
+	isMarks := strings.Trim(label, "?.-\u2013\u2014") == ""
+	return isMarks || MissingNumber([]byte(strings.ToUpper(label))) || slices.Contains(unknown, strings.ToLower(label))
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/number"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
-	"github.com/ballast-ml/ballast/data/internal/missing"
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
@@ -27,7 +26,7 @@ func Graph(set *table.Dataset, g *data.Graph, merges data.Merges) {
 		set.Warn("the classes %s and %s are kept apart; if they are one, use --same-class %s", input.Quote(pair[0]), input.Quote(pair[1]), shellescape.Quote(pair[0]+"="+pair[1]))
 	}
 	for _, name := range g.Classes {
-		if missing.Class(looseForm(name)) && set.Reading.SameClass[name] != name {
+		if naming.MissingClass(looseForm(name)) && set.Reading.SameClass[name] != name {
 			set.Warn("%s is treated as a class; if it means that the class is not known, use --unlabelled=%s", input.Quote(name), shellescape.Quote(name))
 		}
 	}

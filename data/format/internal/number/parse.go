@@ -11,7 +11,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
-	"github.com/ballast-ml/ballast/data/internal/missing"
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 // Truths holds the words for true and false, with their values.
@@ -93,7 +93,7 @@ func parse(cell []byte, mark byte) (float64, bool) {
 // cutSign removes the sign and any currency from around a number.
 func cutSign(amount string) (rest string, negative bool) {
 	text := trimCurrency(amount)
-	if missing.Dash(text) && hasCurrency(amount) { // zero, in the accounting style
+	if naming.IsDash(text) && hasCurrency(amount) { // zero, in the accounting style
 		return "0", false
 	}
 	for _, noCents := range []string{".-", ",-", ".\u2013", ",\u2013"} {
@@ -191,7 +191,7 @@ func currencyOf(amount string) string {
 func sharedUnit(c *table.Column) string {
 	var unit []byte
 	for _, cell := range c.Cells() {
-		if missing.Number(cell) {
+		if naming.MissingNumber(cell) {
 			continue
 		}
 		start := bytes.IndexFunc(cell, func(r rune) bool { return unicode.IsLetter(r) || r == '°' })
@@ -219,7 +219,7 @@ func DropUnit(c *table.Column) bool {
 		c.Table.Note("in column %q, the unit %s was dropped", c.Name, input.Quote(unit))
 	}
 	c.Rewrite(c.Len(), func(row int, cells [][]byte) []byte {
-		if missing.Number(cells[row]) {
+		if naming.MissingNumber(cells[row]) {
 			return cells[row]
 		}
 		return bytes.TrimSpace(bytes.TrimSuffix(cells[row], []byte(unit)))

@@ -8,7 +8,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
-	"github.com/ballast-ml/ballast/data/internal/missing"
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 // Survey counts what the cells of a column look like.
@@ -53,9 +53,9 @@ func surveyText(c *table.Column) Survey {
 			}
 		} else if plain && s.onlyPoint > 0 {
 			s.Numbers++
-		} else if !missing.Number(cell) {
+		} else if !naming.MissingNumber(cell) {
 			s.addUnusual(row, cell)
-		} else if missing.Dash(string(cell)) {
+		} else if naming.IsDash(string(cell)) {
 			s.dashes++
 		}
 	}
@@ -172,7 +172,7 @@ func (s *Survey) parse(cell []byte, mark byte) (float64, bool) {
 	if value, ok := ParsePlain(cell, mark); ok {
 		return value, true
 	}
-	if missing.Number(cell) {
+	if naming.MissingNumber(cell) {
 		return math.NaN(), true
 	}
 	if value, ok := Truths[string(cell)]; ok && s.Truths >= s.Numbers {

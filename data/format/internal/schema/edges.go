@@ -11,7 +11,6 @@ import (
 	"github.com/ballast-ml/ballast/data/format/internal/lint"
 	"github.com/ballast-ml/ballast/data/format/internal/number"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
-	"github.com/ballast-ml/ballast/data/internal/missing"
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
@@ -200,7 +199,7 @@ func (r *edgeReader) classify(row table.Row) (kind int32, bothWays bool) {
 		return 0, bothWays
 	}
 	name := row.Text(r.kind)
-	if (oneWay || bothWays) && r.kind == r.direction || missing.Cell(name) {
+	if (oneWay || bothWays) && r.kind == r.direction || naming.Missing(name) {
 		name = nil
 	}
 	return r.types.Word(name), bothWays

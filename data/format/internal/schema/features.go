@@ -15,7 +15,6 @@ import (
 	"github.com/ballast-ml/ballast/data/format/internal/lint"
 	"github.com/ballast-ml/ballast/data/format/internal/number"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
-	"github.com/ballast-ml/ballast/data/internal/missing"
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
@@ -71,7 +70,7 @@ func (f *featureReader) readCategories(c *table.Column, s number.Survey) error {
 	codes := slices.Repeat([]int32{-1}, f.graph.Nodes())
 	present := 0
 	for row, cell := range c.Texts() {
-		if !missing.Cell(cell) {
+		if !naming.Missing(cell) {
 			codes[row] = levels.Word(cell)
 			present++
 		}

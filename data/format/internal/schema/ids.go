@@ -12,7 +12,6 @@ import (
 	"github.com/ballast-ml/ballast/data/format/internal/lint"
 	"github.com/ballast-ml/ballast/data/format/internal/number"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
-	"github.com/ballast-ml/ballast/data/internal/missing"
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
@@ -149,7 +148,7 @@ func (r *references) node(line int, id []byte) int32 {
 	if r.line == 0 {
 		r.line, r.id = line, string(id)
 	}
-	if !r.ids.set.AddsNodes || missing.Cell(id) {
+	if !r.ids.set.AddsNodes || naming.Missing(id) {
 		return -1
 	}
 	r.table.AddedNodes++

@@ -9,7 +9,6 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
-	"github.com/ballast-ml/ballast/data/internal/missing"
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
@@ -49,7 +48,7 @@ func looksLikeCaption(c *table.Column) bool {
 	var distinct naming.Index
 	present := 0
 	for _, cell := range c.Texts() {
-		if !missing.Cell(cell) {
+		if !naming.Missing(cell) {
 			distinct.Code(cell)
 			present++
 		}
@@ -103,7 +102,7 @@ func className(job *input.Job, label string, naMayBeClass bool) string {
 		return label
 	case label == "NA" && naMayBeClass:
 		job.Warn(`the label "NA" was read as missing; if it is a class, keep it with --same-class NA=NA, and if not, say so with --unlabelled NA`)
-	case missing.Cell([]byte(label)):
+	case naming.Missing([]byte(label)):
 		job.Note("the label %q was read as missing; if it is a class, keep it with --same-class %s", label, keep)
 	case spreadsheetError.MatchString(label):
 		job.Warn("the label %s looks like a spreadsheet's error, and was read as missing; if it is a class, keep it with --same-class %s", input.Quote(label), keep)

@@ -8,7 +8,7 @@ import (
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/number"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
-	"github.com/ballast-ml/ballast/data/internal/missing"
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 // splitNames holds the names of the splits, in lower case.
@@ -18,12 +18,12 @@ var splitNames = map[string]data.Split{
 }
 
 func parseSplit(cell []byte) (data.Split, bool) {
-	if split, ok := splitNames[string(cell)]; ok || missing.Cell(cell) {
+	if split, ok := splitNames[string(cell)]; ok || naming.Missing(cell) {
 		return split, true
 	}
 	lower := bytes.ToLower(cell)
 	split, ok := splitNames[string(lower)]
-	return split, ok || missing.Cell(lower)
+	return split, ok || naming.Missing(lower)
 }
 
 // looksLikeSplit reports whether a column's values are "train" and other splits.
@@ -78,7 +78,7 @@ func readMask(c *table.Column, side data.Split, splits []data.Split) error {
 			value, ok = number.Truths[string(cell)]
 		}
 		switch member := value == 1; {
-		case !ok && !missing.Cell(cell), value != 0 && !member:
+		case !ok && !naming.Missing(cell), value != 0 && !member:
 			return c.Errorf(row, "%s in column %q is neither true nor false", input.Quote(cell), c.Name)
 		case member && splits[row] != data.NoSplit:
 			return c.Errorf(row, "the node is in both %v and %v; splits must not overlap", splits[row], side)

@@ -1,4 +1,4 @@
-package missing
+package naming
 
 import (
 	"strings"
@@ -22,7 +22,7 @@ func TestWordsCountWhereTheyCanMeanNothingElse(t *testing.T) {
 		"-1":      {false, false, true, false},
 		"fraud":   {},
 	} {
-		if got := (places{Cell([]byte(word)), Number([]byte(word)), Class(strings.ToLower(word)), Answer(word)}); got != want {
+		if got := (places{Missing([]byte(word)), MissingNumber([]byte(word)), MissingClass(strings.ToLower(word)), MissingAnswer(word)}); got != want {
 			t.Errorf("%q: got %+v, want %+v", word, got, want)
 		}
 	}
