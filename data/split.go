@@ -41,6 +41,7 @@ func (g *Graph) RandomSplit(seed uint64) []Split {
 			sides[unitOf(node)] = Train
 		}
 	}
+	// Move a fifth of the Train units to Test, and a fifth to Validation.
 	var pool []int
 	for unit, side := range sides {
 		if side == Train {
