@@ -105,7 +105,8 @@ func TestDownloadsOnceAndRepairsTheCache(t *testing.T) {
 	if text, _ := os.ReadFile(filepath.Join(result.Folder, "cora.content")); string(text) != papers.text {
 		t.Errorf("the papers are %q", text)
 	}
-	if received = 0; !get(t, o).Cached || received > 0 {
+	received = 0
+	if !get(t, o).Cached || received > 0 {
 		t.Error("it was downloaded twice")
 	}
 	os.Remove(filepath.Join(result.Folder, "cora.cites"))
