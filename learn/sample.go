@@ -139,20 +139,6 @@ func (s sample) trainingExamples() []int32 {
 	return slices.Compact(examples)
 }
 
-// labelledExamples leaves out the separate graphs that have no label in the sample.
-func (s sample) labelledExamples() sample {
-	if s.graph.ExampleOf == nil {
-		return s
-	}
-	return s.keeping(s.graph.ExampleOf, s.graph.Nodes())
-}
-
-// labelledComponents leaves out the connected components that have no label,
-// since nothing in them can affect a loss; unless they are too small to matter.
-func (s sample) labelledComponents() sample {
-	return s.keeping(connectedComponents(s.graph), s.graph.Nodes()*9/10)
-}
-
 // keeping returns the parts that have a label, if that is fewer nodes than most.
 func (s sample) keeping(partOf []int32, most int) sample {
 	labelled := make([]bool, slices.Max(partOf)+1)

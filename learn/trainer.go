@@ -40,7 +40,9 @@ func newTrainer(g *data.Graph, options Options) (*trainer, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
-	s = s.labelledExamples()
+	if g.ExampleOf != nil { // separate graphs without a label are left out
+		s = s.keeping(g.ExampleOf, g.Nodes())
+	}
 	t := &trainer{options: options, space: newSpace(options), team: parallel.NewTeam(options.Workers), progress: &progress{report: options.Progress}}
 
 	// The recipe sees every node, so as not to depend on which of them train.
@@ -50,7 +52,8 @@ func newTrainer(g *data.Graph, options Options) (*trainer, error) {
 	t.examples = max(1, len(s.trainingExamples()))
 	t.nodes = max(2, s.graph.Nodes()/t.examples)
 	t.degree = s.graph.MaxDegree()
-	t.sample = s.labelledComponents()
+	// A component without a label cannot affect a loss. It stays only if removing it saves little.
+	t.sample = s.keeping(connectedComponents(s.graph), s.graph.Nodes()*9/10)
 	return t, nil
 }
 

@@ -51,7 +51,7 @@ func (r Recipe) FitComponents(g *data.Graph, team *parallel.Team) (found []Compo
 	random := rand.New(rand.NewPCG(1, 1))
 	basis := mat.NewDense(len(r.Counts), width, nil)
 	basis.Apply(func(_, _ int, _ float64) float64 { return random.NormFloat64() }, basis)
-	c := newCovariance(counts, smoothingStep(g.Nodes(), g.Edges), width, team)
+	c := newCovariance(counts, g, width, team)
 	var svd mat.SVD
 	for range rounds {
 		c.multiply(basis)
@@ -83,6 +83,9 @@ func (r Recipe) FitThemes(g *data.Graph, team *parallel.Team) ([]Component, erro
 
 // covariance is Z'Z, where Z is S (X - mean) with its rows scaled to about unit
 // length. Unscaled, the noisy rows of poorly connected nodes would dominate it.
+// S smooths over the graph, by steps T = retained D^-1/2 (V + I) D^-1/2:
+//
+//	S = (1 - retained) (I + T + ... + T^(steps-1)) + T^steps
 type covariance struct {
 	counts, back, step     *product.Sparse
 	mean                   []float64 // by count
@@ -92,8 +95,11 @@ type covariance struct {
 	team                   *parallel.Team
 }
 
-func newCovariance(counts, step *product.Sparse, width int, team *parallel.Team) *covariance {
-	nodes := step.Columns
+const retained, steps = 0.8, 6
+
+func newCovariance(counts *product.Sparse, g *data.Graph, width int, team *parallel.Team) *covariance {
+	nodes := g.Nodes()
+	step := adjacency(nodes, g.Edges, 1, func(own, other float64) float64 { return retained / math.Sqrt(own*other) })
 	c := &covariance{
 		counts: counts, back: counts.Transposed(), step: step, mean: make([]float64, counts.Columns), team: team,
 		narrow: product.NewDense(counts.Columns, width),
@@ -108,7 +114,6 @@ func newCovariance(counts, step *product.Sparse, width int, team *parallel.Team)
 // multiply replaces the basis by Z'Z basis. The first basis must be standard
 // normal, since it also serves to estimate the rows' lengths.
 func (c *covariance) multiply(basis *mat.Dense) {
-	const steps = 6
 	shift := make([]float64, c.narrow.Width)
 	for count, mean := range c.mean {
 		floats.AddScaled(shift, mean, basis.RawRowView(count))
@@ -122,9 +127,9 @@ func (c *covariance) multiply(basis *mat.Dense) {
 			c.scores.Row(node)[at] -= float32(value)
 		}
 	}
-	smooth(c.step, steps, &c.scores, &c.spare, c.restart, c.team)
+	c.smooth()
 	c.weighRows()
-	smooth(c.step, steps, &c.scores, &c.spare, c.restart, c.team)
+	c.smooth()
 	clear(shift)
 	for node := range c.step.Columns {
 		for at, value := range c.scores.Row(node) {
@@ -154,22 +159,13 @@ func (c *covariance) weighRows() {
 	}
 }
 
-// retained is the share of a score that each step of smoothing passes on.
-const retained = 0.8
-
-// smoothingStep returns retained * D^-1/2 (V + I) D^-1/2, which is symmetric.
-// With it as T, S = (1 - retained) (I + T + ... + T^(steps-1)) + T^steps.
-func smoothingStep(nodes int, edges data.Edges) *product.Sparse {
-	return adjacency(nodes, edges, 1, func(own, other float64) float64 { return retained / math.Sqrt(own*other) })
-}
-
-// smooth multiplies the scores by S, which is symmetric. It overwrites the rest.
-func smooth(step *product.Sparse, steps int, scores, spare *product.Dense, restart product.Dense, team *parallel.Team) {
-	for at, value := range scores.Values {
-		restart.Values[at] = (1 - retained) * value
+// smooth multiplies the scores by S, which is symmetric.
+func (c *covariance) smooth() {
+	for at, value := range c.scores.Values {
+		c.restart.Values[at] = (1 - retained) * value
 	}
 	for range steps {
-		step.Apply(*spare, restart, *scores, team)
-		*scores, *spare = *spare, *scores
+		c.step.Apply(c.spare, c.restart, c.scores, c.team)
+		c.scores, c.spare = c.spare, c.scores
 	}
 }

@@ -27,23 +27,17 @@ var (
 // migrations make a model of the JSON object of each format, from 1 on.
 var migrations = [...]func(object []byte) (*Model, error){fromFormat1}
 
-// sealed is the first two lines of a file, with their hash.
-type sealed struct {
-	content []byte
-	hash    string
-}
-
-func seal(content []byte) sealed { return sealed{content, fmt.Sprintf("%x", sha256.Sum256(content))} }
+func checksum(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
 
 // Save writes the model. Equal models give equal bytes. A model that was loaded
 // is written in the format that it came in, and so keeps its hash.
 func (m *Model) Save(w io.Writer) error {
-	_, err := fmt.Fprintf(w, "%s"+sumFormat, m.file.content, m.file.hash)
+	_, err := fmt.Fprintf(w, "%s"+sumFormat, m.content, m.hash)
 	return err
 }
 
 // Hash returns the checksum that ends the model's file, in hexadecimal.
-func (m *Model) Hash() string { return m.file.hash }
+func (m *Model) Hash() string { return m.hash }
 
 // Load reads a model that this or any earlier release saved.
 func Load(r io.Reader) (*Model, error) {
@@ -65,8 +59,9 @@ func Load(r io.Reader) (*Model, error) {
 	}
 	// A checkout or an editor may have changed the line endings, which carry nothing.
 	lines := bytes.SplitAfterN(bytes.ReplaceAll(whole, []byte("\r\n"), []byte("\n")), []byte("\n"), 3)
-	file := seal(bytes.Join(lines[:len(lines)-1], nil))
-	if len(lines) < 3 || string(lines[2]) != fmt.Sprintf(sumFormat, file.hash) {
+	content := bytes.Join(lines[:len(lines)-1], nil)
+	hash := checksum(content)
+	if len(lines) < 3 || string(lines[2]) != fmt.Sprintf(sumFormat, hash) {
 		return nil, fmt.Errorf("%w: its checksum does not match", ErrDamaged)
 	}
 	m, err := migrations[version-1](lines[1])
@@ -76,6 +71,6 @@ func Load(r io.Reader) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %v", ErrDamaged, err)
 	}
-	m.file = file
+	m.content, m.hash = content, hash
 	return m, nil
 }

@@ -22,7 +22,9 @@ import (
 type Model struct {
 	parts Parts
 	used  usedIDs
-	file  sealed // as it was loaded, or in the newest format
+
+	content []byte // the first two lines of its file: as loaded, or in the newest format
+	hash    string
 }
 
 // Parts are what a model is made of.
@@ -52,7 +54,8 @@ func New(parts Parts, trainedOn *data.Graph) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the model cannot be saved: %w", err)
 	}
-	m.file = seal(fmt.Appendf(nil, headerFormat+"%s\n", 1, object))
+	m.content = fmt.Appendf(nil, headerFormat+"%s\n", 1, object)
+	m.hash = checksum(m.content)
 	m.parts = Parts{m.Template(), m.Omega(), parts.Kappa, parts.Temperature, parts.Evidence, m.Training()}
 	return m, nil
 }

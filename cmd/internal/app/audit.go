@@ -56,10 +56,13 @@ func (a *audit) check(s *state) error {
 	return nil
 }
 
-func (a *audit) draw(s *state, p *model.Prediction) error {
+func (a *audit) draw(s *state, p *model.Prediction, encoding string) error {
 	table, err := certify.DrawAudit(p, a.size, s.seed)
 	if err != nil {
 		return err
+	}
+	if encoding != "" { // a byte-order mark keeps this file from being read back in that encoding
+		table[0][0] = "\ufeff" + table[0][0]
 	}
 	if err := s.writeTable(a.output, a.raw, slices.Values(table)); err != nil {
 		return err
@@ -69,11 +72,11 @@ func (a *audit) draw(s *state, p *model.Prediction) error {
 }
 
 // read returns the filled-in table, or nil if there is none.
-func (a *audit) read(s *state) ([][]string, error) {
+func (a *audit) read(s *state, encoding string) ([][]string, error) {
 	if a.filled == "" {
 		return nil, nil
 	}
-	file, err := format.ReadTable(s.ctx, a.filled, auditColumns...)
+	file, err := format.Options{Encoding: encoding}.ReadTable(s.ctx, a.filled, auditColumns...)
 	if err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ func certifyCommand(s *state) *cli.Command {
 			} else if asked.Draws != 0 {
 				return usage("--draws is for --kind pac-bayes")
 			}
-			table, err := a.read(s)
+			table, err := a.read(s, f.Encoding)
 			if err != nil {
 				return err
 			}
@@ -68,7 +68,7 @@ func certifyCommand(s *state) *cli.Command {
 				s.Note("test labels cannot be evidence here, so this covers predict --evidence untested, and not predict --evidence all")
 			}
 			if a.size > 0 {
-				return a.draw(s, prediction)
+				return a.draw(s, prediction, f.Encoding)
 			}
 			report, err := s.certify(prediction, table, asked)
 			if err != nil && table != nil {
