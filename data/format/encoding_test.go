@@ -32,6 +32,7 @@ func TestNamedEncodings(t *testing.T) {
 		{name: "Shift JIS", files: tables(in(japanese.ShiftJIS, "id|label\na|ポ\nb|\"表\"\n"), oneEdge), options: Options{Encoding: "shift_jis"}, graph: "a ポ; b 表; a-b"},
 		{name: "bytes that are also UTF-8", files: tables("id,label\na,é\nb,y\n", oneEdge), options: Options{Encoding: "latin1"}, graph: "a Ã©; b y; a-b"},
 		{name: "byte-order marks win", files: tables("\ufeff"+polish, utf16LE(oneEdge)), options: latin2, graph: want},
+		{name: "wrongly named", files: tables("id,label\na,\xe9\nb,y\n", oneEdge), options: Options{Encoding: "utf-8"}, graph: "a \ufffd; b y; a-b", warning: "not valid|--encoding"},
 		{name: "not named", files: tables(in(charmap.ISO8859_2, polish), oneEdge), graph: "a £ód¼; b Kraków; a-b", note: "Windows-1252|--encoding"},
 		{name: "GraphML", files: files{"g.graphml": declared}, options: latin2, graph: "m a < b size=2; n Łódź; o Łódź; m-n; m-o"},
 		{name: "GraphML, not named", files: files{"g.graphml": declared}, refusal: "ISO-8859-2|--encoding"},

@@ -11,10 +11,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"github.com/ballast-ml/ballast/data"
@@ -118,7 +121,7 @@ func (j *Job) Decode(path string, content *bufio.Reader) (*bufio.Reader, error) 
 	}
 	var decoder transform.Transformer
 	if j.Encoding != nil {
-		decoder = unicode.BOMOverride(j.Encoding.NewDecoder())
+		decoder = transform.Chain(unicode.BOMOverride(j.Encoding.NewDecoder()), j.warnOfLoss(path))
 	} else {
 		decoder = j.guessDecoder(path, content)
 	}
@@ -127,6 +130,19 @@ func (j *Job) Decode(path string, content *bufio.Reader) (*bufio.Reader, error) 
 		return nil, Errorf(path, "this is not a text file; export the data as CSV")
 	}
 	return text, nil
+}
+
+// warnOfLoss warns at the first U+FFFD, which makes different names look alike.
+func (j *Job) warnOfLoss(path string) transform.Transformer {
+	warn := sync.OnceFunc(func() {
+		j.Warn("%s has bytes that are not valid in its encoding, so different names may be read as one; check --encoding", path)
+	})
+	return runes.Map(func(r rune) rune {
+		if r == utf8.RuneError {
+			warn()
+		}
+		return r
+	})
 }
 
 // StartsWith reports whether the next bytes are prefix, without consuming them.
