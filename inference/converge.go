@@ -90,7 +90,7 @@ func (r *run) doubleLoop(d *double) {
 	if r.over() {
 		return
 	}
-	for node, total := range degrees(d.Nodes, d.Source, d.Target, d.Rho) {
+	for node, total := range weightSums(d.Nodes, d.Source, d.Target, d.Rho) {
 		d.tau[d.seatOf[node]] = max(0, total-1)
 	}
 	r.iterate(d, r.MaxSweeps, func(sweep int) {

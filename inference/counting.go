@@ -16,7 +16,7 @@ func CountingNumbers(nodes int, source, target []int32, weight []float32, modulu
 	for edge := 0; weight != nil && edge < len(rho); edge++ {
 		rho[edge] = float64(weight[edge])
 	}
-	degree := degrees(nodes, source, target, rho)
+	degree := weightSums(nodes, source, target, rho)
 	for edge, v := range rho {
 		share := v/degree[source[edge]] + v/degree[target[edge]]
 		rho[edge] = max(negligible, min(1, (1-modulus)*share))
@@ -28,14 +28,10 @@ func CountingNumbers(nodes int, source, target []int32, weight []float32, modulu
 // is exact on a forest and not concave on most graphs with cycles.
 func BetheNumbers(edges int) []float64 { return slices.Repeat([]float64{1}, edges) }
 
-// degrees returns the sum of the weights of each node's edges; nil weights are 1.
-func degrees[T int32 | float64](nodes int, source, target []int32, weights []T) []T {
-	sums := make([]T, nodes)
-	for edge := range source {
-		weight := T(1)
-		if weights != nil {
-			weight = weights[edge]
-		}
+// weightSums returns the sum of the weights of each node's edges.
+func weightSums(nodes int, source, target []int32, weights []float64) []float64 {
+	sums := make([]float64, nodes)
+	for edge, weight := range weights {
 		sums[source[edge]] += weight
 		sums[target[edge]] += weight
 	}

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference/internal/dual"
 	"github.com/ballast-ml/ballast/inference/parallel"
 )
@@ -54,6 +55,10 @@ type Field struct {
 func (f Field) Table(edge int) []float64 {
 	size := f.States * f.States
 	return f.Tables[f.tableOf(edge)*size:][:size]
+}
+
+func (s Structure) degrees() []int32 {
+	return data.Edges{Source: s.Source, Target: s.Target}.Degrees(s.Nodes)
 }
 
 func (s Structure) tableOf(edge int) int {

@@ -89,7 +89,7 @@ func costGraph(f Field) *dual.Graph {
 			costs[node*f.States+state] = -f.Allowed(node, state)
 		}
 	}
-	g := dual.NewGraph(dual.NewTables(f.States, f.Tables), costs, degrees[int32](f.Nodes, f.Source, f.Target, nil))
+	g := dual.NewGraph(dual.NewTables(f.States, f.Tables), costs, f.degrees())
 	for edge, rho := range f.Rho {
 		g.Join(f.Source[edge], f.Target[edge], int32(2*f.tableOf(edge)), rho)
 	}

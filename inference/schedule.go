@@ -23,7 +23,7 @@ type incidence struct {
 func newIncidence(s Structure) incidence {
 	count := 2 * len(s.Source)
 	in := incidence{make([]int32, s.Nodes+1), make([]end, count), make([]int32, count)}
-	for node, degree := range degrees[int32](s.Nodes, s.Source, s.Target, nil) {
+	for node, degree := range s.degrees() {
 		in.start[node+1] = in.start[node] + degree
 	}
 	next := slices.Clone(in.start)
