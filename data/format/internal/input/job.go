@@ -83,14 +83,17 @@ func (j *Job) OpenBytes(path string) (*bufio.Reader, error) {
 	if err != nil {
 		return nil, InFile(path, Damaged(err))
 	}
-	// A second core decompresses while the first parses.
+	// A second core decompresses while the first parses. Large pieces keep the two
+	// from waking each other all the time.
+	const piece = 512 << 10
 	reader, writer := io.Pipe()
 	j.open = append(j.open, reader)
 	go func() {
-		_, err := io.Copy(writer, &Meter{Context: j.Context, Reader: unpacked, compressed: raw})
-		writer.CloseWithError(err)
+		pieces := bufio.NewWriterSize(writer, piece)
+		_, err := pieces.ReadFrom(&Meter{Context: j.Context, Reader: unpacked, compressed: raw})
+		writer.CloseWithError(cmp.Or(pieces.Flush(), err))
 	}()
-	return bufio.NewReaderSize(reader, bufferSize), nil
+	return bufio.NewReaderSize(reader, piece), nil
 }
 
 // OpenText returns the content of a file as UTF-8.
