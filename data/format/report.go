@@ -50,21 +50,21 @@ type Role string
 
 // The roles.
 const (
-	RoleID         Role = "id"
-	RoleLabel      Role = "label"
-	RoleSplit      Role = "split"
-	RoleGraph      Role = "graph"
-	RoleNumber     Role = "number"
-	RoleCategory   Role = "category"
-	RoleCount      Role = "count"
-	RoleSource     Role = "source"
-	RoleTarget     Role = "target"
-	RoleEdgeType   Role = "edge type"
-	RoleEdgeWeight Role = "edge weight"
-	RoleDirection  Role = "direction"
-	RoleFeature    Role = "feature name"
-	RoleValue      Role = "feature value"
-	RoleIgnored    Role = "ignored"
+	RoleID         = Role(table.RoleID)         // "id"
+	RoleLabel      = Role(table.RoleLabel)      // "label"
+	RoleSplit      = Role(table.RoleSplit)      // "split"
+	RoleGraph      = Role(table.RoleGraph)      // "graph"
+	RoleNumber     = Role(table.RoleNumber)     // "number"
+	RoleCategory   = Role(table.RoleCategory)   // "category"
+	RoleCount      = Role(table.RoleCount)      // "count"
+	RoleSource     = Role(table.RoleSource)     // "source"
+	RoleTarget     = Role(table.RoleTarget)     // "target"
+	RoleEdgeType   = Role(table.RoleEdgeType)   // "edge type"
+	RoleEdgeWeight = Role(table.RoleEdgeWeight) // "edge weight"
+	RoleDirection  = Role(table.RoleDirection)  // "direction"
+	RoleFeature    = Role(table.RoleFeature)    // "feature name"
+	RoleValue      = Role(table.RoleValue)      // "feature value"
+	RoleIgnored    = Role(table.RoleIgnored)    // "ignored"
 )
 
 func newReport(set *table.Dataset, g *data.Graph, merges data.Merges) *Report {
