@@ -9,7 +9,7 @@ import (
 // Status says how far an iteration got.
 type Status struct {
 	Converged bool    `json:"converged"`
-	Residual  float64 `json:"residual"` // the largest change that an undamped update would make
+	Residual  float64 `json:"residual"` // the largest change that an update would make; see Settings.Damped
 	Sweeps    int     `json:"sweeps"`
 }
 
@@ -20,6 +20,17 @@ type run struct {
 	ctx   context.Context
 	pass  pass
 	scale float64 // of the residual
+}
+
+// mostUndamped is the undamped residual that Settings.Damped still requires. A hub
+// with more may be on its way to another class, however slowly.
+const mostUndamped = 0.05
+
+func (r *run) leastStep() float64 {
+	if !r.Damped {
+		return 1
+	}
+	return min(1, r.Tolerance/mostUndamped)
 }
 
 func newRun(ctx context.Context, p pass, scale float64, settings Settings) *run {
@@ -36,6 +47,7 @@ func (r *run) over() bool {
 // the residual falls by less than a tenth. If there is a function before, it is
 // called ahead of each sweep with that sweep's number, from 0.
 func (r *run) iterate(e engine, patience int, before func(sweep int)) {
+	e.begin(r.ctx, r.leastStep())
 	mark, idle := math.Inf(1), 0
 	for sweep := 0; !r.over() && idle < patience; sweep++ {
 		if before != nil {
@@ -60,6 +72,19 @@ const (
 	plainPatience    = 10
 	andersonPatience = 300
 )
+
+// iterateSingle goes on until the run is over, or double precision is needed.
+func (r *run) iterateSingle(s *single) {
+	const minority = 0.5
+	wanted := r.Tolerance
+	r.Tolerance = max(wanted, singleTolerance)
+	r.iterate(s, singlePatience, nil)
+	for r.Damped && !r.over() && s.shareAbove(r.Tolerance) < minority {
+		r.iterate(s, singlePatience, nil)
+	}
+	r.Tolerance = wanted
+	r.Converged = r.Converged && wanted >= singleTolerance
+}
 
 // fallBack tries ever slower and surer methods in double precision: the damped
 // update, Anderson's extrapolation, and the double loop.

@@ -11,6 +11,10 @@ import (
 type Gradient struct {
 	Node   []float64
 	Tables []float64
+
+	// Diagonal says that only the diagonals of Tables are wanted. If the tables are
+	// constant elsewhere, that takes time linear in the states.
+	Diagonal bool
 }
 
 // Differentiate writes to dst the gradient of a loss of the node marginals,
@@ -18,7 +22,7 @@ type Gradient struct {
 // this is the change in all marginals as the node potentials move along the
 // direction: one linearised run. Its residual is relative to the largest change
 // that the direction would cause without edges. dst.Node may be direction.
-// It panics unless the last Solve succeeded.
+// It panics unless the last Solve succeeded, with no cancellation since.
 func (s *Solver) Differentiate(ctx context.Context, dst Gradient, direction []float64, settings Settings) (Status, error) {
 	if err := errors.Join(settings.check(), s.checkSize(dst.Node), s.checkSize(direction)); err != nil {
 		return Status{}, err
@@ -26,7 +30,11 @@ func (s *Solver) Differentiate(ctx context.Context, dst Gradient, direction []fl
 	if len(dst.Tables) != len(s.field.Tables) {
 		return Status{}, fmt.Errorf("room for %d table entries, not %d", len(dst.Tables), len(s.field.Tables))
 	}
-	e := s.record()
+	e := s.record(ctx)
+	if err := ctx.Err(); err != nil {
+		s.solved = nil // a part of a sweep leaves no solution
+		return Status{}, err
+	}
 	if settings.Cold {
 		e.resetLinear()
 	}
@@ -43,7 +51,7 @@ func (s *Solver) Differentiate(ctx context.Context, dst Gradient, direction []fl
 	} else {
 		r.iterate(e, singlePatience, nil)
 	}
-	e.tableSums(dst.Tables, linearPass)
+	e.tableSums(dst.Tables, linearPass, dst.Diagonal)
 	e.changes(dst.Node)
 	if !finite(r.Residual + dot(dst.Tables, dst.Tables)) {
 		e.resetLinear()

@@ -114,6 +114,9 @@ func (d *double) visitBlocks(worker, task int) {
 		w.sum, w.spare = make([]float64, d.States), make([]float64, d.States)
 	}
 	for _, b := range share(d.colour, task, tasksPerColour) {
+		if d.cancelled() {
+			return
+		}
 		d.eachNode(b, func(seat int, ports portRange) {
 			if d.pass == linearPass {
 				d.updateLinear(w, seat, ports)
@@ -123,6 +126,8 @@ func (d *double) visitBlocks(worker, task int) {
 		})
 	}
 }
+
+func (d *double) residualWeight(seat int) float64 { return max(1/(1+d.tau[seat]), d.leastStep) }
 
 // logProduct sets dst = ln(K exp(logQ)), by a matrix product unless that
 // would underflow or overflow.
@@ -171,7 +176,7 @@ func (d *double) updateLinear(w *doubleWorker, seat int, ports portRange) {
 	mean := dot(marginal, w.sum)
 	for state, value := range w.sum {
 		move := value - mean - belief[state]
-		w.residual = max(w.residual, math.Abs(marginal[state]*move))
+		w.residual = max(w.residual, math.Abs(marginal[state]*move)*d.residualWeight(seat))
 		belief[state] += move / (1 + d.tau[seat])
 	}
 	for nth, port := range ports.all {
@@ -204,11 +209,14 @@ func (d *double) changes(dst []float64) {
 	}
 }
 
-func (d *double) tableSums(dst []float64, p pass) {
+func (d *double) tableSums(dst []float64, p pass, _ bool) {
 	law := make([]float64, d.States)
 	change := slices.Repeat([]float64{0.5}, d.States)
 	w := &d.workers[0]
 	for _, b := range d.blocks {
+		if d.cancelled() {
+			break
+		}
 		d.eachNode(b, func(seat int, ports portRange) {
 			for _, port := range ports.all {
 				if p == linearPass {

@@ -1,6 +1,10 @@
 package inference
 
-import "github.com/ballast-ml/ballast/inference/parallel"
+import (
+	"context"
+
+	"github.com/ballast-ml/ballast/inference/parallel"
+)
 
 // pass is a kind of sweep, which updates every node once.
 type pass int
@@ -19,6 +23,7 @@ const (
 
 // engine is belief propagation in one precision. Arrays are by node, then state.
 type engine interface {
+	begin(ctx context.Context, leastStep float64)
 	sweep(p pass) (residual float64)
 	marginals(dst []float64)
 	recorded(port int, logIncoming, logMessage []float64) // either may be nil
@@ -30,7 +35,8 @@ type engine interface {
 	// tableSums adds to each table the sum over its edges of rho mu_e, after a
 	// recordPass; or of rho dmu_e, during one more linearPass. Each end adds the
 	// half of dmu_e = mu_e (dlnq_ij + dlnq_ji) that it receives.
-	tableSums(dst []float64, p pass)
+	// It may leave out the entries off the diagonals, if those are all that is wanted.
+	tableSums(dst []float64, p pass, diagonals bool)
 }
 
 // sweeper shares a sweep among the workers, one colour at a time.
@@ -40,7 +46,15 @@ type sweeper struct {
 	visit  func(worker, task int) // bound once, so that sweeps allocate nothing
 	pass   pass
 	colour []block
+
+	ctx       context.Context // which can end a sweep midway
+	leastStep float64         // a node's residual is weighted by max(1 / (1 + tau), leastStep)
 }
+
+// begin sets the terms of the sweeps that follow.
+func (s *sweeper) begin(ctx context.Context, leastStep float64) { s.ctx, s.leastStep = ctx, leastStep }
+
+func (s *sweeper) cancelled() bool { return s.ctx.Err() != nil }
 
 func (s *sweeper) visitColours(p pass) {
 	s.pass = p

@@ -57,6 +57,13 @@ type view int32
 
 func (s Structure) viewFrom(e end) view { return view(2*s.tableOf(e.edge())) + view(e&1) }
 
+func (s Structure) nodeAt(e end) int32 {
+	if e&1 == 1 {
+		return s.Target[e.edge()]
+	}
+	return s.Source[e.edge()]
+}
+
 // index locates a pair of states in Potentials.Tables.
 func (v view) index(states, receiver, sender int) int {
 	if v&1 == 1 {

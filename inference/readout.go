@@ -1,6 +1,10 @@
 package inference
 
-import "gonum.org/v1/gonum/floats"
+import (
+	"context"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // LogPartition returns the objective's value at the last solution. Like the
 // methods below, it panics unless the last Solve succeeded.
@@ -9,7 +13,7 @@ import "gonum.org/v1/gonum/floats"
 // and Z_e = (mu_i / M_ji)' K (mu_j / M_ij). That is stationary in the messages,
 // so its error is of the order of the residual squared.
 func (s *Solver) LogPartition() float64 {
-	e := s.record()
+	e := s.record(context.Background())
 	l := s.layout
 	portOf := l.portOf()
 	totals := make([]float64, len(l.blocks))
@@ -48,13 +52,13 @@ func (s *Solver) LogPartition() float64 {
 // edges: the derivative of LogPartition with respect to the tables.
 func (s *Solver) TableCounts(dst []float64) {
 	clear(dst)
-	s.record().tableSums(dst, recordPass)
+	s.record(context.Background()).tableSums(dst, recordPass, false)
 }
 
 // EdgeMarginal returns the joint marginal of an edge, a row for each state of
 // its source.
 func (s *Solver) EdgeMarginal(edge int) []float64 {
-	e := s.record()
+	e := s.record(context.Background())
 	states := s.layout.States
 	ports := s.layout.portOf()[2*edge:]
 	fromTarget, fromSource := make([]float64, states), make([]float64, states)
@@ -76,7 +80,7 @@ func (s *Solver) Message(edge, node int) []float64 {
 		at++
 	}
 	message := make([]float64, s.layout.States)
-	s.record().recorded(int(s.layout.portOf()[at]), nil, message)
+	s.record(context.Background()).recorded(int(s.layout.portOf()[at]), nil, message)
 	floats.Scale(s.layout.Rho[edge], message)
 	return message
 }

@@ -18,8 +18,7 @@ type single struct {
 	marginal          []float32
 	incoming, message []float32 // by port, once recorded
 	step              []float32 // by seat: 1 / (1 + tau)
-	kernels           []float32 // by mix: K = exp(W - middle)
-	middle            []float64 // by table
+	tables            singleTables
 	residuals         []float32 // by block, in the last sweep; never empty
 	peak              float64   // the largest entry of any direction since resetLinear
 }
@@ -38,7 +37,6 @@ func newSingle(l *layout, team *parallel.Team) *single {
 		sweeper: sweeper{layout: l, team: team}, forward: newSingleState(l),
 		marginal:  allocate(len(l.nodeIn) * l.kernel.Stride),
 		step:      make([]float32, len(l.nodeIn)),
-		kernels:   allocate(len(l.mixes) * l.kernel.TableSize()),
 		residuals: make([]float32, max(1, len(l.blocks))),
 		workers:   make([]singleWorker, team.Workers()),
 	}
@@ -51,18 +49,8 @@ func newSingleState(l *layout) singleState {
 	return singleState{allocate(seats), allocate(seats), allocate(l.cells * l.kernel.Stride)}
 }
 
-// fitsSingle reports whether every table is within the kernel's range.
-func fitsSingle(tables []float64, states int) bool {
-	for table := range slices.Chunk(tables, states*states) {
-		if !(slices.Max(table)-slices.Min(table) <= kernel.MaxSpread) {
-			return false
-		}
-	}
-	return true
-}
-
 func (s *single) load(f Field) {
-	s.loadTables(f.Tables)
+	s.tables.load(s.layout, f.Tables)
 	factor := float32(damping(f.Tables, s.States))
 	stride := s.kernel.Stride
 	s.team.Ranges(len(s.nodeIn), nodesPerTask, func(from, to int) {
@@ -94,33 +82,6 @@ func loadPotential(dst []float32, f Field, node int) {
 	}
 }
 
-func (s *single) loadTables(tables []float64) {
-	states := s.States
-	s.middle = s.middle[:0]
-	powers := make([]float32, 0, len(tables))
-	for table := range slices.Chunk(tables, states*states) {
-		middle := (slices.Max(table) + slices.Min(table)) / 2
-		s.middle = append(s.middle, middle)
-		for _, value := range table {
-			powers = append(powers, float32(math.Exp(value-middle)))
-		}
-	}
-	for at, views := range s.mixes {
-		entry := s.kernels[at*s.kernel.TableSize():]
-		for lane, view := range views[:s.kernel.Lanes] {
-			for receiver := range s.kernel.Stride {
-				for sender := range states {
-					power := float32(1)
-					if receiver < states {
-						power = powers[view.index(states, receiver, sender)]
-					}
-					entry[s.kernel.Place(lane, receiver, sender)] = power
-				}
-			}
-		}
-	}
-}
-
 // reset starts from uniform messages and the potentials as beliefs. The
 // marginals are 0, so that the first sweep cannot appear to have converged.
 func (s *single) reset() {
@@ -131,6 +92,40 @@ func (s *single) reset() {
 		s.forward.cells[at] = 1
 	}
 	clear(s.marginal)
+}
+
+// centreHubs starts each heavily damped node at the mean of its neighbours'
+// potentials. From its own, a hub would first drag them all to its class, and
+// take half of the sweeps to let go.
+func (s *single) centreHubs() {
+	const heavy, floor = 0.25, -20 // a step; and the least potential that counts
+	stride := s.kernel.Stride
+	s.team.Run(len(s.blocks), func(_, task int) {
+		s.eachNode(s.blocks[task], func(seat int, ports portRange) {
+			belief := s.forward.belief[seat*stride:][:s.States]
+			if s.step[seat] > heavy || slices.Min(belief) == kernel.BeliefFloor {
+				return
+			}
+			weight := float32(1)
+			for _, port := range ports.all {
+				neighbour := int(s.seatOf[s.nodeAt(s.endIn[port].opposite())])
+				for state, value := range s.forward.potential[neighbour*stride:][:s.States] {
+					belief[state] += s.rho[port] * max(value, floor)
+				}
+				weight += s.rho[port]
+			}
+			for state := range belief {
+				belief[state] /= weight
+			}
+		})
+	})
+}
+
+// resume takes over another's beliefs and messages.
+func (s *single) resume(from *single) {
+	copy(s.forward.belief, from.forward.belief)
+	copy(s.forward.cells, from.forward.cells)
+	copy(s.marginal, from.marginal)
 }
 
 func (s *single) sweep(p pass) float64 {
@@ -156,11 +151,14 @@ func (s *single) shareAbove(limit float64) float64 {
 
 func (s *single) visitBlocks(worker, task int) {
 	w := &s.workers[worker]
-	run := s.kernel.Forward
+	run := s.tables.kernel.Forward
 	if s.pass == linearPass {
-		run = s.kernel.Linear
+		run = s.tables.kernel.Linear
 	}
 	for _, b := range share(s.colour, task, tasksPerColour) {
+		if s.cancelled() {
+			return
+		}
 		s.residuals[b.index] = run(s.kernelBlock(w, b, s.pass))
 	}
 }
@@ -170,10 +168,10 @@ func (s *single) kernelBlock(w *singleWorker, b block, p pass) *kernel.Block {
 	k, lanes, pack := &w.block, s.kernel.Lanes, s.kernel.Pack()
 	if k.Spare == nil {
 		slots := max(1, s.largest.slots) * pack
-		k.Shape = s.kernel.Shape
 		k.Sum, k.Spare = allocate(s.largest.groups*pack), allocate(pack)
 		k.Change, k.Scratch, w.incoming, w.message = allocate(slots), allocate(slots), allocate(slots), allocate(slots)
 	}
+	k.Shape, k.LeastStep = s.tables.kernel.Shape, float32(s.leastStep)
 	state := &s.forward
 	if p == linearPass {
 		state = &s.linear
@@ -181,7 +179,7 @@ func (s *single) kernelBlock(w *singleWorker, b block, p pass) *kernel.Block {
 	k.Degrees, k.Step = s.degrees[b.group:][:b.groups], s.step[b.group*lanes:]
 	k.Potential, k.Belief, k.Marginal = state.potential[b.group*pack:], state.belief[b.group*pack:], s.marginal[b.group*pack:]
 	k.Cell, k.Rho, k.Table = s.cell[b.slot*lanes:], s.rho[b.slot*lanes:], s.table[b.slot:][:b.slots]
-	k.Cells, k.Tables = state.cells, s.kernels
+	k.Cells, k.Tables = state.cells, s.tables.entries
 	k.Incoming, k.Message = w.incoming, w.message
 	if p != forwardPass {
 		k.Incoming, k.Message = s.incoming[b.slot*pack:], s.message[b.slot*pack:]
@@ -269,47 +267,9 @@ func (s *single) changes(dst []float64) {
 	}, s.marginal, s.linear.belief)
 }
 
-// tableSums gives each of a fixed number of tasks its own sums, and adds them
-// in order, so that the workers do not matter.
-func (s *single) tableSums(dst []float64, p pass) {
-	const budget = 1 << 22
-	tasks := max(1, min(tasksPerColour, budget/max(1, len(s.kernels)), len(s.blocks)/max(1, len(s.colours))))
-	sums := allocate(tasks * len(s.kernels))
-	for _, colour := range s.colours {
-		s.team.Run(min(len(colour), tasks), func(worker, task int) {
-			for _, b := range share(colour, task, tasks) {
-				k := s.kernelBlock(&s.workers[worker], b, p)
-				if p == linearPass {
-					s.kernel.Linear(k)
-				} else {
-					for at := range k.Change[:b.slots*k.Pack()] {
-						k.Change[at] = 0.5
-					}
-				}
-				k.Tables = sums[task*len(s.kernels):]
-				s.kernel.Outer(k)
-			}
-		})
-	}
-	for at, views := range s.mixes {
-		for lane, view := range views[:s.kernel.Lanes] {
-			for receiver := range s.States {
-				for sender := range s.States {
-					place := at*s.kernel.TableSize() + s.kernel.Place(lane, receiver, sender)
-					total := 0.0
-					for task := range tasks {
-						total += float64(sums[task*len(s.kernels)+place])
-					}
-					dst[view.index(s.States, receiver, sender)] += total * float64(s.kernels[place])
-				}
-			}
-		}
-	}
-}
-
 func (s *single) recorded(port int, logIncoming, logMessage []float64) {
 	at := port * s.kernel.Stride
-	middle := s.middle[s.tableOf(s.endIn[port].edge())]
+	middle := s.tables.middle[s.tableOf(s.endIn[port].edge())]
 	for state := range logIncoming {
 		logIncoming[state] = math.Log(float64(s.incoming[at+state]))
 	}

@@ -30,6 +30,12 @@ type Settings struct {
 	// Stragglers is the share of the graph that may stay above the tolerance. On a
 	// large graph most sweeps serve a few slow nodes, which a mean loss can ignore.
 	Stragglers float64
+
+	// Damped saves sweeps on graphs with hubs. The residual becomes the change that
+	// the damped update makes; undamped, a hub's is thousands of times its error.
+	// Hubs start at their neighbours' mean, and a minority of slow nodes is no
+	// reason for double precision.
+	Damped bool
 }
 
 func (s Settings) check() error {
@@ -97,6 +103,29 @@ func (s *Solver) Fork(team *parallel.Team) *Solver {
 	return &Solver{layout: s.layout, team: team}
 }
 
+// Resume makes the next Solve start from the last solution of another solver, of
+// which this must be a [Solver.Fork].
+func (s *Solver) Resume(from *Solver) {
+	if s.layout != from.layout {
+		panic("inference: the solvers have different structures")
+	}
+	s.solved, s.field, s.recorded = nil, from.field, false
+	switch from.solved {
+	case nil:
+	case from.single:
+		s.needSingle()
+		s.single.load(s.field)
+		s.single.resume(from.single)
+		s.solved = s.single
+	default:
+		s.needDouble()
+		s.double.load(s.field)
+		copy(s.double.forward.iterate, from.double.forward.iterate)
+		copy(s.double.marginal, from.double.marginal)
+		s.solved = s.double
+	}
+}
+
 // Solve writes the node marginals to dst, Nodes by States. The solver's other
 // methods describe this solution, as long as the potentials are left unchanged.
 func (s *Solver) Solve(ctx context.Context, dst []float64, potentials Potentials, settings Settings) (Status, error) {
@@ -128,26 +157,21 @@ func (s *Solver) Solve(ctx context.Context, dst []float64, potentials Potentials
 func (s *Solver) converge(r *run, previous engine) engine {
 	fast := fitsSingle(s.field.Tables, s.field.States)
 	if fast {
-		if s.single == nil {
-			s.single = newSingle(s.layout, s.team)
-			previous = nil
-		}
+		cold := previous == nil || s.single == nil
+		s.needSingle()
 		s.single.load(s.field)
-		if previous == nil {
+		if cold {
 			s.single.reset()
 		}
-		wanted := r.Tolerance
-		r.Tolerance = max(wanted, singleTolerance)
-		r.iterate(s.single, singlePatience, nil)
-		r.Tolerance = wanted
-		r.Converged = r.Converged && wanted >= singleTolerance
+		if cold && r.Damped {
+			s.single.centreHubs()
+		}
+		r.iterateSingle(s.single)
 		if r.over() {
 			return s.single
 		}
 	}
-	if s.double == nil {
-		s.double = newDouble(s.layout, s.team)
-	}
+	s.needDouble()
 	s.double.load(s.field)
 	switch {
 	case fast:
@@ -159,6 +183,18 @@ func (s *Solver) converge(r *run, previous engine) engine {
 	return s.double
 }
 
+func (s *Solver) needSingle() {
+	if s.single == nil {
+		s.single = newSingle(s.layout, s.team)
+	}
+}
+
+func (s *Solver) needDouble() {
+	if s.double == nil {
+		s.double = newDouble(s.layout, s.team)
+	}
+}
+
 func (s *Solver) checkSize(rows []float64) error {
 	if len(rows) != s.layout.Nodes*s.layout.States {
 		return fmt.Errorf("%d values, not %d nodes by %d states", len(rows), s.layout.Nodes, s.layout.States)
@@ -167,10 +203,11 @@ func (s *Solver) checkSize(rows []float64) error {
 }
 
 // record returns the engine of the last solution, with its messages kept.
-func (s *Solver) record() engine {
+func (s *Solver) record(ctx context.Context) engine {
 	if s.solved == nil {
 		panic("inference: the solver has no solution")
 	}
+	s.solved.begin(ctx, 1)
 	if !s.recorded {
 		s.solved.sweep(recordPass)
 		s.recorded = true

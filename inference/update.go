@@ -17,7 +17,8 @@ import (
 //
 // With rho = 1 and tau = 0 this is loopy belief propagation. A fixed point is a
 // stationary point of the objective of [Marginals], whatever tau is. The residual
-// is the most that an update with tau = 0 would change a marginal.
+// is the most that an update with tau = 0 would change a marginal; but see
+// Settings.Damped.
 //
 // Every vector is over the states, and q and M are kept as logarithms. Node i has
 // a seat in the arrays and a port for each edge. The edge's cell holds q_ji before
@@ -45,7 +46,7 @@ func (d *double) update(w *doubleWorker, seat int, ports portRange) {
 	undamped := w.spare
 	softmax(undamped, w.sum)
 	for state, value := range w.sum {
-		w.residual = max(w.residual, math.Abs(undamped[state]-marginal[state]))
+		w.residual = max(w.residual, math.Abs(undamped[state]-marginal[state])*d.residualWeight(seat))
 		// A b_i of -Inf, left by earlier potentials, would stay so for ever.
 		if !math.IsInf(previous[state], -1) {
 			value = (value + tau*previous[state]) / (1 + tau) // (3)
@@ -66,9 +67,10 @@ func (d *double) update(w *doubleWorker, seat int, ports portRange) {
 // where Delta is the largest [Coupling] of any table. With tau = 0 the update
 // diverges at moderate coupling. This tau has no proof; see run.fallBack.
 func damping(tables []float64, states int) float64 {
+	const mostPairs = 1 << 12 // of rows; beyond them, an upper bound on Delta will do
 	delta := 0.0
 	for table := range slices.Chunk(tables, states*states) {
-		delta = max(delta, Coupling(table, states))
+		delta = max(delta, boundCoupling(table, states, mostPairs))
 	}
 	t := math.Tanh(delta / 4)
 	return 0.6 * t * t

@@ -37,3 +37,12 @@ func linearWide(b *Block) float32
 
 //go:noescape
 func outerWide(b *Block)
+
+//go:noescape
+func forwardDiagonal(b *Block) float32
+
+//go:noescape
+func linearDiagonal(b *Block) float32
+
+//go:noescape
+func outerDiagonal(b *Block)

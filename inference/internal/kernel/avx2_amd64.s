@@ -13,13 +13,13 @@ TEXT ·forward2(SB), NOSPLIT, $8-12
 	VLDMXCSR 4(SP)
 
 	// M = K q
-	MOVQ  288(AX), CX
-	MOVQ  144(AX), DX
-	MOVQ  312(AX), BX
-	MOVQ  192(AX), SI
-	MOVQ  216(AX), DI
-	MOVQ  240(AX), R8
-	MOVQ  200(AX), R9
+	MOVQ  304(AX), CX
+	MOVQ  160(AX), DX
+	MOVQ  328(AX), BX
+	MOVQ  208(AX), SI
+	MOVQ  232(AX), DI
+	MOVQ  256(AX), R8
+	MOVQ  216(AX), R9
 	TESTQ R9, R9
 	JZ    loop1end
 
@@ -59,12 +59,12 @@ loop1:
 
 loop1end:
 	// sum = Potential + sum of rho ln M
-	MOVQ  72(AX), CX
-	MOVQ  336(AX), DX
-	MOVQ  240(AX), BX
-	MOVQ  168(AX), SI
-	MOVQ  24(AX), DI
-	MOVQ  32(AX), R8
+	MOVQ  88(AX), CX
+	MOVQ  352(AX), DX
+	MOVQ  256(AX), BX
+	MOVQ  184(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), R8
 	TESTQ R8, R8
 	JZ    loop2end
 
@@ -112,45 +112,48 @@ loop3end:
 
 loop2end:
 	// The residual, and the damped step
-	MOVQ    336(AX), CX
-	MOVQ    96(AX), DX
-	MOVQ    120(AX), BX
-	MOVQ    48(AX), SI
+	MOVQ    352(AX), CX
+	MOVQ    112(AX), DX
+	MOVQ    136(AX), BX
+	MOVQ    64(AX), SI
 	VMOVUPS constant8<>+0(SB), Y0
-	MOVQ    32(AX), DI
+	MOVQ    48(AX), DI
 	TESTQ   DI, DI
 	JZ      loop4end
 
 loop4:
 	VBROADCASTF128 (SI), Y1
 	VPERMILPS      constant0<>+0(SB), Y1, Y1
-	VMOVUPS        (CX), Y2
-	VPERMILPS      $0xb1, Y2, Y3
-	VMAXPS         Y3, Y2, Y2
+	VBROADCASTSS   32(AX), Y2
+	VMAXPS         Y1, Y2, Y2
 	VMOVUPS        (CX), Y3
-	VSUBPS         Y2, Y3, Y2
-	VMAXPS         constant10<>+0(SB), Y2, Y2
-	VMOVUPS        Y2, (CX)
-	VMOVUPS        constant11<>+0(SB), Y3
-	VFMADD231PS    constant12<>+0(SB), Y2, Y3
-	VSUBPS         constant11<>+0(SB), Y3, Y4
-	VFNMADD132PS   constant7<>+0(SB), Y2, Y4
-	VMOVUPS        constant13<>+0(SB), Y2
-	VFMADD213PS    constant14<>+0(SB), Y4, Y2
-	VFMADD213PS    constant15<>+0(SB), Y4, Y2
-	VFMADD213PS    constant16<>+0(SB), Y4, Y2
-	VFMADD213PS    constant17<>+0(SB), Y4, Y2
-	VFMADD213PS    constant2<>+0(SB), Y4, Y2
-	VFMADD213PS    constant2<>+0(SB), Y4, Y2
-	VPSLLD         $0x17, Y3, Y3
-	VPADDD         Y3, Y2, Y3
-	VMOVUPS        Y3, Y2
 	VPERMILPS      $0xb1, Y3, Y4
-	VADDPS         Y4, Y3, Y3
-	VMOVUPS        constant18<>+0(SB), Y4
-	VDIVPS         Y3, Y4, Y3
-	VMULPS         Y2, Y3, Y2
-	VSUBPS         (BX), Y2, Y2
+	VMAXPS         Y4, Y3, Y3
+	VMOVUPS        (CX), Y4
+	VSUBPS         Y3, Y4, Y3
+	VMAXPS         constant10<>+0(SB), Y3, Y3
+	VMOVUPS        Y3, (CX)
+	VMOVUPS        constant11<>+0(SB), Y4
+	VFMADD231PS    constant12<>+0(SB), Y3, Y4
+	VSUBPS         constant11<>+0(SB), Y4, Y5
+	VFNMADD132PS   constant7<>+0(SB), Y3, Y5
+	VMOVUPS        constant13<>+0(SB), Y3
+	VFMADD213PS    constant14<>+0(SB), Y5, Y3
+	VFMADD213PS    constant15<>+0(SB), Y5, Y3
+	VFMADD213PS    constant16<>+0(SB), Y5, Y3
+	VFMADD213PS    constant17<>+0(SB), Y5, Y3
+	VFMADD213PS    constant2<>+0(SB), Y5, Y3
+	VFMADD213PS    constant2<>+0(SB), Y5, Y3
+	VPSLLD         $0x17, Y4, Y4
+	VPADDD         Y4, Y3, Y4
+	VMOVUPS        Y4, Y3
+	VPERMILPS      $0xb1, Y4, Y5
+	VADDPS         Y5, Y4, Y4
+	VMOVUPS        constant18<>+0(SB), Y5
+	VDIVPS         Y4, Y5, Y4
+	VMULPS         Y3, Y4, Y3
+	VSUBPS         (BX), Y3, Y3
+	VMULPS         Y3, Y2, Y2
 	VANDPS         constant19<>+0(SB), Y2, Y2
 	VPMAXSD        Y2, Y0, Y0
 	VMOVUPS        (CX), Y2
@@ -175,9 +178,9 @@ loop4end:
 	VMOVSS     X0, ret+8(FP)
 
 	// Marginal = softmax(Belief)
-	MOVQ  96(AX), CX
-	MOVQ  120(AX), DX
-	MOVQ  32(AX), BX
+	MOVQ  112(AX), CX
+	MOVQ  136(AX), DX
+	MOVQ  48(AX), BX
 	TESTQ BX, BX
 	JZ    loop5end
 
@@ -216,12 +219,12 @@ loop5:
 
 loop5end:
 	// q = Marginal / M, scaled
-	MOVQ  288(AX), CX
-	MOVQ  144(AX), DX
-	MOVQ  120(AX), BX
-	MOVQ  240(AX), SI
-	MOVQ  24(AX), DI
-	MOVQ  32(AX), AX
+	MOVQ  304(AX), CX
+	MOVQ  160(AX), DX
+	MOVQ  136(AX), BX
+	MOVQ  256(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), AX
 	TESTQ AX, AX
 	JZ    loop6end
 
@@ -409,10 +412,10 @@ TEXT ·linear2(SB), NOSPLIT, $8-12
 	VLDMXCSR 4(SP)
 
 	// dlnM = K (q dlnq) / M
-	MOVQ  288(AX), CX
-	MOVQ  144(AX), DX
-	MOVQ  264(AX), BX
-	MOVQ  200(AX), SI
+	MOVQ  304(AX), CX
+	MOVQ  160(AX), DX
+	MOVQ  280(AX), BX
+	MOVQ  216(AX), SI
 	TESTQ SI, SI
 	JZ    loop8end
 
@@ -441,13 +444,13 @@ loop8:
 	JNZ         loop8
 
 loop8end:
-	MOVQ  312(AX), CX
-	MOVQ  192(AX), DX
-	MOVQ  264(AX), BX
-	MOVQ  216(AX), SI
-	MOVQ  240(AX), DI
-	MOVQ  360(AX), R8
-	MOVQ  200(AX), R9
+	MOVQ  328(AX), CX
+	MOVQ  208(AX), DX
+	MOVQ  280(AX), BX
+	MOVQ  232(AX), SI
+	MOVQ  256(AX), DI
+	MOVQ  376(AX), R8
+	MOVQ  216(AX), R9
 	TESTQ R9, R9
 	JZ    loop9end
 
@@ -473,12 +476,12 @@ loop9:
 
 loop9end:
 	// sum = Potential + sum of rho dlnM
-	MOVQ  72(AX), CX
-	MOVQ  336(AX), DX
-	MOVQ  360(AX), BX
-	MOVQ  168(AX), SI
-	MOVQ  24(AX), DI
-	MOVQ  32(AX), R8
+	MOVQ  88(AX), CX
+	MOVQ  352(AX), DX
+	MOVQ  376(AX), BX
+	MOVQ  184(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), R8
 	TESTQ R8, R8
 	JZ    loop10end
 
@@ -511,33 +514,36 @@ loop11end:
 
 loop10end:
 	// The residual, and the damped step
-	MOVQ    336(AX), CX
-	MOVQ    96(AX), DX
-	MOVQ    120(AX), BX
-	MOVQ    48(AX), SI
+	MOVQ    352(AX), CX
+	MOVQ    112(AX), DX
+	MOVQ    136(AX), BX
+	MOVQ    64(AX), SI
 	VMOVUPS constant8<>+0(SB), Y0
-	MOVQ    32(AX), DI
+	MOVQ    48(AX), DI
 	TESTQ   DI, DI
 	JZ      loop12end
 
 loop12:
 	VBROADCASTF128 (SI), Y1
 	VPERMILPS      constant0<>+0(SB), Y1, Y1
-	VMOVUPS        (BX), Y2
-	VMULPS         constant20<>+0(SB), Y2, Y2
-	VMULPS         (CX), Y2, Y2
-	VPERMILPS      $0xb1, Y2, Y3
-	VADDPS         Y3, Y2, Y2
-	VMOVUPS        (CX), Y3
-	VSUBPS         Y2, Y3, Y2
-	VSUBPS         (DX), Y2, Y2
+	VBROADCASTSS   32(AX), Y2
+	VMAXPS         Y1, Y2, Y2
 	VMOVUPS        (BX), Y3
 	VMULPS         constant20<>+0(SB), Y3, Y3
-	VMULPS         Y2, Y3, Y3
-	VANDPS         constant19<>+0(SB), Y3, Y3
-	VPMAXSD        Y3, Y0, Y0
-	VFMADD213PS    (DX), Y1, Y2
-	VMOVUPS        Y2, (DX)
+	VMULPS         (CX), Y3, Y3
+	VPERMILPS      $0xb1, Y3, Y4
+	VADDPS         Y4, Y3, Y3
+	VMOVUPS        (CX), Y4
+	VSUBPS         Y3, Y4, Y3
+	VSUBPS         (DX), Y3, Y3
+	VMOVUPS        (BX), Y4
+	VMULPS         constant20<>+0(SB), Y4, Y4
+	VMULPS         Y3, Y4, Y4
+	VMULPS         Y4, Y2, Y2
+	VANDPS         constant19<>+0(SB), Y2, Y2
+	VPMAXSD        Y2, Y0, Y0
+	VFMADD213PS    (DX), Y1, Y3
+	VMOVUPS        Y3, (DX)
 	ADDQ           $0x10, SI
 	ADDQ           $0x20, CX
 	ADDQ           $0x20, DX
@@ -556,12 +562,12 @@ loop12end:
 	VMOVSS     X0, ret+8(FP)
 
 	// dlnq = Belief - dlnM
-	MOVQ  288(AX), CX
-	MOVQ  144(AX), DX
-	MOVQ  96(AX), BX
-	MOVQ  360(AX), SI
-	MOVQ  24(AX), DI
-	MOVQ  32(AX), AX
+	MOVQ  304(AX), CX
+	MOVQ  160(AX), DX
+	MOVQ  112(AX), BX
+	MOVQ  376(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), AX
 	TESTQ AX, AX
 	JZ    loop13end
 
@@ -607,14 +613,14 @@ TEXT ·outer2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     120(AX), CX
-	MOVQ     240(AX), DX
-	MOVQ     168(AX), BX
-	MOVQ     216(AX), SI
-	MOVQ     264(AX), DI
-	MOVQ     360(AX), R8
-	MOVQ     24(AX), R9
-	MOVQ     32(AX), R10
+	MOVQ     136(AX), CX
+	MOVQ     256(AX), DX
+	MOVQ     184(AX), BX
+	MOVQ     232(AX), SI
+	MOVQ     280(AX), DI
+	MOVQ     376(AX), R8
+	MOVQ     40(AX), R9
+	MOVQ     48(AX), R10
 	TESTQ    R10, R10
 	JZ       loop15end
 
@@ -649,11 +655,11 @@ loop16end:
 	JNZ  loop15
 
 loop15end:
-	MOVQ  312(AX), CX
-	MOVQ  192(AX), DX
-	MOVQ  360(AX), BX
-	MOVQ  264(AX), SI
-	MOVQ  200(AX), AX
+	MOVQ  328(AX), CX
+	MOVQ  208(AX), DX
+	MOVQ  376(AX), BX
+	MOVQ  280(AX), SI
+	MOVQ  216(AX), AX
 	TESTQ AX, AX
 	JZ    loop17end
 
@@ -690,13 +696,13 @@ TEXT ·forward4(SB), NOSPLIT, $8-12
 	VLDMXCSR 4(SP)
 
 	// M = K q
-	MOVQ  288(AX), CX
-	MOVQ  144(AX), DX
-	MOVQ  312(AX), BX
-	MOVQ  192(AX), SI
-	MOVQ  216(AX), DI
-	MOVQ  240(AX), R8
-	MOVQ  200(AX), R9
+	MOVQ  304(AX), CX
+	MOVQ  160(AX), DX
+	MOVQ  328(AX), BX
+	MOVQ  208(AX), SI
+	MOVQ  232(AX), DI
+	MOVQ  256(AX), R8
+	MOVQ  216(AX), R9
 	TESTQ R9, R9
 	JZ    loop1end
 
@@ -731,12 +737,12 @@ loop1:
 
 loop1end:
 	// sum = Potential + sum of rho ln M
-	MOVQ  72(AX), CX
-	MOVQ  336(AX), DX
-	MOVQ  240(AX), BX
-	MOVQ  168(AX), SI
-	MOVQ  24(AX), DI
-	MOVQ  32(AX), R8
+	MOVQ  88(AX), CX
+	MOVQ  352(AX), DX
+	MOVQ  256(AX), BX
+	MOVQ  184(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), R8
 	TESTQ R8, R8
 	JZ    loop2end
 
@@ -784,49 +790,52 @@ loop3end:
 
 loop2end:
 	// The residual, and the damped step
-	MOVQ    336(AX), CX
-	MOVQ    96(AX), DX
-	MOVQ    120(AX), BX
-	MOVQ    48(AX), SI
+	MOVQ    352(AX), CX
+	MOVQ    112(AX), DX
+	MOVQ    136(AX), BX
+	MOVQ    64(AX), SI
 	VMOVUPS constant8<>+0(SB), Y0
-	MOVQ    32(AX), DI
+	MOVQ    48(AX), DI
 	TESTQ   DI, DI
 	JZ      loop4end
 
 loop4:
 	VBROADCASTSD (SI), Y1
 	VPERMILPS    constant22<>+0(SB), Y1, Y1
-	VMOVUPS      (CX), Y2
-	VPERMILPS    $0xb1, Y2, Y3
-	VMAXPS       Y3, Y2, Y2
-	VPERMILPS    $0x4e, Y2, Y3
-	VMAXPS       Y3, Y2, Y2
+	VBROADCASTSS 32(AX), Y2
+	VMAXPS       Y1, Y2, Y2
 	VMOVUPS      (CX), Y3
-	VSUBPS       Y2, Y3, Y2
-	VMAXPS       constant10<>+0(SB), Y2, Y2
-	VMOVUPS      Y2, (CX)
-	VMOVUPS      constant11<>+0(SB), Y3
-	VFMADD231PS  constant12<>+0(SB), Y2, Y3
-	VSUBPS       constant11<>+0(SB), Y3, Y4
-	VFNMADD132PS constant7<>+0(SB), Y2, Y4
-	VMOVUPS      constant13<>+0(SB), Y2
-	VFMADD213PS  constant14<>+0(SB), Y4, Y2
-	VFMADD213PS  constant15<>+0(SB), Y4, Y2
-	VFMADD213PS  constant16<>+0(SB), Y4, Y2
-	VFMADD213PS  constant17<>+0(SB), Y4, Y2
-	VFMADD213PS  constant2<>+0(SB), Y4, Y2
-	VFMADD213PS  constant2<>+0(SB), Y4, Y2
-	VPSLLD       $0x17, Y3, Y3
-	VPADDD       Y3, Y2, Y3
-	VMOVUPS      Y3, Y2
 	VPERMILPS    $0xb1, Y3, Y4
-	VADDPS       Y4, Y3, Y3
+	VMAXPS       Y4, Y3, Y3
 	VPERMILPS    $0x4e, Y3, Y4
-	VADDPS       Y4, Y3, Y3
-	VMOVUPS      constant18<>+0(SB), Y4
-	VDIVPS       Y3, Y4, Y3
-	VMULPS       Y2, Y3, Y2
-	VSUBPS       (BX), Y2, Y2
+	VMAXPS       Y4, Y3, Y3
+	VMOVUPS      (CX), Y4
+	VSUBPS       Y3, Y4, Y3
+	VMAXPS       constant10<>+0(SB), Y3, Y3
+	VMOVUPS      Y3, (CX)
+	VMOVUPS      constant11<>+0(SB), Y4
+	VFMADD231PS  constant12<>+0(SB), Y3, Y4
+	VSUBPS       constant11<>+0(SB), Y4, Y5
+	VFNMADD132PS constant7<>+0(SB), Y3, Y5
+	VMOVUPS      constant13<>+0(SB), Y3
+	VFMADD213PS  constant14<>+0(SB), Y5, Y3
+	VFMADD213PS  constant15<>+0(SB), Y5, Y3
+	VFMADD213PS  constant16<>+0(SB), Y5, Y3
+	VFMADD213PS  constant17<>+0(SB), Y5, Y3
+	VFMADD213PS  constant2<>+0(SB), Y5, Y3
+	VFMADD213PS  constant2<>+0(SB), Y5, Y3
+	VPSLLD       $0x17, Y4, Y4
+	VPADDD       Y4, Y3, Y4
+	VMOVUPS      Y4, Y3
+	VPERMILPS    $0xb1, Y4, Y5
+	VADDPS       Y5, Y4, Y4
+	VPERMILPS    $0x4e, Y4, Y5
+	VADDPS       Y5, Y4, Y4
+	VMOVUPS      constant18<>+0(SB), Y5
+	VDIVPS       Y4, Y5, Y4
+	VMULPS       Y3, Y4, Y3
+	VSUBPS       (BX), Y3, Y3
+	VMULPS       Y3, Y2, Y2
 	VANDPS       constant19<>+0(SB), Y2, Y2
 	VPMAXSD      Y2, Y0, Y0
 	VMOVUPS      (CX), Y2
@@ -851,9 +860,9 @@ loop4end:
 	VMOVSS     X0, ret+8(FP)
 
 	// Marginal = softmax(Belief)
-	MOVQ  96(AX), CX
-	MOVQ  120(AX), DX
-	MOVQ  32(AX), BX
+	MOVQ  112(AX), CX
+	MOVQ  136(AX), DX
+	MOVQ  48(AX), BX
 	TESTQ BX, BX
 	JZ    loop5end
 
@@ -896,12 +905,12 @@ loop5:
 
 loop5end:
 	// q = Marginal / M, scaled
-	MOVQ  288(AX), CX
-	MOVQ  144(AX), DX
-	MOVQ  120(AX), BX
-	MOVQ  240(AX), SI
-	MOVQ  24(AX), DI
-	MOVQ  32(AX), AX
+	MOVQ  304(AX), CX
+	MOVQ  160(AX), DX
+	MOVQ  136(AX), BX
+	MOVQ  256(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), AX
 	TESTQ AX, AX
 	JZ    loop6end
 
@@ -960,10 +969,10 @@ TEXT ·linear4(SB), NOSPLIT, $8-12
 	VLDMXCSR 4(SP)
 
 	// dlnM = K (q dlnq) / M
-	MOVQ  288(AX), CX
-	MOVQ  144(AX), DX
-	MOVQ  264(AX), BX
-	MOVQ  200(AX), SI
+	MOVQ  304(AX), CX
+	MOVQ  160(AX), DX
+	MOVQ  280(AX), BX
+	MOVQ  216(AX), SI
 	TESTQ SI, SI
 	JZ    loop8end
 
@@ -983,13 +992,13 @@ loop8:
 	JNZ         loop8
 
 loop8end:
-	MOVQ  312(AX), CX
-	MOVQ  192(AX), DX
-	MOVQ  264(AX), BX
-	MOVQ  216(AX), SI
-	MOVQ  240(AX), DI
-	MOVQ  360(AX), R8
-	MOVQ  200(AX), R9
+	MOVQ  328(AX), CX
+	MOVQ  208(AX), DX
+	MOVQ  280(AX), BX
+	MOVQ  232(AX), SI
+	MOVQ  256(AX), DI
+	MOVQ  376(AX), R8
+	MOVQ  216(AX), R9
 	TESTQ R9, R9
 	JZ    loop9end
 
@@ -1019,12 +1028,12 @@ loop9:
 
 loop9end:
 	// sum = Potential + sum of rho dlnM
-	MOVQ  72(AX), CX
-	MOVQ  336(AX), DX
-	MOVQ  360(AX), BX
-	MOVQ  168(AX), SI
-	MOVQ  24(AX), DI
-	MOVQ  32(AX), R8
+	MOVQ  88(AX), CX
+	MOVQ  352(AX), DX
+	MOVQ  376(AX), BX
+	MOVQ  184(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), R8
 	TESTQ R8, R8
 	JZ    loop10end
 
@@ -1057,35 +1066,38 @@ loop11end:
 
 loop10end:
 	// The residual, and the damped step
-	MOVQ    336(AX), CX
-	MOVQ    96(AX), DX
-	MOVQ    120(AX), BX
-	MOVQ    48(AX), SI
+	MOVQ    352(AX), CX
+	MOVQ    112(AX), DX
+	MOVQ    136(AX), BX
+	MOVQ    64(AX), SI
 	VMOVUPS constant8<>+0(SB), Y0
-	MOVQ    32(AX), DI
+	MOVQ    48(AX), DI
 	TESTQ   DI, DI
 	JZ      loop12end
 
 loop12:
 	VBROADCASTSD (SI), Y1
 	VPERMILPS    constant22<>+0(SB), Y1, Y1
-	VMOVUPS      (BX), Y2
-	VMULPS       constant20<>+0(SB), Y2, Y2
-	VMULPS       (CX), Y2, Y2
-	VPERMILPS    $0xb1, Y2, Y3
-	VADDPS       Y3, Y2, Y2
-	VPERMILPS    $0x4e, Y2, Y3
-	VADDPS       Y3, Y2, Y2
-	VMOVUPS      (CX), Y3
-	VSUBPS       Y2, Y3, Y2
-	VSUBPS       (DX), Y2, Y2
+	VBROADCASTSS 32(AX), Y2
+	VMAXPS       Y1, Y2, Y2
 	VMOVUPS      (BX), Y3
 	VMULPS       constant20<>+0(SB), Y3, Y3
-	VMULPS       Y2, Y3, Y3
-	VANDPS       constant19<>+0(SB), Y3, Y3
-	VPMAXSD      Y3, Y0, Y0
-	VFMADD213PS  (DX), Y1, Y2
-	VMOVUPS      Y2, (DX)
+	VMULPS       (CX), Y3, Y3
+	VPERMILPS    $0xb1, Y3, Y4
+	VADDPS       Y4, Y3, Y3
+	VPERMILPS    $0x4e, Y3, Y4
+	VADDPS       Y4, Y3, Y3
+	VMOVUPS      (CX), Y4
+	VSUBPS       Y3, Y4, Y3
+	VSUBPS       (DX), Y3, Y3
+	VMOVUPS      (BX), Y4
+	VMULPS       constant20<>+0(SB), Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VMULPS       Y4, Y2, Y2
+	VANDPS       constant19<>+0(SB), Y2, Y2
+	VPMAXSD      Y2, Y0, Y0
+	VFMADD213PS  (DX), Y1, Y3
+	VMOVUPS      Y3, (DX)
 	ADDQ         $0x08, SI
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
@@ -1104,12 +1116,12 @@ loop12end:
 	VMOVSS     X0, ret+8(FP)
 
 	// dlnq = Belief - dlnM
-	MOVQ  288(AX), CX
-	MOVQ  144(AX), DX
-	MOVQ  96(AX), BX
-	MOVQ  360(AX), SI
-	MOVQ  24(AX), DI
-	MOVQ  32(AX), AX
+	MOVQ  304(AX), CX
+	MOVQ  160(AX), DX
+	MOVQ  112(AX), BX
+	MOVQ  376(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), AX
 	TESTQ AX, AX
 	JZ    loop13end
 
@@ -1150,14 +1162,14 @@ TEXT ·outer4(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     120(AX), CX
-	MOVQ     240(AX), DX
-	MOVQ     168(AX), BX
-	MOVQ     216(AX), SI
-	MOVQ     264(AX), DI
-	MOVQ     360(AX), R8
-	MOVQ     24(AX), R9
-	MOVQ     32(AX), R10
+	MOVQ     136(AX), CX
+	MOVQ     256(AX), DX
+	MOVQ     184(AX), BX
+	MOVQ     232(AX), SI
+	MOVQ     280(AX), DI
+	MOVQ     376(AX), R8
+	MOVQ     40(AX), R9
+	MOVQ     48(AX), R10
 	TESTQ    R10, R10
 	JZ       loop15end
 
@@ -1192,11 +1204,11 @@ loop16end:
 	JNZ  loop15
 
 loop15end:
-	MOVQ  312(AX), CX
-	MOVQ  192(AX), DX
-	MOVQ  360(AX), BX
-	MOVQ  264(AX), SI
-	MOVQ  200(AX), AX
+	MOVQ  328(AX), CX
+	MOVQ  208(AX), DX
+	MOVQ  376(AX), BX
+	MOVQ  280(AX), SI
+	MOVQ  216(AX), AX
 	TESTQ AX, AX
 	JZ    loop17end
 
@@ -1241,13 +1253,13 @@ TEXT ·forward8(SB), NOSPLIT, $8-12
 	VLDMXCSR 4(SP)
 
 	// M = K q
-	MOVQ  288(AX), CX
-	MOVQ  144(AX), DX
-	MOVQ  312(AX), BX
-	MOVQ  192(AX), SI
-	MOVQ  216(AX), DI
-	MOVQ  240(AX), R8
-	MOVQ  200(AX), R9
+	MOVQ  304(AX), CX
+	MOVQ  160(AX), DX
+	MOVQ  328(AX), BX
+	MOVQ  208(AX), SI
+	MOVQ  232(AX), DI
+	MOVQ  256(AX), R8
+	MOVQ  216(AX), R9
 	TESTQ R9, R9
 	JZ    loop1end
 
@@ -1286,12 +1298,12 @@ loop1:
 
 loop1end:
 	// sum = Potential + sum of rho ln M
-	MOVQ  72(AX), CX
-	MOVQ  336(AX), DX
-	MOVQ  240(AX), BX
-	MOVQ  168(AX), SI
-	MOVQ  24(AX), DI
-	MOVQ  32(AX), R8
+	MOVQ  88(AX), CX
+	MOVQ  352(AX), DX
+	MOVQ  256(AX), BX
+	MOVQ  184(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), R8
 	TESTQ R8, R8
 	JZ    loop2end
 
@@ -1338,52 +1350,55 @@ loop3end:
 
 loop2end:
 	// The residual, and the damped step
-	MOVQ    336(AX), CX
-	MOVQ    96(AX), DX
-	MOVQ    120(AX), BX
-	MOVQ    48(AX), SI
+	MOVQ    352(AX), CX
+	MOVQ    112(AX), DX
+	MOVQ    136(AX), BX
+	MOVQ    64(AX), SI
 	VMOVUPS constant8<>+0(SB), Y0
-	MOVQ    32(AX), DI
+	MOVQ    48(AX), DI
 	TESTQ   DI, DI
 	JZ      loop4end
 
 loop4:
 	VBROADCASTSS (SI), Y1
-	VMOVUPS      (CX), Y2
-	VPERMILPS    $0xb1, Y2, Y3
-	VMAXPS       Y3, Y2, Y2
-	VPERMILPS    $0x4e, Y2, Y3
-	VMAXPS       Y3, Y2, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y3
-	VMAXPS       Y3, Y2, Y2
+	VBROADCASTSS 32(AX), Y2
+	VMAXPS       Y1, Y2, Y2
 	VMOVUPS      (CX), Y3
-	VSUBPS       Y2, Y3, Y2
-	VMAXPS       constant10<>+0(SB), Y2, Y2
-	VMOVUPS      Y2, (CX)
-	VMOVUPS      constant11<>+0(SB), Y3
-	VFMADD231PS  constant12<>+0(SB), Y2, Y3
-	VSUBPS       constant11<>+0(SB), Y3, Y4
-	VFNMADD132PS constant7<>+0(SB), Y2, Y4
-	VMOVUPS      constant13<>+0(SB), Y2
-	VFMADD213PS  constant14<>+0(SB), Y4, Y2
-	VFMADD213PS  constant15<>+0(SB), Y4, Y2
-	VFMADD213PS  constant16<>+0(SB), Y4, Y2
-	VFMADD213PS  constant17<>+0(SB), Y4, Y2
-	VFMADD213PS  constant2<>+0(SB), Y4, Y2
-	VFMADD213PS  constant2<>+0(SB), Y4, Y2
-	VPSLLD       $0x17, Y3, Y3
-	VPADDD       Y3, Y2, Y3
-	VMOVUPS      Y3, Y2
 	VPERMILPS    $0xb1, Y3, Y4
-	VADDPS       Y4, Y3, Y3
+	VMAXPS       Y4, Y3, Y3
 	VPERMILPS    $0x4e, Y3, Y4
-	VADDPS       Y4, Y3, Y3
+	VMAXPS       Y4, Y3, Y3
 	VPERM2F128   $0x01, Y3, Y3, Y4
-	VADDPS       Y4, Y3, Y3
-	VMOVUPS      constant18<>+0(SB), Y4
-	VDIVPS       Y3, Y4, Y3
-	VMULPS       Y2, Y3, Y2
-	VSUBPS       (BX), Y2, Y2
+	VMAXPS       Y4, Y3, Y3
+	VMOVUPS      (CX), Y4
+	VSUBPS       Y3, Y4, Y3
+	VMAXPS       constant10<>+0(SB), Y3, Y3
+	VMOVUPS      Y3, (CX)
+	VMOVUPS      constant11<>+0(SB), Y4
+	VFMADD231PS  constant12<>+0(SB), Y3, Y4
+	VSUBPS       constant11<>+0(SB), Y4, Y5
+	VFNMADD132PS constant7<>+0(SB), Y3, Y5
+	VMOVUPS      constant13<>+0(SB), Y3
+	VFMADD213PS  constant14<>+0(SB), Y5, Y3
+	VFMADD213PS  constant15<>+0(SB), Y5, Y3
+	VFMADD213PS  constant16<>+0(SB), Y5, Y3
+	VFMADD213PS  constant17<>+0(SB), Y5, Y3
+	VFMADD213PS  constant2<>+0(SB), Y5, Y3
+	VFMADD213PS  constant2<>+0(SB), Y5, Y3
+	VPSLLD       $0x17, Y4, Y4
+	VPADDD       Y4, Y3, Y4
+	VMOVUPS      Y4, Y3
+	VPERMILPS    $0xb1, Y4, Y5
+	VADDPS       Y5, Y4, Y4
+	VPERMILPS    $0x4e, Y4, Y5
+	VADDPS       Y5, Y4, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y5
+	VADDPS       Y5, Y4, Y4
+	VMOVUPS      constant18<>+0(SB), Y5
+	VDIVPS       Y4, Y5, Y4
+	VMULPS       Y3, Y4, Y3
+	VSUBPS       (BX), Y3, Y3
+	VMULPS       Y3, Y2, Y2
 	VANDPS       constant19<>+0(SB), Y2, Y2
 	VPMAXSD      Y2, Y0, Y0
 	VMOVUPS      (CX), Y2
@@ -1408,9 +1423,9 @@ loop4end:
 	VMOVSS     X0, ret+8(FP)
 
 	// Marginal = softmax(Belief)
-	MOVQ  96(AX), CX
-	MOVQ  120(AX), DX
-	MOVQ  32(AX), BX
+	MOVQ  112(AX), CX
+	MOVQ  136(AX), DX
+	MOVQ  48(AX), BX
 	TESTQ BX, BX
 	JZ    loop5end
 
@@ -1457,12 +1472,12 @@ loop5:
 
 loop5end:
 	// q = Marginal / M, scaled
-	MOVQ  288(AX), CX
-	MOVQ  144(AX), DX
-	MOVQ  120(AX), BX
-	MOVQ  240(AX), SI
-	MOVQ  24(AX), DI
-	MOVQ  32(AX), AX
+	MOVQ  304(AX), CX
+	MOVQ  160(AX), DX
+	MOVQ  136(AX), BX
+	MOVQ  256(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), AX
 	TESTQ AX, AX
 	JZ    loop6end
 
@@ -1515,10 +1530,10 @@ TEXT ·linear8(SB), NOSPLIT, $8-12
 	VLDMXCSR 4(SP)
 
 	// dlnM = K (q dlnq) / M
-	MOVQ  288(AX), CX
-	MOVQ  144(AX), DX
-	MOVQ  264(AX), BX
-	MOVQ  200(AX), SI
+	MOVQ  304(AX), CX
+	MOVQ  160(AX), DX
+	MOVQ  280(AX), BX
+	MOVQ  216(AX), SI
 	TESTQ SI, SI
 	JZ    loop8end
 
@@ -1534,13 +1549,13 @@ loop8:
 	JNZ        loop8
 
 loop8end:
-	MOVQ  312(AX), CX
-	MOVQ  192(AX), DX
-	MOVQ  264(AX), BX
-	MOVQ  216(AX), SI
-	MOVQ  240(AX), DI
-	MOVQ  360(AX), R8
-	MOVQ  200(AX), R9
+	MOVQ  328(AX), CX
+	MOVQ  208(AX), DX
+	MOVQ  280(AX), BX
+	MOVQ  232(AX), SI
+	MOVQ  256(AX), DI
+	MOVQ  376(AX), R8
+	MOVQ  216(AX), R9
 	TESTQ R9, R9
 	JZ    loop9end
 
@@ -1578,12 +1593,12 @@ loop9:
 
 loop9end:
 	// sum = Potential + sum of rho dlnM
-	MOVQ  72(AX), CX
-	MOVQ  336(AX), DX
-	MOVQ  360(AX), BX
-	MOVQ  168(AX), SI
-	MOVQ  24(AX), DI
-	MOVQ  32(AX), R8
+	MOVQ  88(AX), CX
+	MOVQ  352(AX), DX
+	MOVQ  376(AX), BX
+	MOVQ  184(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), R8
 	TESTQ R8, R8
 	JZ    loop10end
 
@@ -1615,36 +1630,39 @@ loop11end:
 
 loop10end:
 	// The residual, and the damped step
-	MOVQ    336(AX), CX
-	MOVQ    96(AX), DX
-	MOVQ    120(AX), BX
-	MOVQ    48(AX), SI
+	MOVQ    352(AX), CX
+	MOVQ    112(AX), DX
+	MOVQ    136(AX), BX
+	MOVQ    64(AX), SI
 	VMOVUPS constant8<>+0(SB), Y0
-	MOVQ    32(AX), DI
+	MOVQ    48(AX), DI
 	TESTQ   DI, DI
 	JZ      loop12end
 
 loop12:
 	VBROADCASTSS (SI), Y1
-	VMOVUPS      (BX), Y2
-	VMULPS       constant20<>+0(SB), Y2, Y2
-	VMULPS       (CX), Y2, Y2
-	VPERMILPS    $0xb1, Y2, Y3
-	VADDPS       Y3, Y2, Y2
-	VPERMILPS    $0x4e, Y2, Y3
-	VADDPS       Y3, Y2, Y2
-	VPERM2F128   $0x01, Y2, Y2, Y3
-	VADDPS       Y3, Y2, Y2
-	VMOVUPS      (CX), Y3
-	VSUBPS       Y2, Y3, Y2
-	VSUBPS       (DX), Y2, Y2
+	VBROADCASTSS 32(AX), Y2
+	VMAXPS       Y1, Y2, Y2
 	VMOVUPS      (BX), Y3
 	VMULPS       constant20<>+0(SB), Y3, Y3
-	VMULPS       Y2, Y3, Y3
-	VANDPS       constant19<>+0(SB), Y3, Y3
-	VPMAXSD      Y3, Y0, Y0
-	VFMADD213PS  (DX), Y1, Y2
-	VMOVUPS      Y2, (DX)
+	VMULPS       (CX), Y3, Y3
+	VPERMILPS    $0xb1, Y3, Y4
+	VADDPS       Y4, Y3, Y3
+	VPERMILPS    $0x4e, Y3, Y4
+	VADDPS       Y4, Y3, Y3
+	VPERM2F128   $0x01, Y3, Y3, Y4
+	VADDPS       Y4, Y3, Y3
+	VMOVUPS      (CX), Y4
+	VSUBPS       Y3, Y4, Y3
+	VSUBPS       (DX), Y3, Y3
+	VMOVUPS      (BX), Y4
+	VMULPS       constant20<>+0(SB), Y4, Y4
+	VMULPS       Y3, Y4, Y4
+	VMULPS       Y4, Y2, Y2
+	VANDPS       constant19<>+0(SB), Y2, Y2
+	VPMAXSD      Y2, Y0, Y0
+	VFMADD213PS  (DX), Y1, Y3
+	VMOVUPS      Y3, (DX)
 	ADDQ         $0x04, SI
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
@@ -1663,12 +1681,12 @@ loop12end:
 	VMOVSS     X0, ret+8(FP)
 
 	// dlnq = Belief - dlnM
-	MOVQ  288(AX), CX
-	MOVQ  144(AX), DX
-	MOVQ  96(AX), BX
-	MOVQ  360(AX), SI
-	MOVQ  24(AX), DI
-	MOVQ  32(AX), AX
+	MOVQ  304(AX), CX
+	MOVQ  160(AX), DX
+	MOVQ  112(AX), BX
+	MOVQ  376(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), AX
 	TESTQ AX, AX
 	JZ    loop13end
 
@@ -1707,14 +1725,14 @@ TEXT ·outer8(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     120(AX), CX
-	MOVQ     240(AX), DX
-	MOVQ     168(AX), BX
-	MOVQ     216(AX), SI
-	MOVQ     264(AX), DI
-	MOVQ     360(AX), R8
-	MOVQ     24(AX), R9
-	MOVQ     32(AX), R10
+	MOVQ     136(AX), CX
+	MOVQ     256(AX), DX
+	MOVQ     184(AX), BX
+	MOVQ     232(AX), SI
+	MOVQ     280(AX), DI
+	MOVQ     376(AX), R8
+	MOVQ     40(AX), R9
+	MOVQ     48(AX), R10
 	TESTQ    R10, R10
 	JZ       loop15end
 
@@ -1748,11 +1766,11 @@ loop16end:
 	JNZ  loop15
 
 loop15end:
-	MOVQ  312(AX), CX
-	MOVQ  192(AX), DX
-	MOVQ  360(AX), BX
-	MOVQ  264(AX), SI
-	MOVQ  200(AX), AX
+	MOVQ  328(AX), CX
+	MOVQ  208(AX), DX
+	MOVQ  376(AX), BX
+	MOVQ  280(AX), SI
+	MOVQ  216(AX), AX
 	TESTQ AX, AX
 	JZ    loop17end
 
@@ -1815,14 +1833,14 @@ TEXT ·forwardWide(SB), NOSPLIT, $8-12
 	VLDMXCSR 4(SP)
 
 	// M = K q
-	MOVQ  288(AX), DX
-	MOVQ  144(AX), BX
-	MOVQ  312(AX), SI
-	MOVQ  192(AX), DI
-	MOVQ  216(AX), R8
-	MOVQ  240(AX), R9
-	MOVQ  384(AX), R10
-	MOVQ  200(AX), R11
+	MOVQ  304(AX), DX
+	MOVQ  160(AX), BX
+	MOVQ  328(AX), SI
+	MOVQ  208(AX), DI
+	MOVQ  232(AX), R8
+	MOVQ  256(AX), R9
+	MOVQ  400(AX), R10
+	MOVQ  216(AX), R11
 	TESTQ R11, R11
 	JZ    loop1end
 
@@ -1880,13 +1898,13 @@ loop4:
 
 loop1end:
 	// sum = Potential + sum of rho ln M
-	MOVQ  72(AX), DX
-	MOVQ  336(AX), BX
-	MOVQ  240(AX), SI
-	MOVQ  168(AX), DI
-	MOVQ  384(AX), R8
-	MOVQ  24(AX), R9
-	MOVQ  32(AX), R10
+	MOVQ  88(AX), DX
+	MOVQ  352(AX), BX
+	MOVQ  256(AX), SI
+	MOVQ  184(AX), DI
+	MOVQ  400(AX), R8
+	MOVQ  40(AX), R9
+	MOVQ  48(AX), R10
 	TESTQ R10, R10
 	JZ    loop5end
 
@@ -1951,78 +1969,81 @@ loop9:
 
 loop5end:
 	// The residual, and the damped step
-	MOVQ    336(AX), DX
-	MOVQ    96(AX), BX
-	MOVQ    120(AX), SI
-	MOVQ    48(AX), DI
+	MOVQ    352(AX), DX
+	MOVQ    112(AX), BX
+	MOVQ    136(AX), SI
+	MOVQ    64(AX), DI
 	VMOVUPS constant8<>+0(SB), Y0
-	MOVQ    32(AX), R8
+	MOVQ    48(AX), R8
 	TESTQ   R8, R8
 	JZ      loop10end
 
 loop10:
 	VBROADCASTSS (DI), Y1
-	VMOVUPS      constant9<>+0(SB), Y2
+	VBROADCASTSS 32(AX), Y2
+	VMAXPS       Y1, Y2, Y2
+	VMOVUPS      constant9<>+0(SB), Y3
 	XORQ         R9, R9
 
 loop11:
-	VMOVUPS    (DX)(R9*1), Y3
-	VMAXPS     Y3, Y2, Y2
+	VMOVUPS    (DX)(R9*1), Y4
+	VMAXPS     Y4, Y3, Y3
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
 	JB         loop11
-	VPERMILPS  $0xb1, Y2, Y3
-	VMAXPS     Y3, Y2, Y2
-	VPERMILPS  $0x4e, Y2, Y3
-	VMAXPS     Y3, Y2, Y2
-	VPERM2F128 $0x01, Y2, Y2, Y3
-	VMAXPS     Y3, Y2, Y2
-	MOVQ       384(AX), R9
-	VMOVUPS    constant8<>+0(SB), Y3
+	VPERMILPS  $0xb1, Y3, Y4
+	VMAXPS     Y4, Y3, Y3
+	VPERMILPS  $0x4e, Y3, Y4
+	VMAXPS     Y4, Y3, Y3
+	VPERM2F128 $0x01, Y3, Y3, Y4
+	VMAXPS     Y4, Y3, Y3
+	MOVQ       400(AX), R9
+	VMOVUPS    constant8<>+0(SB), Y4
 	XORQ       R10, R10
 
 loop12:
-	VMOVUPS      (DX)(R10*1), Y4
-	VSUBPS       Y2, Y4, Y4
-	VMAXPS       constant10<>+0(SB), Y4, Y4
-	VMOVUPS      Y4, (DX)(R10*1)
-	VMOVUPS      constant11<>+0(SB), Y5
-	VFMADD231PS  constant12<>+0(SB), Y4, Y5
-	VSUBPS       constant11<>+0(SB), Y5, Y6
-	VFNMADD132PS constant7<>+0(SB), Y4, Y6
-	VMOVUPS      constant13<>+0(SB), Y4
-	VFMADD213PS  constant14<>+0(SB), Y6, Y4
-	VFMADD213PS  constant15<>+0(SB), Y6, Y4
-	VFMADD213PS  constant16<>+0(SB), Y6, Y4
-	VFMADD213PS  constant17<>+0(SB), Y6, Y4
-	VFMADD213PS  constant2<>+0(SB), Y6, Y4
-	VFMADD213PS  constant2<>+0(SB), Y6, Y4
-	VPSLLD       $0x17, Y5, Y5
-	VPADDD       Y5, Y4, Y4
-	VMOVUPS      Y4, (R9)(R10*1)
-	VADDPS       Y4, Y3, Y3
+	VMOVUPS      (DX)(R10*1), Y5
+	VSUBPS       Y3, Y5, Y5
+	VMAXPS       constant10<>+0(SB), Y5, Y5
+	VMOVUPS      Y5, (DX)(R10*1)
+	VMOVUPS      constant11<>+0(SB), Y6
+	VFMADD231PS  constant12<>+0(SB), Y5, Y6
+	VSUBPS       constant11<>+0(SB), Y6, Y7
+	VFNMADD132PS constant7<>+0(SB), Y5, Y7
+	VMOVUPS      constant13<>+0(SB), Y5
+	VFMADD213PS  constant14<>+0(SB), Y7, Y5
+	VFMADD213PS  constant15<>+0(SB), Y7, Y5
+	VFMADD213PS  constant16<>+0(SB), Y7, Y5
+	VFMADD213PS  constant17<>+0(SB), Y7, Y5
+	VFMADD213PS  constant2<>+0(SB), Y7, Y5
+	VFMADD213PS  constant2<>+0(SB), Y7, Y5
+	VPSLLD       $0x17, Y6, Y6
+	VPADDD       Y6, Y5, Y5
+	VMOVUPS      Y5, (R9)(R10*1)
+	VADDPS       Y5, Y4, Y4
 	ADDQ         $0x20, R10
 	CMPQ         R10, CX
 	JB           loop12
-	VPERMILPS    $0xb1, Y3, Y2
-	VADDPS       Y2, Y3, Y3
-	VPERMILPS    $0x4e, Y3, Y2
-	VADDPS       Y2, Y3, Y3
-	VPERM2F128   $0x01, Y3, Y3, Y2
-	VADDPS       Y2, Y3, Y3
-	VMOVUPS      constant18<>+0(SB), Y2
-	VDIVPS       Y3, Y2, Y2
+	VPERMILPS    $0xb1, Y4, Y3
+	VADDPS       Y3, Y4, Y4
+	VPERMILPS    $0x4e, Y4, Y3
+	VADDPS       Y3, Y4, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y3
+	VADDPS       Y3, Y4, Y4
+	VMOVUPS      constant18<>+0(SB), Y3
+	VDIVPS       Y4, Y3, Y3
 	XORQ         R10, R10
 
 loop13:
-	VMULPS      (R9)(R10*1), Y2, Y3
-	VSUBPS      (SI)(R10*1), Y3, Y3
-	VANDPS      constant19<>+0(SB), Y3, Y3
-	VPMAXSD     Y3, Y0, Y0
-	VMOVUPS     (DX)(R10*1), Y3
-	VSUBPS      (BX)(R10*1), Y3, Y3
-	VFMADD213PS (BX)(R10*1), Y1, Y3
-	VMOVUPS     Y3, (BX)(R10*1)
+	VMULPS      (R9)(R10*1), Y3, Y4
+	VSUBPS      (SI)(R10*1), Y4, Y4
+	VMULPS      Y4, Y2, Y4
+	VANDPS      constant19<>+0(SB), Y4, Y4
+	VPMAXSD     Y4, Y0, Y0
+	VMOVUPS     (DX)(R10*1), Y4
+	VSUBPS      (BX)(R10*1), Y4, Y4
+	VFMADD213PS (BX)(R10*1), Y1, Y4
+	VMOVUPS     Y4, (BX)(R10*1)
 	ADDQ        $0x20, R10
 	CMPQ        R10, CX
 	JB          loop13
@@ -2044,9 +2065,9 @@ loop10end:
 	VMOVSS     X0, ret+8(FP)
 
 	// Marginal = softmax(Belief)
-	MOVQ  96(AX), DX
-	MOVQ  120(AX), BX
-	MOVQ  32(AX), SI
+	MOVQ  112(AX), DX
+	MOVQ  136(AX), BX
+	MOVQ  48(AX), SI
 	TESTQ SI, SI
 	JZ    loop14end
 
@@ -2066,7 +2087,7 @@ loop15:
 	VMAXPS     Y1, Y0, Y0
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VMAXPS     Y1, Y0, Y0
-	MOVQ       384(AX), DI
+	MOVQ       400(AX), DI
 	VMOVUPS    constant8<>+0(SB), Y1
 	XORQ       R8, R8
 
@@ -2116,12 +2137,12 @@ loop17:
 
 loop14end:
 	// q = Marginal / M, scaled
-	MOVQ  288(AX), DX
-	MOVQ  144(AX), BX
-	MOVQ  120(AX), SI
-	MOVQ  240(AX), DI
-	MOVQ  24(AX), R8
-	MOVQ  32(AX), R9
+	MOVQ  304(AX), DX
+	MOVQ  160(AX), BX
+	MOVQ  136(AX), SI
+	MOVQ  256(AX), DI
+	MOVQ  40(AX), R8
+	MOVQ  48(AX), R9
 	TESTQ R9, R9
 	JZ    loop18end
 
@@ -2132,7 +2153,7 @@ loop18:
 	JZ    loop19end
 
 loop19:
-	MOVQ    384(AX), R11
+	MOVQ    400(AX), R11
 	VMOVUPS constant8<>+0(SB), Y0
 	XORQ    R12, R12
 
@@ -2192,10 +2213,10 @@ TEXT ·linearWide(SB), NOSPLIT, $8-12
 	VLDMXCSR 4(SP)
 
 	// dlnM = K (q dlnq) / M
-	MOVQ  288(AX), DX
-	MOVQ  144(AX), BX
-	MOVQ  264(AX), SI
-	MOVQ  200(AX), DI
+	MOVQ  304(AX), DX
+	MOVQ  160(AX), BX
+	MOVQ  280(AX), SI
+	MOVQ  216(AX), DI
 	TESTQ DI, DI
 	JZ    loop22end
 
@@ -2218,14 +2239,14 @@ loop23:
 	JNZ     loop22
 
 loop22end:
-	MOVQ  312(AX), DX
-	MOVQ  192(AX), BX
-	MOVQ  264(AX), SI
-	MOVQ  216(AX), DI
-	MOVQ  240(AX), R8
-	MOVQ  360(AX), R9
-	MOVQ  384(AX), R10
-	MOVQ  200(AX), R11
+	MOVQ  328(AX), DX
+	MOVQ  208(AX), BX
+	MOVQ  280(AX), SI
+	MOVQ  232(AX), DI
+	MOVQ  256(AX), R8
+	MOVQ  376(AX), R9
+	MOVQ  400(AX), R10
+	MOVQ  216(AX), R11
 	TESTQ R11, R11
 	JZ    loop24end
 
@@ -2282,13 +2303,13 @@ loop27:
 
 loop24end:
 	// sum = Potential + sum of rho dlnM
-	MOVQ  72(AX), DX
-	MOVQ  336(AX), BX
-	MOVQ  360(AX), SI
-	MOVQ  168(AX), DI
-	MOVQ  384(AX), R8
-	MOVQ  24(AX), R9
-	MOVQ  32(AX), R10
+	MOVQ  88(AX), DX
+	MOVQ  352(AX), BX
+	MOVQ  376(AX), SI
+	MOVQ  184(AX), DI
+	MOVQ  400(AX), R8
+	MOVQ  40(AX), R9
+	MOVQ  48(AX), R10
 	TESTQ R10, R10
 	JZ    loop28end
 
@@ -2338,47 +2359,50 @@ loop32:
 
 loop28end:
 	// The residual, and the damped step
-	MOVQ    336(AX), DX
-	MOVQ    96(AX), BX
-	MOVQ    120(AX), SI
-	MOVQ    48(AX), DI
+	MOVQ    352(AX), DX
+	MOVQ    112(AX), BX
+	MOVQ    136(AX), SI
+	MOVQ    64(AX), DI
 	VMOVUPS constant8<>+0(SB), Y0
-	MOVQ    32(AX), R8
+	MOVQ    48(AX), R8
 	TESTQ   R8, R8
 	JZ      loop33end
 
 loop33:
 	VBROADCASTSS (DI), Y1
-	VMOVUPS      constant8<>+0(SB), Y2
+	VBROADCASTSS 32(AX), Y2
+	VMAXPS       Y1, Y2, Y2
+	VMOVUPS      constant8<>+0(SB), Y3
 	XORQ         R9, R9
 
 loop34:
-	VMOVUPS    (SI)(R9*1), Y3
-	VMULPS     constant20<>+0(SB), Y3, Y3
-	VMULPS     (DX)(R9*1), Y3, Y3
-	VADDPS     Y3, Y2, Y2
+	VMOVUPS    (SI)(R9*1), Y4
+	VMULPS     constant20<>+0(SB), Y4, Y4
+	VMULPS     (DX)(R9*1), Y4, Y4
+	VADDPS     Y4, Y3, Y3
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
 	JB         loop34
-	VPERMILPS  $0xb1, Y2, Y3
-	VADDPS     Y3, Y2, Y2
-	VPERMILPS  $0x4e, Y2, Y3
-	VADDPS     Y3, Y2, Y2
-	VPERM2F128 $0x01, Y2, Y2, Y3
-	VADDPS     Y3, Y2, Y2
+	VPERMILPS  $0xb1, Y3, Y4
+	VADDPS     Y4, Y3, Y3
+	VPERMILPS  $0x4e, Y3, Y4
+	VADDPS     Y4, Y3, Y3
+	VPERM2F128 $0x01, Y3, Y3, Y4
+	VADDPS     Y4, Y3, Y3
 	XORQ       R9, R9
 
 loop35:
-	VMOVUPS     (DX)(R9*1), Y3
-	VSUBPS      Y2, Y3, Y3
-	VSUBPS      (BX)(R9*1), Y3, Y3
-	VMOVUPS     (SI)(R9*1), Y4
-	VMULPS      constant20<>+0(SB), Y4, Y4
-	VMULPS      Y3, Y4, Y4
-	VANDPS      constant19<>+0(SB), Y4, Y4
-	VPMAXSD     Y4, Y0, Y0
-	VFMADD213PS (BX)(R9*1), Y1, Y3
-	VMOVUPS     Y3, (BX)(R9*1)
+	VMOVUPS     (DX)(R9*1), Y4
+	VSUBPS      Y3, Y4, Y4
+	VSUBPS      (BX)(R9*1), Y4, Y4
+	VMOVUPS     (SI)(R9*1), Y5
+	VMULPS      constant20<>+0(SB), Y5, Y5
+	VMULPS      Y4, Y5, Y5
+	VMULPS      Y5, Y2, Y5
+	VANDPS      constant19<>+0(SB), Y5, Y5
+	VPMAXSD     Y5, Y0, Y0
+	VFMADD213PS (BX)(R9*1), Y1, Y4
+	VMOVUPS     Y4, (BX)(R9*1)
 	ADDQ        $0x20, R9
 	CMPQ        R9, CX
 	JB          loop35
@@ -2400,12 +2424,12 @@ loop33end:
 	VMOVSS     X0, ret+8(FP)
 
 	// dlnq = Belief - dlnM
-	MOVQ  288(AX), DX
-	MOVQ  144(AX), BX
-	MOVQ  96(AX), SI
-	MOVQ  360(AX), DI
-	MOVQ  24(AX), R8
-	MOVQ  32(AX), AX
+	MOVQ  304(AX), DX
+	MOVQ  160(AX), BX
+	MOVQ  112(AX), SI
+	MOVQ  376(AX), DI
+	MOVQ  40(AX), R8
+	MOVQ  48(AX), AX
 	TESTQ AX, AX
 	JZ    loop36end
 
@@ -2453,14 +2477,14 @@ TEXT ·outerWide(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, DX
 	MOVL     DX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     120(AX), DX
-	MOVQ     240(AX), BX
-	MOVQ     168(AX), SI
-	MOVQ     216(AX), DI
-	MOVQ     264(AX), R8
-	MOVQ     360(AX), R9
-	MOVQ     24(AX), R10
-	MOVQ     32(AX), R11
+	MOVQ     136(AX), DX
+	MOVQ     256(AX), BX
+	MOVQ     184(AX), SI
+	MOVQ     232(AX), DI
+	MOVQ     280(AX), R8
+	MOVQ     376(AX), R9
+	MOVQ     40(AX), R10
+	MOVQ     48(AX), R11
 	TESTQ    R11, R11
 	JZ       loop39end
 
@@ -2500,11 +2524,11 @@ loop40end:
 	JNZ  loop39
 
 loop39end:
-	MOVQ  312(AX), DX
-	MOVQ  192(AX), BX
-	MOVQ  360(AX), SI
-	MOVQ  264(AX), DI
-	MOVQ  200(AX), R8
+	MOVQ  328(AX), DX
+	MOVQ  208(AX), BX
+	MOVQ  376(AX), SI
+	MOVQ  280(AX), DI
+	MOVQ  216(AX), R8
 	TESTQ R8, R8
 	JZ    loop42end
 
@@ -2538,6 +2562,735 @@ loop43end:
 	ADDQ CX, DI
 	DECQ R8
 	JNZ  loop42
+
+loop42end:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func forwardDiagonal(b *Block) float32
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·forwardDiagonal(SB), NOSPLIT, $8-12
+	MOVQ     b+0(FP), AX
+	MOVQ     8(AX), CX
+	SHLQ     $0x02, CX
+	VSTMXCSR (SP)
+	MOVL     (SP), DX
+	ORL      $0x00008040, DX
+	MOVL     DX, 4(SP)
+	VLDMXCSR 4(SP)
+
+	// M = K q
+	MOVQ  304(AX), DX
+	MOVQ  160(AX), BX
+	MOVQ  328(AX), SI
+	MOVQ  208(AX), DI
+	MOVQ  232(AX), R8
+	MOVQ  256(AX), R9
+	MOVQ  400(AX), R10
+	MOVQ  216(AX), R11
+	TESTQ R11, R11
+	JZ    loop1end
+
+loop1:
+	MOVL       176(BX), R12
+	PREFETCHT0 (DX)(R12*4)
+	MOVL       (BX), R12
+	LEAQ       (DX)(R12*4), R12
+	XORQ       R13, R13
+
+loop2:
+	VMOVUPS (R12)(R13*1), Y0
+	VMOVUPS Y0, (R8)(R13*1)
+	VMOVUPS Y0, (R10)(R13*1)
+	ADDQ    $0x20, R13
+	CMPQ    R13, CX
+	JB      loop2
+	MOVL    (DI), R12
+	ADDQ    $0x04, DI
+	LEAQ    (SI)(R12*4), R12
+	VMOVUPS constant8<>+0(SB), Y0
+	XORQ    R13, R13
+
+loop3:
+	VMOVUPS    (R10)(R13*1), Y1
+	VMULPS     (R12)(R13*1), Y1, Y1
+	VADDPS     Y1, Y0, Y0
+	ADDQ       $0x20, R13
+	CMPQ       R13, CX
+	JB         loop3
+	VPERMILPS  $0xb1, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	ADDQ       CX, R12
+	XORQ       R13, R13
+
+loop4:
+	VMOVUPS     (R10)(R13*1), Y1
+	VFMADD132PS (R12)(R13*1), Y0, Y1
+	VMOVUPS     Y1, (R9)(R13*1)
+	ADDQ        $0x20, R13
+	CMPQ        R13, CX
+	JB          loop4
+	ADDQ        $0x04, BX
+	ADDQ        CX, R8
+	ADDQ        CX, R9
+	DECQ        R11
+	JNZ         loop1
+
+loop1end:
+	// sum = Potential + sum of rho ln M
+	MOVQ  88(AX), DX
+	MOVQ  352(AX), BX
+	MOVQ  256(AX), SI
+	MOVQ  184(AX), DI
+	MOVQ  400(AX), R8
+	MOVQ  40(AX), R9
+	MOVQ  48(AX), R10
+	TESTQ R10, R10
+	JZ    loop5end
+
+loop5:
+	MOVL (R9), R11
+	ADDQ $0x04, R9
+	XORQ R12, R12
+
+loop6:
+	VMOVUPS (DX)(R12*1), Y0
+	VMOVUPS Y0, (R8)(R12*1)
+	ADDQ    $0x20, R12
+	CMPQ    R12, CX
+	JB      loop6
+	TESTQ   R11, R11
+	JZ      loop7end
+
+loop7:
+	VBROADCASTSS (DI), Y0
+	XORQ         R12, R12
+
+loop8:
+	VMOVUPS     (SI)(R12*1), Y1
+	VPSUBD      constant1<>+0(SB), Y1, Y2
+	VPSRAD      $0x17, Y2, Y2
+	VPSLLD      $0x17, Y2, Y3
+	VPSUBD      Y3, Y1, Y1
+	VSUBPS      constant2<>+0(SB), Y1, Y3
+	VADDPS      constant2<>+0(SB), Y1, Y1
+	VDIVPS      Y1, Y3, Y1
+	VMULPS      Y1, Y1, Y3
+	VMOVUPS     constant3<>+0(SB), Y4
+	VFMADD213PS constant4<>+0(SB), Y3, Y4
+	VFMADD213PS constant5<>+0(SB), Y3, Y4
+	VFMADD213PS constant6<>+0(SB), Y3, Y4
+	VMULPS      Y4, Y1, Y1
+	VCVTDQ2PS   Y2, Y2
+	VFMADD231PS constant7<>+0(SB), Y2, Y1
+	VFMADD213PS (R8)(R12*1), Y0, Y1
+	VMOVUPS     Y1, (R8)(R12*1)
+	ADDQ        $0x20, R12
+	CMPQ        R12, CX
+	JB          loop8
+	ADDQ        $0x04, DI
+	ADDQ        CX, SI
+	DECQ        R11
+	JNZ         loop7
+
+loop7end:
+	XORQ R11, R11
+
+loop9:
+	VMOVUPS (R8)(R11*1), Y0
+	VMOVUPS Y0, (BX)(R11*1)
+	ADDQ    $0x20, R11
+	CMPQ    R11, CX
+	JB      loop9
+	ADDQ    CX, DX
+	ADDQ    CX, BX
+	DECQ    R10
+	JNZ     loop5
+
+loop5end:
+	// The residual, and the damped step
+	MOVQ    352(AX), DX
+	MOVQ    112(AX), BX
+	MOVQ    136(AX), SI
+	MOVQ    64(AX), DI
+	VMOVUPS constant8<>+0(SB), Y0
+	MOVQ    48(AX), R8
+	TESTQ   R8, R8
+	JZ      loop10end
+
+loop10:
+	VBROADCASTSS (DI), Y1
+	VBROADCASTSS 32(AX), Y2
+	VMAXPS       Y1, Y2, Y2
+	VMOVUPS      constant9<>+0(SB), Y3
+	XORQ         R9, R9
+
+loop11:
+	VMOVUPS    (DX)(R9*1), Y4
+	VMAXPS     Y4, Y3, Y3
+	ADDQ       $0x20, R9
+	CMPQ       R9, CX
+	JB         loop11
+	VPERMILPS  $0xb1, Y3, Y4
+	VMAXPS     Y4, Y3, Y3
+	VPERMILPS  $0x4e, Y3, Y4
+	VMAXPS     Y4, Y3, Y3
+	VPERM2F128 $0x01, Y3, Y3, Y4
+	VMAXPS     Y4, Y3, Y3
+	MOVQ       400(AX), R9
+	VMOVUPS    constant8<>+0(SB), Y4
+	XORQ       R10, R10
+
+loop12:
+	VMOVUPS      (DX)(R10*1), Y5
+	VSUBPS       Y3, Y5, Y5
+	VMAXPS       constant10<>+0(SB), Y5, Y5
+	VMOVUPS      Y5, (DX)(R10*1)
+	VMOVUPS      constant11<>+0(SB), Y6
+	VFMADD231PS  constant12<>+0(SB), Y5, Y6
+	VSUBPS       constant11<>+0(SB), Y6, Y7
+	VFNMADD132PS constant7<>+0(SB), Y5, Y7
+	VMOVUPS      constant13<>+0(SB), Y5
+	VFMADD213PS  constant14<>+0(SB), Y7, Y5
+	VFMADD213PS  constant15<>+0(SB), Y7, Y5
+	VFMADD213PS  constant16<>+0(SB), Y7, Y5
+	VFMADD213PS  constant17<>+0(SB), Y7, Y5
+	VFMADD213PS  constant2<>+0(SB), Y7, Y5
+	VFMADD213PS  constant2<>+0(SB), Y7, Y5
+	VPSLLD       $0x17, Y6, Y6
+	VPADDD       Y6, Y5, Y5
+	VMOVUPS      Y5, (R9)(R10*1)
+	VADDPS       Y5, Y4, Y4
+	ADDQ         $0x20, R10
+	CMPQ         R10, CX
+	JB           loop12
+	VPERMILPS    $0xb1, Y4, Y3
+	VADDPS       Y3, Y4, Y4
+	VPERMILPS    $0x4e, Y4, Y3
+	VADDPS       Y3, Y4, Y4
+	VPERM2F128   $0x01, Y4, Y4, Y3
+	VADDPS       Y3, Y4, Y4
+	VMOVUPS      constant18<>+0(SB), Y3
+	VDIVPS       Y4, Y3, Y3
+	XORQ         R10, R10
+
+loop13:
+	VMULPS      (R9)(R10*1), Y3, Y4
+	VSUBPS      (SI)(R10*1), Y4, Y4
+	VMULPS      Y4, Y2, Y4
+	VANDPS      constant19<>+0(SB), Y4, Y4
+	VPMAXSD     Y4, Y0, Y0
+	VMOVUPS     (DX)(R10*1), Y4
+	VSUBPS      (BX)(R10*1), Y4, Y4
+	VFMADD213PS (BX)(R10*1), Y1, Y4
+	VMOVUPS     Y4, (BX)(R10*1)
+	ADDQ        $0x20, R10
+	CMPQ        R10, CX
+	JB          loop13
+	ADDQ        $0x04, DI
+	ADDQ        CX, DX
+	ADDQ        CX, BX
+	ADDQ        CX, SI
+	DECQ        R8
+	JNZ         loop10
+
+loop10end:
+	VPERMILPS  $0xb1, Y0, Y1
+	VPMAXSD    Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VPMAXSD    Y1, Y0, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VPMAXSD    Y1, Y0, Y0
+	VMULPS     constant20<>+0(SB), Y0, Y0
+	VMOVSS     X0, ret+8(FP)
+
+	// Marginal = softmax(Belief)
+	MOVQ  112(AX), DX
+	MOVQ  136(AX), BX
+	MOVQ  48(AX), SI
+	TESTQ SI, SI
+	JZ    loop14end
+
+loop14:
+	VMOVUPS constant9<>+0(SB), Y0
+	XORQ    DI, DI
+
+loop15:
+	VMOVUPS    (DX)(DI*1), Y1
+	VMAXPS     Y1, Y0, Y0
+	ADDQ       $0x20, DI
+	CMPQ       DI, CX
+	JB         loop15
+	VPERMILPS  $0xb1, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	MOVQ       400(AX), DI
+	VMOVUPS    constant8<>+0(SB), Y1
+	XORQ       R8, R8
+
+loop16:
+	VMOVUPS      (DX)(R8*1), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMAXPS       constant10<>+0(SB), Y2, Y2
+	VMOVUPS      Y2, (DX)(R8*1)
+	VMOVUPS      constant11<>+0(SB), Y3
+	VFMADD231PS  constant12<>+0(SB), Y2, Y3
+	VSUBPS       constant11<>+0(SB), Y3, Y4
+	VFNMADD132PS constant7<>+0(SB), Y2, Y4
+	VMOVUPS      constant13<>+0(SB), Y2
+	VFMADD213PS  constant14<>+0(SB), Y4, Y2
+	VFMADD213PS  constant15<>+0(SB), Y4, Y2
+	VFMADD213PS  constant16<>+0(SB), Y4, Y2
+	VFMADD213PS  constant17<>+0(SB), Y4, Y2
+	VFMADD213PS  constant2<>+0(SB), Y4, Y2
+	VFMADD213PS  constant2<>+0(SB), Y4, Y2
+	VPSLLD       $0x17, Y3, Y3
+	VPADDD       Y3, Y2, Y2
+	VMOVUPS      Y2, (DI)(R8*1)
+	VADDPS       Y2, Y1, Y1
+	ADDQ         $0x20, R8
+	CMPQ         R8, CX
+	JB           loop16
+	VPERMILPS    $0xb1, Y1, Y0
+	VADDPS       Y0, Y1, Y1
+	VPERMILPS    $0x4e, Y1, Y0
+	VADDPS       Y0, Y1, Y1
+	VPERM2F128   $0x01, Y1, Y1, Y0
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      constant18<>+0(SB), Y0
+	VDIVPS       Y1, Y0, Y0
+	XORQ         R8, R8
+
+loop17:
+	VMULPS  (DI)(R8*1), Y0, Y1
+	VMOVUPS Y1, (BX)(R8*1)
+	ADDQ    $0x20, R8
+	CMPQ    R8, CX
+	JB      loop17
+	ADDQ    CX, DX
+	ADDQ    CX, BX
+	DECQ    SI
+	JNZ     loop14
+
+loop14end:
+	// q = Marginal / M, scaled
+	MOVQ  304(AX), DX
+	MOVQ  160(AX), BX
+	MOVQ  136(AX), SI
+	MOVQ  256(AX), DI
+	MOVQ  40(AX), R8
+	MOVQ  48(AX), R9
+	TESTQ R9, R9
+	JZ    loop18end
+
+loop18:
+	MOVL  (R8), R10
+	ADDQ  $0x04, R8
+	TESTQ R10, R10
+	JZ    loop19end
+
+loop19:
+	MOVQ    400(AX), R11
+	VMOVUPS constant8<>+0(SB), Y0
+	XORQ    R12, R12
+
+loop20:
+	VMOVUPS    (SI)(R12*1), Y1
+	VDIVPS     (DI)(R12*1), Y1, Y1
+	VMOVUPS    Y1, (R11)(R12*1)
+	VPMAXSD    Y1, Y0, Y0
+	ADDQ       $0x20, R12
+	CMPQ       R12, CX
+	JB         loop20
+	VPERMILPS  $0xb1, Y0, Y1
+	VPMAXSD    Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VPMAXSD    Y1, Y0, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VPMAXSD    Y1, Y0, Y0
+	VMOVUPS    constant2<>+0(SB), Y1
+	VANDPS     constant21<>+0(SB), Y0, Y0
+	VPSUBD     Y0, Y1, Y0
+	MOVL       (BX), R12
+	LEAQ       (DX)(R12*4), R12
+	XORQ       R13, R13
+
+loop21:
+	VPADDD  (R11)(R13*1), Y0, Y1
+	VPMAXSD constant20<>+0(SB), Y1, Y1
+	VMOVUPS Y1, (R12)(R13*1)
+	ADDQ    $0x20, R13
+	CMPQ    R13, CX
+	JB      loop21
+	ADDQ    $0x04, BX
+	ADDQ    CX, DI
+	DECQ    R10
+	JNZ     loop19
+
+loop19end:
+	ADDQ CX, SI
+	DECQ R9
+	JNZ  loop18
+
+loop18end:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func linearDiagonal(b *Block) float32
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·linearDiagonal(SB), NOSPLIT, $8-12
+	MOVQ     b+0(FP), AX
+	MOVQ     8(AX), CX
+	SHLQ     $0x02, CX
+	VSTMXCSR (SP)
+	MOVL     (SP), DX
+	ORL      $0x00008040, DX
+	MOVL     DX, 4(SP)
+	VLDMXCSR 4(SP)
+
+	// dlnM = K (q dlnq) / M
+	MOVQ  304(AX), DX
+	MOVQ  160(AX), BX
+	MOVQ  280(AX), SI
+	MOVQ  216(AX), DI
+	TESTQ DI, DI
+	JZ    loop22end
+
+loop22:
+	MOVL       176(BX), R8
+	PREFETCHT0 (DX)(R8*4)
+	MOVL       (BX), R8
+	LEAQ       (DX)(R8*4), R8
+	XORQ       R9, R9
+
+loop23:
+	VMOVUPS (R8)(R9*1), Y0
+	VMOVUPS Y0, (SI)(R9*1)
+	ADDQ    $0x20, R9
+	CMPQ    R9, CX
+	JB      loop23
+	ADDQ    $0x04, BX
+	ADDQ    CX, SI
+	DECQ    DI
+	JNZ     loop22
+
+loop22end:
+	MOVQ  328(AX), DX
+	MOVQ  208(AX), BX
+	MOVQ  280(AX), SI
+	MOVQ  232(AX), DI
+	MOVQ  256(AX), R8
+	MOVQ  376(AX), R9
+	MOVQ  400(AX), R10
+	MOVQ  216(AX), R11
+	TESTQ R11, R11
+	JZ    loop24end
+
+loop24:
+	XORQ R12, R12
+
+loop25:
+	VMOVUPS (SI)(R12*1), Y0
+	VMULPS  (DI)(R12*1), Y0, Y0
+	VMOVUPS Y0, (R10)(R12*1)
+	ADDQ    $0x20, R12
+	CMPQ    R12, CX
+	JB      loop25
+	MOVL    (BX), R12
+	ADDQ    $0x04, BX
+	LEAQ    (DX)(R12*4), R12
+	VMOVUPS constant8<>+0(SB), Y0
+	XORQ    R13, R13
+
+loop26:
+	VMOVUPS    (R10)(R13*1), Y1
+	VMULPS     (R12)(R13*1), Y1, Y1
+	VADDPS     Y1, Y0, Y0
+	ADDQ       $0x20, R13
+	CMPQ       R13, CX
+	JB         loop26
+	VPERMILPS  $0xb1, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	ADDQ       CX, R12
+	XORQ       R13, R13
+
+loop27:
+	VMOVUPS     (R10)(R13*1), Y1
+	VFMADD132PS (R12)(R13*1), Y0, Y1
+	VDIVPS      (R8)(R13*1), Y1, Y1
+	VMOVUPS     Y1, (R9)(R13*1)
+	ADDQ        $0x20, R13
+	CMPQ        R13, CX
+	JB          loop27
+	ADDQ        CX, SI
+	ADDQ        CX, DI
+	ADDQ        CX, R8
+	ADDQ        CX, R9
+	DECQ        R11
+	JNZ         loop24
+
+loop24end:
+	// sum = Potential + sum of rho dlnM
+	MOVQ  88(AX), DX
+	MOVQ  352(AX), BX
+	MOVQ  376(AX), SI
+	MOVQ  184(AX), DI
+	MOVQ  400(AX), R8
+	MOVQ  40(AX), R9
+	MOVQ  48(AX), R10
+	TESTQ R10, R10
+	JZ    loop28end
+
+loop28:
+	MOVL (R9), R11
+	ADDQ $0x04, R9
+	XORQ R12, R12
+
+loop29:
+	VMOVUPS (DX)(R12*1), Y0
+	VMOVUPS Y0, (R8)(R12*1)
+	ADDQ    $0x20, R12
+	CMPQ    R12, CX
+	JB      loop29
+	TESTQ   R11, R11
+	JZ      loop30end
+
+loop30:
+	VBROADCASTSS (DI), Y0
+	XORQ         R12, R12
+
+loop31:
+	VMOVUPS     (SI)(R12*1), Y1
+	VFMADD213PS (R8)(R12*1), Y0, Y1
+	VMOVUPS     Y1, (R8)(R12*1)
+	ADDQ        $0x20, R12
+	CMPQ        R12, CX
+	JB          loop31
+	ADDQ        $0x04, DI
+	ADDQ        CX, SI
+	DECQ        R11
+	JNZ         loop30
+
+loop30end:
+	XORQ R11, R11
+
+loop32:
+	VMOVUPS (R8)(R11*1), Y0
+	VMOVUPS Y0, (BX)(R11*1)
+	ADDQ    $0x20, R11
+	CMPQ    R11, CX
+	JB      loop32
+	ADDQ    CX, DX
+	ADDQ    CX, BX
+	DECQ    R10
+	JNZ     loop28
+
+loop28end:
+	// The residual, and the damped step
+	MOVQ    352(AX), DX
+	MOVQ    112(AX), BX
+	MOVQ    136(AX), SI
+	MOVQ    64(AX), DI
+	VMOVUPS constant8<>+0(SB), Y0
+	MOVQ    48(AX), R8
+	TESTQ   R8, R8
+	JZ      loop33end
+
+loop33:
+	VBROADCASTSS (DI), Y1
+	VBROADCASTSS 32(AX), Y2
+	VMAXPS       Y1, Y2, Y2
+	VMOVUPS      constant8<>+0(SB), Y3
+	XORQ         R9, R9
+
+loop34:
+	VMOVUPS    (SI)(R9*1), Y4
+	VMULPS     constant20<>+0(SB), Y4, Y4
+	VMULPS     (DX)(R9*1), Y4, Y4
+	VADDPS     Y4, Y3, Y3
+	ADDQ       $0x20, R9
+	CMPQ       R9, CX
+	JB         loop34
+	VPERMILPS  $0xb1, Y3, Y4
+	VADDPS     Y4, Y3, Y3
+	VPERMILPS  $0x4e, Y3, Y4
+	VADDPS     Y4, Y3, Y3
+	VPERM2F128 $0x01, Y3, Y3, Y4
+	VADDPS     Y4, Y3, Y3
+	XORQ       R9, R9
+
+loop35:
+	VMOVUPS     (DX)(R9*1), Y4
+	VSUBPS      Y3, Y4, Y4
+	VSUBPS      (BX)(R9*1), Y4, Y4
+	VMOVUPS     (SI)(R9*1), Y5
+	VMULPS      constant20<>+0(SB), Y5, Y5
+	VMULPS      Y4, Y5, Y5
+	VMULPS      Y5, Y2, Y5
+	VANDPS      constant19<>+0(SB), Y5, Y5
+	VPMAXSD     Y5, Y0, Y0
+	VFMADD213PS (BX)(R9*1), Y1, Y4
+	VMOVUPS     Y4, (BX)(R9*1)
+	ADDQ        $0x20, R9
+	CMPQ        R9, CX
+	JB          loop35
+	ADDQ        $0x04, DI
+	ADDQ        CX, DX
+	ADDQ        CX, BX
+	ADDQ        CX, SI
+	DECQ        R8
+	JNZ         loop33
+
+loop33end:
+	VPERMILPS  $0xb1, Y0, Y1
+	VPMAXSD    Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VPMAXSD    Y1, Y0, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VPMAXSD    Y1, Y0, Y0
+	VMULPS     constant2<>+0(SB), Y0, Y0
+	VMOVSS     X0, ret+8(FP)
+
+	// dlnq = Belief - dlnM
+	MOVQ  304(AX), DX
+	MOVQ  160(AX), BX
+	MOVQ  112(AX), SI
+	MOVQ  376(AX), DI
+	MOVQ  40(AX), R8
+	MOVQ  48(AX), AX
+	TESTQ AX, AX
+	JZ    loop36end
+
+loop36:
+	MOVL  (R8), R9
+	ADDQ  $0x04, R8
+	TESTQ R9, R9
+	JZ    loop37end
+
+loop37:
+	MOVL (BX), R10
+	LEAQ (DX)(R10*4), R10
+	XORQ R11, R11
+
+loop38:
+	VMOVUPS (SI)(R11*1), Y0
+	VSUBPS  (DI)(R11*1), Y0, Y0
+	VMOVUPS Y0, (R10)(R11*1)
+	ADDQ    $0x20, R11
+	CMPQ    R11, CX
+	JB      loop38
+	ADDQ    $0x04, BX
+	ADDQ    CX, DI
+	DECQ    R9
+	JNZ     loop37
+
+loop37end:
+	ADDQ CX, SI
+	DECQ AX
+	JNZ  loop36
+
+loop36end:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func outerDiagonal(b *Block)
+// Requires: AVX, FMA3
+TEXT ·outerDiagonal(SB), NOSPLIT, $8-8
+	MOVQ     b+0(FP), AX
+	MOVQ     8(AX), CX
+	SHLQ     $0x02, CX
+	VSTMXCSR (SP)
+	MOVL     (SP), DX
+	ORL      $0x00008040, DX
+	MOVL     DX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     136(AX), DX
+	MOVQ     256(AX), BX
+	MOVQ     184(AX), SI
+	MOVQ     232(AX), DI
+	MOVQ     280(AX), R8
+	MOVQ     376(AX), R9
+	MOVQ     40(AX), R10
+	MOVQ     48(AX), R11
+	TESTQ    R11, R11
+	JZ       loop39end
+
+loop39:
+	MOVL  (R10), R12
+	ADDQ  $0x04, R10
+	TESTQ R12, R12
+	JZ    loop40end
+
+loop40:
+	VBROADCASTSS (SI), Y0
+	XORQ         R13, R13
+
+loop41:
+	VMOVUPS (DX)(R13*1), Y1
+	VDIVPS  (BX)(R13*1), Y1, Y1
+	VMULPS  constant20<>+0(SB), Y1, Y1
+	VMULPS  Y0, Y1, Y1
+	VMOVUPS Y1, (R9)(R13*1)
+	VMOVUPS (R8)(R13*1), Y1
+	VMULPS  (DI)(R13*1), Y1, Y1
+	VMOVUPS Y1, (R8)(R13*1)
+	ADDQ    $0x20, R13
+	CMPQ    R13, CX
+	JB      loop41
+	ADDQ    $0x04, SI
+	ADDQ    CX, BX
+	ADDQ    CX, DI
+	ADDQ    CX, R8
+	ADDQ    CX, R9
+	DECQ    R12
+	JNZ     loop40
+
+loop40end:
+	ADDQ CX, DX
+	DECQ R11
+	JNZ  loop39
+
+loop39end:
+	MOVQ  328(AX), DX
+	MOVQ  208(AX), BX
+	MOVQ  376(AX), SI
+	MOVQ  280(AX), DI
+	MOVQ  216(AX), AX
+	TESTQ AX, AX
+	JZ    loop42end
+
+loop42:
+	MOVL (BX), R8
+	ADDQ $0x04, BX
+	LEAQ (DX)(R8*4), R8
+	XORQ R9, R9
+
+loop43:
+	VMOVUPS     (SI)(R9*1), Y0
+	VMOVUPS     (DI)(R9*1), Y1
+	VFMADD213PS (R8)(R9*1), Y1, Y0
+	VMOVUPS     Y0, (R8)(R9*1)
+	ADDQ        $0x20, R9
+	CMPQ        R9, CX
+	JB          loop43
+	ADDQ        CX, SI
+	ADDQ        CX, DI
+	DECQ        AX
+	JNZ         loop42
 
 loop42end:
 	VLDMXCSR (SP)

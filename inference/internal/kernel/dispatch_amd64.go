@@ -10,12 +10,14 @@ func accelerate(k Kernel) Kernel {
 		return k
 	}
 	k.vector = true
-	switch k.Stride {
-	case 2:
+	switch {
+	case k.Diagonal:
+		k.Forward, k.Linear, k.Outer = forwardDiagonal, linearDiagonal, outerDiagonal
+	case k.Stride == 2:
 		k.Forward, k.Linear, k.Outer = forward2, linear2, outer2
-	case 4:
+	case k.Stride == 4:
 		k.Forward, k.Linear, k.Outer = forward4, linear4, outer4
-	case 8:
+	case k.Stride == 8:
 		k.Forward, k.Linear, k.Outer = forward8, linear8, outer8
 	default:
 		k.Forward, k.Linear, k.Outer = forwardWide, linearWide, outerWide

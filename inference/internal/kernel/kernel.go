@@ -24,6 +24,10 @@ const (
 	// MessageFloor is the least entry of a q, whose largest lies in [1, 2).
 	MessageFloor = 0x1p-90
 
+	// MaxRepulsion is how far a diagonal table's diagonal may lie below its other
+	// entries. The rounding error of a message grows as e to that power.
+	MaxRepulsion = 3
+
 	// Lookahead is how many entries beyond its length Block.Cell is read.
 	Lookahead = 48
 )
@@ -31,6 +35,11 @@ const (
 // Shape is the layout of vectors for a number of states.
 type Shape struct {
 	States, Stride, Lanes int
+
+	// Diagonal says that each K is constant off its diagonal, so that K q takes
+	// time linear in the states. A slot's entry of Tables then starts with two
+	// packs, that constant and the diagonal's excess over it; both are 0 beyond States.
+	Diagonal bool
 }
 
 // Kernel is the portable or the vector code for one shape.
@@ -38,10 +47,10 @@ type Kernel struct {
 	Shape
 	vector bool
 
-	// Forward visits each node, and returns the largest undamped residual:
+	// Forward visits each node, and returns the largest residual:
 	//
 	//	M = K q;  sum = Potential + sum of rho ln M
-	//	residual = |softmax(sum) - Marginal|
+	//	residual = max(Step, LeastStep) |softmax(sum) - Marginal|
 	//	Belief += Step (sum - Belief);  Marginal = softmax(Belief)
 	//	q = Marginal / M, scaled
 	Forward func(b *Block) float32
@@ -50,18 +59,20 @@ type Kernel struct {
 	// that Forward left. Potential, Belief and Cells hold changes of logarithms:
 	//
 	//	dlnM = K (q dlnq) / M;  sum = Potential + sum of rho dlnM, centred
-	//	residual = |Marginal (sum - Belief)|
+	//	residual = max(Step, LeastStep) |Marginal (sum - Belief)|
 	//	Belief += Step (sum - Belief);  dlnq = Belief - dlnM
 	Linear func(b *Block) float32
 
 	// Outer adds rho (Marginal / M) (q dlnq)' to each slot's entry of Tables.
-	// It reads dlnq from Change, where Linear leaves it.
+	// It reads dlnq from Change, where Linear leaves it. For diagonal tables
+	// it adds the diagonal alone, to the entry's first pack.
 	Outer func(b *Block)
 }
 
 // Block is a run of groups, no two of whose nodes are neighbours.
 type Block struct {
 	Shape
+	LeastStep float32 // 1 gives the undamped residual
 
 	Degrees   []int32   // by group: its slots
 	Step      []float32 // by group and lane: 1 / (1 + tau)
@@ -92,6 +103,16 @@ func New(states int) Kernel {
 		return portable
 	}
 	return accelerate(portable)
+}
+
+// ForDiagonal returns the kernel's twin for diagonal tables. A pack of one
+// register would gain nothing, so the stride must be above 8.
+func (k Kernel) ForDiagonal() Kernel {
+	k.Diagonal = true
+	if k.vector {
+		return accelerate(k)
+	}
+	return k
 }
 
 // Portable returns the kernel written in plain Go.

@@ -47,7 +47,7 @@ func newTrial(k Kernel, seed uint64, spread float64) *trial {
 	for range seats {
 		b.Step = append(b.Step, 1-r.random.Float32()/2)
 	}
-	b.Shape = k.Shape
+	b.Shape, b.LeastStep = k.Shape, 0.7
 	b.Cell = make([]uint32, 0, ports+Lookahead)
 	for port, cell := range r.random.Perm(ports) {
 		b.Cell, b.Rho = append(b.Cell, uint32(cell*k.Stride)), append(b.Rho, r.random.Float32())

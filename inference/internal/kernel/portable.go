@@ -20,14 +20,15 @@ func forward(b *Block) float32 {
 				for state, value := range b.Cells[b.Cell[at]:][:states] {
 					q[state] = value
 				}
-				multiply(message, b.table(slot, lane), q, stride)
+				b.multiply(message, b.table(slot, lane), q)
 				rho := b.Rho[at]
 				for state, value := range message {
 					sum[state] += rho * logarithm(value)
 				}
 			}
 			marginal := b.Marginal[node*stride:][:states]
-			residual = max(residual, damp(b.Belief[node*stride:][:states], marginal, sum, b.Spare[:states], b.Step[node]))
+			gap := damp(b.Belief[node*stride:][:states], marginal, sum, b.Spare[:states], b.Step[node])
+			residual = max(residual, gap*max(b.Step[node], b.LeastStep))
 			for at := first*lanes + lane; at < end*lanes; at += lanes {
 				send(b.Cells[b.Cell[at]:][:states], marginal, b.Message[at*stride:][:states])
 			}
@@ -41,8 +42,27 @@ func (b *Block) table(slot, lane int) []float32 {
 	return b.Tables[int(b.Table[slot])+lane*b.Stride*b.Stride:]
 }
 
-// multiply sets dst = K q, two rows at a time to shorten the chains of sums.
-func multiply(dst, table, q []float32, stride int) {
+// multiply sets dst = K q.
+func (b *Block) multiply(dst, table, q []float32) {
+	if b.Diagonal {
+		multiplyDiagonal(dst, table, table[b.Stride:], q)
+	} else {
+		multiplyDense(dst, table, q, b.Stride)
+	}
+}
+
+func multiplyDiagonal(dst, constant, excess, q []float32) {
+	var total float32
+	for state, value := range q {
+		total += constant[state] * value
+	}
+	for state, value := range q {
+		dst[state] = total + excess[state]*value
+	}
+}
+
+// multiplyDense takes two rows at a time, to shorten the chains of sums.
+func multiplyDense(dst, table, q []float32, stride int) {
 	for row := 0; row < len(dst); row += 2 {
 		upper, lower := table[row*stride:][:len(q)], table[(row+1)*stride:][:len(q)]
 		var first, second float32
@@ -129,14 +149,15 @@ func linear(b *Block) float32 {
 				}
 				moved := b.Scratch[at*stride:][:states]
 				rho := b.Rho[at]
-				multiply(moved, b.table(slot, lane), weighted, stride)
+				b.multiply(moved, b.table(slot, lane), weighted)
 				for state, value := range b.Message[at*stride:][:states] {
 					moved[state] /= value
 					sum[state] += rho * moved[state]
 				}
 			}
 			belief := b.Belief[node*stride:][:states]
-			residual = max(residual, dampLinear(belief, b.Marginal[node*stride:][:states], sum, b.Step[node]))
+			gap := dampLinear(belief, b.Marginal[node*stride:][:states], sum, b.Step[node])
+			residual = max(residual, gap*max(b.Step[node], b.LeastStep))
 			for at := first*lanes + lane; at < end*lanes; at += lanes {
 				cell := b.Cells[b.Cell[at]:][:states]
 				for state, value := range b.Scratch[at*stride:][:states] {
@@ -179,6 +200,10 @@ func outer(b *Block) {
 				table := b.table(slot, lane)
 				for receiver, value := range b.Marginal[(group*lanes+lane)*stride:][:states] {
 					factor := unscale(value / message[receiver])
+					if b.Diagonal {
+						table[receiver] += factor * weighted[receiver]
+						continue
+					}
 					row := table[receiver*stride:][:states]
 					for sender, weight := range weighted {
 						row[sender] += factor * weight

@@ -16,11 +16,12 @@ const lookahead = 44
 // emitter writes the kernels of one shape. A narrow pack is one register; a
 // wide one is an even number of them, known at run time.
 type emitter struct {
-	name   string
-	stride int // 0 if wide
-	block  gotypes.Component
-	pack   Op // bytes in a pack
-	labels int
+	name     string
+	stride   int  // 0 if wide
+	diagonal bool // whether the tables are; only if wide
+	block    gotypes.Component
+	pack     Op // bytes in a pack
+	labels   int
 }
 
 // address locates the current register's worth of the pack at a pointer.
@@ -157,6 +158,17 @@ func (e *emitter) perLane(pointer Register) VecVirtual {
 		VPERMILPS(integers(0, 0, 1, 1, 2, 2, 3, 3), value, value)
 	}
 	return value
+}
+
+// residualWeight returns max(step, LeastStep).
+func (e *emitter) residualWeight(step VecVirtual) VecVirtual {
+	field, err := e.block.Field("LeastStep").Resolve()
+	if err != nil {
+		panic(err)
+	}
+	least := YMM()
+	VBROADCASTSS(field.Addr, least)
+	return apply(VMAXPS, least, step)
 }
 
 // permuted returns value with element i taken from i ^ x, for x below 5.

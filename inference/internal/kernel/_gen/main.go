@@ -13,7 +13,7 @@ func main() {
 	// Loaded for another processor, the package needs none of what is generated.
 	os.Setenv("GOARCH", "arm64")
 	Package("github.com/ballast-ml/ballast/inference/internal/kernel")
-	for _, e := range []*emitter{{name: "2", stride: 2}, {name: "4", stride: 4}, {name: "8", stride: 8}, {name: "Wide"}} {
+	for _, e := range []*emitter{{name: "2", stride: 2}, {name: "4", stride: 4}, {name: "8", stride: 8}, {name: "Wide"}, {name: "Diagonal", diagonal: true}} {
 		e.forward()
 		e.linear()
 		e.outer()

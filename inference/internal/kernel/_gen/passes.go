@@ -82,6 +82,10 @@ func (e *emitter) receiveLinear() {
 
 // multiply passes each register's worth of K q to a body.
 func (e *emitter) multiply(table Register, q temporary, body func(place address, value VecVirtual)) {
+	if e.diagonal {
+		e.multiplyDiagonal(table, q.memory, body)
+		return
+	}
 	if e.wide() {
 		e.multiplyWide(table, q.memory, body)
 		return
@@ -95,6 +99,17 @@ func (e *emitter) multiply(table Register, q temporary, body func(place address,
 		}
 	})
 	e.each(func(at address) { body(at, apply(VADDPS, sums[0], sums[1])) })
+}
+
+// multiplyDiagonal is <constant, q> + excess q.
+func (e *emitter) multiplyDiagonal(table, q Register, body func(place address, value VecVirtual)) {
+	total := e.fold(VADDPS, float(0), func(at address) VecVirtual { return apply(VMULPS, load(at(q)), at(table)) })
+	e.nextPack(table)
+	e.each(func(at address) {
+		value := load(at(q))
+		VFMADD132PS(at(table), total, value)
+		body(at, value)
+	})
 }
 
 // multiplyWide takes two registers of receivers and two senders at a time.
@@ -166,8 +181,9 @@ func (e *emitter) damp() {
 	residual := load(float(0))
 	e.over("Degrees", func() {
 		step := e.perLane(steps)
+		weight := e.residualWeight(step)
 		e.softmax(sum, func(at address, undamped VecVirtual) {
-			maxMagnitude(residual, apply(VSUBPS, undamped, at(marginal)))
+			maxMagnitude(residual, apply(VMULPS, weight, apply(VSUBPS, undamped, at(marginal))))
 			move := apply(VSUBPS, load(at(sum)), at(belief))
 			VFMADD213PS(at(belief), step, move)
 			VMOVUPS(move, at(belief))
@@ -184,10 +200,11 @@ func (e *emitter) dampLinear() {
 	probability := func(at address) VecVirtual { return apply(VMULPS, load(at(marginal)), float(1./scale)) }
 	e.over("Degrees", func() {
 		step := e.perLane(steps)
+		weight := e.residualWeight(step)
 		mean := e.fold(VADDPS, float(0), func(at address) VecVirtual { return apply(VMULPS, probability(at), at(sum)) })
 		e.each(func(at address) {
 			move := apply(VSUBPS, apply(VSUBPS, load(at(sum)), mean), at(belief))
-			maxMagnitude(residual, apply(VMULPS, probability(at), move))
+			maxMagnitude(residual, apply(VMULPS, weight, apply(VMULPS, probability(at), move)))
 			VFMADD213PS(at(belief), step, move)
 			VMOVUPS(move, at(belief))
 		})
@@ -254,6 +271,10 @@ func (e *emitter) accumulate(table, left, right Register) {
 	add := func(receivers, senders VecVirtual, entry Mem) {
 		VFMADD213PS(entry, senders, receivers)
 		VMOVUPS(receivers, entry)
+	}
+	if e.diagonal {
+		e.each(func(at address) { add(load(at(left)), load(at(right)), at(table)) })
+		return
 	}
 	if !e.wide() {
 		e.diagonals(load(Mem{Base: right}), func(x int, value VecVirtual) {

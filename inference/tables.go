@@ -1,0 +1,153 @@
+package inference
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ballast-ml/ballast/inference/internal/kernel"
+)
+
+// singleTables are a field's tables as package kernel reads them.
+type singleTables struct {
+	kernel  kernel.Kernel // the layout's, or its twin for diagonal tables
+	logs    []float64     // W
+	middle  []float64     // by table
+	entries []float32     // by mix: K = exp(W - middle)
+}
+
+// fitsSingle reports whether every table is within the kernel's range.
+func fitsSingle(tables []float64, states int) bool {
+	for table := range slices.Chunk(tables, states*states) {
+		if !(slices.Max(table)-slices.Min(table) <= kernel.MaxSpread) {
+			return false
+		}
+	}
+	return true
+}
+
+// fitsDiagonal reports whether every table suits the kernel for diagonal tables.
+func fitsDiagonal(tables []float64, states int) bool {
+	for table := range slices.Chunk(tables, states*states) {
+		constant := table[1]
+		for row := range states {
+			for column, value := range table[row*states:][:states] {
+				if value != constant && (row != column || value < constant-kernel.MaxRepulsion) {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
+
+func (t *singleTables) load(l *layout, tables []float64) {
+	const widestDense = 16 // up to this stride, a diagonal saves too little
+	t.logs = tables
+	t.middle = t.middle[:0]
+	for table := range slices.Chunk(tables, l.States*l.States) {
+		t.middle = append(t.middle, (slices.Max(table)+slices.Min(table))/2)
+	}
+	if t.entries == nil {
+		t.entries = allocate(len(l.mixes) * l.kernel.TableSize())
+	}
+	if l.kernel.Stride > widestDense && fitsDiagonal(tables, l.States) {
+		t.kernel = l.kernel.ForDiagonal()
+		t.loadDiagonal(l)
+		return
+	}
+	t.kernel = l.kernel
+	t.loadDense(l)
+}
+
+// power returns K at an index of the tables.
+func (t *singleTables) power(index int) float32 {
+	return float32(math.Exp(t.logs[index] - t.middle[index/(t.kernel.States*t.kernel.States)]))
+}
+
+func (t *singleTables) loadDense(l *layout) {
+	k := &t.kernel
+	powers := make([]float32, len(t.logs))
+	for index := range powers {
+		powers[index] = t.power(index)
+	}
+	for at, views := range l.mixes {
+		entry := t.entries[at*k.TableSize():]
+		for lane, view := range views[:k.Lanes] {
+			for receiver := range k.Stride {
+				for sender := range k.States {
+					power := float32(1)
+					if receiver < k.States {
+						power = powers[view.index(k.States, receiver, sender)]
+					}
+					entry[k.Place(lane, receiver, sender)] = power
+				}
+			}
+		}
+	}
+}
+
+func (t *singleTables) loadDiagonal(l *layout) {
+	k := &t.kernel
+	for at, views := range l.mixes {
+		entry := t.entries[at*k.TableSize():][:2*k.Stride]
+		clear(entry)
+		constant := t.power(views[0].index(k.States, 0, 1))
+		for state := range k.States {
+			entry[state] = constant
+			entry[k.Stride+state] = t.power(views[0].index(k.States, state, state)) - constant
+		}
+	}
+}
+
+// tableSums gives each of a fixed number of tasks its own sums, and adds them
+// in order, so that the workers do not matter.
+func (s *single) tableSums(dst []float64, p pass, diagonals bool) {
+	const budget = 1 << 22
+	outer := s.kernel
+	if diagonals {
+		outer = s.tables.kernel
+	}
+	size := len(s.tables.entries)
+	tasks := max(1, min(tasksPerColour, budget/max(1, size), len(s.blocks)/max(1, len(s.colours))))
+	sums := allocate(tasks * size)
+	for _, colour := range s.colours {
+		s.team.Run(min(len(colour), tasks), func(worker, task int) {
+			for _, b := range share(colour, task, tasks) {
+				if s.cancelled() {
+					return
+				}
+				k := s.kernelBlock(&s.workers[worker], b, p)
+				if p == linearPass {
+					s.tables.kernel.Linear(k)
+				} else {
+					for at := range k.Change[:b.slots*k.Pack()] {
+						k.Change[at] = 0.5
+					}
+				}
+				k.Shape, k.Tables = outer.Shape, sums[task*size:]
+				outer.Outer(k)
+			}
+		})
+	}
+	add := func(index, place int) {
+		total := 0.0
+		for task := range tasks {
+			total += float64(sums[task*size+place])
+		}
+		dst[index] += total * float64(s.tables.power(index))
+	}
+	for at, views := range s.mixes {
+		first := at * outer.TableSize()
+		for lane, view := range views[:outer.Lanes] {
+			for receiver := range s.States {
+				if outer.Diagonal {
+					add(view.index(s.States, receiver, receiver), first+receiver)
+					continue
+				}
+				for sender := range s.States {
+					add(view.index(s.States, receiver, sender), first+outer.Place(lane, receiver, sender))
+				}
+			}
+		}
+	}
+}
