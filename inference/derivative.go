@@ -32,7 +32,7 @@ func (s *Solver) Differentiate(ctx context.Context, dst Gradient, direction []fl
 	}
 	e := s.record(ctx)
 	if err := ctx.Err(); err != nil {
-		s.solved = nil // a part of a sweep leaves no solution
+		s.solved, s.start = nil, nil // a part of a sweep leaves no solution
 		return Status{}, err
 	}
 	if settings.Cold {
@@ -66,14 +66,29 @@ var ErrDiverged = errors.New("the derivative of the marginals diverged")
 
 // largestChange returns max |mu (g - <mu, g>)| for one node.
 func largestChange[T float32 | float64](marginal, direction []T) float64 {
-	var total, mean, largest float64
-	for state, value := range direction {
-		total += float64(marginal[state])
-		mean += float64(marginal[state]) * float64(value)
-	}
-	mean /= total
+	mean, total := meanUnder(marginal, direction)
+	largest := 0.0
 	for state, value := range direction {
 		largest = max(largest, math.Abs(float64(marginal[state])*(float64(value)-mean)))
 	}
 	return largest / total
+}
+
+// recentre gives a change of log-belief the mean 0, which a warm start loses when
+// the marginal moves. A hub would take thousands of sweeps to regain it, and
+// meanwhile add the error to the tables' gradient once for each of its edges.
+func recentre[T float32 | float64](change, marginal []T) {
+	mean, _ := meanUnder(marginal, change)
+	for state := range change {
+		change[state] -= T(mean)
+	}
+}
+
+// meanUnder returns the mean of values under a marginal, and that marginal's scale.
+func meanUnder[T float32 | float64](marginal, values []T) (mean, total float64) {
+	for state, value := range values {
+		total += float64(marginal[state])
+		mean += float64(marginal[state]) * float64(value)
+	}
+	return mean / total, total
 }

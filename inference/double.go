@@ -196,6 +196,7 @@ func (d *double) loadDirection(direction []float64) (scale float64) {
 	}
 	for node, seat := range d.seatOf {
 		copy(d.row(d.linear.potential, int(seat)), d.row(direction, node))
+		recentre(d.row(d.linear.belief, int(seat)), d.row(d.marginal, int(seat)))
 		scale = max(scale, largestChange(d.row(d.marginal, int(seat)), d.row(direction, node)))
 	}
 	return scale
@@ -210,28 +211,32 @@ func (d *double) changes(dst []float64) {
 }
 
 func (d *double) tableSums(dst []float64, p pass, _ bool) {
-	law := make([]float64, d.States)
-	change := slices.Repeat([]float64{0.5}, d.States)
+	law, zeros, ones := make([]float64, d.States), make([]float64, d.States), slices.Repeat([]float64{1}, d.States)
+	received := make([]float64, d.largest.slots*d.States)
 	w := &d.workers[0]
 	for _, b := range d.blocks {
 		if d.cancelled() {
 			break
 		}
 		d.eachNode(b, func(seat int, ports portRange) {
-			for _, port := range ports.all {
+			if p == linearPass {
+				for nth, port := range ports.all {
+					copy(d.row(received, nth), d.row(d.linear.cells, d.cellAt(port)))
+				}
+				d.updateLinear(w, seat, ports)
+			}
+			for nth, port := range ports.all {
+				sent, change := zeros, ones
 				if p == linearPass {
-					change = d.row(d.linear.cells, d.cellAt(port))
+					sent, change = d.row(d.linear.cells, d.cellAt(port)), d.row(received, nth)
 				}
 				e := d.endIn[port]
 				for receiver, probability := range d.row(d.marginal, seat) {
 					d.conditional(law, port, receiver)
 					for sender, value := range law {
-						dst[d.viewFrom(e).index(d.States, receiver, sender)] += d.Rho[e.edge()] * probability * value * change[sender]
+						dst[d.viewFrom(e).index(d.States, receiver, sender)] += d.Rho[e.edge()] / 2 * probability * value * (sent[receiver] + change[sender])
 					}
 				}
-			}
-			if p == linearPass {
-				d.updateLinear(w, seat, ports)
 			}
 		})
 	}

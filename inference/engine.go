@@ -33,9 +33,12 @@ type engine interface {
 	changes(dst []float64)
 
 	// tableSums adds to each table the sum over its edges of rho mu_e, after a
-	// recordPass; or of rho dmu_e, during one more linearPass. Each end adds the
-	// half of dmu_e = mu_e (dlnq_ij + dlnq_ji) that it receives.
-	// It may leave out the entries off the diagonals, if those are all that is wanted.
+	// recordPass; or of rho dmu_e, during one more linearPass. It may leave out the
+	// entries off the diagonals, if those are all that is wanted.
+	//
+	// Each end adds half of dmu_e = mu_e (dlnq_ij + dlnq_ji), by its own view of mu_e.
+	// The two dlnq can be large and opposite, and short of a fixed point the two views
+	// differ; so to give each end one dlnq would leave a large error.
 	tableSums(dst []float64, p pass, diagonals bool)
 }
 

@@ -226,10 +226,12 @@ func (s *single) loadDirection(direction []float64) float64 {
 		var scale, size float64
 		prefetch(s.marginal, s.seatOf[from:to], s.kernel.Stride)
 		prefetch(s.linear.potential, s.seatOf[from:to], s.kernel.Stride)
+		prefetch(s.linear.belief, s.seatOf[from:to], s.kernel.Stride)
 		for node := from; node < to; node++ {
 			row := direction[node*s.States:][:s.States]
 			at := int(s.seatOf[node]) * s.kernel.Stride
 			potential := s.linear.potential[at:][:len(row)]
+			recentre(s.linear.belief[at:][:len(row)], s.marginal[at:])
 			largest := 0.0
 			for state, value := range row {
 				potential[state] = float32(value)

@@ -84,6 +84,7 @@ type Solver struct {
 	double *double
 
 	solved   engine // the one that holds the last solution, or nil
+	start    engine // the one whose messages the next Solve starts from, or nil
 	field    Field
 	recorded bool
 }
@@ -103,26 +104,25 @@ func (s *Solver) Fork(team *parallel.Team) *Solver {
 	return &Solver{layout: s.layout, team: team}
 }
 
-// Resume makes the next Solve start from the last solution of another solver, of
-// which this must be a [Solver.Fork].
+// Resume makes the next Solve start from the messages of another solver, which it
+// leaves alone. It panics unless this solver is a [Solver.Fork] of that one.
 func (s *Solver) Resume(from *Solver) {
 	if s.layout != from.layout {
 		panic("inference: the solvers have different structures")
 	}
-	s.solved, s.field, s.recorded = nil, from.field, false
-	switch from.solved {
-	case nil:
-	case from.single:
+	s.solved, s.start = nil, nil
+	if from.solved == nil {
+		return
+	}
+	if from.single != nil {
 		s.needSingle()
-		s.single.load(s.field)
 		s.single.resume(from.single)
-		s.solved = s.single
-	default:
+		s.start = s.single
+	}
+	if from.solved == from.double {
 		s.needDouble()
-		s.double.load(s.field)
 		copy(s.double.forward.iterate, from.double.forward.iterate)
-		copy(s.double.marginal, from.double.marginal)
-		s.solved = s.double
+		s.start = s.double
 	}
 }
 
@@ -130,8 +130,8 @@ func (s *Solver) Resume(from *Solver) {
 // methods describe this solution, as long as the potentials are left unchanged.
 func (s *Solver) Solve(ctx context.Context, dst []float64, potentials Potentials, settings Settings) (Status, error) {
 	l := s.layout
-	previous := s.solved
-	s.solved = nil
+	previous := s.start
+	s.solved, s.start = nil, nil
 	s.field = Field{l.Structure, potentials}
 	s.recorded = false
 	if err := errors.Join(settings.check(), s.checkSize(dst), potentials.check(l.Nodes, l.States, l.tables, s.team)); err != nil {
@@ -148,7 +148,7 @@ func (s *Solver) Solve(ctx context.Context, dst []float64, potentials Potentials
 	if math.IsNaN(r.Residual) {
 		return r.Status, ErrImpossible
 	}
-	s.solved = solved
+	s.solved, s.start = solved, solved
 	solved.marginals(dst)
 	return r.Status, nil
 }

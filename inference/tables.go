@@ -120,9 +120,7 @@ func (s *single) tableSums(dst []float64, p pass, diagonals bool) {
 				if p == linearPass {
 					s.tables.kernel.Linear(k)
 				} else {
-					for at := range k.Change[:b.slots*k.Pack()] {
-						k.Change[at] = 0.5
-					}
+					setUnitChange(k)
 				}
 				k.Shape, k.Tables = outer.Shape, sums[task*size:]
 				outer.Outer(k)
@@ -134,7 +132,7 @@ func (s *single) tableSums(dst []float64, p pass, diagonals bool) {
 		for task := range tasks {
 			total += float64(sums[task*size+place])
 		}
-		dst[index] += total * float64(s.tables.power(index))
+		dst[index] += total / 2 * float64(s.tables.power(index))
 	}
 	for at, views := range s.mixes {
 		first := at * outer.TableSize()
@@ -149,5 +147,14 @@ func (s *single) tableSums(dst []float64, p pass, diagonals bool) {
 				}
 			}
 		}
+	}
+}
+
+// setUnitChange makes the factor Belief - dlnM + dlnq of Outer 1.
+func setUnitChange(k *kernel.Block) {
+	k.Belief = k.Sum
+	clear(k.Belief[:len(k.Degrees)*k.Pack()])
+	for at := range len(k.Table) * k.Pack() {
+		k.Change[at], k.Scratch[at] = 1, 0
 	}
 }

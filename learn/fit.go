@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -15,22 +16,31 @@ import (
 type fit struct {
 	*trainer
 	checkpoint
-	risk   *risk
-	limits []limit
-	scales []float64
+	risk           *risk
+	preconditioner *preconditioner
 
 	lambda float64
+	ridge  float64 // the weight of stage 2's penalty
 	value  float64 // of the last stage's objective
 	stop   string
 }
 
-// stages says when each stage stops. The first two only find a good start for
-// the third, so their rules and their inference are looser.
-var stages = [...]struct {
-	steps    int
-	fall     float64 // of the objective, relatively, over three steps
-	residual float64 // of inference
-}{1: {40, 0.03, 1e-2}, 2: {40, 0.005, 3e-3}, 3: {100, 0.001, 1e-3}}
+// rule says when a run of L-BFGS stops, and how well inference is run in it.
+type rule struct {
+	stage       int
+	steps, span int
+	fall        float64 // of the objective, relatively, over the span of steps
+	firstFall   float64 // that the first step aims for
+	residual    float64 // of inference
+}
+
+// The first two stages only find a good start for the third, so their rules
+// and their inference are looser.
+var (
+	rule1 = rule{stage: 1, steps: 40, span: 3, fall: 0.05, firstFall: 0.2, residual: 0.03}
+	rule2 = rule{stage: 2, steps: 60, span: 3, fall: 0.005, firstFall: 0.03, residual: 0.01}
+	rule3 = rule{stage: 3, steps: 100, span: 6, fall: 0.001, firstFall: 0.002, residual: 0.003}
+)
 
 // Inference in a stage can stop early, since the next one starts from its messages.
 const fittingSweeps, stragglers = 100, 0.1
@@ -41,20 +51,26 @@ func (f *fit) objective(loss Loss, lambda float64, size penalty) *objective {
 	return o
 }
 
-// minimise moves the weights toward the minimum of a stage's objective.
-func (f *fit) minimise(ctx context.Context, stage int, o *objective) error {
-	f.risk.require(inference.Settings{Tolerance: stages[stage].residual, MaxSweeps: fittingSweeps, Stragglers: stragglers})
-	run := lbfgs{steps: stages[stage].steps, tolerance: stages[stage].fall, limits: f.limits, scales: f.scales, function: o.evaluate}
+// minimise moves the weights toward the minimum of an objective, and returns the
+// share by which that fell.
+func (f *fit) minimise(ctx context.Context, r rule, o *objective) (fall float64, err error) {
+	f.risk.require(inference.Settings{Tolerance: r.residual, MaxSweeps: fittingSweeps, Stragglers: stragglers, Damped: true})
+	run := lbfgs{
+		function: o.evaluate, coordinates: newCoordinates(f.preconditioner, f.omega),
+		steps: r.steps, span: r.span, fall: r.fall, firstFall: r.firstFall, noise: min(r.residual, rule3.residual),
+	}
 	run.onStep = func(value float64, omega []float64) {
+		f.value = value + o.floor
 		if norm := math.Sqrt(floats.Dot(omega, omega)); norm > 0 {
-			f.curve = append(f.curve, model.Step{Stage: stage, Objective: value + o.floor, Kappa: f.kappa(norm)})
+			f.curve = append(f.curve, model.Step{Stage: r.stage, Objective: f.value, Kappa: f.kappa(norm)})
 		}
 		f.progress.step()
 	}
-	value, err := run.minimise(ctx, f.omega)
-	f.value = value + o.floor
-	f.stop = run.stop
-	return err
+	f.stop, err = run.minimise(ctx, f.omega)
+	if err != nil {
+		return 0, err
+	}
+	return 1 - run.values[len(run.values)-1]/run.values[0], nil
 }
 
 // strength returns C / n.
@@ -67,28 +83,75 @@ func (f *fit) stage1(ctx context.Context) error {
 	if loss == Margin {
 		loss = Log
 	}
-	return f.minimise(ctx, 1, f.objective(loss, 2*f.strength(), halfSquare))
+	_, err := f.minimise(ctx, rule1, f.objective(loss, 2*f.strength(), halfSquare))
+	return err
 }
 
-// stage2 has the real loss, still with the squared norm.
+// stage2 has the real loss, still with the squared norm. If lambda is given, that
+// starts with the slope that stage 3's penalty would have.
 func (f *fit) stage2(ctx context.Context) error {
-	return f.minimise(ctx, 2, f.objective(f.options.Loss, f.strength(), halfSquare))
+	f.ridge = f.strength()
+	if f.options.Lambda > 0 {
+		f.ridge = f.options.Lambda / f.lambdaPerRidge()
+	}
+	_, err := f.minimise(ctx, rule2, f.objective(f.options.Loss, f.ridge, halfSquare))
+	return err
 }
 
 // stage3 minimises the objective itself. Unless lambda is given, it is that at
-// which the penalty has the same slope along omega as stage 2's had.
+// which the penalty has the same slope along omega as stage 2's had. The fit has
+// converged once a fresh run of L-BFGS ends by its rule, and gains next to
+// nothing. A stall may be the noise of inference, so that is then run better.
 func (f *fit) stage3(ctx context.Context) error {
-	size := penalty(ratio)
+	const mostRuns, mostStalls, settled, tighter = 8, 3, 0.003, 5
+	f.lambda = cmp.Or(f.options.Lambda, f.strength()*f.lambdaPerRidge())
+	o := f.objective(f.options.Loss, f.lambda, f.size())
+	r := rule3
+	stalls := 0
+	for range mostRuns {
+		fall, err := f.minimise(ctx, r, o)
+		if err != nil || (f.stop == stopConverged && fall < settled) {
+			return err
+		}
+		if f.stop == stopStalled {
+			stalls++
+			r.residual /= tighter
+		}
+		if stalls == mostStalls {
+			return nil
+		}
+	}
+	f.stop = stopSteps
+	return nil
+}
+
+// finalValue returns the objective of the weights as they are saved, under
+// thorough inference. If the optimiser saw a much lower one, it has not converged.
+func (f *fit) finalValue(ctx context.Context) (float64, error) {
+	const allowed = 0.01
+	f.risk.require(thorough)
+	value, err := f.objective(f.options.Loss, f.lambda, f.size()).value(ctx, f.omega)
+	if value > (1+allowed)*f.value && f.stop == stopConverged {
+		f.stop = stopStalled
+	}
+	return value, err
+}
+
+// size is stage 3's penalty.
+func (f *fit) size() penalty {
 	if f.options.Penalty == Theorem6 {
-		size = f.theorem6()
+		return f.theorem6()
 	}
-	f.lambda = f.options.Lambda
-	if f.lambda == 0 {
-		slope := make([]float64, len(f.omega))
-		size(slope, f.omega)
-		f.lambda = f.strength() * floats.Dot(f.omega, f.omega) / max(floats.Dot(slope, f.omega), 1e-300)
-	}
-	return f.minimise(ctx, 3, f.objective(f.options.Loss, f.lambda, size))
+	return ratio
+}
+
+// lambdaPerRidge is the ratio of their weights at which the penalties of stages
+// 3 and 2 have the same slope along omega.
+func (f *fit) lambdaPerRidge() float64 {
+	const tiny = 1e-100
+	slope := make([]float64, len(f.omega))
+	f.size()(slope, f.omega)
+	return max(floats.Dot(f.omega, f.omega), tiny) / max(floats.Dot(slope, f.omega), tiny)
 }
 
 // theorem6 is that theorem's whole last term, at delta = 0.05 and a dependence
@@ -114,7 +177,7 @@ func (f *fit) wouldCollapse() bool {
 	return f.value+f.stage2Penalty() >= atZero                                                   // stage 3's penalty is twice stage 2's
 }
 
-func (f *fit) stage2Penalty() float64 { return f.strength() * floats.Dot(f.omega, f.omega) / 2 }
+func (f *fit) stage2Penalty() float64 { return f.ridge * floats.Dot(f.omega, f.omega) / 2 }
 
 func (f *fit) kappa(norm float64) float64 {
 	if f.options.Kappa > 0 {

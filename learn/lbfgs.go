@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
@@ -15,137 +14,101 @@ import (
 // Why a minimisation stopped.
 const (
 	stopConverged = "converged"
-	stopStalled   = "stalled" // no progress, as happens at the noise of inference
+	stopStalled   = "stalled" // no step went down, as happens at the noise of inference
 	stopSteps     = "step limit"
 )
 
-// limit keeps one weight within [-bound, bound], as bound * tanh(x / bound).
-type limit struct {
-	at    int
-	bound float64
-}
-
-// lbfgs is one run of gonum's L-BFGS. It keeps the best point itself, since a
-// failed line search leaves the optimiser's result unreliable.
+// lbfgs is one run of gonum's L-BFGS, in preconditioned coordinates.
 type lbfgs struct {
-	function  func(ctx context.Context, gradient, omega []float64) (float64, error)
-	limits    []limit
-	scales    []float64 // the optimiser sees each weight divided by its scale
-	steps     int
-	tolerance float64
-	onStep    func(value float64, omega []float64)
+	function    func(ctx context.Context, gradient, omega []float64) (float64, error)
+	coordinates *coordinates
+	steps       int
+	span        int     // it stops once so many steps together
+	fall        float64 // lower the value by no more than this share
+	firstFall   float64 // the share that the first step aims for
+	noise       float64 // of a value, as a share of it
+	onStep      func(value float64, omega []float64)
 
-	x, omega, gradient []float64 // of the last evaluation
-	value              float64
-	best               []float64
-	bestValue          float64
-	history            []float64 // the value after each step
-	fruitless          int       // evaluations since the best
-	stop               string
-	err                error
+	omega, gradient []float64 // of the last evaluation
+	values          []float64 // at the start, and after each step
 }
 
-// minimise moves omega to the best point that it finds, and returns the value there.
-func (o *lbfgs) minimise(ctx context.Context, omega []float64) (float64, error) {
-	start := slices.Clone(omega)
-	for _, l := range o.limits {
-		start[l.at] = 0
-		if l.bound > 0 {
-			start[l.at] = l.bound * math.Atanh(max(-0.999, min(0.999, omega[l.at]/l.bound)))
-		}
+// minimise moves omega downhill, and says why it stopped.
+func (o *lbfgs) minimise(ctx context.Context, omega []float64) (stop string, err error) {
+	size := len(o.coordinates.free)
+	o.omega, o.gradient = make([]float64, len(omega)), make([]float64, len(omega))
+	at := &optimize.Location{X: make([]float64, size), Gradient: make([]float64, size)}
+	if err := o.evaluate(ctx, at); err != nil {
+		return "", err
 	}
-	floats.Div(start, o.scales)
-	o.omega, o.gradient = slices.Clone(omega), slices.Clone(omega)
-	o.best, o.bestValue = omega, math.Inf(1)
-	problem := optimize.Problem{
-		Func: func(x []float64) float64 {
-			o.evaluate(ctx, x)
-			return o.value
-		},
-		Grad: func(gradient, x []float64) {
-			o.evaluate(ctx, x)
-			copy(gradient, o.gradient)
-		},
-		Status: func() (optimize.Status, error) {
-			const patience = 4
-			if o.fruitless >= patience || o.err != nil || ctx.Err() != nil {
-				return optimize.Failure, nil
+	if math.IsInf(at.F, 1) {
+		return "", errors.New("the objective cannot be evaluated where training starts")
+	}
+	o.accept(omega, at.F)
+	const flat = 1e-9
+	if floats.Norm(at.Gradient, math.Inf(1)) < flat {
+		return stopConverged, nil
+	}
+	method := optimize.LinesearchMethod{
+		NextDirectioner: &cautious{LBFGS: optimize.LBFGS{Store: storedSteps(size)}, firstFall: o.firstFall},
+		Linesearcher:    &noisySearch{noise: o.noise},
+	}
+	operation, failure := method.Init(at)
+	for ; failure == nil; operation, failure = method.Iterate(at) {
+		if operation != optimize.MajorIteration {
+			if err := o.evaluate(ctx, at); err != nil {
+				return "", err
 			}
-			return optimize.NotTerminated, nil
-		},
-	}
-	method := &optimize.LBFGS{Store: 8, Linesearcher: &optimize.MoreThuente{DecreaseFactor: 1e-4, CurvatureFactor: 0.9}, GradStopThreshold: 1e-9}
-	settings := &optimize.Settings{Converger: o, MajorIterations: o.steps + 1, FuncEvaluations: 4*o.steps + 20}
-	o.stop = stopStalled
-	// An error here is a failed line search, which leaves the best point good.
-	if result, _ := optimize.Minimize(problem, start, settings, method); result != nil {
-		switch result.Status {
-		case optimize.FunctionConvergence, optimize.GradientThreshold:
-			o.stop = stopConverged
-		case optimize.IterationLimit, optimize.FunctionEvaluationLimit:
-			o.stop = stopSteps
+			continue
+		}
+		o.accept(omega, at.F)
+		switch {
+		case o.converged(at):
+			return stopConverged, nil
+		case len(o.values) > o.steps:
+			return stopSteps, nil
 		}
 	}
-	if err := errors.Join(o.err, ctx.Err()); err != nil {
-		return 0, err
-	}
-	if math.IsInf(o.bestValue, 1) {
-		return 0, errors.New("the objective cannot be evaluated where training starts")
-	}
-	return o.bestValue, nil
+	return stopStalled, nil
 }
 
-// evaluate serves both Func and Grad at a point with one inference.
-func (o *lbfgs) evaluate(ctx context.Context, x []float64) {
-	if slices.Equal(x, o.x) {
-		return
-	}
-	o.x = append(o.x[:0], x...)
-	floats.MulTo(o.omega, x, o.scales)
-	for _, l := range o.limits {
-		o.omega[l.at] = l.bound * math.Tanh(o.omega[l.at]/max(l.bound, 1e-300))
-	}
+// converged reports whether the last steps gained little, and the gradient
+// promises little more. Alone, the first also holds in a zigzag down a valley.
+func (o *lbfgs) converged(at *optimize.Location) bool {
+	little := o.fall * at.F
+	earlier := len(o.values) - 1 - o.span
+	return earlier >= 0 && o.values[earlier]-at.F <= little && floats.Dot(at.Gradient, at.Gradient)/2 <= little
+}
+
+// storedSteps is the memory of L-BFGS. More saves evaluations, but each step
+// kept is two copies of the weights.
+func storedSteps(size int) int {
+	const fewest, most, room = 5, 20, 1 << 17
+	return max(fewest, min(most, room/size))
+}
+
+func (o *lbfgs) accept(omega []float64, value float64) {
+	copy(omega, o.omega)
+	o.values = append(o.values, value)
+	o.onStep(value, omega)
+}
+
+// evaluate fills in a location's value and gradient. Where they cannot be had,
+// the value is infinite, which makes the line search step back.
+func (o *lbfgs) evaluate(ctx context.Context, at *optimize.Location) (err error) {
 	const huge = 1e8
-	var err error
-	o.fruitless++
-	o.value = math.NaN()
+	o.coordinates.weights(o.omega, at.X)
+	at.F = math.NaN()
 	if floats.Dot(o.omega, o.omega) < huge*huge {
-		o.value, err = o.function(ctx, o.gradient, o.omega)
+		at.F, err = o.function(ctx, o.gradient, o.omega)
 	}
-	if total := o.value + floats.Dot(o.gradient, o.gradient); err != nil || math.IsNaN(total-total) {
-		// A large finite value makes the line search step back; a NaN could make it loop.
-		if !errors.Is(err, inference.ErrDiverged) {
-			o.err = err
-		}
-		o.value = min(o.bestValue, huge) + 1
+	if total := at.F + floats.Dot(o.gradient, o.gradient); err != nil || math.IsNaN(total-total) {
+		at.F = math.Inf(1)
 		clear(o.gradient)
-		return
 	}
-	for _, l := range o.limits {
-		share := o.omega[l.at] / max(l.bound, 1e-300)
-		o.gradient[l.at] *= 1 - share*share
-		if l.bound == 0 {
-			o.gradient[l.at] = 0
-		}
+	o.coordinates.backward(at.Gradient, o.gradient)
+	if err != nil && !errors.Is(err, inference.ErrDiverged) {
+		return err
 	}
-	floats.Mul(o.gradient, o.scales)
-	if o.value < o.bestValue {
-		o.bestValue = o.value
-		o.fruitless = 0
-		copy(o.best, o.omega)
-	}
-}
-
-// Init is part of optimize.Converger.
-func (o *lbfgs) Init(int) {}
-
-// Converged stops at a relative change within the tolerance over three steps.
-func (o *lbfgs) Converged(location *optimize.Location) optimize.Status {
-	const span = 3
-	o.history = append(o.history, location.F)
-	o.onStep(o.bestValue, o.best)
-	if steps := len(o.history); steps > span && o.history[steps-1-span]-location.F <= o.tolerance*math.Abs(location.F) {
-		return optimize.FunctionConvergence
-	}
-	return optimize.NotTerminated
+	return ctx.Err()
 }

@@ -40,6 +40,16 @@ func (o *objective) evaluate(ctx context.Context, gradient, omega []float64) (fl
 	return value, err
 }
 
+// value returns J(omega), without the work of a gradient where that can be spared.
+func (o *objective) value(ctx context.Context, omega []float64) (float64, error) {
+	var gradient []float64
+	if o.loss == Likelihood || o.loss == Hinge {
+		gradient = o.slope
+	}
+	loss, err := o.meanLoss(ctx, gradient, omega)
+	return loss + o.lambda*o.penalty(o.slope, omega), err
+}
+
 func (o *objective) meanLoss(ctx context.Context, gradient, omega []float64) (float64, error) {
 	switch o.loss {
 	case Likelihood:

@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"context"
 
 	"gonum.org/v1/gonum/floats"
@@ -22,6 +23,7 @@ type risk struct {
 	labels    []int32   // by node
 	weights   []float64 // by node; those of the training labels sum to 1
 	folds     []fold
+	diagonal  bool // whether only the diagonals of the tables are learned
 	clamped   fold // every training label as evidence, for the joint losses
 
 	potentials inference.Potentials
@@ -29,6 +31,7 @@ type risk struct {
 	total      inference.Gradient // with respect to the potentials
 	part       inference.Gradient // one fold's, if there are several
 	unsettled  bool               // whether some inference in the last evaluation did not converge
+	sharpness  float64            // of the last scored marginals; 0 before the first
 	inferences int                // so far
 }
 
@@ -42,23 +45,27 @@ type fold struct {
 // solve leaves a fold's marginals in r.marginals.
 func (r *risk) solve(ctx context.Context, f fold) error {
 	r.potentials.Evidence = f.evidence
-	status, err := f.solver.Solve(ctx, r.marginals, r.potentials, r.settings)
+	settings := r.settings
+	if settings.Damped {
+		settings.Tolerance *= cmp.Or(r.sharpness, 1)
+	}
+	status, err := f.solver.Solve(ctx, r.marginals, r.potentials, settings)
 	// From a warm start, a hub's heavily damped belief can need thousands of sweeps
 	// to change class, and the optimiser would learn to rely on that error.
 	const stuck, coldSweeps = 0.1, 300
 	if err == nil && !status.Converged && status.Residual > stuck && !r.settings.Cold {
-		cold := r.settings
+		cold := settings
 		cold.Cold = true
 		cold.MaxSweeps = max(cold.MaxSweeps, coldSweeps)
 		status, err = f.solver.Solve(ctx, r.marginals, r.potentials, cold)
 	}
 	r.unsettled = r.unsettled || !status.Converged
+	if len(f.scored) > 0 && f.solver != r.clamped.solver {
+		r.sharpness = sharpness(r.marginals, r.grounding.Structure.States, f.scored)
+	}
 	r.inferences++
 	return err
 }
-
-// thorough is for an inference whose result is kept, such as that of validation.
-var thorough = inference.Settings{Tolerance: 1e-3, MaxSweeps: 1000}
 
 // require sets how inference runs. The plain Bethe entropy has many fixed points
 // and long plateaus, so only a long, cold run finds what prediction will.
@@ -80,11 +87,11 @@ func (r *risk) begin(omega []float64) {
 }
 
 func (r *risk) newGradient() inference.Gradient {
-	return inference.Gradient{Node: make([]float64, len(r.potentials.Node)), Tables: make([]float64, len(r.potentials.Tables))}
+	return inference.Gradient{Node: make([]float64, len(r.potentials.Node)), Tables: make([]float64, len(r.potentials.Tables)), Diagonal: r.diagonal}
 }
 
-// marginal is the risk under a loss of the node marginals. It sets gradient, by
-// the chain rule through omega -> potentials -> marginals -> loss.
+// marginal is the risk under a loss of the node marginals. Unless gradient is nil,
+// it sets that, by the chain rule through omega -> potentials -> marginals -> loss.
 func (r *risk) marginal(ctx context.Context, gradient, omega []float64, loss nodeLoss) (value float64, err error) {
 	// The optimiser needs the value to three digits, and the gradient to two.
 	rough := r.settings
@@ -102,6 +109,9 @@ func (r *risk) marginal(ctx context.Context, gradient, omega []float64, loss nod
 			return 0, err
 		}
 		value += r.score(part.Node, f.scored, loss)
+		if gradient == nil {
+			continue
+		}
 		if _, err := f.solver.Differentiate(ctx, part, part.Node, rough); err != nil {
 			return 0, err
 		}
@@ -110,7 +120,9 @@ func (r *risk) marginal(ctx context.Context, gradient, omega []float64, loss nod
 			floats.Add(r.total.Tables, part.Tables)
 		}
 	}
-	r.grounding.Backward(gradient, r.total)
+	if gradient != nil {
+		r.grounding.Backward(gradient, r.total)
+	}
 	return value, nil
 }
 

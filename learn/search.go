@@ -13,6 +13,10 @@ import (
 // that finds nothing to learn ends at once, so it counts as at least leastFit.
 const fitsToTune, leastFit = 6, 25
 
+// Tuning also ends when nothing is left to gain: when the merit is within
+// nearPerfect of 1, or mostLevel trials in a row moved it by less than worthwhile.
+const nearPerfect, worthwhile, mostLevel = 0.01, 0.003, 3
+
 // search changes one choice at a time, refits from the best weights so far, and
 // keeps the change if the validation labels support it.
 type search struct {
@@ -25,6 +29,7 @@ type search struct {
 	penaltyShare  float64     // of the best weights' objective
 	trials        []model.Trial
 	spent, budget int // in inferences
+	level         int // how many of the last trials changed the merit by less than worthwhile
 	err           error
 }
 
@@ -47,6 +52,7 @@ func newSearch(t *trainer) *search {
 	if s.chosen.Folds == 1 {
 		s.chosen.Folds = 0
 	}
+	s.chosen.Diagonal = t.sample.suitsDiagonal()
 	s.validation = validation{temperature: 1, evidence: s.chosen.Folds > 0}
 	if !o.NoTune && len(t.sample.validation) == 0 {
 		held := *t
@@ -64,7 +70,7 @@ func (s *search) run(ctx context.Context) error {
 	s.progress.begin("tuning", 0.85, 160)
 	s.try(ctx, func(*model.Trial) {})
 	for _, c := range s.space {
-		if c.tune != nil && s.err == nil {
+		if c.tune != nil && !s.over() {
 			c.tune(s, ctx)
 		}
 	}
@@ -113,6 +119,9 @@ func (s *search) tunePotts(ctx context.Context) {
 				t.Potts = true
 				t.Strength = defaultStrength
 			})
+			if s.chosen.Diagonal { // among many classes, to differ says almost nothing
+				return
+			}
 		}
 	}
 }
@@ -160,8 +169,13 @@ func (s *search) try(ctx context.Context, change func(*model.Trial)) bool {
 	return s.tryFrom(ctx, s.best, change)
 }
 
+// over reports whether no further trial should start.
+func (s *search) over() bool {
+	return s.err != nil || s.spent > s.budget || s.level >= mostLevel || s.validation.merit() > 1-nearPerfect
+}
+
 func (s *search) tryFrom(ctx context.Context, from *checkpoint, change func(*model.Trial)) bool {
-	if s.err != nil || s.spent > s.budget {
+	if s.over() {
 		return false
 	}
 	trial := s.chosen
@@ -177,6 +191,10 @@ func (s *search) tryFrom(ctx context.Context, from *checkpoint, change func(*mod
 	trial = f.trial
 	s.trials = append(s.trials, v.record(trial))
 	s.spent += f.risk.inferences
+	s.level++
+	if math.Abs(v.merit()-s.validation.merit()) >= worthwhile {
+		s.level = 0
+	}
 	if s.best == nil {
 		s.budget = fitsToTune * max(s.spent, leastFit)
 	} else if (f.wouldCollapse() && !from.isFresh()) || !s.prefers(v, s.validation) {
@@ -202,11 +220,11 @@ func (s *search) judge(ctx context.Context, trial model.Trial, from *checkpoint)
 	if err != nil {
 		return nil, validation{}, err
 	}
-	with, err := f.validate(ctx, true)
+	with, err := f.validate(ctx, true, brisk)
 	if err != nil || !s.hasFeatures() {
 		return f, with, err
 	}
-	without, err := f.validate(ctx, false)
+	without, err := f.validate(ctx, false, brisk)
 	if s.prefers(with, without) {
 		return f, with, err
 	}

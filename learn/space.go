@@ -57,6 +57,7 @@ func newSpace(o Options) space {
 		{onFeatures, func(t model.Trial) float64 { return bit(t.Themes) }, yesNo, (*search).tuneComponents},
 		{onFeatures, func(t model.Trial) float64 { return float64(t.Hops) }, hops, (*search).tuneHops},
 		{onFeatures, func(t model.Trial) float64 { return bit(t.Bends) }, yesNo, (*search).tuneKnots},
+		{onWeights, func(t model.Trial) float64 { return bit(t.Diagonal) }, nil, nil},
 		{onWeights, func(t model.Trial) float64 { return bit(t.Potts) }, nil, (*search).tunePotts},
 		{onWeights, func(t model.Trial) float64 { return float64(t.Folds) }, nil, (*search).tuneFolds},
 		{onWeights, func(t model.Trial) float64 { return t.Strength }, nil, (*search).tuneStrength},

@@ -28,7 +28,7 @@ func (t *trainer) warmUp(ctx context.Context, trial model.Trial, from *checkpoin
 		if err == nil {
 			err = f.stage2(ctx)
 		}
-		if err != nil || !fresh || !f.wouldCollapse() || trial.Strength < leastStrength {
+		if err != nil || !fresh || t.options.Lambda > 0 || !f.wouldCollapse() || trial.Strength < leastStrength {
 			return f, err
 		}
 		trial.Strength *= weaker
@@ -86,11 +86,11 @@ func (t *trainer) complete(ctx context.Context, trial model.Trial, from *checkpo
 // which every node gets one class, and rounding the weights can cross it.
 func (f *fit) weakenCoupling(ctx context.Context) error {
 	const tries, factor = 8, 0.9
-	best, gradient := slices.Clone(f.omega), slices.Clone(f.omega)
+	best := slices.Clone(f.omega)
 	least := math.Inf(1)
 	o := f.objective(f.options.Loss, 0, ratio)
 	for range tries {
-		loss, err := o.meanLoss(ctx, gradient, f.omega)
+		loss, err := o.value(ctx, f.omega)
 		if err == nil && loss < least {
 			least = loss
 			copy(best, f.omega)

@@ -55,27 +55,40 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 	// Labels that tuning held out have now been trained on, so cannot be scored again.
 	v := s.validation
 	if len(t.sample.validation) > 0 {
-		v, err = f.validate(ctx, v.evidence)
-		if err != nil {
-			return model.Parts{}, err
-		}
+		v, err = f.validate(ctx, v.evidence, thorough)
+	} else {
+		err = f.infer(ctx, v.evidence, thorough)
+	}
+	if err != nil {
+		return model.Parts{}, err
+	}
+	var tolerance float64
+	if !t.options.Bethe { // whose plateaus would pass for convergence
+		tolerance = ownTolerance(f.risk.marginals, len(t.base.Classes))
 	}
 	record := model.Training{
 		Loss: string(t.options.Loss), Penalty: string(t.options.Penalty), Lambda: f.lambda, Gamma: t.options.Gamma,
 		Radius: t.options.Radius, Balanced: t.options.Balanced, Seed: t.options.Seed,
 		ClassCounts: t.sample.classCounts(),
 		Chosen:      v.record(f.trial), Trials: s.trials, Metric: t.metric(), Structures: 1,
-		Objective: f.value, StopReason: f.stop, Curve: f.curve,
+		Curve: f.curve,
 	}
 	if s.tuned {
 		record.Structures = t.space.structures()
+	}
+	record.Objective, err = f.finalValue(ctx)
+	if err != nil {
+		return model.Parts{}, err
 	}
 	record.MarginLoss, err = f.risk.marginLoss(ctx, f.omega, t.options.Gamma)
 	if err != nil {
 		return model.Parts{}, err
 	}
+	record.StopReason = f.stop
 	record.Converged = f.stop == stopConverged && !f.risk.unsettled
 	record.Warnings = f.warnings(record, s.chosen.Strength)
 	kappa := f.kappa(floats.Norm(f.omega, 2))
-	return model.Parts{Template: f.template, Omega: f.omega, Kappa: kappa, Temperature: v.temperature, Evidence: v.evidence, Training: record}, nil
+	return model.Parts{
+		Template: f.template, Omega: f.omega, Kappa: kappa, Temperature: v.temperature, Evidence: v.evidence, Tolerance: tolerance, Training: record,
+	}, nil
 }

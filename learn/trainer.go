@@ -31,6 +31,7 @@ type trainer struct {
 type cache struct {
 	trial         model.Trial
 	grounding     *model.Grounding
+	spectrum      *spectrum         // of those rows; nil until it is needed
 	free, clamped *inference.Solver // without and with the training labels as evidence
 }
 
@@ -70,13 +71,15 @@ func (t *trainer) newFit(trial model.Trial, from *checkpoint) (*fit, error) {
 	}
 	if from != nil {
 		f.inherit(from)
+	} else if !t.options.Balanced {
+		f.startAtShares(t.sample.classCounts())
 	}
 	if err := t.prepare(trial, template); err != nil {
 		return nil, err
 	}
 	f.risk = t.newRisk(trial.Folds)
-	f.limits = f.weightLimits()
-	f.scales = f.weightScales()
+	f.risk.diagonal = trial.Diagonal || trial.Potts
+	f.preconditioner = f.newPreconditioner()
 	return f, nil
 }
 
@@ -86,6 +89,7 @@ func (t *trainer) prepare(trial model.Trial, template model.Template) (err error
 	changed := t.space.change(c.trial, trial)
 	c.trial = trial
 	if c.grounding == nil || changed >= onFeatures {
+		c.spectrum = nil
 		c.grounding, err = template.Ground(t.sample.graph, t.team)
 		if err != nil {
 			return err

@@ -3,7 +3,9 @@ package learn
 import (
 	"context"
 	"math"
+	"slices"
 
+	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/model"
 )
@@ -36,23 +38,27 @@ func (t *trainer) metric() string {
 	return "accuracy"
 }
 
-// validate scores the fit with or without the training labels as evidence.
-func (f *fit) validate(ctx context.Context, evidence bool) (validation, error) {
-	r := f.risk
-	with := r.clamped
+// infer leaves in f.risk the marginals with or without the training labels as evidence.
+func (f *fit) infer(ctx context.Context, evidence bool, settings inference.Settings) error {
+	with := f.risk.clamped
 	if !evidence {
 		with = fold{solver: f.cache.free}
 	}
-	r.require(thorough)
-	r.begin(f.omega)
-	if err := r.solve(ctx, with); err != nil {
+	f.risk.require(settings)
+	f.risk.begin(f.omega)
+	return f.risk.solve(ctx, with)
+}
+
+// validate scores the marginals of infer.
+func (f *fit) validate(ctx context.Context, evidence bool, settings inference.Settings) (validation, error) {
+	if err := f.infer(ctx, evidence, settings); err != nil {
 		return validation{}, err
 	}
 	classes := len(f.base.Classes)
 	truth := pick(f.sample.graph.Labels, f.sample.validation)
 	rows := make([]float64, 0, len(truth)*classes)
 	for _, node := range f.sample.validation {
-		rows = append(rows, r.marginals[int(node)*classes:][:classes]...)
+		rows = append(rows, f.risk.marginals[int(node)*classes:][:classes]...)
 	}
 	v := validation{evidence: evidence, score: f.score(rows, truth)}
 	v.temperature, v.logLoss = calibrate(rows, truth)
@@ -99,8 +105,12 @@ func calibrate(rows []float64, truth []int32) (temperature, loss float64) {
 	const floor, lowest, highest, steps = 1e-30, 0.02, 200.0, 40
 	classes := len(rows) / len(truth)
 	logs := make([]float64, len(rows))
-	for at, value := range rows {
-		logs[at] = math.Log(max(value, floor))
+	for at := range truth {
+		row := rows[at*classes:][:classes]
+		largest := slices.Max(row) // or a high power of many small marginals would sum to 0
+		for class, value := range row {
+			logs[at*classes+class] = math.Log(max(value, floor) / largest)
+		}
 	}
 	inverse := 1.0
 	for range steps {

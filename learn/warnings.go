@@ -2,7 +2,9 @@ package learn
 
 import (
 	"fmt"
+	"strconv"
 
+	"github.com/dustin/go-humanize/english"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
@@ -10,7 +12,7 @@ import (
 )
 
 // warnings says what a user should know of a finished fit, which began at the
-// intended strength. A stall at the noise of inference is a usual end, and gets none.
+// intended strength.
 func (f *fit) warnings(record model.Training, intended float64) (warnings []string) {
 	warn := func(applies bool, text string) {
 		if applies {
@@ -27,15 +29,36 @@ func (f *fit) warnings(record model.Training, intended float64) (warnings []stri
 	case f.trial.Strength < intended:
 		warn(true, fmt.Sprintf("training collapsed toward uniform marginals at the strength %.2g, and was repeated at %.2g", intended, f.trial.Strength))
 	}
-	warn(f.stop == stopSteps, fmt.Sprintf("training did not converge in %d steps", stages[3].steps))
+	warn(f.stop == stopSteps, "training did not converge within its limit of steps, so the objective may be well above its minimum; a larger lambda makes it easier")
+	warn(f.stop == stopStalled, "training stalled before it converged, so the objective may be above its minimum; a larger modulus or lambda makes it easier")
 	warn(f.risk.unsettled, "inference did not converge with the trained weights; a larger modulus or lambda makes it easier")
 	warn(f.options.Bethe && hasCycle(f.sample.graph), "the graph has cycles, so under the plain Bethe entropy a small change in the data can flip many predictions")
 	warn(!validated, "the probabilities are not calibrated, since no label was left for validation")
 	warn(f.options.Balanced, "balanced weights make a rare class's probability too high: rank by it, but do not read it as a chance")
-	for class, count := range record.ClassCounts {
-		warn(count == 0, fmt.Sprintf("the class %q has validation labels but no training label, so it was not learned", f.base.Classes[class]))
-	}
+	unlearned := unlearnedWarning(f.base.Classes, record.ClassCounts)
+	warn(unlearned != "", unlearned)
 	return warnings
+}
+
+// unlearnedWarning names the first few classes that have no training label, if any.
+func unlearnedWarning(classes []string, counts []int) string {
+	const shown = 4
+	var names []string
+	for class, count := range counts {
+		if count == 0 {
+			names = append(names, strconv.Quote(classes[class]))
+		}
+	}
+	count := len(names)
+	switch {
+	case count == 0:
+		return ""
+	case count == 1:
+		return fmt.Sprintf("the class %s has validation labels but no training label, so it was not learned", names[0])
+	case count > shown:
+		names = append(names[:shown], fmt.Sprintf("%d more", count-shown))
+	}
+	return fmt.Sprintf("%d classes have validation labels but no training label, so they were not learned: %s", count, english.WordSeries(names, "and"))
 }
 
 // entropy returns the log loss of predicting the classes' shares.

@@ -34,6 +34,16 @@ func coupled(template model.Template, c float64) *checkpoint {
 	return w
 }
 
+// startAtShares sets the bias to the log of the classes' shares. From 0, the first
+// steps would use c to amplify the bias, and could give it the wrong sign for good.
+func (w *checkpoint) startAtShares(counts []int) {
+	bias := w.template.Weights(w.omega).Bias
+	for class, count := range counts {
+		bias[class] = math.Log(float64(count + 1))
+	}
+	copy(bias, centred(bias))
+}
+
 // inherit copies each weight that the other's template has too.
 func (w *checkpoint) inherit(from *checkpoint) {
 	mine, theirs := w.template.Weights(w.omega), from.template.Weights(from.omega)
@@ -43,14 +53,15 @@ func (w *checkpoint) inherit(from *checkpoint) {
 	}
 	copy(mine.Bias, theirs.Bias)
 	classes := len(mine.Bias)
-	rowOf := map[string]int{}
+	rowsOf := map[string][]int{} // a word and a column can share a name
 	for row, name := range from.template.Recipe.Names() {
-		rowOf[name] = row
+		rowsOf[name] = append(rowsOf[name], row)
 	}
 	for row, name := range w.template.Recipe.Names() {
-		if source, found := rowOf[name]; found {
+		if sources := rowsOf[name]; len(sources) > 0 {
+			rowsOf[name] = sources[1:]
 			for hop := range min(len(mine.Features), len(theirs.Features)) {
-				copy(mine.Features[hop][row*classes:][:classes], theirs.Features[hop][source*classes:])
+				copy(mine.Features[hop][row*classes:][:classes], theirs.Features[hop][sources[0]*classes:])
 			}
 		}
 	}
@@ -68,9 +79,9 @@ func (f *fit) round() {
 	}
 }
 
-// weightLimits keeps the tables within the range of fast inference, where
+// weightBounds keeps the tables within the range of fast inference, where
 // neighbours can already be e^48 times likelier to agree than not.
-func (f *fit) weightLimits() []limit {
+func (f *fit) weightBounds() []float64 {
 	spread := 0.98 * inference.MaxFastSpread
 	if f.options.Loss == Hinge {
 		spread *= hingeTemperature
@@ -80,6 +91,9 @@ func (f *fit) weightLimits() []limit {
 	for _, edge := range w.Edges {
 		for at := range edge.Pairs {
 			edge.Pairs[at] = spread / 4
+			if f.trial.Diagonal && at%(len(w.Bias)+1) != 0 {
+				edge.Pairs[at] = 0
+			}
 		}
 		*edge.Same = spread / 2
 		if f.trial.Potts {
@@ -87,34 +101,10 @@ func (f *fit) weightLimits() []limit {
 			clear(w.Bias)
 		}
 	}
-	var limits []limit
-	for at, most := range bounds {
-		if f.options.Kappa > 0 {
-			most = min(most, f.options.Radius/f.options.Kappa)
-		}
-		if !math.IsInf(most, 1) {
-			limits = append(limits, limit{at, most})
+	if f.options.Kappa > 0 {
+		for at, most := range bounds {
+			bounds[at] = min(most, f.options.Radius/f.options.Kappa)
 		}
 	}
-	return limits
-}
-
-// weightScales is a diagonal preconditioner: about 1 / sqrt(curvature) along
-// each weight. A rare word and the bias differ a hundredfold, which L-BFGS alone
-// is slow to learn.
-func (f *fit) weightScales() []float64 {
-	// The loss's curvature in a potential; and what the edges' weights multiply,
-	// in mean square. All three are rough.
-	const curvature, same, pairs = 0.2, 0.05, 0.3
-	scales := f.risk.grounding.MeanSquares()
-	for _, edge := range f.template.Weights(scales).Edges {
-		*edge.Same = same
-		for at := range edge.Pairs {
-			edge.Pairs[at] = pairs
-		}
-	}
-	for at, square := range scales {
-		scales[at] = 1 / math.Sqrt(curvature*square+f.strength())
-	}
-	return scales
+	return bounds
 }

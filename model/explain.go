@@ -62,7 +62,7 @@ func (b *Binding) Explain(ctx context.Context, id string) (*Explanation, error) 
 	}
 	marginals := make([]float64, len(field.Node))
 	e := &Explanation{Node: id, Known: b.Evidence[node] != inference.Free}
-	e.Status, err = solver.Solve(ctx, marginals, field.Potentials, inference.Settings{Tolerance: b.Options.Tolerance})
+	e.Status, err = solver.Solve(ctx, marginals, field.Potentials, b.Model.InferenceSettings(b.Options.Tolerance))
 	if err != nil {
 		return nil, err
 	}

@@ -7,16 +7,33 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/model/internal/format1"
+	"github.com/ballast-ml/ballast/model/internal/format2"
 )
 
 // fromFormat1 migrates the JSON object of a file of format 1.
 func fromFormat1(object []byte) (*Model, error) {
 	var f format1.Model
-	decoder := json.NewDecoder(bytes.NewReader(object))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&f); err != nil {
+	if err := decodeStrictly(&f, object); err != nil {
 		return nil, err
 	}
+	return modelOf(format2.Upgrade(f))
+}
+
+func fromFormat2(object []byte) (*Model, error) {
+	var f format2.Model
+	if err := decodeStrictly(&f, object); err != nil {
+		return nil, err
+	}
+	return modelOf(f)
+}
+
+func decodeStrictly(dst any, object []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(dst)
+}
+
+func modelOf(f format2.Model) (*Model, error) {
 	t, r, n := f.Template, f.Template.Recipe, f.Training
 	recipe := Recipe{
 		each(r.Counts, func(c format1.Count) Count { return Count(c) }),
@@ -28,18 +45,29 @@ func fromFormat1(object []byte) (*Model, error) {
 	template := Template{t.Classes, edgeTypes, t.Weighted, recipe, t.Hops, t.Modulus}
 	training := Training{
 		n.Loss, n.Penalty, n.Lambda, n.Gamma, n.Radius, n.Balanced, n.Seed, n.ClassCounts,
-		Trial(n.Chosen), each(n.Trials, func(t format1.Trial) Trial { return Trial(t) }), n.Metric, n.Structures,
+		trialOf(n.Chosen), each(n.Trials, trialOf), n.Metric, n.Structures,
 		n.MarginLoss, n.Objective, n.StopReason, n.Converged, each(n.Curve, func(s format1.Step) Step { return Step(s) }),
 		n.Warnings, data.Reading(n.Reading),
 	}
 	train, trainErr := unpackIDs(f.Used.Train)
 	validation, validationErr := unpackIDs(f.Used.Validation)
-	m := &Model{parts: Parts{template, f.Omega, f.Kappa, f.Temperature, f.Evidence, training}, used: usedIDs{train, validation}}
+	m := &Model{parts: Parts{template, f.Omega, f.Kappa, f.Temperature, f.Evidence, training, f.Tolerance}, used: usedIDs{train, validation}}
 	return m, cmp.Or(trainErr, validationErr)
 }
 
-// toFormat1 is the inverse of fromFormat1.
-func (m *Model) toFormat1() format1.Model {
+func trialOf(t format2.Trial) Trial {
+	return Trial{t.Strength, t.Modulus, t.Hops, t.Themes, t.Bends, t.Folds, t.Potts, t.Evidence, t.Score, t.LogLoss, t.Diagonal}
+}
+
+func (t Trial) toFormat2() format2.Trial {
+	return format2.Trial{Diagonal: t.Diagonal, Trial: format1.Trial{
+		Strength: t.Strength, Modulus: t.Modulus, Hops: t.Hops, Themes: t.Themes, Bends: t.Bends, Folds: t.Folds,
+		Potts: t.Potts, Evidence: t.Evidence, Score: t.Score, LogLoss: t.LogLoss,
+	}}
+}
+
+// toFormat2 is the inverse of modelOf.
+func (m *Model) toFormat2() format2.Model {
 	p := m.parts
 	t, r, n := p.Template, p.Template.Recipe, p.Training
 	recipe := format1.Recipe{
@@ -49,14 +77,14 @@ func (m *Model) toFormat1() format1.Model {
 		Categories: each(r.Categories, func(c Category) format1.Category { return format1.Category(c) }), Inductive: r.Inductive,
 	}
 	edgeTypes := each(t.EdgeTypes, func(e data.EdgeType) format1.EdgeType { return format1.EdgeType(e) })
-	return format1.Model{
+	return format2.Model{
 		Template: format1.Template{Classes: t.Classes, EdgeTypes: edgeTypes, Weighted: t.Weighted, Recipe: recipe, Hops: t.Hops, Modulus: t.Modulus},
-		Omega:    p.Omega, Kappa: p.Kappa, Temperature: p.Temperature, Evidence: p.Evidence,
-		Training: format1.Training{
+		Omega:    p.Omega, Kappa: p.Kappa, Temperature: p.Temperature, Evidence: p.Evidence, Tolerance: p.Tolerance,
+		Training: format2.Training{
 			Loss: n.Loss, Penalty: n.Penalty, Lambda: n.Lambda, Gamma: n.Gamma, Radius: n.Radius, Balanced: n.Balanced, Seed: n.Seed,
-			ClassCounts: n.ClassCounts, Chosen: format1.Trial(n.Chosen), Metric: n.Metric, Structures: n.Structures,
+			ClassCounts: n.ClassCounts, Chosen: n.Chosen.toFormat2(), Metric: n.Metric, Structures: n.Structures,
 			MarginLoss: n.MarginLoss, Objective: n.Objective, StopReason: n.StopReason, Converged: n.Converged,
-			Trials:   each(n.Trials, func(t Trial) format1.Trial { return format1.Trial(t) }),
+			Trials:   each(n.Trials, Trial.toFormat2),
 			Curve:    each(n.Curve, func(s Step) format1.Step { return format1.Step(s) }),
 			Warnings: n.Warnings, Reading: format1.Reading(n.Reading),
 		},

@@ -7,6 +7,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/inference"
 )
 
 // Model is immutable, and safe to share between goroutines.
@@ -41,6 +43,9 @@ type Parts struct {
 	Evidence bool `json:"evidence"`
 
 	Training Training `json:"training"`
+
+	// Tolerance is where inference stops by default; see [Model.InferenceSettings].
+	Tolerance float64 `json:"tolerance,omitempty"`
 }
 
 // New makes a model that was trained on a graph's Train and Validation labels.
@@ -50,13 +55,13 @@ func New(parts Parts, trainedOn *data.Graph) (*Model, error) {
 		return nil, err
 	}
 	m := &Model{parts: parts, used: newUsedIDs(trainedOn)}
-	object, err := json.Marshal(m.toFormat1())
+	object, err := json.Marshal(m.toFormat2())
 	if err != nil {
 		return nil, fmt.Errorf("the model cannot be saved: %w", err)
 	}
-	m.content = fmt.Appendf(nil, headerFormat+"%s\n", 1, object)
+	m.content = fmt.Appendf(nil, headerFormat+"%s\n", len(migrations), object)
 	m.hash = checksum(m.content)
-	m.parts = Parts{m.Template(), m.Omega(), parts.Kappa, parts.Temperature, parts.Evidence, m.Training()}
+	m.parts = Parts{m.Template(), m.Omega(), parts.Kappa, parts.Temperature, parts.Evidence, m.Training(), parts.Tolerance}
 	return m, nil
 }
 
@@ -72,6 +77,8 @@ func (p Parts) check() error {
 		return errors.New("a weight is too large, or not a number")
 	case !(finite(p.Kappa, p.Temperature) && p.Kappa > 0 && p.Temperature > 0):
 		return fmt.Errorf("kappa (%g) and the temperature (%g) must be positive and finite", p.Kappa, p.Temperature)
+	case !(p.Tolerance >= 0 && p.Tolerance < 1):
+		return fmt.Errorf("the tolerance is %g, outside [0, 1)", p.Tolerance)
 	case p.Training.Structures < 1 || !(p.Training.Gamma > 0) || len(p.Training.ClassCounts) != len(p.Template.Classes):
 		return errors.New("the training record needs a margin, and counts of the structures and of each class")
 	}
@@ -100,6 +107,19 @@ func (m *Model) Temperature() float64 { return m.parts.Temperature }
 // UsesEvidence reports whether, by default, prediction fixes the training nodes
 // at their labels.
 func (m *Model) UsesEvidence() bool { return m.parts.Evidence }
+
+// InferenceSettings returns how prediction runs inference, at a tolerance or, for
+// 0, at the model's own. A model that has none gets the defaults of package
+// inference. One that has is held to the damped residual.
+func (m *Model) InferenceSettings(tolerance float64) inference.Settings {
+	const mostSweeps, tight = 2000, 1e-5 // below that tolerance, the default limit holds
+	own := m.parts.Tolerance
+	settings := inference.Settings{Tolerance: cmp.Or(tolerance, own), Damped: own > 0}
+	if own > 0 && settings.Tolerance >= tight {
+		settings.MaxSweeps = mostSweeps
+	}
+	return settings
+}
 
 // Training returns a copy of the record of how the model was trained.
 func (m *Model) Training() Training { return m.parts.Training.clone() }

@@ -33,7 +33,7 @@ type Options struct {
 	Evidence  Evidence
 	Sigma     float64 // by default DefaultSigma
 	Seed      uint64
-	Tolerance float64 // of marginal inference
+	Tolerance float64 // of marginal inference; by default the model's own
 	Workers   int     // 0 means one a core
 
 	// NewGraph says that any id that also occurred in training is a coincidence.

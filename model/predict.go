@@ -26,6 +26,8 @@ type Prediction struct {
 
 	Status inference.Status     // of marginal inference
 	MAP    *inference.Labelling // nil unless the decoder uses MAP
+
+	solver *inference.Solver // whose messages are a warm start
 }
 
 // Predict labels every node of a graph.
@@ -40,43 +42,80 @@ func (m *Model) Predict(ctx context.Context, g *data.Graph, options Options) (*P
 // Predict labels every node. Inference starts cold, so the result depends on
 // the model, the graph and the options alone.
 func (b *Binding) Predict(ctx context.Context) (*Prediction, error) {
-	decoder := b.Options.Decoder
-	omega := b.Model.parts.Omega
-	if decoder == Gibbs || decoder == GibbsMAP {
-		omega = b.Model.DrawOmega(b.Options.Sigma, b.Options.Seed)
-	}
-	field := inference.Field{Structure: b.Grounding.Structure, Potentials: inference.Potentials{Evidence: b.Evidence}}
-	b.Grounding.Potentials(&field.Potentials, omega)
-
-	p := &Prediction{Binding: b, Marginals: make([]float64, len(field.Node))}
+	field := b.decodersField(0, 0)
 	solver, err := inference.NewSolver(field.Structure, b.team)
 	if err != nil {
 		return nil, err
 	}
-	p.Status, err = solver.Solve(ctx, p.Marginals, field.Potentials, inference.Settings{Tolerance: b.Options.Tolerance})
-	if err != nil {
+	p := &Prediction{Binding: b, solver: solver}
+	if err := p.solve(ctx, field, b.Model.InferenceSettings(b.Options.Tolerance)); err != nil {
 		return nil, err
 	}
 	p.Probabilities = slices.Clone(p.Marginals)
 	b.team.Ranges(field.Nodes, rowsPerTask, func(from, to int) {
 		calibrate(p.Probabilities[from*field.States:to*field.States], field.States, b.Model.parts.Temperature)
 	})
-	if decoder == Marginal || decoder == Gibbs {
-		p.Predicted = Likeliest(p.Marginals, field.States)
-		return p, nil
+	if b.usesMAP() {
+		if err := p.label(ctx, field); err != nil {
+			return nil, err
+		}
 	}
-	if decoder == Perturb {
-		random := rand.New(rand.NewPCG(b.Options.Seed, 0))
+	return p, nil
+}
+
+// Replaced runs the same decoder as if a node had the features of a donor. Marginal
+// inference has the given settings, and starts from this prediction's messages. The
+// result has no Probabilities; if the decoder uses MAP, it has no Marginals either.
+func (p *Prediction) Replaced(ctx context.Context, node, donor int, settings inference.Settings) (again *Prediction, err error) {
+	field := p.decodersField(node, donor)
+	again = &Prediction{Binding: p.Binding}
+	switch {
+	case p.usesMAP():
+		return again, again.label(ctx, field)
+	case p.solver == nil: // it was not made by Predict
+		again.solver, err = inference.NewSolver(field.Structure, p.team)
+		if err != nil {
+			return nil, err
+		}
+	default:
+		again.solver = p.solver.Fork(p.team)
+		again.solver.Resume(p.solver)
+	}
+	return again, again.solve(ctx, field, settings)
+}
+
+func (b *Binding) usesMAP() bool { return b.Options.Decoder != Marginal && b.Options.Decoder != Gibbs }
+
+// decodersField returns the field of the decoder's weights, after a replacement.
+func (b *Binding) decodersField(node, donor int) inference.Field {
+	omega := b.Model.parts.Omega
+	if b.Options.Decoder == Gibbs || b.Options.Decoder == GibbsMAP {
+		omega = b.Model.DrawOmega(b.Options.Sigma, b.Options.Seed)
+	}
+	field := inference.Field{Structure: b.Grounding.Structure, Potentials: inference.Potentials{Evidence: b.Evidence}}
+	b.Grounding.Replaced(&field.Potentials, omega, node, donor)
+	return field
+}
+
+// solve sets the marginals, and each node's most probable class.
+func (p *Prediction) solve(ctx context.Context, field inference.Field, settings inference.Settings) (err error) {
+	p.Marginals = make([]float64, len(field.Node))
+	p.Status, err = p.solver.Solve(ctx, p.Marginals, field.Potentials, settings)
+	p.Predicted = Likeliest(p.Marginals, field.States)
+	return err
+}
+
+// label sets the classes by MAP, and uses up the field.
+func (p *Prediction) label(ctx context.Context, field inference.Field) error {
+	if p.Options.Decoder == Perturb {
+		random := rand.New(rand.NewPCG(p.Options.Seed, 0))
 		for at := range field.Node {
 			field.Node[at] -= math.Log(random.ExpFloat64()) // a standard Gumbel draw
 		}
 	}
 	labelling, err := inference.MAP(ctx, field, inference.MAPSettings{})
-	if err != nil {
-		return nil, err
-	}
 	p.Predicted, p.MAP = labelling.States, &labelling
-	return p, nil
+	return err
 }
 
 // DrawOmega returns the weights that the Gibbs decoders use with a seed: a draw

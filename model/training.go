@@ -56,6 +56,8 @@ type Trial struct {
 	// On the validation labels; both are 0 if there were none.
 	Score   float64 `json:"score"`
 	LogLoss float64 `json:"log_loss"` // after calibration
+
+	Diagonal bool `json:"diagonal,omitempty"` // each A is 0 off its diagonal, as suits many classes
 }
 
 // Step is a point on the training curve. Objectives of different stages are not

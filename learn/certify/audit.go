@@ -87,7 +87,7 @@ func drawAudit(p *model.Prediction, size int, seed uint64) (drawn sample, err er
 	return sample{nodes: pool[:size], others: pool[size:], ticket: fmt.Sprintf(ticketFormat, size, seed, key[:8])}, nil
 }
 
-var errOtherPredictions = errors.New("the audit was drawn for other predictions: use the model, the data and the --decoder, --sigma, --seed and --evidence that it was drawn with, and keep its labels out of the data")
+var errOtherPredictions = errors.New("the audit was drawn for other predictions: use the model, the data and the --decoder, --sigma, --seed, --tolerance and --evidence that it was drawn with, and keep its labels out of the data")
 
 // redraw repeats the draw that a row's ticket names.
 func redraw(p *model.Prediction, row auditRow) (sample, error) {

@@ -1,6 +1,7 @@
 package certify
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -13,6 +14,8 @@ import (
 // tolerance is the residual of the marginals that the bounds are computed from.
 const tolerance = marginal.Tolerance
 
+var exactly = inference.Settings{Tolerance: tolerance}
+
 // certifier is a model on a graph, with what its certificates share.
 type certifier struct {
 	*model.Binding
@@ -23,43 +26,43 @@ type certifier struct {
 	omega    []float64
 	team     *parallel.Team
 
-	predicted []int32
-	test      sample
-	stability Stability
+	prediction *model.Prediction
+	test       sample
+	stability  Stability
 
 	// The marginals without evidence, once they are known; see infer.
 	marginals []float64
+	settings  inference.Settings
 	status    inference.Status
 }
 
-func newCertifier(b *model.Binding, options Options) *certifier {
-	return &certifier{
-		Binding: b, options: options.withDefaults(), team: parallel.NewTeam(b.Options.Workers),
-		template: b.Grounding.Template, blocks: b.Grounding.Template.Recipe.Blocks(),
-		training: b.Model.Training(), omega: b.Model.Omega(),
+// newCertifier takes the prediction's marginals, if they are those without evidence.
+func newCertifier(p *model.Prediction, test sample, options Options) *certifier {
+	s := &certifier{
+		Binding: p.Binding, prediction: p, test: test, options: options.withDefaults(), team: parallel.NewTeam(p.Options.Workers),
+		template: p.Grounding.Template, blocks: p.Grounding.Template.Recipe.Blocks(),
+		training: p.Model.Training(), omega: p.Model.Omega(),
 	}
-}
-
-// adopt takes the prediction to certify; and its marginals, if they are those
-// that infer would find.
-func (s *certifier) adopt(p *model.Prediction, test sample) {
-	s.predicted, s.test = p.Predicted, test
 	noisy := p.Options.Decoder == model.Gibbs || p.Options.Decoder == model.GibbsMAP
 	evidence := slices.ContainsFunc(p.Evidence, func(class int32) bool { return class != inference.Free })
-	if !noisy && !evidence && p.Options.Tolerance <= tolerance {
+	if !noisy && !evidence {
 		s.marginals, s.status = p.Marginals, p.Status
+		s.settings = p.Model.InferenceSettings(p.Options.Tolerance)
 	}
+	return s
 }
 
-// infer makes sure of the marginals without evidence.
-func (s *certifier) infer(ctx context.Context) error {
-	if s.marginals != nil {
+// infer makes sure of the marginals without evidence, at least as well as the settings ask.
+func (s *certifier) infer(ctx context.Context, settings inference.Settings) error {
+	tight := cmp.Or(s.settings.Tolerance, tolerance) <= cmp.Or(settings.Tolerance, tolerance)
+	if s.marginals != nil && tight && (settings.Damped || !s.settings.Damped) {
 		return nil
 	}
 	field := inference.Field{Structure: s.Grounding.Structure}
 	s.Grounding.Fork(s.team).Potentials(&field.Potentials, s.omega)
-	result, err := inference.Marginals(ctx, field, inference.Settings{Tolerance: tolerance, Workers: s.Options.Workers})
-	s.marginals, s.status = result.Marginals, result.Status
+	settings.Workers = s.Options.Workers
+	result, err := inference.Marginals(ctx, field, settings)
+	s.marginals, s.settings, s.status = result.Marginals, settings, result.Status
 	return err
 }
 

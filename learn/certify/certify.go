@@ -37,14 +37,17 @@ func Certify(ctx context.Context, p *model.Prediction, options Options) (*Report
 
 // MeasureStability gives only the stability of a [Report].
 func MeasureStability(ctx context.Context, b *model.Binding) (Stability, error) {
-	s := newCertifier(b, Options{})
-	err := s.findStability(ctx)
+	p, err := b.Predict(ctx)
+	if err != nil {
+		return Stability{}, err
+	}
+	s := newCertifier(p, sample{}, Options{})
+	err = s.findStability(ctx)
 	return s.stability, err
 }
 
 func certify(ctx context.Context, p *model.Prediction, test sample, options Options) (*Report, error) {
-	s := newCertifier(p.Binding, options)
-	s.adopt(p, test)
+	s := newCertifier(p, test, options)
 	if err := s.findStability(ctx); err != nil {
 		return nil, err
 	}

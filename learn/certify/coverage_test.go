@@ -18,8 +18,7 @@ func TestHoldoutCoverage(t *testing.T) {
 	for seed := range uint64(trials) {
 		g := dealt(whole, 0, 0, 150, seed)
 		p := predict(m, g)
-		s := newCertifier(p.Binding, Options{Delta: delta})
-		s.adopt(p, testSample(p))
+		s := newCertifier(p, testSample(p), Options{Delta: delta})
 		c := must(s.holdout(t.Context()))
 		if errorOn(p, g, data.NoSplit) > float64(c.RiskBound) {
 			failed++

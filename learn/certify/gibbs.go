@@ -42,7 +42,8 @@ func (s *certifier) newGibbs(nodes []int32, weights []float64, tolerance float64
 	if err != nil {
 		return nil, err
 	}
-	g := &gibbs{certifier: s, scored: sample{nodes: nodes}, weights: weights, settings: inference.Settings{Tolerance: tolerance, Cold: true}, across: s.team}
+	g := &gibbs{certifier: s, scored: sample{nodes: nodes}, weights: weights, settings: s.Model.InferenceSettings(tolerance), across: s.team}
+	g.settings.Cold = true
 	for _, node := range nodes {
 		g.scored.labels = append(g.scored.labels, s.Labels[node])
 	}

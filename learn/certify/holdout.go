@@ -60,14 +60,14 @@ func (*HoldoutInputs) inputs() {}
 
 // holdout certifies predictions from a sample of their true labels.
 func (s *certifier) holdout(context.Context) (Certificate, error) {
-	predicted, test := s.predicted, s.test
+	predicted, test := s.prediction.Predicted, s.test
 	whole, unmixed := s.testGraphs(test)
 	premises := append(s.freshness(test), unmixed...)
 	if firstViolated(premises) != nil {
 		return refusal(premises...), nil
 	}
 	in := &HoldoutInputs{Method: Hypergeometric, Population: len(test.nodes) + len(test.others), Sample: len(test.nodes), Ticket: test.ticket, LabelsHash: test.labelsHash}
-	in.record(s.Options)
+	in.record(s.Binding)
 	var weights []float64
 	if whole {
 		in.Method = ByGraph
@@ -103,9 +103,10 @@ func (s *certifier) holdout(context.Context) (Certificate, error) {
 }
 
 // record keeps the options that decide the predictions.
-func (in *HoldoutInputs) record(o model.Options) {
+func (in *HoldoutInputs) record(b *model.Binding) {
+	o := b.Options
 	in.Decoder, in.Evidence = o.Decoder, o.Evidence
-	in.Tolerance = cmp.Or(o.Tolerance, tolerance)
+	in.Tolerance = cmp.Or(b.Model.InferenceSettings(o.Tolerance).Tolerance, tolerance)
 	switch o.Decoder {
 	case model.Gibbs, model.GibbsMAP:
 		in.Sigma, in.Seed = o.Sigma, &o.Seed
@@ -156,7 +157,7 @@ func (in *HoldoutInputs) fewRemain() string {
 // errors than the bound allows. No premise need have failed: a uniform sample
 // does this too, with a chance of up to delta.
 func (s *certifier) refutation(c *Certificate) string {
-	predicted, test := s.predicted, s.test
+	predicted, test := s.prediction.Predicted, s.test
 	if c.Inputs.(*HoldoutInputs).Method != Hypergeometric {
 		return ""
 	}

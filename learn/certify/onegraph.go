@@ -49,7 +49,7 @@ func (s *certifier) oneGraph(ctx context.Context) (Certificate, error) {
 	if firstViolated(premises) != nil {
 		return refusal(premises...), nil
 	}
-	if err := s.infer(ctx); err != nil {
+	if err := s.infer(ctx, exactly); err != nil {
 		return Certificate{}, err
 	}
 	in := &OneGraphInputs{

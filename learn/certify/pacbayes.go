@@ -61,7 +61,7 @@ const (
 	pilotDraws = 12
 
 	// drawTolerance makes the draws on one graph many times quicker. The bound is
-	// about the decoder that stops there. New graphs need the usual tolerance, or
+	// about the decoder that stops there. New graphs need a tight tolerance, or
 	// each one's classes would depend on when the others let inference stop.
 	drawTolerance = 0.01
 )

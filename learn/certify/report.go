@@ -115,15 +115,16 @@ type TheoremTerms struct {
 }
 
 // Stability bounds beta: the most that the marginals of all nodes together can
-// move, in the 1-norm, when one node's features change. It is about the
-// predictor without evidence. A bound whose proof does not apply is undefined.
+// move, in the 1-norm, when one node's features change. The proved bounds hold
+// with or without evidence. A bound whose proof does not apply is undefined.
 type Stability struct {
 	Theorem4    eval.Number `json:"theorem4"`    // with the modulus that holds, a / n
 	DegreeFree  eval.Number `json:"degree_free"` // sqrt(n Oscillation / a)
 	Contraction eval.Number `json:"contraction"` // free of n, if the coupling is weak enough
 
 	// Measured is the largest change that was found by really replacing a
-	// node's features: a lower bound on beta. MeasuredAt is that node's id.
+	// node's features, under the prediction's own decoder and evidence: a lower
+	// bound on beta. MeasuredAt is that node's id.
 	Measured     eval.Number `json:"measured"`
 	MeasuredAt   string      `json:"measured_at,omitempty"`
 	Replacements int         `json:"replacements"`
@@ -131,5 +132,5 @@ type Stability struct {
 	// Oscillation bounds max - min of the change in one node's potential.
 	Oscillation eval.Number `json:"oscillation"`
 
-	Note string `json:"note,omitempty"` // one sentence on why a value is undefined
+	Note string `json:"note,omitempty"` // one sentence on why a value is undefined, or what it is about
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/ballast-ml/ballast/learn/certify/bound"
 	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/learn/internal/marginal"
+	"github.com/ballast-ml/ballast/model"
 )
 
 // findStability fills in s.stability.
@@ -26,8 +27,13 @@ func (s *certifier) findStability(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !st.Measured.Defined() {
+	switch {
+	case !st.Measured.Defined() && !slices.Contains(s.Evidence, inference.Free):
+		reasons = append(reasons, "nothing was measured, because every node is evidence")
+	case !st.Measured.Defined():
 		reasons = append(reasons, "nothing was measured, because inference did not converge")
+	case s.Options.Decoder != model.Marginal:
+		reasons = append(reasons, "the measurement is of --decoder "+string(s.Options.Decoder)+", and any proved bound of the marginal decoder")
 	}
 	if note := strings.Join(reasons, "; "); note != "" {
 		st.Note = strings.ToUpper(note[:1]) + note[1:] + "."
@@ -37,30 +43,13 @@ func (s *certifier) findStability(ctx context.Context) error {
 }
 
 // measure gives some nodes, in turn, the features of another, and keeps the
-// largest change in the marginals.
+// largest change in the prediction.
 func (s *certifier) measure(ctx context.Context, st *Stability) error {
 	if s.template.Recipe.Size() == 0 || s.Graph.Nodes() < 2 {
 		st.Measured = 0
 		return nil
 	}
-	if err := s.infer(ctx); err != nil || !s.status.Converged {
-		return err
-	}
-	solver, err := inference.NewSolver(s.Grounding.Structure, s.team)
-	if err != nil {
-		return err
-	}
-	grounding := s.Grounding.Fork(s.team)
-	var potentials inference.Potentials
-	before := marginal.Output{Status: s.status, Marginals: s.marginals}
-	changed := make([]float64, len(s.marginals))
-	settings := inference.Settings{Tolerance: tolerance, MaxSweeps: 2*s.status.Sweeps + 100, Cold: true}
-	swaps := marginal.Replacements(grounding, s.omega, nil, before)
-	found, err := marginal.Measure(before, swaps, tolerance, func(swap marginal.Replacement) (marginal.Output, error) {
-		grounding.Replaced(&potentials, s.omega, swap.Node, swap.Donor)
-		status, err := solver.Solve(ctx, changed, potentials, settings)
-		return marginal.Output{Status: status, Marginals: changed}, err
-	})
+	found, err := marginal.Measure(ctx, s.prediction, marginal.Replacements(s.prediction))
 	if found.Replacements > 0 {
 		st.Measured, st.MeasuredAt = eval.Number(found.Largest), s.Graph.IDs[found.Node]
 		st.Replacements = found.Replacements

@@ -71,13 +71,10 @@ func (s *certifier) theorem(ctx context.Context, kind Kind) (Certificate, error)
 	if float64(e.nodes) < max(2, gamma*gamma) {
 		return refusal(check("the graphs are large enough", false, "the theorem needs two nodes or more in each graph")), nil
 	}
-	if err := s.infer(ctx); err != nil {
-		return Certificate{}, err
-	}
 	scale := s.template.Recipe.NormBound()
 	in := &TheoremInputs{
 		Graphs: e.graphs, Nodes: e.nodes, Weights: len(s.omega), MaxDegree: e.maxDegree, Gamma: gamma,
-		Dependence: cmp.Or(s.options.Dependence, 1), MarginLoss: s.marginLoss(labelled, gamma), Modulus: s.template.Modulus,
+		Dependence: cmp.Or(s.options.Dependence, 1), Modulus: s.template.Modulus,
 		NormBound: scale, RatioMax: scale * floats.Norm(s.omega, math.Inf(1)), RatioLength: scale * floats.Norm(s.omega, 2),
 	}
 	if kind == Theorem5 {
@@ -90,6 +87,15 @@ func (s *certifier) theorem(ctx context.Context, kind Kind) (Certificate, error)
 	if !eval.Number(proved.Gap()).Defined() {
 		return refusal(check("the bound is finite", false, "the bound is too large to compute")), nil
 	}
+	// A bound that is vacuous whatever the margin loss needs no exact marginals.
+	settings := exactly
+	if proved.Gap() >= 1 && len(s.options.Kinds) == 0 {
+		settings = s.Model.InferenceSettings(0)
+	}
+	if err := s.infer(ctx, settings); err != nil {
+		return Certificate{}, err
+	}
+	in.MarginLoss = s.marginLoss(labelled, gamma)
 	premises := slices.Concat(needs, e.premises("training"), []Premise{s.local(), s.converged(), s.observed(), s.fixedForm(), oneSource(), s.dependence()})
 	c := s.issue(in.MarginLoss+proved.Gap(), in, premises, newDraw, s.dependenceAssumption())
 	c.AsPublished = eval.Number(in.MarginLoss + published.Gap())

@@ -98,8 +98,7 @@ func TestWhatABlockCannotVouchForIsRefused(t *testing.T) {
 	g := dealt(chain(100, 1), 61, 0, 20, 1)
 	p := predict(made(g, forChain(0.5)), g)
 	ask := func(d definition, account model.Account) *Certificate {
-		s := newCertifier(p.Binding, Options{Dependence: 2, Draws: 4})
-		s.adopt(p, testSample(p))
+		s := newCertifier(p, testSample(p), Options{Dependence: 2, Draws: 4})
 		s.blocks = append(s.blocks, vouching{account: account})
 		return new(must(s.certify(t.Context(), d)))
 	}

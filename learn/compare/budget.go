@@ -9,7 +9,7 @@ import (
 // Work is counted in messages of up to eight classes; the size of a graph is the
 // work of one sweep.
 const (
-	workPerInference = 1e8 // for each point of the sweep, and each replacement
+	workPerInference = 1e8 // for each point of the sweep
 	largestExactMAP  = 1e6 // the largest graph on which MAP runs on to no gap
 	slowdown         = 16  // of inference in double precision
 )

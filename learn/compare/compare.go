@@ -10,13 +10,11 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/parallel"
 	"github.com/ballast-ml/ballast/learn/eval"
-	"github.com/ballast-ml/ballast/learn/internal/marginal"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -34,7 +32,6 @@ type study struct {
 	team     *parallel.Team
 	tested   []int32
 	budget   budget
-	gap      Gap // of MAP, once it has run
 	progress func(fraction float64, activity string)
 }
 
@@ -53,17 +50,13 @@ func compareWithin(ctx context.Context, b *model.Binding, options Options, limit
 		return nil, errors.New("a test label is evidence, so the decoders cannot be scored: choose other evidence")
 	}
 	c := &Comparison{Nodes: b.Graph.Nodes(), TestNodes: len(s.tested), Evidence: b.Options.Evidence, Kappa: b.Model.Kappa()}
-	decoders, err := s.decoders()
-	if err == nil {
-		err = s.run(ctx, c, decoders)
-	}
+	s.progress(0, "decoding")
+	own, joint, err := s.run(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	own, best := decoders[0], decoders[1]
-	s.contrast(c, own.output.Classes, best.output.Classes)
-	c.MAP = s.gap
-	c.Sweep, err = s.sweep(ctx, own.solver, own.output, best.output)
+	s.contrast(c, own.Classes, joint.Classes)
+	c.Sweep, err = s.sweep(ctx, own, joint)
 	if err != nil {
 		return nil, err
 	}
@@ -71,34 +64,6 @@ func compareWithin(ctx context.Context, b *model.Binding, options Options, limit
 	c.Notes = s.notes(c)
 	s.progress(1, "compared")
 	return c, nil
-}
-
-// run times each decoder from a cold start, scores it and measures its stability.
-// All get the replacements that are chosen for the first.
-func (s *study) run(ctx context.Context, c *Comparison, decoders []*decoder) (err error) {
-	var swaps []marginal.Replacement
-	for at, d := range decoders {
-		s.progress(0.15*float64(at), "decoding")
-		decode := func(swap marginal.Replacement) (marginal.Output, error) { return s.decode(ctx, d, swap) }
-		start := time.Now()
-		d.output, err = decode(marginal.Replacement{})
-		if err != nil {
-			return err
-		}
-		result := Decoder{Name: d.name, Seconds: time.Since(start).Seconds(), Converged: d.output.Converged}
-		result.Accuracy, result.MacroF1 = s.score(d.output.Classes)
-		if at == 0 {
-			swaps = marginal.Replacements(d.grounding, d.omega, s.Evidence, d.output)
-		}
-		stability, err := marginal.Measure(d.output, swaps, max(s.Options.Tolerance, marginal.Tolerance), decode)
-		if err != nil {
-			return err
-		}
-		result.Stability = eval.Number(stability.Largest)
-		c.Decoders = append(c.Decoders, result)
-	}
-	c.Replacements = len(swaps)
-	return nil
 }
 
 func (s *study) score(classes []int32) (accuracy, macroF1 eval.Number) {

@@ -2,64 +2,110 @@ package compare
 
 import (
 	"context"
+	"time"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/learn/internal/marginal"
 	"github.com/ballast-ml/ballast/model"
 )
 
-// decoder is one way to label the graph.
-type decoder struct {
-	name      string
-	grounding *model.Grounding
-	omega     []float64
-	solver    *inference.Solver // of marginal inference, once it has run
-	output    marginal.Output   // for the graph as it is
+// output is what a decoder makes of the graph.
+type output struct {
+	inference.Status
+	Classes   []int32
+	Marginals []float64 // nil for MAP
 }
 
-// decoders returns them in the order of a [Comparison]. Local is grounded again
-// without the edges, which also takes away the neighbours' features.
-func (s *study) decoders() ([]*decoder, error) {
+// run decodes with each decoder in turn, and returns the outputs of the first two.
+// Stability is measured as package certify does it.
+func (s *study) run(ctx context.Context, c *Comparison) (own, joint output, err error) {
+	p, seconds, err := s.predict(ctx, model.Marginal, s.Grounding)
+	if err != nil {
+		return own, joint, err
+	}
+	own = outputOf(p)
+	swaps := marginal.Replacements(p)
+	c.Replacements = len(swaps)
+	if err := s.add(ctx, c, Decoder{Name: Marginal, Seconds: seconds}, own, p, swaps); err != nil {
+		return own, joint, err
+	}
+	joint, err = s.runMAP(ctx, c, swaps)
+	if err != nil {
+		return own, joint, err
+	}
+	if err := s.runGibbs(ctx, c); err != nil {
+		return own, joint, err
+	}
+	return own, joint, s.runLocal(ctx, c, swaps)
+}
+
+// runMAP goes on longer than a prediction would, to narrow the gap.
+func (s *study) runMAP(ctx context.Context, c *Comparison, swaps []marginal.Replacement) (output, error) {
+	start := time.Now()
+	best, err := inference.MAP(ctx, s.Field(), s.budget.joint)
+	if err != nil {
+		return output{}, err
+	}
+	d := Decoder{Name: MAP, Seconds: time.Since(start).Seconds()}
+	gap := best.UpperBound - best.Score
+	c.MAP = Gap{Score: best.Score, UpperBound: best.UpperBound, Gap: gap, PerNode: gap / float64(c.Nodes), Optimal: best.Optimal}
+	joint := output{Status: inference.Status{Converged: best.Converged, Sweeps: best.Sweeps}, Classes: best.States}
+
+	bare := model.Prediction{Binding: s.rebound(model.MAP, s.Grounding)}
+	p, err := bare.Replaced(ctx, 0, 0, inference.Settings{}) // spares the marginals that Predict would add
+	if err != nil {
+		return output{}, err
+	}
+	return joint, s.add(ctx, c, d, joint, p, swaps)
+}
+
+func (s *study) runGibbs(ctx context.Context, c *Comparison) error {
+	p, seconds, err := s.predict(ctx, model.Gibbs, s.Grounding)
+	if err != nil {
+		return err
+	}
+	return s.add(ctx, c, Decoder{Name: Gibbs, Seconds: seconds}, outputOf(p), p, marginal.Replacements(p))
+}
+
+// runLocal grounds the model without the edges, and so without the neighbours' features.
+func (s *study) runLocal(ctx context.Context, c *Comparison, swaps []marginal.Replacement) error {
 	bare := *s.Graph
 	bare.Edges = data.Edges{}
 	edgeless, err := s.Grounding.Template.Ground(&bare, s.team)
-	omega := s.Model.Omega()
-	return []*decoder{
-		{name: Marginal, grounding: s.Grounding, omega: omega},
-		{name: MAP, grounding: s.Grounding, omega: omega},
-		{name: Gibbs, grounding: s.Grounding, omega: s.Model.DrawOmega(s.Options.Sigma, s.Options.Seed)},
-		{name: Local, grounding: edgeless, omega: omega},
-	}, err
-}
-
-// decode labels the graph after a replacement. A decoder's first output is that
-// of [model.Binding.Predict]; later marginals start from the ones before.
-func (s *study) decode(ctx context.Context, d *decoder, swap marginal.Replacement) (out marginal.Output, err error) {
-	field := inference.Field{Structure: d.grounding.Structure, Potentials: inference.Potentials{Evidence: s.Evidence}}
-	d.grounding.Replaced(&field.Potentials, d.omega, swap.Node, swap.Donor)
-	settings := inference.Settings{Tolerance: s.Options.Tolerance}
-	switch {
-	case d.name == MAP:
-		best, err := inference.MAP(ctx, field, s.budget.joint)
-		if swap == (marginal.Replacement{}) {
-			gap := best.UpperBound - best.Score
-			s.gap = Gap{Score: best.Score, UpperBound: best.UpperBound, Gap: gap, PerNode: gap / float64(field.Nodes), Optimal: best.Optimal}
-		}
-		return marginal.Output{Status: inference.Status{Converged: best.Converged, Sweeps: best.Sweeps}, Classes: best.States}, err
-	case d.solver == nil:
-		d.solver, err = inference.NewSolver(field.Structure, s.team)
-		if err != nil {
-			return out, err
-		}
-	default:
-		settings.MaxSweeps = s.budget.sweeps(field)
+	if err != nil {
+		return err
 	}
-	return solve(ctx, d.solver, field, settings)
+	p, seconds, err := s.predict(ctx, model.Marginal, edgeless)
+	if err != nil {
+		return err
+	}
+	return s.add(ctx, c, Decoder{Name: Local, Seconds: seconds}, outputOf(p), p, swaps)
 }
 
-func solve(ctx context.Context, solver *inference.Solver, field inference.Field, settings inference.Settings) (marginal.Output, error) {
-	marginals := make([]float64, len(field.Node))
-	status, err := solver.Solve(ctx, marginals, field.Potentials, settings)
-	return marginal.Output{Status: status, Classes: model.Likeliest(marginals, field.States), Marginals: marginals}, err
+// rebound returns the binding with another decoder or grounding.
+func (s *study) rebound(decoder model.Decoder, grounding *model.Grounding) *model.Binding {
+	b := *s.Binding
+	b.Options.Decoder, b.Grounding = decoder, grounding
+	return &b
+}
+
+func (s *study) predict(ctx context.Context, decoder model.Decoder, grounding *model.Grounding) (p *model.Prediction, seconds float64, err error) {
+	start := time.Now()
+	p, err = s.rebound(decoder, grounding).Predict(ctx)
+	return p, time.Since(start).Seconds(), err
+}
+
+func outputOf(p *model.Prediction) output { return output{p.Status, p.Predicted, p.Marginals} }
+
+// add scores a decoder's output, and measures the stability of its prediction.
+func (s *study) add(ctx context.Context, c *Comparison, d Decoder, out output, p *model.Prediction, swaps []marginal.Replacement) error {
+	stability, err := marginal.Measure(ctx, p, swaps)
+	d.Stability = eval.Number(stability.Largest)
+	d.Converged = out.Converged
+	d.Accuracy, d.MacroF1 = s.score(out.Classes)
+	c.Decoders = append(c.Decoders, d)
+	s.progress(0.13*float64(len(c.Decoders)), "decoding")
+	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/learn/internal/marginal"
+	"github.com/ballast-ml/ballast/model"
 )
 
 // The multiples of the model's kappa that are tried, in order.
@@ -24,18 +25,23 @@ const (
 
 // sweep walks away from the model's kappa in both directions, each point
 // starting from the one before.
-func (s *study) sweep(ctx context.Context, solver *inference.Solver, own, joint marginal.Output) ([]Point, error) {
+func (s *study) sweep(ctx context.Context, own, joint output) ([]Point, error) {
+	solver, err := inference.NewSolver(s.Grounding.Structure, s.team)
+	if err != nil {
+		return nil, err
+	}
 	points := []Point{s.point(1, own, joint)}
 	visit := func(factor float64) error {
 		s.progress(min(0.95, 0.55+0.05*float64(len(points))), "sweeping kappa")
 		field := s.Field()
 		floats.Scale(1/factor, field.Node)
 		floats.Scale(1/factor, field.Tables)
-		found, err := solve(ctx, solver, field, inference.Settings{
-			Tolerance: max(marginal.Tolerance, sweepTolerance/max(1, factor)), MaxSweeps: s.budget.sweeps(field), Cold: factor == softer[0],
+		marginals := make([]float64, len(field.Node))
+		status, err := solver.Solve(ctx, marginals, field.Potentials, inference.Settings{
+			Tolerance: max(marginal.Tolerance, sweepTolerance/max(1, factor)), MaxSweeps: s.budget.sweeps(field), Cold: factor == softer[0], Damped: true,
 		})
 		if err == nil {
-			points = append(points, s.point(factor, found, joint))
+			points = append(points, s.point(factor, output{status, model.Likeliest(marginals, field.States), marginals}, joint))
 		}
 		return err
 	}
@@ -58,7 +64,7 @@ func (s *study) sweep(ctx context.Context, solver *inference.Solver, own, joint 
 	return points, nil
 }
 
-func (s *study) point(factor float64, found, joint marginal.Output) Point {
+func (s *study) point(factor float64, found, joint output) Point {
 	p := Point{
 		Kappa: factor * s.Model.Kappa(), Factor: factor, Converged: found.Converged, Sweeps: found.Sweeps,
 		Confidence: s.confidence(found), DiffersFromMAP: marginal.Differences(found.Classes, joint.Classes),
@@ -67,7 +73,7 @@ func (s *study) point(factor float64, found, joint marginal.Output) Point {
 	return p
 }
 
-func (s *study) confidence(found marginal.Output) float64 {
+func (s *study) confidence(found output) float64 {
 	total, free := 0.0, 0.0
 	for node, class := range found.Classes {
 		if found.Marginals != nil && s.Evidence[node] == inference.Free {

@@ -32,7 +32,7 @@ func (f *modelFlags) flags(s *state, others ...cli.Flag) []cli.Flag {
 		choiceFlag(&f.options.Evidence, "evidence WHICH", "the labels to treat as known: none, train, untested or all; "+all+" (default as chosen in training)",
 			model.EvidenceNone, model.EvidenceTrain, model.EvidenceUntested, model.EvidenceAll),
 		boolFlag(&f.options.NewGraph, "new-graph", "ids that also occurred in training are a coincidence"),
-		floatFlag(&f.options.Tolerance, "tolerance X", "the residual at which inference stops (default 2e-6)", probability),
+		floatFlag(&f.options.Tolerance, "tolerance X", "the residual at which inference stops (default the model's own)", probability),
 	)
 	return slices.Concat(category("Predicting", predicting...), f.dataFlags.flags("Reading (by default as in training)"),
 		s.generalFlags(s.seedFlag("for every random draw"), s.workersFlag()))

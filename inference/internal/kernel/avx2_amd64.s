@@ -613,57 +613,158 @@ TEXT ·outer2(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     136(AX), CX
-	MOVQ     256(AX), DX
-	MOVQ     184(AX), BX
-	MOVQ     232(AX), SI
-	MOVQ     280(AX), DI
-	MOVQ     376(AX), R8
-	MOVQ     40(AX), R9
-	MOVQ     48(AX), R10
-	TESTQ    R10, R10
-	JZ       loop15end
+
+	// rho (Marginal / M) (Belief - dlnM), by q
+	MOVQ  112(AX), CX
+	MOVQ  376(AX), DX
+	MOVQ  40(AX), BX
+	MOVQ  48(AX), SI
+	TESTQ SI, SI
+	JZ    loop15end
 
 loop15:
-	MOVL  (R9), R11
-	ADDQ  $0x04, R9
-	TESTQ R11, R11
+	MOVL  (BX), DI
+	ADDQ  $0x04, BX
+	TESTQ DI, DI
 	JZ    loop16end
 
 loop16:
+	VMOVUPS (CX), Y0
+	VSUBPS  (DX), Y0, Y0
+	VMOVUPS Y0, (DX)
+	ADDQ    $0x20, DX
+	DECQ    DI
+	JNZ     loop16
+
+loop16end:
+	ADDQ $0x20, CX
+	DECQ SI
+	JNZ  loop15
+
+loop15end:
+	MOVQ  136(AX), CX
+	MOVQ  256(AX), DX
+	MOVQ  184(AX), BX
+	MOVQ  376(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), R8
+	TESTQ R8, R8
+	JZ    loop17end
+
+loop17:
+	MOVL  (DI), R9
+	ADDQ  $0x04, DI
+	TESTQ R9, R9
+	JZ    loop18end
+
+loop18:
 	VBROADCASTF128 (BX), Y0
 	VPERMILPS      constant0<>+0(SB), Y0, Y0
 	VMOVUPS        (CX), Y1
 	VDIVPS         (DX), Y1, Y1
 	VMULPS         constant20<>+0(SB), Y1, Y1
 	VMULPS         Y0, Y1, Y0
-	VMOVUPS        Y0, (R8)
-	VMOVUPS        (DI), Y0
 	VMULPS         (SI), Y0, Y0
-	VMOVUPS        Y0, (DI)
+	VMOVUPS        Y0, (SI)
 	ADDQ           $0x10, BX
 	ADDQ           $0x20, DX
 	ADDQ           $0x20, SI
-	ADDQ           $0x20, DI
-	ADDQ           $0x20, R8
-	DECQ           R11
-	JNZ            loop16
+	DECQ           R9
+	JNZ            loop18
 
-loop16end:
+loop18end:
 	ADDQ $0x20, CX
-	DECQ R10
-	JNZ  loop15
+	DECQ R8
+	JNZ  loop17
 
-loop15end:
+loop17end:
+	MOVQ  328(AX), CX
+	MOVQ  208(AX), DX
+	MOVQ  376(AX), BX
+	MOVQ  232(AX), SI
+	MOVQ  216(AX), DI
+	TESTQ DI, DI
+	JZ    loop19end
+
+loop19:
+	MOVL        (DX), R8
+	ADDQ        $0x04, DX
+	LEAQ        (CX)(R8*4), R8
+	VMOVUPS     (SI), Y0
+	VMOVUPS     (BX), Y1
+	VFMADD213PS (R8), Y0, Y1
+	VMOVUPS     Y1, (R8)
+	VPERMILPS   $0xb1, Y0, Y0
+	VMOVUPS     (BX), Y1
+	VFMADD213PS 32(R8), Y0, Y1
+	VMOVUPS     Y1, 32(R8)
+	ADDQ        $0x20, BX
+	ADDQ        $0x20, SI
+	DECQ        DI
+	JNZ         loop19
+
+loop19end:
+	// rho (Marginal / M), by q dlnq
+	MOVQ  232(AX), CX
+	MOVQ  280(AX), DX
+	MOVQ  216(AX), BX
+	TESTQ BX, BX
+	JZ    loop20end
+
+loop20:
+	VMOVUPS (DX), Y0
+	VMULPS  (CX), Y0, Y0
+	VMOVUPS Y0, (DX)
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	DECQ    BX
+	JNZ     loop20
+
+loop20end:
+	MOVQ  136(AX), CX
+	MOVQ  256(AX), DX
+	MOVQ  184(AX), BX
+	MOVQ  376(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), R8
+	TESTQ R8, R8
+	JZ    loop21end
+
+loop21:
+	MOVL  (DI), R9
+	ADDQ  $0x04, DI
+	TESTQ R9, R9
+	JZ    loop22end
+
+loop22:
+	VBROADCASTF128 (BX), Y0
+	VPERMILPS      constant0<>+0(SB), Y0, Y0
+	VMOVUPS        (CX), Y1
+	VDIVPS         (DX), Y1, Y1
+	VMULPS         constant20<>+0(SB), Y1, Y1
+	VMULPS         Y0, Y1, Y0
+	VMOVUPS        Y0, (SI)
+	ADDQ           $0x10, BX
+	ADDQ           $0x20, DX
+	ADDQ           $0x20, SI
+	DECQ           R9
+	JNZ            loop22
+
+loop22end:
+	ADDQ $0x20, CX
+	DECQ R8
+	JNZ  loop21
+
+loop21end:
 	MOVQ  328(AX), CX
 	MOVQ  208(AX), DX
 	MOVQ  376(AX), BX
 	MOVQ  280(AX), SI
 	MOVQ  216(AX), AX
 	TESTQ AX, AX
-	JZ    loop17end
+	JZ    loop23end
 
-loop17:
+loop23:
 	MOVL        (DX), DI
 	ADDQ        $0x04, DX
 	LEAQ        (CX)(DI*4), DI
@@ -678,9 +779,9 @@ loop17:
 	ADDQ        $0x20, BX
 	ADDQ        $0x20, SI
 	DECQ        AX
-	JNZ         loop17
+	JNZ         loop23
 
-loop17end:
+loop23end:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1162,57 +1263,166 @@ TEXT ·outer4(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     136(AX), CX
-	MOVQ     256(AX), DX
-	MOVQ     184(AX), BX
-	MOVQ     232(AX), SI
-	MOVQ     280(AX), DI
-	MOVQ     376(AX), R8
-	MOVQ     40(AX), R9
-	MOVQ     48(AX), R10
-	TESTQ    R10, R10
-	JZ       loop15end
+
+	// rho (Marginal / M) (Belief - dlnM), by q
+	MOVQ  112(AX), CX
+	MOVQ  376(AX), DX
+	MOVQ  40(AX), BX
+	MOVQ  48(AX), SI
+	TESTQ SI, SI
+	JZ    loop15end
 
 loop15:
-	MOVL  (R9), R11
-	ADDQ  $0x04, R9
-	TESTQ R11, R11
+	MOVL  (BX), DI
+	ADDQ  $0x04, BX
+	TESTQ DI, DI
 	JZ    loop16end
 
 loop16:
+	VMOVUPS (CX), Y0
+	VSUBPS  (DX), Y0, Y0
+	VMOVUPS Y0, (DX)
+	ADDQ    $0x20, DX
+	DECQ    DI
+	JNZ     loop16
+
+loop16end:
+	ADDQ $0x20, CX
+	DECQ SI
+	JNZ  loop15
+
+loop15end:
+	MOVQ  136(AX), CX
+	MOVQ  256(AX), DX
+	MOVQ  184(AX), BX
+	MOVQ  376(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), R8
+	TESTQ R8, R8
+	JZ    loop17end
+
+loop17:
+	MOVL  (DI), R9
+	ADDQ  $0x04, DI
+	TESTQ R9, R9
+	JZ    loop18end
+
+loop18:
 	VBROADCASTSD (BX), Y0
 	VPERMILPS    constant22<>+0(SB), Y0, Y0
 	VMOVUPS      (CX), Y1
 	VDIVPS       (DX), Y1, Y1
 	VMULPS       constant20<>+0(SB), Y1, Y1
 	VMULPS       Y0, Y1, Y0
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      (DI), Y0
 	VMULPS       (SI), Y0, Y0
-	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y0, (SI)
 	ADDQ         $0x08, BX
 	ADDQ         $0x20, DX
 	ADDQ         $0x20, SI
-	ADDQ         $0x20, DI
-	ADDQ         $0x20, R8
-	DECQ         R11
-	JNZ          loop16
+	DECQ         R9
+	JNZ          loop18
 
-loop16end:
+loop18end:
 	ADDQ $0x20, CX
-	DECQ R10
-	JNZ  loop15
+	DECQ R8
+	JNZ  loop17
 
-loop15end:
+loop17end:
+	MOVQ  328(AX), CX
+	MOVQ  208(AX), DX
+	MOVQ  376(AX), BX
+	MOVQ  232(AX), SI
+	MOVQ  216(AX), DI
+	TESTQ DI, DI
+	JZ    loop19end
+
+loop19:
+	MOVL        (DX), R8
+	ADDQ        $0x04, DX
+	LEAQ        (CX)(R8*4), R8
+	VMOVUPS     (SI), Y0
+	VMOVUPS     (BX), Y1
+	VFMADD213PS (R8), Y0, Y1
+	VMOVUPS     Y1, (R8)
+	VPERMILPS   $0xb1, Y0, Y1
+	VMOVUPS     (BX), Y2
+	VFMADD213PS 32(R8), Y1, Y2
+	VMOVUPS     Y2, 32(R8)
+	VPERMILPS   $0x4e, Y0, Y1
+	VMOVUPS     (BX), Y2
+	VFMADD213PS 64(R8), Y1, Y2
+	VMOVUPS     Y2, 64(R8)
+	VPERMILPS   $0x1b, Y0, Y0
+	VMOVUPS     (BX), Y1
+	VFMADD213PS 96(R8), Y0, Y1
+	VMOVUPS     Y1, 96(R8)
+	ADDQ        $0x20, BX
+	ADDQ        $0x20, SI
+	DECQ        DI
+	JNZ         loop19
+
+loop19end:
+	// rho (Marginal / M), by q dlnq
+	MOVQ  232(AX), CX
+	MOVQ  280(AX), DX
+	MOVQ  216(AX), BX
+	TESTQ BX, BX
+	JZ    loop20end
+
+loop20:
+	VMOVUPS (DX), Y0
+	VMULPS  (CX), Y0, Y0
+	VMOVUPS Y0, (DX)
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	DECQ    BX
+	JNZ     loop20
+
+loop20end:
+	MOVQ  136(AX), CX
+	MOVQ  256(AX), DX
+	MOVQ  184(AX), BX
+	MOVQ  376(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), R8
+	TESTQ R8, R8
+	JZ    loop21end
+
+loop21:
+	MOVL  (DI), R9
+	ADDQ  $0x04, DI
+	TESTQ R9, R9
+	JZ    loop22end
+
+loop22:
+	VBROADCASTSD (BX), Y0
+	VPERMILPS    constant22<>+0(SB), Y0, Y0
+	VMOVUPS      (CX), Y1
+	VDIVPS       (DX), Y1, Y1
+	VMULPS       constant20<>+0(SB), Y1, Y1
+	VMULPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (SI)
+	ADDQ         $0x08, BX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, SI
+	DECQ         R9
+	JNZ          loop22
+
+loop22end:
+	ADDQ $0x20, CX
+	DECQ R8
+	JNZ  loop21
+
+loop21end:
 	MOVQ  328(AX), CX
 	MOVQ  208(AX), DX
 	MOVQ  376(AX), BX
 	MOVQ  280(AX), SI
 	MOVQ  216(AX), AX
 	TESTQ AX, AX
-	JZ    loop17end
+	JZ    loop23end
 
-loop17:
+loop23:
 	MOVL        (DX), DI
 	ADDQ        $0x04, DX
 	LEAQ        (CX)(DI*4), DI
@@ -1235,9 +1445,9 @@ loop17:
 	ADDQ        $0x20, BX
 	ADDQ        $0x20, SI
 	DECQ        AX
-	JNZ         loop17
+	JNZ         loop23
 
-loop17end:
+loop23end:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1725,56 +1935,180 @@ TEXT ·outer8(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, CX
 	MOVL     CX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     136(AX), CX
-	MOVQ     256(AX), DX
-	MOVQ     184(AX), BX
-	MOVQ     232(AX), SI
-	MOVQ     280(AX), DI
-	MOVQ     376(AX), R8
-	MOVQ     40(AX), R9
-	MOVQ     48(AX), R10
-	TESTQ    R10, R10
-	JZ       loop15end
+
+	// rho (Marginal / M) (Belief - dlnM), by q
+	MOVQ  112(AX), CX
+	MOVQ  376(AX), DX
+	MOVQ  40(AX), BX
+	MOVQ  48(AX), SI
+	TESTQ SI, SI
+	JZ    loop15end
 
 loop15:
-	MOVL  (R9), R11
-	ADDQ  $0x04, R9
-	TESTQ R11, R11
+	MOVL  (BX), DI
+	ADDQ  $0x04, BX
+	TESTQ DI, DI
 	JZ    loop16end
 
 loop16:
+	VMOVUPS (CX), Y0
+	VSUBPS  (DX), Y0, Y0
+	VMOVUPS Y0, (DX)
+	ADDQ    $0x20, DX
+	DECQ    DI
+	JNZ     loop16
+
+loop16end:
+	ADDQ $0x20, CX
+	DECQ SI
+	JNZ  loop15
+
+loop15end:
+	MOVQ  136(AX), CX
+	MOVQ  256(AX), DX
+	MOVQ  184(AX), BX
+	MOVQ  376(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), R8
+	TESTQ R8, R8
+	JZ    loop17end
+
+loop17:
+	MOVL  (DI), R9
+	ADDQ  $0x04, DI
+	TESTQ R9, R9
+	JZ    loop18end
+
+loop18:
 	VBROADCASTSS (BX), Y0
 	VMOVUPS      (CX), Y1
 	VDIVPS       (DX), Y1, Y1
 	VMULPS       constant20<>+0(SB), Y1, Y1
 	VMULPS       Y0, Y1, Y0
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      (DI), Y0
 	VMULPS       (SI), Y0, Y0
-	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y0, (SI)
 	ADDQ         $0x04, BX
 	ADDQ         $0x20, DX
 	ADDQ         $0x20, SI
-	ADDQ         $0x20, DI
-	ADDQ         $0x20, R8
-	DECQ         R11
-	JNZ          loop16
+	DECQ         R9
+	JNZ          loop18
 
-loop16end:
+loop18end:
 	ADDQ $0x20, CX
-	DECQ R10
-	JNZ  loop15
+	DECQ R8
+	JNZ  loop17
 
-loop15end:
+loop17end:
+	MOVQ  328(AX), CX
+	MOVQ  208(AX), DX
+	MOVQ  376(AX), BX
+	MOVQ  232(AX), SI
+	MOVQ  216(AX), DI
+	TESTQ DI, DI
+	JZ    loop19end
+
+loop19:
+	MOVL        (DX), R8
+	ADDQ        $0x04, DX
+	LEAQ        (CX)(R8*4), R8
+	VMOVUPS     (SI), Y0
+	VMOVUPS     (BX), Y1
+	VFMADD213PS (R8), Y0, Y1
+	VMOVUPS     Y1, (R8)
+	VPERMILPS   $0xb1, Y0, Y1
+	VMOVUPS     (BX), Y2
+	VFMADD213PS 32(R8), Y1, Y2
+	VMOVUPS     Y2, 32(R8)
+	VPERMILPS   $0x4e, Y0, Y1
+	VMOVUPS     (BX), Y2
+	VFMADD213PS 64(R8), Y1, Y2
+	VMOVUPS     Y2, 64(R8)
+	VPERMILPS   $0x1b, Y0, Y1
+	VMOVUPS     (BX), Y2
+	VFMADD213PS 96(R8), Y1, Y2
+	VMOVUPS     Y2, 96(R8)
+	VPERM2F128  $0x01, Y0, Y0, Y0
+	VMOVUPS     (BX), Y1
+	VFMADD213PS 128(R8), Y0, Y1
+	VMOVUPS     Y1, 128(R8)
+	VPERMILPS   $0xb1, Y0, Y1
+	VMOVUPS     (BX), Y2
+	VFMADD213PS 160(R8), Y1, Y2
+	VMOVUPS     Y2, 160(R8)
+	VPERMILPS   $0x4e, Y0, Y1
+	VMOVUPS     (BX), Y2
+	VFMADD213PS 192(R8), Y1, Y2
+	VMOVUPS     Y2, 192(R8)
+	VPERMILPS   $0x1b, Y0, Y0
+	VMOVUPS     (BX), Y1
+	VFMADD213PS 224(R8), Y0, Y1
+	VMOVUPS     Y1, 224(R8)
+	ADDQ        $0x20, BX
+	ADDQ        $0x20, SI
+	DECQ        DI
+	JNZ         loop19
+
+loop19end:
+	// rho (Marginal / M), by q dlnq
+	MOVQ  232(AX), CX
+	MOVQ  280(AX), DX
+	MOVQ  216(AX), BX
+	TESTQ BX, BX
+	JZ    loop20end
+
+loop20:
+	VMOVUPS (DX), Y0
+	VMULPS  (CX), Y0, Y0
+	VMOVUPS Y0, (DX)
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	DECQ    BX
+	JNZ     loop20
+
+loop20end:
+	MOVQ  136(AX), CX
+	MOVQ  256(AX), DX
+	MOVQ  184(AX), BX
+	MOVQ  376(AX), SI
+	MOVQ  40(AX), DI
+	MOVQ  48(AX), R8
+	TESTQ R8, R8
+	JZ    loop21end
+
+loop21:
+	MOVL  (DI), R9
+	ADDQ  $0x04, DI
+	TESTQ R9, R9
+	JZ    loop22end
+
+loop22:
+	VBROADCASTSS (BX), Y0
+	VMOVUPS      (CX), Y1
+	VDIVPS       (DX), Y1, Y1
+	VMULPS       constant20<>+0(SB), Y1, Y1
+	VMULPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (SI)
+	ADDQ         $0x04, BX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, SI
+	DECQ         R9
+	JNZ          loop22
+
+loop22end:
+	ADDQ $0x20, CX
+	DECQ R8
+	JNZ  loop21
+
+loop21end:
 	MOVQ  328(AX), CX
 	MOVQ  208(AX), DX
 	MOVQ  376(AX), BX
 	MOVQ  280(AX), SI
 	MOVQ  216(AX), AX
 	TESTQ AX, AX
-	JZ    loop17end
+	JZ    loop23end
 
-loop17:
+loop23:
 	MOVL        (DX), DI
 	ADDQ        $0x04, DX
 	LEAQ        (CX)(DI*4), DI
@@ -1813,9 +2147,9 @@ loop17:
 	ADDQ        $0x20, BX
 	ADDQ        $0x20, SI
 	DECQ        AX
-	JNZ         loop17
+	JNZ         loop23
 
-loop17end:
+loop23end:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2477,93 +2811,225 @@ TEXT ·outerWide(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, DX
 	MOVL     DX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     136(AX), DX
-	MOVQ     256(AX), BX
-	MOVQ     184(AX), SI
-	MOVQ     232(AX), DI
-	MOVQ     280(AX), R8
-	MOVQ     376(AX), R9
-	MOVQ     40(AX), R10
-	MOVQ     48(AX), R11
-	TESTQ    R11, R11
-	JZ       loop39end
+
+	// rho (Marginal / M) (Belief - dlnM), by q
+	MOVQ  112(AX), DX
+	MOVQ  376(AX), BX
+	MOVQ  40(AX), SI
+	MOVQ  48(AX), DI
+	TESTQ DI, DI
+	JZ    loop39end
 
 loop39:
-	MOVL  (R10), R12
-	ADDQ  $0x04, R10
-	TESTQ R12, R12
+	MOVL  (SI), R8
+	ADDQ  $0x04, SI
+	TESTQ R8, R8
 	JZ    loop40end
 
 loop40:
-	VBROADCASTSS (SI), Y0
-	XORQ         R13, R13
+	XORQ R9, R9
 
 loop41:
-	VMOVUPS (DX)(R13*1), Y1
-	VDIVPS  (BX)(R13*1), Y1, Y1
-	VMULPS  constant20<>+0(SB), Y1, Y1
-	VMULPS  Y0, Y1, Y1
-	VMOVUPS Y1, (R9)(R13*1)
-	VMOVUPS (R8)(R13*1), Y1
-	VMULPS  (DI)(R13*1), Y1, Y1
-	VMOVUPS Y1, (R8)(R13*1)
-	ADDQ    $0x20, R13
-	CMPQ    R13, CX
+	VMOVUPS (DX)(R9*1), Y0
+	VSUBPS  (BX)(R9*1), Y0, Y0
+	VMOVUPS Y0, (BX)(R9*1)
+	ADDQ    $0x20, R9
+	CMPQ    R9, CX
 	JB      loop41
-	ADDQ    $0x04, SI
 	ADDQ    CX, BX
-	ADDQ    CX, DI
-	ADDQ    CX, R8
-	ADDQ    CX, R9
-	DECQ    R12
+	DECQ    R8
 	JNZ     loop40
 
 loop40end:
 	ADDQ CX, DX
-	DECQ R11
+	DECQ DI
 	JNZ  loop39
 
 loop39end:
-	MOVQ  328(AX), DX
-	MOVQ  208(AX), BX
-	MOVQ  376(AX), SI
-	MOVQ  280(AX), DI
-	MOVQ  216(AX), R8
-	TESTQ R8, R8
+	MOVQ  136(AX), DX
+	MOVQ  256(AX), BX
+	MOVQ  184(AX), SI
+	MOVQ  376(AX), DI
+	MOVQ  40(AX), R8
+	MOVQ  48(AX), R9
+	TESTQ R9, R9
 	JZ    loop42end
 
 loop42:
+	MOVL  (R8), R10
+	ADDQ  $0x04, R8
+	TESTQ R10, R10
+	JZ    loop43end
+
+loop43:
+	VBROADCASTSS (SI), Y0
+	XORQ         R11, R11
+
+loop44:
+	VMOVUPS (DX)(R11*1), Y1
+	VDIVPS  (BX)(R11*1), Y1, Y1
+	VMULPS  constant20<>+0(SB), Y1, Y1
+	VMULPS  Y0, Y1, Y1
+	VMULPS  (DI)(R11*1), Y1, Y1
+	VMOVUPS Y1, (DI)(R11*1)
+	ADDQ    $0x20, R11
+	CMPQ    R11, CX
+	JB      loop44
+	ADDQ    $0x04, SI
+	ADDQ    CX, BX
+	ADDQ    CX, DI
+	DECQ    R10
+	JNZ     loop43
+
+loop43end:
+	ADDQ CX, DX
+	DECQ R9
+	JNZ  loop42
+
+loop42end:
+	MOVQ  328(AX), DX
+	MOVQ  208(AX), BX
+	MOVQ  376(AX), SI
+	MOVQ  232(AX), DI
+	MOVQ  216(AX), R8
+	TESTQ R8, R8
+	JZ    loop45end
+
+loop45:
 	MOVL  (BX), R9
 	ADDQ  $0x04, BX
 	LEAQ  (DX)(R9*4), R9
 	LEAQ  (DI), R10
 	MOVQ  (AX), R11
 	TESTQ R11, R11
-	JZ    loop43end
+	JZ    loop46end
 
-loop43:
+loop46:
 	VBROADCASTSS (R10), Y0
 	XORQ         R12, R12
 
-loop44:
+loop47:
 	VMOVUPS     (SI)(R12*1), Y1
 	VFMADD213PS (R9)(R12*1), Y0, Y1
 	VMOVUPS     Y1, (R9)(R12*1)
 	ADDQ        $0x20, R12
 	CMPQ        R12, CX
-	JB          loop44
+	JB          loop47
 	ADDQ        $0x04, R10
 	ADDQ        CX, R9
 	DECQ        R11
-	JNZ         loop43
+	JNZ         loop46
 
-loop43end:
+loop46end:
 	ADDQ CX, SI
 	ADDQ CX, DI
 	DECQ R8
-	JNZ  loop42
+	JNZ  loop45
 
-loop42end:
+loop45end:
+	// rho (Marginal / M), by q dlnq
+	MOVQ  232(AX), DX
+	MOVQ  280(AX), BX
+	MOVQ  216(AX), SI
+	TESTQ SI, SI
+	JZ    loop48end
+
+loop48:
+	XORQ DI, DI
+
+loop49:
+	VMOVUPS (BX)(DI*1), Y0
+	VMULPS  (DX)(DI*1), Y0, Y0
+	VMOVUPS Y0, (BX)(DI*1)
+	ADDQ    $0x20, DI
+	CMPQ    DI, CX
+	JB      loop49
+	ADDQ    CX, DX
+	ADDQ    CX, BX
+	DECQ    SI
+	JNZ     loop48
+
+loop48end:
+	MOVQ  136(AX), DX
+	MOVQ  256(AX), BX
+	MOVQ  184(AX), SI
+	MOVQ  376(AX), DI
+	MOVQ  40(AX), R8
+	MOVQ  48(AX), R9
+	TESTQ R9, R9
+	JZ    loop50end
+
+loop50:
+	MOVL  (R8), R10
+	ADDQ  $0x04, R8
+	TESTQ R10, R10
+	JZ    loop51end
+
+loop51:
+	VBROADCASTSS (SI), Y0
+	XORQ         R11, R11
+
+loop52:
+	VMOVUPS (DX)(R11*1), Y1
+	VDIVPS  (BX)(R11*1), Y1, Y1
+	VMULPS  constant20<>+0(SB), Y1, Y1
+	VMULPS  Y0, Y1, Y1
+	VMOVUPS Y1, (DI)(R11*1)
+	ADDQ    $0x20, R11
+	CMPQ    R11, CX
+	JB      loop52
+	ADDQ    $0x04, SI
+	ADDQ    CX, BX
+	ADDQ    CX, DI
+	DECQ    R10
+	JNZ     loop51
+
+loop51end:
+	ADDQ CX, DX
+	DECQ R9
+	JNZ  loop50
+
+loop50end:
+	MOVQ  328(AX), DX
+	MOVQ  208(AX), BX
+	MOVQ  376(AX), SI
+	MOVQ  280(AX), DI
+	MOVQ  216(AX), R8
+	TESTQ R8, R8
+	JZ    loop53end
+
+loop53:
+	MOVL  (BX), R9
+	ADDQ  $0x04, BX
+	LEAQ  (DX)(R9*4), R9
+	LEAQ  (DI), R10
+	MOVQ  (AX), R11
+	TESTQ R11, R11
+	JZ    loop54end
+
+loop54:
+	VBROADCASTSS (R10), Y0
+	XORQ         R12, R12
+
+loop55:
+	VMOVUPS     (SI)(R12*1), Y1
+	VFMADD213PS (R9)(R12*1), Y0, Y1
+	VMOVUPS     Y1, (R9)(R12*1)
+	ADDQ        $0x20, R12
+	CMPQ        R12, CX
+	JB          loop55
+	ADDQ        $0x04, R10
+	ADDQ        CX, R9
+	DECQ        R11
+	JNZ         loop54
+
+loop54end:
+	ADDQ CX, SI
+	ADDQ CX, DI
+	DECQ R8
+	JNZ  loop53
+
+loop53end:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3218,81 +3684,201 @@ TEXT ·outerDiagonal(SB), NOSPLIT, $8-8
 	ORL      $0x00008040, DX
 	MOVL     DX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     136(AX), DX
-	MOVQ     256(AX), BX
-	MOVQ     184(AX), SI
-	MOVQ     232(AX), DI
-	MOVQ     280(AX), R8
-	MOVQ     376(AX), R9
-	MOVQ     40(AX), R10
-	MOVQ     48(AX), R11
-	TESTQ    R11, R11
-	JZ       loop39end
+
+	// rho (Marginal / M) (Belief - dlnM), by q
+	MOVQ  112(AX), DX
+	MOVQ  376(AX), BX
+	MOVQ  40(AX), SI
+	MOVQ  48(AX), DI
+	TESTQ DI, DI
+	JZ    loop39end
 
 loop39:
-	MOVL  (R10), R12
-	ADDQ  $0x04, R10
-	TESTQ R12, R12
+	MOVL  (SI), R8
+	ADDQ  $0x04, SI
+	TESTQ R8, R8
 	JZ    loop40end
 
 loop40:
-	VBROADCASTSS (SI), Y0
-	XORQ         R13, R13
+	XORQ R9, R9
 
 loop41:
-	VMOVUPS (DX)(R13*1), Y1
-	VDIVPS  (BX)(R13*1), Y1, Y1
-	VMULPS  constant20<>+0(SB), Y1, Y1
-	VMULPS  Y0, Y1, Y1
-	VMOVUPS Y1, (R9)(R13*1)
-	VMOVUPS (R8)(R13*1), Y1
-	VMULPS  (DI)(R13*1), Y1, Y1
-	VMOVUPS Y1, (R8)(R13*1)
-	ADDQ    $0x20, R13
-	CMPQ    R13, CX
+	VMOVUPS (DX)(R9*1), Y0
+	VSUBPS  (BX)(R9*1), Y0, Y0
+	VMOVUPS Y0, (BX)(R9*1)
+	ADDQ    $0x20, R9
+	CMPQ    R9, CX
 	JB      loop41
-	ADDQ    $0x04, SI
 	ADDQ    CX, BX
-	ADDQ    CX, DI
-	ADDQ    CX, R8
-	ADDQ    CX, R9
-	DECQ    R12
+	DECQ    R8
 	JNZ     loop40
 
 loop40end:
 	ADDQ CX, DX
-	DECQ R11
+	DECQ DI
 	JNZ  loop39
 
 loop39end:
+	MOVQ  136(AX), DX
+	MOVQ  256(AX), BX
+	MOVQ  184(AX), SI
+	MOVQ  376(AX), DI
+	MOVQ  40(AX), R8
+	MOVQ  48(AX), R9
+	TESTQ R9, R9
+	JZ    loop42end
+
+loop42:
+	MOVL  (R8), R10
+	ADDQ  $0x04, R8
+	TESTQ R10, R10
+	JZ    loop43end
+
+loop43:
+	VBROADCASTSS (SI), Y0
+	XORQ         R11, R11
+
+loop44:
+	VMOVUPS (DX)(R11*1), Y1
+	VDIVPS  (BX)(R11*1), Y1, Y1
+	VMULPS  constant20<>+0(SB), Y1, Y1
+	VMULPS  Y0, Y1, Y1
+	VMULPS  (DI)(R11*1), Y1, Y1
+	VMOVUPS Y1, (DI)(R11*1)
+	ADDQ    $0x20, R11
+	CMPQ    R11, CX
+	JB      loop44
+	ADDQ    $0x04, SI
+	ADDQ    CX, BX
+	ADDQ    CX, DI
+	DECQ    R10
+	JNZ     loop43
+
+loop43end:
+	ADDQ CX, DX
+	DECQ R9
+	JNZ  loop42
+
+loop42end:
+	MOVQ  328(AX), DX
+	MOVQ  208(AX), BX
+	MOVQ  376(AX), SI
+	MOVQ  232(AX), DI
+	MOVQ  216(AX), R8
+	TESTQ R8, R8
+	JZ    loop45end
+
+loop45:
+	MOVL (BX), R9
+	ADDQ $0x04, BX
+	LEAQ (DX)(R9*4), R9
+	XORQ R10, R10
+
+loop46:
+	VMOVUPS     (SI)(R10*1), Y0
+	VMOVUPS     (DI)(R10*1), Y1
+	VFMADD213PS (R9)(R10*1), Y1, Y0
+	VMOVUPS     Y0, (R9)(R10*1)
+	ADDQ        $0x20, R10
+	CMPQ        R10, CX
+	JB          loop46
+	ADDQ        CX, SI
+	ADDQ        CX, DI
+	DECQ        R8
+	JNZ         loop45
+
+loop45end:
+	// rho (Marginal / M), by q dlnq
+	MOVQ  232(AX), DX
+	MOVQ  280(AX), BX
+	MOVQ  216(AX), SI
+	TESTQ SI, SI
+	JZ    loop47end
+
+loop47:
+	XORQ DI, DI
+
+loop48:
+	VMOVUPS (BX)(DI*1), Y0
+	VMULPS  (DX)(DI*1), Y0, Y0
+	VMOVUPS Y0, (BX)(DI*1)
+	ADDQ    $0x20, DI
+	CMPQ    DI, CX
+	JB      loop48
+	ADDQ    CX, DX
+	ADDQ    CX, BX
+	DECQ    SI
+	JNZ     loop47
+
+loop47end:
+	MOVQ  136(AX), DX
+	MOVQ  256(AX), BX
+	MOVQ  184(AX), SI
+	MOVQ  376(AX), DI
+	MOVQ  40(AX), R8
+	MOVQ  48(AX), R9
+	TESTQ R9, R9
+	JZ    loop49end
+
+loop49:
+	MOVL  (R8), R10
+	ADDQ  $0x04, R8
+	TESTQ R10, R10
+	JZ    loop50end
+
+loop50:
+	VBROADCASTSS (SI), Y0
+	XORQ         R11, R11
+
+loop51:
+	VMOVUPS (DX)(R11*1), Y1
+	VDIVPS  (BX)(R11*1), Y1, Y1
+	VMULPS  constant20<>+0(SB), Y1, Y1
+	VMULPS  Y0, Y1, Y1
+	VMOVUPS Y1, (DI)(R11*1)
+	ADDQ    $0x20, R11
+	CMPQ    R11, CX
+	JB      loop51
+	ADDQ    $0x04, SI
+	ADDQ    CX, BX
+	ADDQ    CX, DI
+	DECQ    R10
+	JNZ     loop50
+
+loop50end:
+	ADDQ CX, DX
+	DECQ R9
+	JNZ  loop49
+
+loop49end:
 	MOVQ  328(AX), DX
 	MOVQ  208(AX), BX
 	MOVQ  376(AX), SI
 	MOVQ  280(AX), DI
 	MOVQ  216(AX), AX
 	TESTQ AX, AX
-	JZ    loop42end
+	JZ    loop52end
 
-loop42:
+loop52:
 	MOVL (BX), R8
 	ADDQ $0x04, BX
 	LEAQ (DX)(R8*4), R8
 	XORQ R9, R9
 
-loop43:
+loop53:
 	VMOVUPS     (SI)(R9*1), Y0
 	VMOVUPS     (DI)(R9*1), Y1
 	VFMADD213PS (R8)(R9*1), Y1, Y0
 	VMOVUPS     Y0, (R8)(R9*1)
 	ADDQ        $0x20, R9
 	CMPQ        R9, CX
-	JB          loop43
+	JB          loop53
 	ADDQ        CX, SI
 	ADDQ        CX, DI
 	DECQ        AX
-	JNZ         loop42
+	JNZ         loop52
 
-loop42end:
+loop52end:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET

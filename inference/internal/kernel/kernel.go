@@ -63,9 +63,13 @@ type Kernel struct {
 	//	Belief += Step (sum - Belief);  dlnq = Belief - dlnM
 	Linear func(b *Block) float32
 
-	// Outer adds rho (Marginal / M) (q dlnq)' to each slot's entry of Tables.
-	// It reads dlnq from Change, where Linear leaves it. For diagonal tables
-	// it adds the diagonal alone, to the entry's first pack.
+	// Outer adds to each slot's entry of Tables, for the receiver's state a and the
+	// sender's state b,
+	//
+	//	rho (Marginal_a / M_a) q_b (Belief_a - dlnM_a + dlnq_b)
+	//
+	// It reads dlnq from Change and dlnM from Scratch, where Linear leaves them. For
+	// diagonal tables it adds the diagonal alone, to the entry's first pack.
 	Outer func(b *Block)
 }
 

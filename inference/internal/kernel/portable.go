@@ -187,26 +187,23 @@ func dampLinear(belief, marginal, sum []float32, step float32) (residual float32
 
 func outer(b *Block) {
 	states, stride, lanes := b.States, b.Stride, b.Lanes
-	weighted := b.Spare[:states]
 	slot := 0
 	for group, degree := range b.Degrees {
 		for end := slot + int(degree); slot < end; slot++ {
 			for lane := range lanes {
-				at := slot*lanes + lane
-				q, message := b.Incoming[at*stride:][:states], b.Message[at*stride:][:states]
-				for state, value := range b.Change[at*stride:][:states] {
-					weighted[state] = b.Rho[at] * value * q[state]
-				}
+				at, node := slot*lanes+lane, group*lanes+lane
+				q, change := b.Incoming[at*stride:][:states], b.Change[at*stride:][:states]
 				table := b.table(slot, lane)
-				for receiver, value := range b.Marginal[(group*lanes+lane)*stride:][:states] {
-					factor := unscale(value / message[receiver])
+				for receiver, value := range b.Marginal[node*stride:][:states] {
+					factor := b.Rho[at] * unscale(value/b.Message[at*stride+receiver])
+					sent := b.Belief[node*stride+receiver] - b.Scratch[at*stride+receiver]
 					if b.Diagonal {
-						table[receiver] += factor * weighted[receiver]
+						table[receiver] += factor * q[receiver] * (sent + change[receiver])
 						continue
 					}
 					row := table[receiver*stride:][:states]
-					for sender, weight := range weighted {
-						row[sender] += factor * weight
+					for sender, weight := range q {
+						row[sender] += factor * weight * (sent + change[sender])
 					}
 				}
 			}

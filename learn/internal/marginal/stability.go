@@ -1,12 +1,9 @@
 package marginal
 
 import (
+	"context"
 	"math"
-	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/model"
 )
@@ -14,53 +11,104 @@ import (
 // Tolerance is the least residual that single precision reaches.
 const Tolerance = 2e-6
 
-// Output is what a decoder makes of a graph.
-type Output struct {
-	inference.Status
-	Classes   []int32
-	Marginals []float64 // nil for MAP, whose output is its classes
-}
-
-// Stability is the largest change in an output, in the 1-norm, that a replacement
-// made: a lower bound on the paper's beta.
+// Stability is the largest change in a decoder's output, in the 1-norm, that a
+// replacement made: a measured lower bound on the paper's beta.
 type Stability struct {
 	Largest      float64 // NaN if nothing was measured
 	Node         int     // whose features were replaced
-	Replacements int     // after which inference converged
+	Replacements int     // after which inference settled
 }
 
-// Measure decodes after each replacement, with marginals of a given residual.
-// Only outputs that converged are compared.
-func Measure(before Output, swaps []Replacement, tolerance float64, decode func(Replacement) (Output, error)) (Stability, error) {
+// Measure decodes again after each replacement, with the prediction's own decoder
+// and evidence.
+//
+// Marginals go on from the prediction's messages for a fixed number of sweeps. Over
+// a large graph, their drift toward the fixed point would outweigh any one node's
+// effect. So they are compared with a control: as many sweeps, with no replacement.
+func Measure(ctx context.Context, p *model.Prediction, swaps []Replacement) (Stability, error) {
 	s := Stability{Largest: math.NaN()}
-	if !before.Converged {
+	if len(swaps) == 0 || !converged(p) {
 		return s, nil
 	}
+	settings := settingsAfter(p)
+	control := p
+	if p.MAP == nil {
+		var err error
+		control, err = p.Replaced(ctx, 0, 0, settings)
+		if err != nil || !settled(control, settings) {
+			return s, err
+		}
+	}
 	for _, swap := range swaps {
-		after, err := decode(swap)
+		after, err := p.Replaced(ctx, swap.Node, swap.Donor, settings)
 		if err != nil {
 			return s, err
 		}
-		if !after.Converged {
+		if !settled(after, settings) {
 			continue
 		}
 		s.Replacements++
-		if change := distance(before, after, tolerance); !(change <= s.Largest) {
+		if change := distance(control, after); !(change <= s.Largest) {
 			s.Largest, s.Node = change, swap.Node
 		}
 	}
 	return s, nil
 }
 
-// distance is the 1-norm of a change, less what the two inferences' errors could
-// add: over a million nodes that would outweigh the change itself. The slower the
-// convergence, the further a marginal may be from its limit.
-func distance(before, after Output, tolerance float64) (total float64) {
-	if before.Marginals == nil {
-		return 2 * float64(Differences(before.Classes, after.Classes))
+// The work of measuring follows from the graph's size and the prediction's sweeps,
+// and never from a clock, so that the result is the same on every machine.
+const (
+	fewestReplacements, mostReplacements  = 2, 32
+	fewestSweeps, usualSweeps, mostSweeps = 15, 40, 1000
+	measuringWork                         = 4_000_000 // in messages of up to eight classes
+)
+
+// affordableSweeps returns how many sweeps make up measuringWork.
+func affordableSweeps(s inference.Structure) int {
+	return measuringWork / max(1, (s.Nodes+2*len(s.Source))*((s.States+7)/8))
+}
+
+func replacementCount(s inference.Structure) int {
+	return max(fewestReplacements, min(mostReplacements, affordableSweeps(s)/usualSweeps))
+}
+
+// settingsAfter lets the control and the fewest replacements together take the sweeps
+// of one prediction; or more, on a small graph. The plain Bethe entropy has many
+// fixed points, so there only a cold start finds what a prediction would.
+func settingsAfter(p *model.Prediction) inference.Settings {
+	s := p.Grounding.Structure
+	if p.Grounding.Template.Modulus == 0 {
+		return inference.Settings{Tolerance: Tolerance, MaxSweeps: min(mostSweeps, 2*p.Status.Sweeps+100), Cold: true}
 	}
-	noise := tolerance * float64(max(50, (before.Sweeps+after.Sweeps)/2))
-	for at, value := range before.Marginals {
+	sweeps := max(fewestSweeps, p.Status.Sweeps/(1+fewestReplacements), affordableSweeps(s)/replacementCount(s))
+	return inference.Settings{Tolerance: Tolerance, MaxSweeps: min(mostSweeps, sweeps), Damped: true}
+}
+
+func converged(p *model.Prediction) bool {
+	if p.MAP != nil {
+		return p.MAP.Converged
+	}
+	return p.Status.Converged
+}
+
+// settled reports whether an output is near enough to its limit to be compared.
+func settled(p *model.Prediction, settings inference.Settings) bool {
+	const loosest = 0.02 // a residual
+	return converged(p) || (p.MAP == nil && !settings.Cold && p.Status.Residual <= loosest)
+}
+
+// distance is the 1-norm of a change, less what the errors of inference could add.
+// After equal sweeps they cancel, but for rounding. Otherwise, the slower the
+// convergence, the further a marginal may be from its limit.
+func distance(control, after *model.Prediction) (total float64) {
+	if after.MAP != nil {
+		return 2 * float64(Differences(control.Predicted, after.Predicted))
+	}
+	noise := Tolerance
+	if control.Status.Sweeps != after.Status.Sweeps {
+		noise *= float64(max(control.Status.Sweeps, after.Status.Sweeps))
+	}
+	for at, value := range control.Marginals {
 		total += max(0, math.Abs(after.Marginals[at]-value)-noise)
 	}
 	return total
@@ -74,80 +122,4 @@ func Differences(first, second []int32) (count int) {
 		}
 	}
 	return count
-}
-
-// Each replacement costs an inference. Their number follows from the work of one,
-// and never from a clock, so that the result is the same on every machine.
-const (
-	fewestReplacements, mostReplacements = 2, 32
-	measuringWork                        = 15_000_000 // in messages of up to eight classes
-)
-
-// Replacement gives a node the features of a donor. The zero value changes nothing.
-type Replacement struct{ Node, Donor int }
-
-// Replacements picks changes that are likely to matter, given the marginals. Half
-// are at hubs, which move the most marginals. But a hub's neighbours hold its MAP
-// class in place, so half are at undecided nodes that have some edges. A node that
-// is evidence ignores its features, and is left out.
-func Replacements(g *model.Grounding, omega []float64, evidence []int32, out Output) (swaps []Replacement) {
-	const someEdges = 4
-	s := g.Structure
-	if s.Nodes < 2 || g.Template.Recipe.Size() == 0 {
-		return nil
-	}
-	row := func(rows []float64, node int) []float64 { return rows[node*s.States:][:s.States] }
-	isFree := func(node int) bool { return evidence == nil || evidence[node] == inference.Free }
-	work := (out.Sweeps + 10) * (s.Nodes + 2*len(s.Source)) * ((s.States + 7) / 8)
-	each := max(fewestReplacements, min(mostReplacements, measuringWork/work)) / 2
-	degree := data.Edges{Source: s.Source, Target: s.Target}.Degrees(s.Nodes)
-	hubs := top(s.Nodes, each, isFree, func(node int) float64 { return float64(degree[node]) })
-	undecided := top(s.Nodes, each, isFree, func(node int) float64 {
-		return float64(min(degree[node], someEdges)+1) * (1 - slices.Max(row(out.Marginals, node)))
-	})
-	undecided = slices.DeleteFunc(undecided, func(node int) bool { return slices.Contains(hubs, node) })
-
-	// The donor's features most favour the node's runner-up over its class.
-	scores := featureScores(g, omega)
-	for _, node := range append(hubs, undecided...) {
-		class := floats.MaxIdx(row(out.Marginals, node))
-		rival := Rival(row(out.Marginals, node), class)
-		donors := top(s.Nodes, 1, func(other int) bool { return other != node }, func(other int) float64 {
-			return row(scores, other)[rival] - row(scores, other)[class]
-		})
-		swaps = append(swaps, Replacement{node, donors[0]})
-	}
-	return swaps
-}
-
-// featureScores returns X (U_0 + U_1 + ...) + b: what each node's features add to
-// the potentials, its own and its neighbours' together.
-func featureScores(g *model.Grounding, omega []float64) []float64 {
-	omega = slices.Clone(omega)
-	hops := g.Template.Weights(omega).Features
-	for _, weights := range hops[1:] {
-		floats.Add(hops[0], weights)
-		clear(weights)
-	}
-	var potentials inference.Potentials
-	g.Potentials(&potentials, omega)
-	return potentials.Node
-}
-
-// top returns the few eligible nodes with the highest scores; among equals, the first.
-func top(nodes, few int, eligible func(node int) bool, score func(node int) float64) (best []int) {
-	var scores []float64
-	for node := range nodes {
-		value := score(node)
-		place := len(best)
-		for place > 0 && value > scores[place-1] {
-			place--
-		}
-		if place < few && eligible(node) {
-			kept := min(few, len(best)+1)
-			best = slices.Insert(best, place, node)[:kept]
-			scores = slices.Insert(scores, place, value)[:kept]
-		}
-	}
-	return best
 }

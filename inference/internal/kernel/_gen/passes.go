@@ -240,29 +240,54 @@ func (e *emitter) quotient(marginal, message Register) func(address) VecVirtual 
 	}
 }
 
-// outer first leaves rho Marginal / M in Scratch and q dlnq in Change.
+// outer adds two outer products. Scratch holds the left side of each in turn.
 func (e *emitter) outer() {
 	e.function("outer", "", func() {
-		marginal, message, rho := e.pointer("Marginal"), e.pointer("Message"), e.pointer("Rho")
-		incoming, change, left := e.pointer("Incoming"), e.pointer("Change"), e.pointer("Scratch")
+		Comment("rho (Marginal / M) (Belief - dlnM), by q")
+		belief, moved := e.pointer("Belief"), e.pointer("Scratch")
 		e.groups(func(degree Register) {
 			e.repeat(degree, func() {
-				weight := e.perLane(rho)
-				e.each(func(at address) {
-					outgoing := apply(VMULPS, apply(VDIVPS, load(at(marginal)), at(message)), float(1./scale))
-					VMOVUPS(apply(VMULPS, outgoing, weight), at(left))
-					VMOVUPS(apply(VMULPS, load(at(change)), at(incoming)), at(change))
-				})
-				e.nextLanes(rho)
-				e.nextPack(message, incoming, change, left)
+				e.each(func(at address) { VMOVUPS(apply(VSUBPS, load(at(belief)), at(moved)), at(moved)) })
+				e.nextPack(moved)
 			})
-			e.nextPack(marginal)
+			e.nextPack(belief)
 		})
-		tables, table, left, right := e.pointer("Tables"), e.pointer("Table"), e.pointer("Scratch"), e.pointer("Change")
+		e.leftSides(func(outgoing VecVirtual, old Mem) VecVirtual { return apply(VMULPS, outgoing, old) })
+		e.accumulateAll("Incoming")
+		Comment("rho (Marginal / M), by q dlnq")
+		incoming, change := e.pointer("Incoming"), e.pointer("Change")
 		e.over("Table", func() {
-			e.accumulate(nextTable(tables, table), left, right)
-			e.nextPack(left, right)
+			e.each(func(at address) { VMOVUPS(apply(VMULPS, load(at(change)), at(incoming)), at(change)) })
+			e.nextPack(incoming, change)
 		})
+		e.leftSides(func(outgoing VecVirtual, _ Mem) VecVirtual { return outgoing })
+		e.accumulateAll("Change")
+	})
+}
+
+// leftSides sets Scratch to a function of rho Marginal / M and of itself.
+func (e *emitter) leftSides(function func(outgoing VecVirtual, old Mem) VecVirtual) {
+	marginal, message, rho, left := e.pointer("Marginal"), e.pointer("Message"), e.pointer("Rho"), e.pointer("Scratch")
+	e.groups(func(degree Register) {
+		e.repeat(degree, func() {
+			weight := e.perLane(rho)
+			e.each(func(at address) {
+				outgoing := apply(VMULPS, apply(VDIVPS, load(at(marginal)), at(message)), float(1./scale))
+				VMOVUPS(function(apply(VMULPS, outgoing, weight), at(left)), at(left))
+			})
+			e.nextLanes(rho)
+			e.nextPack(message, left)
+		})
+		e.nextPack(marginal)
+	})
+}
+
+// accumulateAll adds to each slot's table the outer product of Scratch and a field.
+func (e *emitter) accumulateAll(field string) {
+	tables, table, left, right := e.pointer("Tables"), e.pointer("Table"), e.pointer("Scratch"), e.pointer(field)
+	e.over("Table", func() {
+		e.accumulate(nextTable(tables, table), left, right)
+		e.nextPack(left, right)
 	})
 }
 

@@ -1,0 +1,20 @@
+package format2
+
+import "github.com/ballast-ml/ballast/model/internal/format1"
+
+// Upgrade returns a model of format 1 as one of format 2. The zero value of each
+// new field means what format 1 did.
+func Upgrade(m format1.Model) Model {
+	t := m.Training
+	var trials []Trial
+	for _, trial := range t.Trials {
+		trials = append(trials, Trial{Trial: trial})
+	}
+	return Model{
+		Template: m.Template, Omega: m.Omega, Kappa: m.Kappa, Temperature: m.Temperature, Evidence: m.Evidence, Used: m.Used,
+		Training: Training{
+			t.Loss, t.Penalty, t.Lambda, t.Gamma, t.Radius, t.Balanced, t.Seed, t.ClassCounts, Trial{Trial: t.Chosen}, trials, t.Metric,
+			t.Structures, t.MarginLoss, t.Objective, t.StopReason, t.Converged, t.Curve, t.Warnings, t.Reading,
+		},
+	}
+}
