@@ -14,17 +14,21 @@ type cautious struct {
 	optimize.LBFGS
 	firstFall    float64
 	value, slope float64 // where the last step began
+	length       float64 // of its first trial
 }
 
 // The preconditioner aims at a curvature of 1, so a step of length l may cost l^2 / 2.
-const mostFall, longestStep = 0.3, 0.25
+const mostFall, longStep = 0.3, 0.25
 
 // InitDirection is part of optimize.NextDirectioner.
 func (c *cautious) InitDirection(at *optimize.Location, direction []float64) (step float64) {
 	c.LBFGS.InitDirection(at, direction)
 	c.value, c.slope = at.F, floats.Dot(at.Gradient, direction)
 	fall := c.firstFall * at.F
-	return min(fall/-c.slope, min(longestStep, math.Sqrt(2*fall))/floats.Norm(direction, 2))
+	length := floats.Norm(direction, 2)
+	step = min(fall/-c.slope, max(min(longStep, math.Sqrt(2*fall)), c.length)/length)
+	c.length = step * length
+	return step
 }
 
 // NextDirection is part of optimize.NextDirectioner. After a step along which the
@@ -38,7 +42,10 @@ func (c *cautious) NextDirection(at *optimize.Location, direction []float64) (st
 	}
 	c.LBFGS.NextDirection(at, direction)
 	c.value, c.slope = at.F, floats.Dot(at.Gradient, direction)
-	return min(1, min(mostFall, mostGrowth*fall)*at.F/math.Abs(c.slope), longestStep/floats.Norm(direction, 2))
+	length := floats.Norm(direction, 2)
+	step = min(1, min(mostFall, mostGrowth*fall)*at.F/math.Abs(c.slope), max(longStep, longer*c.length)/length)
+	c.length = step * length
+	return step
 }
 
 // noisySearch backtracks, for values that are slightly wrong. Within the noise the

@@ -60,6 +60,10 @@ type Options struct {
 	// NoTune makes one fit with the defaults.
 	NoTune bool
 
+	// SpareMemory is how many bytes a setting may take beyond the plainest fit, which
+	// package format estimates. Tuning skips those that need more. 0 means no limit.
+	SpareMemory int64
+
 	Seed     uint64         // for a random split, and for the folds
 	Workers  int            // 0 means one a core
 	Progress func(Progress) // called from one goroutine at a time; may be nil
@@ -97,6 +101,8 @@ func (o Options) Validate() error {
 		return errors.New("kappa and the radius must be given together, and be positive")
 	case o.Kappa > 0 && o.Radius/o.Kappa < bound.Quantum:
 		return fmt.Errorf("radius / kappa is %g, so every weight would round to 0: it must be at least %g", o.Radius/o.Kappa, bound.Quantum)
+	case o.SpareMemory < 0:
+		return fmt.Errorf("the spare memory is %d, and cannot be negative", o.SpareMemory)
 	case o.Folds < 0 || o.Folds > mostFolds:
 		return fmt.Errorf("%d folds are outside 1 to %d", o.Folds, mostFolds)
 	case o.Balanced && (o.Loss == Likelihood || o.Loss == Hinge):

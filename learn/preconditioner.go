@@ -25,30 +25,33 @@ type preconditioner struct {
 	rho      []float64 // for T, by edge type: the sum of its rho, over the nodes
 }
 
-// curvature is that of the loss in a node's potential, roughly.
-const curvature = 0.2
-
 func (f *fit) newPreconditioner() *preconditioner {
-	// The mean square of what an edge's weight multiplies, roughly. It is the same
-	// for A and c, so that steps share the coupling between them at the least penalty.
-	const edgeSquare = 0.15
+	// The curvatures of the loss, roughly. A label bears on the potentials of only a
+	// few classes. A and c get the same, so that steps share the coupling between
+	// them at the least penalty.
+	const inEdge = 0.03
+	inPotential := min(0.2, 1/float64(len(f.base.Classes)))
+
 	g := f.risk.grounding
-	p := &preconditioner{template: f.template, scales: g.MeanSquares(), rho: rhoPerNode(g.Structure, len(f.template.EdgeTypes))}
-	for _, edge := range f.template.Weights(p.scales).Edges {
-		*edge.Same = edgeSquare
+	p := &preconditioner{template: f.template, rho: rhoPerNode(g.Structure, len(f.template.EdgeTypes))}
+	curvatures := g.MeanSquares()
+	floats.Scale(inPotential, curvatures)
+	for _, edge := range f.template.Weights(curvatures).Edges {
+		*edge.Same = inEdge
 		for at := range edge.Pairs {
-			edge.Pairs[at] = edgeSquare
+			edge.Pairs[at] = inEdge
 		}
 	}
+	p.scales = curvatures
 	for at, bound := range f.weightBounds() {
-		p.scales[at] = 1 / math.Sqrt(curvature*p.scales[at]+f.strength())
+		p.scales[at] = 1 / math.Sqrt(curvatures[at]+f.strength())
 		if bound > 0 {
 			p.free = append(p.free, int32(at))
 			p.bounds = append(p.bounds, bound)
 		}
 	}
 	if f.cache.spectrum == nil {
-		f.cache.spectrum = newSpectrum(g.Fork(f.team), p.scales, f.strength())
+		f.cache.spectrum = newSpectrum(g.Fork(f.team), p.scales, inPotential, f.strength())
 	}
 	p.spectrum = f.cache.spectrum
 	return p

@@ -14,8 +14,9 @@ import (
 const fitsToTune, leastFit = 6, 25
 
 // Tuning also ends when nothing is left to gain: when the merit is within
-// nearPerfect of 1, or mostLevel trials in a row moved it by less than worthwhile.
-const nearPerfect, worthwhile, mostLevel = 0.01, 0.003, 3
+// nearPerfect of 1, or since the last worthwhile gain, mostLevel trials have
+// moved it by less than that either way.
+const nearPerfect, worthwhile, mostLevel = 0.01, 0.004, 3
 
 // search changes one choice at a time, refits from the best weights so far, and
 // keeps the change if the validation labels support it.
@@ -29,7 +30,8 @@ type search struct {
 	penaltyShare  float64     // of the best weights' objective
 	trials        []model.Trial
 	spent, budget int // in inferences
-	level         int // how many of the last trials changed the merit by less than worthwhile
+	level         int // trials that hardly moved the merit, since the last worthwhile gain
+	skipped       int // settings, for want of memory
 	err           error
 }
 
@@ -64,8 +66,8 @@ func newSearch(t *trainer) *search {
 }
 
 func (s *search) run(ctx context.Context) error {
-	if !s.tuned {
-		return nil
+	if err := s.checkMemory(s.chosen); err != nil || !s.tuned {
+		return err
 	}
 	s.progress.begin("tuning", 0.85, 160)
 	s.try(ctx, func(*model.Trial) {})
@@ -83,6 +85,10 @@ func (s *search) hasEdges() bool    { return s.sample.graph.Edges.Len() > 0 }
 // tuneComponents strengthens the penalty too, since principal components reach
 // the same potentials with smaller weights.
 func (s *search) tuneComponents(ctx context.Context) {
+	if len(s.base.Recipe.Counts) > 0 && !s.fitsMemory(model.Trial{Themes: true}) {
+		s.skipped++
+		return
+	}
 	components, err := s.components()
 	s.err = err
 	if len(components) > 0 {
@@ -183,6 +189,10 @@ func (s *search) tryFrom(ctx context.Context, from *checkpoint, change func(*mod
 	if !s.space.contains(trial) {
 		panic("learn: tuning left the search space that the certificates pay for")
 	}
+	if !s.fitsMemory(trial) {
+		s.skipped++
+		return false
+	}
 	f, v, err := s.judge(ctx, trial, from)
 	if err != nil {
 		s.err = err
@@ -191,9 +201,11 @@ func (s *search) tryFrom(ctx context.Context, from *checkpoint, change func(*mod
 	trial = f.trial
 	s.trials = append(s.trials, v.record(trial))
 	s.spent += f.risk.inferences
-	s.level++
-	if math.Abs(v.merit()-s.validation.merit()) >= worthwhile {
+	switch gain := v.merit() - s.validation.merit(); {
+	case s.best == nil || gain >= worthwhile:
 		s.level = 0
+	case gain > -worthwhile:
+		s.level++
 	}
 	if s.best == nil {
 		s.budget = fitsToTune * max(s.spent, leastFit)

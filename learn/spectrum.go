@@ -31,7 +31,7 @@ type spectrum struct {
 const together = 4
 
 // newSpectrum uses subspace iteration, and uses up the grounding.
-func newSpectrum(g *model.Grounding, scales []float64, strength float64) *spectrum {
+func newSpectrum(g *model.Grounding, scales []float64, curvature, strength float64) *spectrum {
 	const rank, rounds = 8, 2
 	classes := g.Structure.States
 	rows := (g.Template.Hops+1)*g.Template.Recipe.Size() + 1
@@ -47,7 +47,7 @@ func newSpectrum(g *model.Grounding, scales []float64, strength float64) *spectr
 	var svd mat.SVD
 	for range rounds {
 		basis.Apply(scale, basis)
-		multiplyHessian(basis.RawMatrix().Data, g, strength)
+		multiplyHessian(basis.RawMatrix().Data, g, curvature, strength)
 		basis.Apply(scale, basis)
 		if !svd.Factorize(basis, mat.SVDThinU) {
 			return &spectrum{}
@@ -67,7 +67,7 @@ func newSpectrum(g *model.Grounding, scales []float64, strength float64) *spectr
 }
 
 // multiplyHessian sets weights = H weights.
-func multiplyHessian(weights []float64, g *model.Grounding, strength float64) {
+func multiplyHessian(weights []float64, g *model.Grounding, curvature, strength float64) {
 	var potentials inference.Potentials
 	g.Potentials(&potentials, weights)
 	nodes := float64(g.Structure.Nodes)

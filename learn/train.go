@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/dustin/go-humanize/english"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
@@ -87,6 +88,9 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 	record.StopReason = f.stop
 	record.Converged = f.stop == stopConverged && !f.risk.unsettled
 	record.Warnings = f.warnings(record, s.chosen.Strength)
+	if s.skipped > 0 {
+		record.Warnings = append(record.Warnings, "tuning left out "+english.Plural(s.skipped, "setting", "")+" that would not fit the memory limit")
+	}
 	kappa := f.kappa(floats.Norm(f.omega, 2))
 	return model.Parts{
 		Template: f.template, Omega: f.omega, Kappa: kappa, Temperature: v.temperature, Evidence: v.evidence, Tolerance: tolerance, Training: record,

@@ -89,7 +89,7 @@ func (t *trainer) prepare(trial model.Trial, template model.Template) (err error
 	changed := t.space.change(c.trial, trial)
 	c.trial = trial
 	if c.grounding == nil || changed >= onFeatures {
-		c.spectrum = nil
+		c.grounding, c.spectrum = nil, nil // so that the old rows can be freed first
 		c.grounding, err = template.Ground(t.sample.graph, t.team)
 		if err != nil {
 			return err
@@ -97,6 +97,7 @@ func (t *trainer) prepare(trial model.Trial, template model.Template) (err error
 	}
 	switch {
 	case c.free == nil || changed >= onEntropy:
+		c.free, c.clamped = nil, nil
 		c.free, err = inference.NewSolver(c.grounding.Structure, t.team)
 		if err != nil {
 			return err

@@ -20,7 +20,7 @@ var version string
 
 // patience is how long an interrupted command may take to stop by itself. One
 // that is waiting on a pipe never would.
-const patience = 2 * time.Second
+const patience = 750 * time.Millisecond
 
 func main() {
 	// The heap is a few huge arrays without pointers, so collecting often is cheap.

@@ -134,10 +134,16 @@ func (f *dataFlags) check(s *state, path string) error {
 	return s.protect(path, f.Nodes, f.Edges, f.Features, f.Labels)
 }
 
+// overhead is the memory that the program needs beside its data; half is outside the heap.
+const overhead = 40 << 20
+
 // read reads the graph, and shows the reader's notes and warnings.
 func (f *dataFlags) read(s *state, path string) (*data.Graph, *format.Report, error) {
 	if err := f.check(s, path); err != nil {
 		return nil, nil, err
+	}
+	if f.MaxMemory > 0 { // the estimates are of live memory, so garbage must not add to it
+		debug.SetMemoryLimit(max(f.MaxMemory-overhead/2, overhead))
 	}
 	defer s.Begin("reading").End()
 	graph, report, err := format.Read(s.ctx, path, f.Options)

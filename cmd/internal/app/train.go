@@ -64,9 +64,12 @@ func trainCommand(s *state) *cli.Command {
 			if err := s.claim(output); err != nil {
 				return err
 			}
-			graph, _, err := f.read(s, s.argument(0))
+			graph, report, err := f.read(s, s.argument(0))
 			if err != nil {
 				return err
+			}
+			if f.MaxMemory > 0 { // not the machine's, on which the model would then depend
+				t.options.SpareMemory = max(1, f.MaxMemory-report.EstimatedMemory-overhead)
 			}
 			o, err := t.run(s, graph, output)
 			if err != nil {

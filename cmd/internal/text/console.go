@@ -55,6 +55,7 @@ func (c *Console) message(label, colour, text string) {
 
 // Task is work whose progress is shown: as a spinner until it reports a
 // fraction, and then as a bar. It leaves no trace, and a quick one never appears.
+// In a file or a pipe, a long one writes a plain line now and then.
 type Task struct {
 	console  *Console
 	activity string
@@ -69,15 +70,23 @@ const (
 	barSteps   = 1000
 )
 
+// Lines of progress come after firstLine, and then ever more rarely, up to longestPause.
+const firstLine, longestPause = 5 * time.Second, time.Minute
+
 // Begin starts a task, which must be ended before any result is printed.
 func (c *Console) Begin(activity string) *Task {
 	t := &Task{console: c, activity: activity, fraction: -1, started: time.Now()}
-	if !c.Quiet && isTerminal(c.Stream) {
-		c.mutex.Lock()
-		defer c.mutex.Unlock()
-		c.task.erase()
-		c.task = t
+	if c.Quiet {
+		return t
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.task.erase()
+	c.task = t
+	if isTerminal(c.Stream) {
 		time.AfterFunc(firstFrame, t.draw)
+	} else {
+		time.AfterFunc(firstLine, t.log)
 	}
 	return t
 }
@@ -104,6 +113,21 @@ func (t *Task) End() {
 		t.erase()
 		t.console.task = nil
 	}
+}
+
+func (t *Task) log() {
+	t.console.mutex.Lock()
+	defer t.console.mutex.Unlock()
+	if t.console.task != t {
+		return
+	}
+	elapsed := time.Since(t.started)
+	line := fmt.Sprintf("progress: %s, %.0f s", printable(t.activity), elapsed.Seconds())
+	if t.fraction >= 0 {
+		line += fmt.Sprintf(", about %d%%", min(99, int(100*t.fraction)))
+	}
+	fmt.Fprintln(t.console.Stream, line)
+	time.AfterFunc(min(longestPause, max(firstLine, elapsed/4)), t.log)
 }
 
 func (t *Task) draw() {

@@ -73,8 +73,25 @@ func MachineMemory() int64 {
 	return int64(min(machine, group))
 }
 
-// TrainingMemory estimates the bytes that training on g needs.
+// TrainingMemory estimates the bytes that one plain fit on g needs.
 func TrainingMemory(g *data.Graph) int64 {
+	// The optimiser keeps some thirty copies of a weight, and a few vectors by feature.
+	const perWeight, perFeature = 320, 150
+	features := int64(len(g.Counts.Names) + len(g.Numbers) + 1)
+	for _, column := range g.Categories {
+		features += int64(len(column.Levels))
+	}
+	classes := int64(len(g.Classes))
+	weights := features*classes + int64(len(g.EdgeTypes))*classes*classes
+	return graphMemory(g, 28, 72, 26) + perWeight*weights + perFeature*features
+}
+
+// PredictionMemory estimates the bytes that prediction on g needs.
+func PredictionMemory(g *data.Graph) int64 { return graphMemory(g, 12, 64, ValueCost) }
+
+// graphMemory takes the bytes for each class of an edge and of a node, and for
+// each value of a feature.
+func graphMemory(g *data.Graph, perEdge, perNode, perValue int64) int64 {
 	// The kernels pad the classes to 2, 4, 8 or a multiple of 16.
 	classes := int64(len(g.Classes)+15) / 16 * 16
 	if len(g.Classes) <= 8 {
@@ -82,5 +99,5 @@ func TrainingMemory(g *data.Graph) int64 {
 	}
 	nodes, edges := int64(g.Nodes()), int64(g.Edges.Len())
 	values := nodes*int64(len(g.Numbers)+len(g.Categories)) + int64(len(g.Counts.Value))
-	return edges*(16*classes+70) + nodes*(80*classes+NodeCost) + values*ValueCost
+	return edges*(perEdge*classes+40) + nodes*(perNode*classes+NodeCost) + values*perValue
 }

@@ -20,18 +20,35 @@ import (
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
+// classSpellings warns, in one line, of classes that are spelled almost alike.
+func classSpellings(set *table.Dataset, classes []string) {
+	pairs := lookalikes(classes)
+	if len(pairs) == 0 {
+		return
+	}
+	var flags []string
+	for _, pair := range pairs {
+		flags = append(flags, "--same-class "+shellescape.Quote(pair[0]+"="+pair[1]))
+	}
+	first, second := input.Quote(pairs[0][0]), input.Quote(pairs[0][1])
+	if len(pairs) == 1 {
+		set.Warn("the classes %s and %s are kept apart; if they are one, use %s", first, second, flags[0])
+		return
+	}
+	set.Warn("the classes %s and %s are kept apart, like %s; if each is one class, use %s", first, second, input.Count(len(pairs)-1, "more pair"), strings.Join(flags, " "))
+}
+
 // Graph warns of all that shows only in the finished graph.
 func Graph(set *table.Dataset, g *data.Graph, merges data.Merges) {
-	for _, pair := range lookalikes(g.Classes) {
-		set.Warn("the classes %s and %s are kept apart; if they are one, use --same-class %s", input.Quote(pair[0]), input.Quote(pair[1]), shellescape.Quote(pair[0]+"="+pair[1]))
-	}
+	classSpellings(set, g.Classes)
 	for _, name := range g.Classes {
 		if naming.MissingClass(looseForm(name)) && set.Reading.SameClass[name] != name {
 			set.Warn("%s is treated as a class; if it means that the class is not known, use --unlabelled=%s", input.Quote(name), shellescape.Quote(name))
 		}
 	}
 	if need := input.TrainingMemory(g); 2*need > set.Memory.Limit && !set.Predicting {
-		set.Warn("one fit is estimated at %s, and tuning can take twice that, which is over the limit of %s; train with --no-tune",
+		set.Warn("one fit is estimated at %s, and tuning can take twice that, which is over the limit of %s; "+
+			"under --max-memory it leaves out what does not fit, and --no-tune leaves out all of it",
 			humanize.IBytes(uint64(need)), humanize.IBytes(uint64(set.Memory.Limit)))
 	}
 	if merges.UnequalWeights > 0 {

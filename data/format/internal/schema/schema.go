@@ -80,8 +80,12 @@ func checkOptionsUsed(set *table.Dataset) error {
 }
 
 func checkMemory(job *input.Job, g *data.Graph) error {
-	if need := input.TrainingMemory(g); need > job.Memory.Limit {
-		return fmt.Errorf("%w (training is estimated at %s or more)", job.Memory.Exceeded(), humanize.IBytes(uint64(need)))
+	work, need := "training", input.TrainingMemory(g)
+	if job.Predicting {
+		work, need = "prediction", input.PredictionMemory(g)
+	}
+	if need > job.Memory.Limit {
+		return fmt.Errorf("%w (%s is estimated at %s or more)", job.Memory.Exceeded(), work, humanize.IBytes(uint64(need)))
 	}
 	return nil
 }

@@ -1,0 +1,50 @@
+package learn
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/ballast-ml/ballast/model"
+)
+
+// extraMemory estimates the bytes that a setting needs beyond those of the plainest
+// fit, which has no folds, no neighbours' features, no components and no knots.
+func (t *trainer) extraMemory(trial model.Trial) int64 {
+	const perWeight, perValue, components = 320, 20, 16 // the optimiser keeps some thirty copies of a weight
+	g := t.sample.graph
+	nodes, edges := int64(g.Nodes()), int64(g.Edges.Len())
+	classes := int64(len(t.base.Classes))
+	plain := int64(t.base.Recipe.Straight().Size())
+	var dense int64 // further features, which most nodes have
+	if trial.Bends {
+		dense += int64(t.base.Recipe.Size()) - plain
+	}
+	if trial.Themes {
+		dense += components
+	}
+	extra := perValue*dense*nodes + perWeight*classes*((plain+dense)*int64(trial.Hops+1)-plain)
+	if trial.Hops > 0 || trial.Themes { // the adjacency matrix, its transpose, and rows to multiply
+		extra += 32*edges + 8*max(classes, components)*nodes
+	}
+	if trial.Themes { // finding them takes a second copy of the counts, and its transpose
+		extra += 16 * int64(len(g.Counts.Value))
+	}
+	if trial.Folds > 1 { // each has its own messages
+		extra += int64(trial.Folds-1) * (classes + classes/4) * (24*edges + 28*nodes)
+	}
+	return extra
+}
+
+func (t *trainer) fitsMemory(trial model.Trial) bool {
+	return t.options.SpareMemory == 0 || t.extraMemory(trial) <= t.options.SpareMemory
+}
+
+// checkMemory refuses a first setting that does not fit.
+func (t *trainer) checkMemory(trial model.Trial) error {
+	if t.fitsMemory(trial) {
+		return nil
+	}
+	return fmt.Errorf("folds or neighbours' features need about %s more than the memory limit allows; raise it, or train with one fold and without those features",
+		humanize.IBytes(uint64(t.extraMemory(trial)-t.options.SpareMemory)))
+}
