@@ -99,3 +99,70 @@ func TestStragglersSaveSweepsAndLittleElse(t *testing.T) {
 		t.Errorf("%+v against %+v, with a mean difference of %g", lax.Status, strict.Status, mean)
 	}
 }
+
+// skewed has a hub of every other node, one of every third, and so on.
+func skewed(nodes, states int, coupling float64) inference.Field {
+	return potts(nodes, states, coupling, func(join func(a, b int)) {
+		for hub := range 6 {
+			for node := 6 + hub; node < nodes; node += hub + 2 {
+				join(hub, node)
+			}
+		}
+	})
+}
+
+func TestTheDampedResidualSavesSweepsAtHubs(t *testing.T) {
+	field := skewed(6000, 3, 10)
+	run := func(settings inference.Settings) inference.Result {
+		result, err := inference.Marginals(t.Context(), field, settings)
+		if err != nil || !result.Converged {
+			t.Fatalf("%+v, error %v", result.Status, err)
+		}
+		return result
+	}
+	plain, damped := run(inference.Settings{Tolerance: 1e-3}), run(inference.Settings{Tolerance: 1e-3, Damped: true})
+	if 3*damped.Sweeps > 2*plain.Sweeps {
+		t.Errorf("%d sweeps, against %d undamped", damped.Sweeps, plain.Sweeps)
+	}
+	solver, tight := solve(t, field, inference.Settings{Damped: true})
+	if solver.UsedDouble() {
+		t.Error("a few hubs sent the graph to double precision")
+	}
+	within(t, "damped marginals", damped.Marginals, tight, 0.03)
+	within(t, "undamped marginals", plain.Marginals, tight, 0.03)
+}
+
+func TestResumeCopiesAWarmStart(t *testing.T) {
+	for _, tolerance := range []float64{1e-5, 1e-10} {
+		field, settings := lattice(10, 3, 3), inference.Settings{Tolerance: tolerance}
+		solver, want := solve(t, field, settings)
+		before := solver.LogPartition()
+		fork, got := solver.Fork(nil), make([]float64, len(want))
+		fork.Resume(solver)
+		status, err := fork.Solve(t.Context(), got, field.Potentials, inference.Settings{Tolerance: 1e-4})
+		if err != nil || status.Sweeps > 2 || solver.LogPartition() != before {
+			t.Errorf("%+v, error %v", status, err)
+		}
+		within(t, "resumed marginals", got, want, 1e-4)
+	}
+}
+
+func TestCouplingMatchesItsDefinition(t *testing.T) {
+	random := seeded(9)
+	for states := 1; states < 12; states++ {
+		table := make([]float64, states*states)
+		for at := range table {
+			table[at] = random.NormFloat64() * float64(1+at/states%3)
+		}
+		want := 0.0
+		for ab, first := range table {
+			for cd, second := range table {
+				want = max(want, first+second-table[ab/states*states+cd%states]-table[cd/states*states+ab%states])
+			}
+		}
+		within(t, "Delta", []float64{inference.Coupling(table, states)}, []float64{want}, 1e-12)
+		if bound := inference.BoundCoupling(table, states, 2); bound < want-1e-12 {
+			t.Errorf("%d states: the bound %g is below %g", states, bound, want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package inference_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -59,4 +60,50 @@ func TestAHugeDirectionLeavesNoTrace(t *testing.T) {
 	want := differentiate(t, solver, field, field.Node, 1e-5)
 	differentiate(t, solver, field, floats.ScaleTo(slices.Clone(field.Node), -1e7, field.Node), 1e-2)
 	within(t, "the gradient", differentiate(t, solver, field, field.Node, 1e-5).Node, want.Node, 1e-4)
+}
+
+// Double precision has no kernel for diagonal tables, and so is the reference.
+func TestDiagonalTablesMatchDoublePrecision(t *testing.T) {
+	for _, kernel := range []string{"vector", "portable"} {
+		t.Setenv("BALLAST_KERNEL", kernel)
+		for _, coupling := range []float64{-12, -2, 0, 4, 30} {
+			const states = 35
+			field, direction := lattice(4, states, coupling), potts(16, states, 0, func(func(a, b int)) {}).Node
+			field.Tables[0]++
+			floats.AddConst(2, field.Tables)
+			exact, wantMarginals := solve(t, field, inference.Settings{Tolerance: 1e-10, MaxSweeps: 50_000})
+			want := differentiate(t, exact, field, direction, 1e-7)
+			solver, marginals := solve(t, field, inference.Settings{})
+			within(t, "marginals", marginals, wantMarginals, 2e-3)
+			within(t, "the whole gradient", differentiate(t, solver, field, direction, 1e-5).Tables, want.Tables, 2e-3)
+
+			got := inference.Gradient{Node: make([]float64, len(field.Node)), Tables: make([]float64, len(field.Tables)), Diagonal: true}
+			if _, err := solver.Differentiate(t.Context(), got, direction, inference.Settings{Tolerance: 1e-5}); err != nil {
+				t.Fatal(err)
+			}
+			within(t, "the nodes' gradient", got.Node, want.Node, 2e-3)
+			for at := 0; at < len(got.Tables); at += states + 1 {
+				within(t, "the diagonal's gradient", got.Tables[at:at+1], want.Tables[at:at+1], 2e-3)
+			}
+		}
+	}
+}
+
+// The marginals of an edge sum to 1, so the derivatives of its table sum to 0.
+func TestAWarmDerivativeAtHubsStaysCentred(t *testing.T) {
+	field := skewed(3000, 3, 4)
+	direction := slices.Repeat([]float64{1, 0, 0}, field.Nodes)
+	settings := inference.Settings{Tolerance: 1e-2, Damped: true}
+	solver, marginals := solve(t, field, settings)
+	gradient := inference.Gradient{Node: make([]float64, len(field.Node)), Tables: make([]float64, len(field.Tables))}
+	for range 3 {
+		floats.AddScaled(field.Node, 0.2, direction)
+		_, err := solver.Solve(t.Context(), marginals, field.Potentials, settings)
+		if err == nil {
+			_, err = solver.Differentiate(t.Context(), gradient, direction, settings)
+		}
+		if sum := floats.Sum(gradient.Tables); err != nil || math.Abs(sum) > 1e-3*floats.Norm(gradient.Tables, 1) {
+			t.Errorf("the table's gradient %.3g sums to %g, with the error %v", gradient.Tables, sum, err)
+		}
+	}
 }

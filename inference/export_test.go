@@ -25,5 +25,10 @@ func (s *Solver) SolveBy(ctx context.Context, method Method, dst []float64, pote
 	return r.Status
 }
 
+// UsedDouble reports whether the solver has needed double precision.
+func (s *Solver) UsedDouble() bool { return s.double != nil }
+
+var BoundCoupling = boundCoupling
+
 // UsedDoubleLoop reports whether the last solution needed the double loop.
 func (s *Solver) UsedDoubleLoop() bool { return s.solved == s.double && s.double.anchor != nil }

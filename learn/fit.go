@@ -61,7 +61,7 @@ func (f *fit) minimise(ctx context.Context, r rule, o *objective) (fall float64,
 	}
 	run.onStep = func(value float64, omega []float64) {
 		f.value = value + o.floor
-		if norm := math.Sqrt(floats.Dot(omega, omega)); norm > 0 {
+		if norm := math.Sqrt(floats.Dot(omega, omega)); norm >= bound.Quantum {
 			f.curve = append(f.curve, model.Step{Stage: r.stage, Objective: f.value, Kappa: f.kappa(norm)})
 		}
 		f.progress.step()

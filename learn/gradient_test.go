@@ -239,3 +239,29 @@ func TestNoLabelIsItsOwnEvidence(t *testing.T) {
 		t.Errorf("the folds score %v, not the training nodes %v", scored, f.sample.train)
 	}
 }
+
+func TestCoordinatesMatchFiniteDifferences(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	f := randomFit(t, motley(t, random), Options{Kappa: 1, Radius: 1}, model.Trial{Strength: 1, Modulus: 0.25, Hops: 1}, random)
+	draw := func(size int, deviation float64) []float64 {
+		values := make([]float64, size)
+		for at := range values {
+			values[at] = deviation * random.NormFloat64()
+		}
+		return values
+	}
+	c := newCoordinates(f.preconditioner, f.omega)
+	z, move, gradient := draw(len(c.free), 0.2), draw(len(c.free), 1), draw(len(f.omega), 1)
+	value := func(step float64) float64 {
+		omega := make([]float64, len(f.omega))
+		c.weights(omega, floats.AddScaledTo(make([]float64, len(z)), z, step/100, move))
+		if largest := floats.Norm(omega, math.Inf(1)); largest > 1 {
+			t.Errorf("a weight of %g is beyond the radius", largest)
+		}
+		return 100 * floats.Dot(gradient, omega)
+	}
+	value(0)
+	back := make([]float64, len(z))
+	c.backward(back, gradient)
+	checkSlope(t, "the coordinates", floats.Dot(back, move), value)
+}

@@ -32,6 +32,7 @@ type risk struct {
 	part       inference.Gradient // one fold's, if there are several
 	unsettled  bool               // whether some inference in the last evaluation did not converge
 	sharpness  float64            // of the last scored marginals; 0 before the first
+	accuracy   float64            // on the labels that the last evaluation scored, weighted; 0 under a joint loss
 	inferences int                // so far
 }
 
@@ -79,7 +80,7 @@ func (r *risk) require(settings inference.Settings) {
 // begin sets the potentials for the inferences that follow.
 func (r *risk) begin(omega []float64) {
 	r.grounding.Potentials(&r.potentials, omega)
-	r.unsettled = false
+	r.unsettled, r.accuracy = false, 0
 	if r.total.Node == nil {
 		r.marginals = make([]float64, len(r.potentials.Node))
 		r.total = r.newGradient()
@@ -127,25 +128,29 @@ func (r *risk) marginal(ctx context.Context, gradient, omega []float64, loss nod
 }
 
 // score returns the weighted loss of some nodes, and sets direction to its
-// derivative with respect to the marginals.
+// derivative with respect to the marginals. It adds to r.accuracy.
 func (r *risk) score(direction []float64, nodes []int32, loss nodeLoss) (value float64) {
 	const nodesPerTask = 512
 	classes := r.grounding.Structure.States
 	r.team.Ranges(len(direction), 64*nodesPerTask, func(from, to int) { clear(direction[from:to]) })
-	parts := make([]float64, len(nodes)/nodesPerTask+1)
+	parts := make([]struct{ loss, right float64 }, len(nodes)/nodesPerTask+1)
 	r.team.Ranges(len(nodes), nodesPerTask, func(from, to int) {
-		total := 0.0
+		part := &parts[from/nodesPerTask]
 		for _, node := range nodes[from:to] {
 			row := direction[int(node)*classes:][:classes]
-			total += r.weights[node] * loss(row, r.marginals[int(node)*classes:][:classes], r.labels[node])
+			mu := r.marginals[int(node)*classes:][:classes]
+			part.loss += r.weights[node] * loss(row, mu, r.labels[node])
+			if floats.MaxIdx(mu) == int(r.labels[node]) {
+				part.right += r.weights[node]
+			}
 			for class := range row {
 				row[class] *= r.weights[node]
 			}
 		}
-		parts[from/nodesPerTask] = total
 	})
 	for _, part := range parts {
-		value += part
+		value += part.loss
+		r.accuracy += part.right
 	}
 	return value
 }

@@ -5,7 +5,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
@@ -153,6 +156,53 @@ func TestAFewLabelsAloneSuffice(t *testing.T) {
 		m := train(t, g, Options{})
 		if area := tested(t, m, g, model.Options{}).ROCAUC; area < 0.9 {
 			t.Errorf("seed %d: chose %+v, with the ROC AUC %.3f", seed, m.Training().Chosen, area)
+		}
+	}
+}
+
+func TestTuningStopsWhenNothingIsLeftToGain(t *testing.T) {
+	record := train(t, blocks(t, synth.Options{Size: 1000, Signal: 10}), Options{}).Training()
+	if len(record.Trials) != 1 || record.Chosen.Score < 0.995 {
+		t.Errorf("the trials are %+v", record.Trials)
+	}
+}
+
+func TestTuningKeepsWithinTheSpareMemory(t *testing.T) {
+	g := ring(t, func(before, _, after float64) bool { return before+after > 0 })
+	record := train(t, g, Options{SpareMemory: 1}).Training()
+	if record.Chosen.Hops > 0 || !strings.Contains(strings.Join(record.Warnings, "\n"), "memory limit") {
+		t.Errorf("tuning chose %+v, and warned %q", record.Chosen, record.Warnings)
+	}
+	if _, err := Train(t.Context(), g, Options{SpareMemory: 1, Folds: 5}); err == nil || !strings.Contains(err.Error(), "memory limit") {
+		t.Errorf("five folds give the error %v", err)
+	}
+}
+
+// wheel joins each node to a few of the class that is so many further on.
+func wheel(t *testing.T, classes, shift int) *data.Graph {
+	g, random := blocks(t, synth.Options{Size: 20 * classes, Classes: classes, Dims: 8, Signal: 1.5}), rand.New(rand.NewPCG(2, 2))
+	g.Edges = data.Edges{}
+	for a := range int32(g.Nodes()) {
+		for b := a + 1; b < int32(g.Nodes()); b++ {
+			gap := (int(g.Labels[a]-g.Labels[b]) + classes) % classes
+			if (gap == shift || gap == classes-shift) && random.IntN(5) == 0 {
+				g.Edges.Source, g.Edges.Target = append(g.Edges.Source, a), append(g.Edges.Target, b)
+			}
+		}
+	}
+	return g
+}
+
+func TestManyClassesGetADiagonalUnlessTheLabelsSayMore(t *testing.T) {
+	for shift, diagonal := range []bool{true, false} {
+		g := wheel(t, 40, shift)
+		m := train(t, g, Options{NoTune: true})
+		offDiagonal := m.Template().Tables(m.Omega())[1:40]
+		if m.Training().Chosen.Diagonal != diagonal || (floats.Norm(offDiagonal, 1) == 0) != diagonal {
+			t.Errorf("with a shift of %d, the setting is %+v and the table starts %.2g", shift, m.Training().Chosen, offDiagonal)
+		}
+		if with, without := accuracy(t, m, g), accuracy(t, train(t, withoutEdges(g), Options{NoTune: true}), withoutEdges(g)); with < without+0.1 {
+			t.Errorf("with a shift of %d, the accuracy is %g, and %g without edges", shift, with, without)
 		}
 	}
 }

@@ -16,20 +16,29 @@ import (
 const leastStrength = 0.001
 
 // warmUp takes a setting through stages 1 and 2. From earlier weights, stage 1 is
-// needed only for new features. If a fresh fit would collapse to omega = 0, it is
-// repeated with a quarter of the penalty.
+// needed only for new features. If a fresh fit would collapse to omega = 0, or gives
+// up on many labels that stage 1 had right, it is repeated with a quarter of the penalty.
 func (t *trainer) warmUp(ctx context.Context, trial model.Trial, from *checkpoint) (*fit, error) {
+	const leastKept = 0.75
 	fresh := from.isFresh()
 	for {
 		f, err := t.newFit(trial, from)
-		if err == nil && (fresh || f.template.Size() > from.template.Size()) {
-			err = f.stage1(ctx)
+		if err != nil {
+			return nil, err
 		}
-		if err == nil {
-			err = f.stage2(ctx)
+		var before float64
+		if fresh || f.template.Size() > from.template.Size() {
+			if err := f.stage1(ctx); err != nil {
+				return nil, err
+			}
+			before = f.risk.accuracy
 		}
-		if err != nil || !fresh || t.options.Lambda > 0 || !f.wouldCollapse() || trial.Strength < leastStrength {
-			return f, err
+		if err := f.stage2(ctx); err != nil {
+			return nil, err
+		}
+		collapses := f.wouldCollapse() || f.risk.accuracy < leastKept*before
+		if !collapses || !fresh || t.options.Lambda > 0 || trial.Strength < leastStrength {
+			return f, nil
 		}
 		trial.Strength *= weaker
 	}

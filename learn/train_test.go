@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -42,14 +43,61 @@ func TestWeightsAreAUnitVectorOnTheGrid(t *testing.T) {
 	}
 }
 
-func TestKappaGrowsWithLambda(t *testing.T) {
-	g, last := blocks(t, synth.Options{Size: 400}), 0.0
-	for _, lambda := range []float64{0.001, 0.005, 0.025} {
-		m := train(t, g, Options{NoTune: true, Lambda: lambda})
-		if m.Kappa() < 1.1*last || m.Training().Lambda != lambda {
-			t.Errorf("kappa is %g at lambda %g, after %g", m.Kappa(), m.Training().Lambda, last)
+// hubs has three classes, weak features, and a few nodes with most of the edges.
+func hubs(t *testing.T, nodes int) *data.Graph {
+	g, random := blocks(t, synth.Options{Size: nodes, Dims: 4, Signal: 1, Seed: 1}), rand.New(rand.NewPCG(1, 1))
+	ends := rand.NewZipf(random, 1.01, 1, uint64(nodes-1))
+	joined := map[[2]int32]bool{}
+	for len(joined) < 3*nodes {
+		a, b := int32(ends.Uint64()), random.Int32N(int32(nodes))
+		if a < b && (g.Labels[a] == g.Labels[b] || random.IntN(12) == 0) {
+			joined[[2]int32{a, b}] = true
 		}
-		last = m.Kappa()
+	}
+	g.Edges = data.Edges{}
+	for _, edge := range slices.SortedFunc(maps.Keys(joined), func(a, b [2]int32) int { return slices.Compare(a[:], b[:]) }) {
+		g.Edges.Source, g.Edges.Target = append(g.Edges.Source, edge[0]), append(g.Edges.Target, edge[1])
+	}
+	return g
+}
+
+// exactLoss is the smoothed margin loss of the training labels, from tight, cold inference.
+func exactLoss(t *testing.T, m *model.Model, g *data.Graph) (loss float64) {
+	p, err := m.Predict(t.Context(), g, model.Options{Evidence: model.EvidenceNone, Tolerance: 1e-5})
+	if err != nil {
+		t.Fatal(err)
+	}
+	labelled, classes := p.Labelled(data.Train), len(g.Classes)
+	for _, node := range labelled {
+		loss += marginLoss(DefaultGamma)(make([]float64, classes), p.Marginals[int(node)*classes:][:classes], p.Labels[node])
+	}
+	return loss / float64(len(labelled))
+}
+
+func TestKappaFollowsLambdaUnderStrongCoupling(t *testing.T) {
+	g, lambdas := hubs(t, 1500), []float64{0.001, 0.003, 0.01, 0.03}
+	var models []*model.Model
+	var losses []float64
+	for _, lambda := range lambdas {
+		m := train(t, g, Options{NoTune: true, Lambda: lambda})
+		models, losses = append(models, m), append(losses, exactLoss(t, m, g))
+	}
+	if coupling := inference.Coupling(models[0].Template().Tables(models[0].Omega()), 3); coupling < 15 {
+		t.Errorf("the coupling is only %g", coupling)
+	}
+	for at, lambda := range lambdas {
+		m, record := models[at], models[at].Training()
+		if at > 0 && m.Kappa() < 1.1*models[at-1].Kappa() {
+			t.Errorf("kappa is %g at lambda %g, after %g", m.Kappa(), lambda, models[at-1].Kappa())
+		}
+		if exact := losses[at] + lambda/m.Kappa(); !record.Converged || math.Abs(record.Objective/exact-1) > 0.002 {
+			t.Errorf("at lambda %g the fit is %s at %g; its weights give %g", lambda, record.StopReason, record.Objective, exact)
+		}
+		for other, rival := range models {
+			if value := losses[other] + lambda/rival.Kappa(); record.Objective > 1.01*value {
+				t.Errorf("at lambda %g the objective is %g; the weights for %g give %g", lambda, record.Objective, lambdas[other], value)
+			}
+		}
 	}
 }
 

@@ -103,7 +103,7 @@ func TestTheFileHoldsEveryField(t *testing.T) {
 		return text
 	}
 	survives := func(parts Parts) bool {
-		loaded, err := fromFormat1(asJSON((&Model{parts: parts}).toFormat2()))
+		loaded, err := fromFormat2(asJSON((&Model{parts: parts}).toFormat2()))
 		return err == nil && bytes.Equal(asJSON(loaded.parts), asJSON(parts))
 	}
 	if quick.Check(survives, &quick.Config{MaxCount: 10, Rand: rand.New(rand.NewSource(1))}) != nil {

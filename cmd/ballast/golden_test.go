@@ -194,7 +194,11 @@ func compareGolden(t *testing.T, path string, got, want any, tolerance float64) 
 	case map[string]any:
 		object, ok := got.(map[string]any)
 		same = ok
-		delete(want, "replacements") // the effort of a search, not its result
+		// A search gives these, and the first release searched without the evidence.
+		delete(want, "replacements")
+		if _, ofStability := want["oscillation"]; ofStability {
+			delete(want, "measured")
+		}
 		for key := range want {
 			if value, found := object[key]; found {
 				compareGolden(t, path+"/"+key, value, want[key], tolerance)

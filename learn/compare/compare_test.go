@@ -11,6 +11,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
+	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/learn/internal/marginal"
 	"github.com/ballast-ml/ballast/model"
@@ -87,6 +88,18 @@ func TestStabilityIsAChangeThatOccurs(t *testing.T) {
 	}
 }
 
+func TestStabilityIsThatOfCertify(t *testing.T) {
+	g := blocks(300)
+	m := randomModel(g, 0.25, 2, 3)
+	c := compared(t, m, g, model.Options{Evidence: model.EvidenceTrain})
+	for _, name := range []string{Marginal, MAP, Gibbs} {
+		b := must(m.Bind(g, model.Options{Evidence: model.EvidenceTrain, Decoder: model.Decoder(name)}))
+		if got, want := c.Find(name).Stability, must(certify.MeasureStability(t.Context(), b)).Measured; got != want || !(got > 0) {
+			t.Errorf("%s: compare measures %g, and certify %g", name, got, want)
+		}
+	}
+}
+
 func TestDecodersAreThoseOfPredict(t *testing.T) {
 	g := blocks(300)
 	m := randomModel(g, 0.25, 0.5, 1)
@@ -125,9 +138,6 @@ func TestPointsOutOfSweepsAreMarked(t *testing.T) {
 	c := must(compareWithin(t.Context(), b, Options{}, budget{fastSweeps: 2, slowSweeps: 1}))
 	if sharpest := c.Sweep[1]; sharpest.Converged || sharpest.Sweeps > 2 || !sharpest.Accuracy.Defined() {
 		t.Errorf("the smallest kappa gives %+v", sharpest)
-	}
-	if stability := c.Find(Marginal).Stability; stability.Defined() {
-		t.Errorf("the stability is %g, from inference that did not converge", stability)
 	}
 }
 
