@@ -25,7 +25,7 @@ func TestOwnToleranceFollowsTheClosestCalls(t *testing.T) {
 
 func TestUnlearnedClassesShareOneWarning(t *testing.T) {
 	got := unlearnedWarning([]string{"a", "b", "c", "d", "e", "f", "g"}, []int{0, 3, 0, 0, 0, 0, 0})
-	if want := `6 classes have validation labels but no training label, so they were not learned: "a", "c", "d", "e", and 2 more`; got != want {
+	if want := `6 classes have validation labels but no training label, so they were not learned: "a", "c", "d", "e" and 2 more`; got != want {
 		t.Errorf("the warning is %q", got)
 	}
 }
