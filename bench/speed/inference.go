@@ -71,9 +71,12 @@ func decoding() {
 	lab.Head("inference alone", "marginals", "sweeps", "MAP", "MAP over marginals")
 	for _, name := range []string{"cora", "pubmed"} {
 		g := lab.Read(name)
-		field := lab.Must(lab.Train(g, learn.Options{}).Bind(g, model.Options{})).Field()
+		m := lab.Train(g, learn.Options{})
+		field := lab.Must(m.Bind(g, model.Options{})).Field()
+		settings := m.InferenceSettings(0)
+		settings.Workers = 1
 		var result inference.Result
-		marginal := quickest(5, func() { result = lab.Must(inference.Marginals(lab.Context, field, inference.Settings{Workers: 1})) })
+		marginal := quickest(5, func() { result = lab.Must(inference.Marginals(lab.Context, field, settings)) })
 		joint := quickest(5, func() { lab.Must(inference.MAP(lab.Context, field, inference.MAPSettings{})) })
 		lab.Row(name, fmt.Sprintf("%.0f ms", 1e3*marginal), fmt.Sprint(result.Sweeps), fmt.Sprintf("%.0f ms", 1e3*joint), times(joint/marginal))
 	}

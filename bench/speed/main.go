@@ -1,7 +1,7 @@
 // Speed prints the manual's figures for time and memory, with the hardware. Run
 // it from the root of the project, on a quiet machine.
 //
-//	go run ./bench/speed [-python PYTHON] [sweeps] [fits] [map] [scale]
+//	go run ./bench/speed [-python PYTHON] [sweeps] [fits] [map] [answers] [scale]
 package main
 
 import (
@@ -20,11 +20,11 @@ import (
 func main() {
 	defer lab.Report()
 	flag.Parse()
-	parts := map[string]func(){"sweeps": sweeps, "fits": fits, "map": decoding, "scale": scale}
+	parts := map[string]func(){"sweeps": sweeps, "fits": fits, "map": decoding, "answers": answers, "scale": scale}
 	fmt.Printf("%s, %d cores, %s/%s, %s\n", processor(), runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
-	for _, name := range lab.Names("sweeps", "fits", "map", "scale") {
+	for _, name := range lab.Names("sweeps", "fits", "map", "answers", "scale") {
 		if parts[name] == nil {
-			log.Fatalf("no part is called %q: there are sweeps, fits, map and scale", name)
+			log.Fatalf("no part is called %q: there are sweeps, fits, map, answers and scale", name)
 		}
 		parts[name]()
 	}

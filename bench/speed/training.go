@@ -12,6 +12,8 @@ import (
 
 func seconds(value float64) string { return fmt.Sprintf("%.2f s", value) }
 
+func whole(count int) string { return humanize.Comma(int64(count)) }
+
 // fits times training on the public graphs, on one core.
 func fits() {
 	c := newCommand()

@@ -99,7 +99,7 @@ func TestGoldenReleased(t *testing.T) {
 
 // TestGoldenTraining requires the golden bytes under the arithmetic that wrote
 // them. Under any other, rounding moves where the optimiser stops, so it requires
-// nearly the same probabilities.
+// nearly the same probabilities; unless it tipped tuning to another setting.
 func TestGoldenTraining(t *testing.T) {
 	const tolerance, rows = 0.05, 40
 	for _, c := range goldenCases {
@@ -107,22 +107,35 @@ func TestGoldenTraining(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "model")
 			c.train(t, "ballast", path)
 			probabilities := c.run(t, "ballast", path, "predict --evidence none")["probabilities"].([]any)[:rows]
-			hash := checksumOf(goldenBytes(t, path))
+			hash, setting := checksumOf(goldenBytes(t, path)), settingOf(t, path)
 
 			file := filepath.Join(goldenFolder, "trained", c.name+".json")
 			if *update {
-				writeGolden(t, file, map[string]any{"arithmetic": arithmetic(), "hash": hash, "probabilities": probabilities})
+				writeGolden(t, file, map[string]any{"arithmetic": arithmetic(), "hash": hash, "setting": setting, "probabilities": probabilities})
 				return
 			}
 			want := readGolden(t, file)
 			if want["arithmetic"] != arithmetic() {
 				t.Logf("the bytes are not compared: they are for %s, and this is %s", want["arithmetic"], arithmetic())
+				if setting != want["setting"] {
+					t.Skipf("tuning chose %s, not %s", setting, want["setting"])
+				}
 			} else if hash != want["hash"] {
 				t.Errorf("the model's hash is %s; want %s, or -update if training was meant to change", hash, want["hash"])
 			}
 			compareGolden(t, "probabilities", probabilities, want["probabilities"], tolerance)
 		})
 	}
+}
+
+func settingOf(t *testing.T, path string) string {
+	m, err := model.Load(bytes.NewReader(goldenBytes(t, path)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	chosen := m.Training().Chosen
+	chosen.Score, chosen.LogLoss = 0, 0
+	return fmt.Sprint(chosen)
 }
 
 // arithmetic names what decides the last bits of a result: the instructions that the

@@ -66,6 +66,7 @@ func tuning(record model.Training) string {
 		{chosen.Hops > 0, "neighbours' features"},
 		{chosen.Bends, "spline knots"},
 		{chosen.Potts, "one weight for each edge type"},
+		{chosen.Diagonal && !chosen.Potts, "edge weights only within each class"},
 		{chosen.Folds > 1, Count(chosen.Folds, "fold")},
 		{chosen.Evidence, "training labels as evidence"},
 	} {
