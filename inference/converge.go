@@ -79,7 +79,8 @@ func (r *run) iterateSingle(s *single) {
 	wanted := r.Tolerance
 	r.Tolerance = max(wanted, singleTolerance)
 	r.iterate(s, singlePatience, nil)
-	for r.Damped && !r.over() && s.shareAbove(r.Tolerance) < minority {
+	// A stall among a few nodes only renews the patience, unless double precision must come anyway.
+	for r.Damped && wanted >= singleTolerance && !r.over() && s.shareAbove(r.Tolerance) < minority {
 		r.iterate(s, singlePatience, nil)
 	}
 	r.Tolerance = wanted

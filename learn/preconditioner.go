@@ -29,11 +29,14 @@ func (f *fit) newPreconditioner() *preconditioner {
 	// The curvatures of the loss, roughly. A label bears on the potentials of only a
 	// few classes. A and c get the same, so that steps share the coupling between
 	// them at the least penalty.
-	const inEdge = 0.03
 	inPotential := min(0.2, 1/float64(len(f.base.Classes)))
 
 	g := f.risk.grounding
 	p := &preconditioner{template: f.template, rho: rhoPerNode(g.Structure, len(f.template.EdgeTypes))}
+	inEdge := 0.03
+	if f.options.Bethe { // a node's rho then sum to its degree, not to about 1.5
+		inEdge *= max(1, math.Pow(2*floats.Sum(p.rho)/1.5, 2))
+	}
 	curvatures := g.MeanSquares()
 	floats.Scale(inPotential, curvatures)
 	for _, edge := range f.template.Weights(curvatures).Edges {

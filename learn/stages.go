@@ -70,6 +70,11 @@ func (t *trainer) complete(ctx context.Context, trial model.Trial, from *checkpo
 		if err := f.stage3(ctx); err != nil {
 			return nil, err
 		}
+		if t.options.Lambda > 0 {
+			if err := f.restart(ctx); err != nil {
+				return nil, err
+			}
+		}
 		f.round()
 		if t.options.Bethe && hasCycle(t.sample.graph) {
 			if err := f.weakenCoupling(ctx); err != nil {
@@ -88,6 +93,26 @@ func (t *trainer) complete(ctx context.Context, trial model.Trial, from *checkpo
 		trial.Strength = weaker * f.trial.Strength
 		from = nil
 	}
+}
+
+// restart repeats stage 3 from twice and from half the kappa that it ended at, and
+// keeps the best. The margin loss has plateaus and local minima, where one run can end.
+func (f *fit) restart(ctx context.Context) error {
+	const worthwhile = 0.002
+	best := *f
+	for _, factor := range []float64{0.5, 2} {
+		f.omega, f.curve = slices.Clone(best.omega), slices.Clone(best.curve)
+		floats.Scale(factor, f.omega) // the coordinates bring it back within its bounds
+		if err := f.stage3(ctx); err != nil {
+			return err
+		}
+		collapsed := floats.Norm(f.omega, 2) < floats.Norm(best.omega, 2)/50
+		if !collapsed && (f.value < (1-worthwhile)*best.value || (f.value <= (1+worthwhile)*best.value && best.stop != stopConverged)) {
+			best = *f
+		}
+	}
+	*f = best
+	return nil
 }
 
 // weakenCoupling scales the edges' weights down, if that lowers the loss. Under the

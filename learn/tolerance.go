@@ -1,10 +1,14 @@
 package learn
 
 import (
+	"context"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/learn/internal/marginal"
 )
 
 // How inference is run to compare settings, and for a figure that is reported.
@@ -13,47 +17,64 @@ var (
 	thorough = inference.Settings{Tolerance: 5e-4, MaxSweeps: 1000, Damped: true}
 )
 
-// topTwo returns the largest entry of a marginal, and the next.
-func topTwo(marginal []float64) (first, second float64) {
-	for _, value := range marginal {
-		if value > first {
-			first, second = value, first
-		} else if value > second {
-			second = value
-		}
-	}
-	return first, second
-}
-
 // sharpness scales the tolerances of training, given some nodes' marginals. When
 // those are nearly uniform, as with many classes, the usual ones are met at once.
 func sharpness(marginals []float64, classes int, nodes []int32) float64 {
 	const least, sharpLead, mostNodes = 0.01, 0.3, 1000
 	var leads, count float64
 	for at := 0; at < len(nodes); at += 1 + len(nodes)/mostNodes {
-		first, second := topTwo(marginals[int(nodes[at])*classes:][:classes])
-		leads += first - second
+		row := marginals[int(nodes[at])*classes:][:classes]
+		leads += marginal.Margin(row, int32(floats.MaxIdx(row)))
 		count++
 	}
 	return max(least, min(1, leads/max(1, count)/sharpLead))
 }
 
-// ownTolerance returns the residual at which a model's predictions stop, given its
-// marginals. It is the largest of 1e-3, 1e-4 and 1e-5 that is at most a tenth of the
-// lead of 99% of the nodes, and a hundredth of the largest runner-up. Exact ties do
-// not count, since no sweep would break them.
-func ownTolerance(marginals []float64, classes int) float64 {
-	const loosest, tightest, tie = 1e-3, 1e-5, 1e-7
-	leads := []float64{1}
-	runnerUp := 0.0
-	for marginal := range slices.Chunk(marginals, classes) {
-		first, second := topTwo(marginal)
-		runnerUp = max(runnerUp, second)
-		if first-second > tie {
-			leads = append(leads, first-second)
+// ownTolerance returns the residual at which a model's predictions are to stop. A
+// residual says little of the error, which on a long chain is hundreds of times more.
+// So it predicts, sweeps half as long again, and tightens while that changes much.
+func (f *fit) ownTolerance(ctx context.Context, v validation) (float64, error) {
+	const fewestSweeps, mostChanged, tightest = 10, 0.002, 1e-5
+	r, with := f.risk, f.foldOf(v.evidence)
+	r.begin(f.omega)
+	r.potentials.Evidence = with.evidence
+	later := r.total.Node
+	sweeps := 0
+	for _, tolerance := range []float64{1e-3, 1e-4} {
+		status, err := with.solver.Solve(ctx, r.marginals, r.potentials, inference.Settings{Tolerance: tolerance, Cold: sweeps == 0, Damped: true})
+		if err != nil || !status.Converged {
+			return tolerance, err
 		}
+		sweeps += status.Sweeps
+		status, err = with.solver.Solve(ctx, later, r.potentials, inference.Settings{MaxSweeps: max(fewestSweeps, sweeps/2), Damped: true})
+		if err != nil || changedShare(r.marginals, later, len(f.base.Classes), v.temperature) <= mostChanged {
+			return tolerance, err
+		}
+		sweeps += status.Sweeps
 	}
-	slices.Sort(leads)
-	needed := max(tightest, min(loosest, leads[len(leads)/100]/10, runnerUp/100))
-	return math.Pow10(int(math.Floor(math.Log10(needed) + tie)))
+	return tightest, nil
+}
+
+// changedShare returns the share of the nodes that change class, or of whose calibrated
+// probabilities one moves by much. The root makes small ones count, for a rare class.
+func changedShare(before, after []float64, classes int, temperature float64) float64 {
+	const much, mostNodes = 0.025, 20_000
+	roots := func(row []float64) []float64 {
+		result, largest := make([]float64, classes), slices.Max(row)
+		for class, value := range row {
+			result[class] = math.Pow(value/largest, 0.5/temperature)
+		}
+		floats.Scale(1/floats.Norm(result, 2), result)
+		return result
+	}
+	nodes := len(before) / classes
+	var changed, count float64
+	for node := 0; node < nodes; node += 1 + nodes/mostNodes {
+		first, second := before[node*classes:][:classes], after[node*classes:][:classes]
+		if floats.MaxIdx(first) != floats.MaxIdx(second) || floats.Distance(roots(first), roots(second), math.Inf(1)) > much {
+			changed++
+		}
+		count++
+	}
+	return changed / count
 }

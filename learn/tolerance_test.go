@@ -1,24 +1,31 @@
 package learn
 
 import (
-	"slices"
+	"math"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/synth"
+	"github.com/ballast-ml/ballast/model"
 )
 
-func TestOwnToleranceFollowsTheClosestCalls(t *testing.T) {
-	decided := slices.Repeat([]float64{0.7, 0.3}, 100)
-	for name, c := range map[string]struct {
-		marginals []float64
-		want      float64
-	}{
-		"clear leads":       {decided, 1e-3},
-		"exact ties":        {append(slices.Repeat([]float64{0.5, 0.5}, 50), decided...), 1e-3},
-		"narrow leads":      {append(slices.Repeat([]float64{0.501, 0.499}, 5), decided...), 1e-4},
-		"almost uniform":    {slices.Repeat([]float64{0.500001, 0.499999}, 100), 1e-5},
-		"a very rare class": {slices.Repeat([]float64{0.98, 0.02}, 100), 1e-4},
-	} {
-		if got := ownTolerance(c.marginals, 2); got != c.want {
-			t.Errorf("%s: the tolerance is %g, not %g", name, got, c.want)
+func TestSlowInferenceGetsATighterTolerance(t *testing.T) {
+	chain, err := synth.Chain(synth.Options{Size: 2000, Homophily: 0.99, NoFeatures: true, Train: 0.03, Validation: 0.02})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for g, want := range map[*data.Graph]bool{chain: true, blocks(t, synth.Options{Size: 2000}): false} {
+		m := train(t, g, Options{NoTune: true})
+		own, err := m.Predict(t.Context(), g, model.Options{})
+		tight, tightErr := m.Predict(t.Context(), g, model.Options{Tolerance: 1e-7})
+		if err != nil || tightErr != nil {
+			t.Fatal(err, tightErr)
+		}
+		tolerance, gap := m.InferenceSettings(0).Tolerance, floats.Distance(own.Probabilities, tight.Probabilities, math.Inf(1))
+		if (tolerance < 1e-3) != want || gap > 0.1 {
+			t.Errorf("the tolerance is %g, and leaves an error of %g", tolerance, gap)
 		}
 	}
 }

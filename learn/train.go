@@ -57,15 +57,9 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 	v := s.validation
 	if len(t.sample.validation) > 0 {
 		v, err = f.validate(ctx, v.evidence, thorough)
-	} else {
-		err = f.infer(ctx, v.evidence, thorough)
-	}
-	if err != nil {
-		return model.Parts{}, err
-	}
-	var tolerance float64
-	if !t.options.Bethe { // whose plateaus would pass for convergence
-		tolerance = ownTolerance(f.risk.marginals, len(t.base.Classes))
+		if err != nil {
+			return model.Parts{}, err
+		}
 	}
 	record := model.Training{
 		Loss: string(t.options.Loss), Penalty: string(t.options.Penalty), Lambda: f.lambda, Gamma: t.options.Gamma,
@@ -90,6 +84,13 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 	record.Warnings = f.warnings(record, s.chosen.Strength)
 	if s.skipped > 0 {
 		record.Warnings = append(record.Warnings, "tuning left out "+english.Plural(s.skipped, "setting", "")+" that would not fit the memory limit")
+	}
+	var tolerance float64
+	if !t.options.Bethe { // whose plateaus would pass for convergence
+		tolerance, err = f.ownTolerance(ctx, v)
+		if err != nil {
+			return model.Parts{}, err
+		}
 	}
 	kappa := f.kappa(floats.Norm(f.omega, 2))
 	return model.Parts{

@@ -38,20 +38,19 @@ func (t *trainer) metric() string {
 	return "accuracy"
 }
 
-// infer leaves in f.risk the marginals with or without the training labels as evidence.
-func (f *fit) infer(ctx context.Context, evidence bool, settings inference.Settings) error {
-	with := f.risk.clamped
-	if !evidence {
-		with = fold{solver: f.cache.free}
+// foldOf returns the inference with or without the training labels as evidence.
+func (f *fit) foldOf(evidence bool) fold {
+	if evidence {
+		return f.risk.clamped
 	}
-	f.risk.require(settings)
-	f.risk.begin(f.omega)
-	return f.risk.solve(ctx, with)
+	return fold{solver: f.cache.free}
 }
 
-// validate scores the marginals of infer.
+// validate scores the fit with or without the training labels as evidence.
 func (f *fit) validate(ctx context.Context, evidence bool, settings inference.Settings) (validation, error) {
-	if err := f.infer(ctx, evidence, settings); err != nil {
+	f.risk.require(settings)
+	f.risk.begin(f.omega)
+	if err := f.risk.solve(ctx, f.foldOf(evidence)); err != nil {
 		return validation{}, err
 	}
 	classes := len(f.base.Classes)

@@ -30,8 +30,12 @@ func (f *fit) warnings(record model.Training, intended float64) (warnings []stri
 		warn(true, fmt.Sprintf("training collapsed toward uniform marginals at the strength %.2g, and was repeated at %.2g", intended, f.trial.Strength))
 	}
 	warn(f.stop == stopSteps, "training did not converge within its limit of steps, so the objective may be well above its minimum; a larger lambda makes it easier")
-	warn(f.stop == stopStalled, "training stalled before it converged, so the objective may be above its minimum; a larger modulus or lambda makes it easier")
-	warn(f.risk.unsettled, "inference did not converge with the trained weights; a larger modulus or lambda makes it easier")
+	remedy := "a larger modulus or lambda makes it easier"
+	if f.options.Bethe {
+		remedy = "the convex entropy makes it easier"
+	}
+	warn(f.stop == stopStalled, "training stalled before it converged, so the objective may be above its minimum; "+remedy)
+	warn(f.risk.unsettled, "inference did not converge with the trained weights; "+remedy)
 	warn(f.options.Bethe && hasCycle(f.sample.graph), "the graph has cycles, so under the plain Bethe entropy a small change in the data can flip many predictions")
 	warn(!validated, "the probabilities are not calibrated, since no label was left for validation")
 	warn(f.options.Balanced, "balanced weights make a rare class's probability too high: rank by it, but do not read it as a chance")

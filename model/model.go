@@ -112,13 +112,8 @@ func (m *Model) UsesEvidence() bool { return m.parts.Evidence }
 // 0, at the model's own. A model that has none gets the defaults of package
 // inference. One that has is held to the damped residual.
 func (m *Model) InferenceSettings(tolerance float64) inference.Settings {
-	const mostSweeps, tight = 2000, 1e-5 // below that tolerance, the default limit holds
 	own := m.parts.Tolerance
-	settings := inference.Settings{Tolerance: cmp.Or(tolerance, own), Damped: own > 0}
-	if own > 0 && settings.Tolerance >= tight {
-		settings.MaxSweeps = mostSweeps
-	}
-	return settings
+	return inference.Settings{Tolerance: cmp.Or(tolerance, own), Damped: own > 0}
 }
 
 // Training returns a copy of the record of how the model was trained.

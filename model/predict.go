@@ -63,9 +63,10 @@ func (b *Binding) Predict(ctx context.Context) (*Prediction, error) {
 	return p, nil
 }
 
-// Replaced runs the same decoder as if a node had the features of a donor. Marginal
-// inference has the given settings, and starts from this prediction's messages. The
-// result has no Probabilities; if the decoder uses MAP, it has no Marginals either.
+// Replaced runs the same decoder as if a node had the features of a donor, which
+// may be itself. Marginal inference has the given settings, and starts from this
+// prediction's messages. The result has no Probabilities; if the decoder uses MAP,
+// it has no Marginals either.
 func (p *Prediction) Replaced(ctx context.Context, node, donor int, settings inference.Settings) (again *Prediction, err error) {
 	field := p.decodersField(node, donor)
 	again = &Prediction{Binding: p.Binding}
@@ -81,7 +82,9 @@ func (p *Prediction) Replaced(ctx context.Context, node, donor int, settings inf
 		again.solver = p.solver.Fork(p.team)
 		again.solver.Resume(p.solver)
 	}
-	return again, again.solve(ctx, field, settings)
+	err = again.solve(ctx, field, settings)
+	again.solver = nil // its messages take most of the memory
+	return again, err
 }
 
 func (b *Binding) usesMAP() bool { return b.Options.Decoder != Marginal && b.Options.Decoder != Gibbs }

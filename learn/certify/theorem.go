@@ -40,6 +40,7 @@ type TheoremInputs struct {
 	Gamma      float64 `json:"gamma"`
 	Dependence float64 `json:"dependence"`
 	MarginLoss float64 `json:"margin_loss"`
+	Tolerance  float64 `json:"tolerance"`  // of the marginals that gave it
 	Modulus    float64 `json:"modulus"`    // a; the theorem's modulus is a / n
 	NormBound  float64 `json:"norm_bound"` // B, which bounds the 1-norm of a node's features
 
@@ -95,7 +96,7 @@ func (s *certifier) theorem(ctx context.Context, kind Kind) (Certificate, error)
 	if err := s.infer(ctx, settings); err != nil {
 		return Certificate{}, err
 	}
-	in.MarginLoss = s.marginLoss(labelled, gamma)
+	in.MarginLoss, in.Tolerance = s.marginLoss(labelled, gamma), cmp.Or(s.settings.Tolerance, tolerance)
 	premises := slices.Concat(needs, e.premises("training"), []Premise{s.local(), s.converged(), s.observed(), s.fixedForm(), oneSource(), s.dependence()})
 	c := s.issue(in.MarginLoss+proved.Gap(), in, premises, newDraw, s.dependenceAssumption())
 	c.AsPublished = eval.Number(in.MarginLoss + published.Gap())

@@ -53,8 +53,7 @@ func (s *study) runMAP(ctx context.Context, c *Comparison, swaps []marginal.Repl
 	c.MAP = Gap{Score: best.Score, UpperBound: best.UpperBound, Gap: gap, PerNode: gap / float64(c.Nodes), Optimal: best.Optimal}
 	joint := output{Status: inference.Status{Converged: best.Converged, Sweeps: best.Sweeps}, Classes: best.States}
 
-	bare := model.Prediction{Binding: s.rebound(model.MAP, s.Grounding)}
-	p, err := bare.Replaced(ctx, 0, 0, inference.Settings{}) // spares the marginals that Predict would add
+	p, _, err := s.predict(ctx, model.MAP, s.Grounding)
 	if err != nil {
 		return output{}, err
 	}

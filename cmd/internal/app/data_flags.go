@@ -135,7 +135,7 @@ func (f *dataFlags) check(s *state, path string) error {
 }
 
 // overhead is the memory that the program needs beside its data; half is outside the heap.
-const overhead = 40 << 20
+const overhead = 32 << 20
 
 // read reads the graph, and shows the reader's notes and warnings.
 func (f *dataFlags) read(s *state, path string) (*data.Graph, *format.Report, error) {

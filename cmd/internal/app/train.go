@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
+	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
@@ -69,7 +70,11 @@ func trainCommand(s *state) *cli.Command {
 				return err
 			}
 			if f.MaxMemory > 0 { // not the machine's, on which the model would then depend
-				t.options.SpareMemory = max(1, f.MaxMemory-report.EstimatedMemory-overhead)
+				need := report.EstimatedMemory + overhead
+				if need >= f.MaxMemory {
+					return fmt.Errorf("training needs about %s of memory with the program itself; raise --max-memory, or use a part of the data", humanize.IBytes(uint64(need)))
+				}
+				t.options.SpareMemory = f.MaxMemory - need
 			}
 			o, err := t.run(s, graph, output)
 			if err != nil {

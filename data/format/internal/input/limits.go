@@ -83,15 +83,17 @@ func TrainingMemory(g *data.Graph) int64 {
 	}
 	classes := int64(len(g.Classes))
 	weights := features*classes + int64(len(g.EdgeTypes))*classes*classes
-	return graphMemory(g, 28, 72, 26) + perWeight*weights + perFeature*features
+	return footprint{edgeClass: 28, nodeClass: 72, value: 26}.of(g) + perWeight*weights + perFeature*features
 }
 
 // PredictionMemory estimates the bytes that prediction on g needs.
-func PredictionMemory(g *data.Graph) int64 { return graphMemory(g, 12, 64, ValueCost) }
+func PredictionMemory(g *data.Graph) int64 { return footprint{edgeClass: 16, nodeClass: 80, value: ValueCost}.of(g) }
 
-// graphMemory takes the bytes for each class of an edge and of a node, and for
-// each value of a feature.
-func graphMemory(g *data.Graph, perEdge, perNode, perValue int64) int64 {
+// footprint is the bytes, as measured, for each class of an edge (its messages) and of
+// a node (its potentials and marginals), and for each value of a feature.
+type footprint struct{ edgeClass, nodeClass, value int64 }
+
+func (f footprint) of(g *data.Graph) int64 {
 	// The kernels pad the classes to 2, 4, 8 or a multiple of 16.
 	classes := int64(len(g.Classes)+15) / 16 * 16
 	if len(g.Classes) <= 8 {
@@ -99,5 +101,5 @@ func graphMemory(g *data.Graph, perEdge, perNode, perValue int64) int64 {
 	}
 	nodes, edges := int64(g.Nodes()), int64(g.Edges.Len())
 	values := nodes*int64(len(g.Numbers)+len(g.Categories)) + int64(len(g.Counts.Value))
-	return edges*(perEdge*classes+40) + nodes*(perNode*classes+NodeCost) + values*perValue
+	return edges*(f.edgeClass*classes+40) + nodes*(f.nodeClass*classes+NodeCost) + values*f.value
 }
