@@ -174,7 +174,7 @@ func (f *fit) wouldCollapse() bool {
 	}
 	classes := len(f.base.Classes)
 	atZero := marginLoss(f.options.Gamma)(make([]float64, classes), make([]float64, classes), 0) // equal marginals
-	return f.value+f.stage2Penalty() >= atZero                                                   // stage 3's penalty is twice stage 2's
+	return f.value+f.stage2Penalty() >= atZero                                                   // at the same slope, stage 3's penalty is twice stage 2's
 }
 
 func (f *fit) stage2Penalty() float64 { return f.ridge * floats.Dot(f.omega, f.omega) / 2 }

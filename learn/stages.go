@@ -115,7 +115,7 @@ func (f *fit) restart(ctx context.Context) error {
 	return nil
 }
 
-// weakenCoupling scales the edges' weights down, if that lowers the loss. Under the
+// weakenCoupling scales the edges' weights and the bias down, if that lowers the loss. Under the
 // plain Bethe entropy a fit often ends just short of a phase transition, beyond
 // which every node gets one class, and rounding the weights can cross it.
 func (f *fit) weakenCoupling(ctx context.Context) error {
@@ -129,7 +129,9 @@ func (f *fit) weakenCoupling(ctx context.Context) error {
 			least = loss
 			copy(best, f.omega)
 		}
-		for _, edge := range f.template.Weights(f.omega).Edges {
+		w := f.template.Weights(f.omega)
+		floats.Scale(factor, w.Bias) // which balances the diagonal of A
+		for _, edge := range w.Edges {
 			floats.Scale(factor, edge.Pairs)
 			*edge.Same *= factor
 		}
