@@ -34,6 +34,12 @@ type rule struct {
 	residual    float64 // of inference
 }
 
+// tighter is the rule for a run after a stall, which may be the noise of inference.
+func (r rule) tighter() rule {
+	r.residual /= 5
+	return r
+}
+
 // The first two stages only find a good start for the third, so their rules
 // and their inference are looser.
 var (
@@ -94,16 +100,20 @@ func (f *fit) stage2(ctx context.Context) error {
 	if f.options.Lambda > 0 {
 		f.ridge = f.options.Lambda / f.lambdaPerRidge()
 	}
-	_, err := f.minimise(ctx, rule2, f.objective(f.options.Loss, f.ridge, halfSquare))
+	o := f.objective(f.options.Loss, f.ridge, halfSquare)
+	_, err := f.minimise(ctx, rule2, o)
+	if err == nil && f.stop == stopStalled {
+		_, err = f.minimise(ctx, rule2.tighter(), o)
+	}
 	return err
 }
 
 // stage3 minimises the objective itself. Unless lambda is given, it is that at
 // which the penalty has the same slope along omega as stage 2's had. The fit has
 // converged once a fresh run of L-BFGS ends by its rule, and gains next to
-// nothing. A stall may be the noise of inference, so that is then run better.
+// nothing.
 func (f *fit) stage3(ctx context.Context) error {
-	const mostRuns, mostStalls, settled, tighter = 8, 3, 0.003, 5
+	const mostRuns, mostStalls, settled = 8, 3, 0.003
 	f.lambda = cmp.Or(f.options.Lambda, f.strength()*f.lambdaPerRidge())
 	o := f.objective(f.options.Loss, f.lambda, f.size())
 	r := rule3
@@ -115,7 +125,7 @@ func (f *fit) stage3(ctx context.Context) error {
 		}
 		if f.stop == stopStalled {
 			stalls++
-			r.residual /= tighter
+			r = r.tighter()
 		}
 		if stalls == mostStalls {
 			return nil

@@ -113,10 +113,14 @@ func (s *search) tuneKnots(ctx context.Context) {
 	}
 }
 
-// tunePotts starts afresh without features: once attracting, and once repelling.
+// tunePotts is for labels that are too few for a whole table. Without features it
+// starts afresh: once attracting, and once repelling.
 func (s *search) tunePotts(ctx context.Context) {
+	const labelsPerWeight = 50
+	classes := len(s.base.Classes)
 	switch {
 	case !s.hasEdges():
+	case s.hasFeatures() && len(s.sample.train) > labelsPerWeight*classes*classes*len(s.base.EdgeTypes):
 	case s.hasFeatures():
 		s.try(ctx, func(t *model.Trial) { t.Potts = true })
 	default:
@@ -132,9 +136,9 @@ func (s *search) tunePotts(ctx context.Context) {
 	}
 }
 
-// tuneFolds waits until evidence has helped, since training with it costs double.
+// tuneFolds waits until evidence has helped clearly, since training with it costs double.
 func (s *search) tuneFolds(ctx context.Context) {
-	if s.hasEdges() && s.options.Folds == 0 && s.chosen.Folds == 0 && s.validation.evidence {
+	if s.hasEdges() && s.options.Folds == 0 && s.chosen.Folds == 0 && s.validation.byEvidence >= 2*worthwhile {
 		s.try(ctx, func(t *model.Trial) { t.Folds = defaultFolds })
 	}
 }
@@ -238,6 +242,7 @@ func (s *search) judge(ctx context.Context, trial model.Trial, from *checkpoint)
 	}
 	without, err := f.validate(ctx, false, brisk)
 	if s.prefers(with, without) {
+		with.byEvidence = with.merit() - without.merit()
 		return f, with, err
 	}
 	return f, without, err

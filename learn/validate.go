@@ -16,6 +16,7 @@ type validation struct {
 	logLoss     float64 // after calibration
 	temperature float64
 	evidence    bool
+	byEvidence  float64 // what it adds to the merit, if both were tried
 }
 
 // merit ranks settings. The score alone moves by whole nodes, so that on a few
