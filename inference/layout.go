@@ -49,7 +49,7 @@ type block struct {
 }
 
 // mix names the view of each lane of a slot.
-type mix [4]view
+type mix [kernel.MaxLanes]view
 
 // view is a table as one end sees it, with that end's states as rows: 2 * table
 // from the source, one more from the target.
@@ -77,8 +77,10 @@ func newLayout(s Structure, k kernel.Kernel) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Padding can multiply the ports by the lanes, and offsets have 32 bits.
-	if most := math.MaxInt32 / max(k.Pack()/2, 8); len(s.Source) > most || 2*tables*k.TableSize() > math.MaxInt32 {
+	// With padding, an edge can take 2 Lanes ports and 2 Lanes - 1 cells. Ports are
+	// counted in an int32, and the floats of the cells in a uint32.
+	most := min(math.MaxInt32/(2*kernel.MaxLanes), math.MaxInt32/((2*k.Lanes-1)*k.Stride/2))
+	if len(s.Source) > most || 2*tables*k.TableSize() > math.MaxInt32 {
 		return nil, fmt.Errorf("%d edges and %d tables of %d states are more than inference can index", len(s.Source), tables, s.States)
 	}
 	l := &layout{Structure: s, kernel: k, tables: tables, seatOf: make([]int32, s.Nodes)}

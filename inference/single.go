@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/ballast-ml/ballast/inference/internal/kernel"
 	"github.com/ballast-ml/ballast/inference/parallel"
 )
@@ -29,7 +31,7 @@ type singleState struct{ potential, belief, cells []float32 }
 type singleWorker struct {
 	block             kernel.Block
 	incoming, message []float32
-	_                 [64]byte // keeps workers off each other's cache lines
+	_                 cpu.CacheLinePad // keeps workers off each other's cache lines
 }
 
 func newSingle(l *layout, team *parallel.Team) *single {

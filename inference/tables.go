@@ -41,7 +41,6 @@ func fitsDiagonal(tables []float64, states int) bool {
 }
 
 func (t *singleTables) load(l *layout, tables []float64) {
-	const widestDense = 16 // up to this stride, a diagonal saves too little
 	t.logs = tables
 	t.middle = t.middle[:0]
 	for table := range slices.Chunk(tables, l.States*l.States) {
@@ -50,13 +49,18 @@ func (t *singleTables) load(l *layout, tables []float64) {
 	if t.entries == nil {
 		t.entries = allocate(len(l.mixes) * l.kernel.TableSize())
 	}
-	if l.kernel.Stride > widestDense && fitsDiagonal(tables, l.States) {
+	t.kernel = l.kernel
+	if l.kernel.GainsFromDiagonal() && fitsDiagonal(tables, l.States) {
 		t.kernel = l.kernel.ForDiagonal()
-		t.loadDiagonal(l)
+		t.store(l, t.power)
 		return
 	}
-	t.kernel = l.kernel
-	t.loadDense(l)
+	// Mixes share the entries of dense tables, so each is computed once.
+	powers := make([]float32, len(tables))
+	for index := range powers {
+		powers[index] = t.power(index)
+	}
+	t.store(l, func(index int) float32 { return powers[index] })
 }
 
 // power returns K at an index of the tables.
@@ -64,37 +68,13 @@ func (t *singleTables) power(index int) float32 {
 	return float32(math.Exp(t.logs[index] - t.middle[index/(t.kernel.States*t.kernel.States)]))
 }
 
-func (t *singleTables) loadDense(l *layout) {
+func (t *singleTables) store(l *layout, power func(index int) float32) {
 	k := &t.kernel
-	powers := make([]float32, len(t.logs))
-	for index := range powers {
-		powers[index] = t.power(index)
-	}
 	for at, views := range l.mixes {
-		entry := t.entries[at*k.TableSize():]
 		for lane, view := range views[:k.Lanes] {
-			for receiver := range k.Stride {
-				for sender := range k.States {
-					power := float32(1)
-					if receiver < k.States {
-						power = powers[view.index(k.States, receiver, sender)]
-					}
-					entry[k.Place(lane, receiver, sender)] = power
-				}
-			}
-		}
-	}
-}
-
-func (t *singleTables) loadDiagonal(l *layout) {
-	k := &t.kernel
-	for at, views := range l.mixes {
-		entry := t.entries[at*k.TableSize():][:2*k.Stride]
-		clear(entry)
-		constant := t.power(views[0].index(k.States, 0, 1))
-		for state := range k.States {
-			entry[state] = constant
-			entry[k.Stride+state] = t.power(views[0].index(k.States, state, state)) - constant
+			k.Store(t.entries[at*k.TableSize():], lane, func(receiver, sender int) float32 {
+				return power(view.index(k.States, receiver, sender))
+			})
 		}
 	}
 }
@@ -137,15 +117,9 @@ func (s *single) tableSums(dst []float64, p pass, diagonals bool) {
 	for at, views := range s.mixes {
 		first := at * outer.TableSize()
 		for lane, view := range views[:outer.Lanes] {
-			for receiver := range s.States {
-				if outer.Diagonal {
-					add(view.index(s.States, receiver, receiver), first+receiver)
-					continue
-				}
-				for sender := range s.States {
-					add(view.index(s.States, receiver, sender), first+outer.Place(lane, receiver, sender))
-				}
-			}
+			outer.EachSum(lane, func(receiver, sender, place int) {
+				add(view.index(s.States, receiver, sender), first+place)
+			})
 		}
 	}
 }

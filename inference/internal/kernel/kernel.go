@@ -1,14 +1,19 @@
 // Package kernel visits blocks of nodes in single precision: the hot loop of
-// belief propagation, in AVX2 and in plain Go.
+// belief propagation, in AVX2, in NEON and in plain Go.
 //
 // A vector over the states takes Stride floats. With few states, several nodes
-// share the eight floats of a register, one in each lane. Those nodes are a
-// group; a slot holds one edge of each; a pack is Lanes * Stride floats. An
-// edge has one cell, which holds the last q sent along it in either direction:
-// its two ends are visited in turn, so each finds the other's.
+// are worked on at once, one in each lane. Those nodes are a group; a slot holds
+// one edge of each; a pack is Lanes * Stride floats. An edge has one cell, which
+// holds the last q sent along it in either direction: its two ends are visited
+// in turn, so each finds the other's.
+//
+// The kernel chooses the stride, the lanes and the layout of a table. Callers
+// read the first two from its Shape, and leave the last to Store and EachSum.
 package kernel
 
 import "os"
+
+//go:generate go run -C _gen .
 
 const (
 	// MaxSpread is the largest max - min of a table. Within it, the floors on
@@ -30,15 +35,21 @@ const (
 
 	// Lookahead is how many entries beyond its length Block.Cell is read.
 	Lookahead = 48
+
+	// MaxLanes is the most lanes of any shape.
+	MaxLanes = width / 2
 )
+
+// width is the floats that vector code takes at a time: one register of AVX2, or two
+// of NEON. A pack is that many or, if a node needs more, an even multiple of it.
+const width = 8
 
 // Shape is the layout of vectors for a number of states.
 type Shape struct {
 	States, Stride, Lanes int
 
 	// Diagonal says that each K is constant off its diagonal, so that K q takes
-	// time linear in the states. A slot's entry of Tables then starts with two
-	// packs, that constant and the diagonal's excess over it; both are 0 beyond States.
+	// time linear in the states.
 	Diagonal bool
 }
 
@@ -69,7 +80,7 @@ type Kernel struct {
 	//	rho (Marginal_a / M_a) q_b (Belief_a - dlnM_a + dlnq_b)
 	//
 	// It reads dlnq from Change and dlnM from Scratch, where Linear leaves them. For
-	// diagonal tables it adds the diagonal alone, to the entry's first pack.
+	// diagonal tables it adds the diagonal alone.
 	Outer func(b *Block)
 }
 
@@ -92,7 +103,7 @@ type Block struct {
 	Change   []float32 // a pack a slot: the incoming dlnq
 
 	Cells  []float32
-	Tables []float32 // see Kernel.Place
+	Tables []float32 // an entry of TableSize floats at each offset; see Kernel.Store
 
 	Sum     []float32 // scratch: a pack a group
 	Scratch []float32 // scratch: a pack a slot, and at least one
@@ -109,8 +120,11 @@ func New(states int) Kernel {
 	return accelerate(portable)
 }
 
-// ForDiagonal returns the kernel's twin for diagonal tables. A pack of one
-// register would gain nothing, so the stride must be above 8.
+// GainsFromDiagonal reports whether ForDiagonal is worth calling. In a short pack a
+// diagonal saves too little.
+func (k Kernel) GainsFromDiagonal() bool { return k.Stride > 2*width }
+
+// ForDiagonal returns the kernel's twin for diagonal tables. It requires GainsFromDiagonal.
 func (k Kernel) ForDiagonal() Kernel {
 	k.Diagonal = true
 	if k.vector {
@@ -121,34 +135,18 @@ func (k Kernel) ForDiagonal() Kernel {
 
 // Portable returns the kernel written in plain Go.
 func Portable(states int) Kernel {
-	stride := (states + 15) / 16 * 16
-	for _, narrow := range []int{8, 4, 2} {
+	const wide = 2 * width
+	stride := (states + wide - 1) / wide * wide
+	for narrow := width; narrow >= width/MaxLanes; narrow /= 2 {
 		if states <= narrow {
 			stride = narrow
 		}
 	}
 	return Kernel{
-		Shape:   Shape{States: states, Stride: stride, Lanes: max(1, 8/stride)},
+		Shape:   Shape{States: states, Stride: stride, Lanes: max(1, width/stride)},
 		Forward: forward, Linear: linear, Outer: outer,
 	}
 }
 
 // Pack returns the floats in a pack.
 func (s Shape) Pack() int { return s.Lanes * s.Stride }
-
-// TableSize returns the floats in a slot's entry of Tables.
-func (s Shape) TableSize() int { return s.Pack() * s.Stride }
-
-// Place returns where, in a slot's entry of Tables, a lane keeps K for a state
-// of the receiver and a state of the sender. K is 0 for a sender's state beyond
-// States, and otherwise 1 for a receiver's state beyond States.
-func (k Kernel) Place(lane, receiver, sender int) int {
-	switch {
-	case !k.vector:
-		return (lane*k.Stride+receiver)*k.Stride + sender
-	case k.Stride > 8:
-		return sender*k.Stride + receiver
-	}
-	// Register x holds K[r][r ^ x], and multiplies q with its entries permuted to q[r ^ x].
-	return (receiver^sender)*8 + lane*k.Stride + receiver
-}

@@ -1,5 +1,5 @@
-//go:build !amd64
+//go:build !amd64 && !arm64
 
 package product
 
-func vectorRows() addRows { return nil }
+func accelerated() addRows { return nil }

@@ -18,7 +18,7 @@ type Sparse struct {
 	Value   []float32
 }
 
-// Dense is a matrix whose rows are padded with zeros to whole registers.
+// Dense is a matrix whose rows are padded with zeros to whole vectors.
 type Dense struct {
 	Width, Stride int
 	Values        []float32
@@ -26,7 +26,8 @@ type Dense struct {
 
 // NewDense returns a matrix of zeros.
 func NewDense(rows, width int) Dense {
-	stride := (width + 7) / 8 * 8
+	const vector = 8 // floats: one register of AVX2, or two of NEON
+	stride := (width + vector - 1) / vector * vector
 	return Dense{width, stride, make([]float32, rows*stride)}
 }
 
@@ -38,7 +39,7 @@ type addRows func(dst []float32, start []int, column []int32, value, src []float
 
 // Apply sets dst = base + s src. A base without values is zero; base may be dst.
 func (s *Sparse) Apply(dst, base, src Dense, team *parallel.Team) {
-	add := vectorRows()
+	add := accelerated()
 	if add == nil || os.Getenv("BALLAST_KERNEL") == "portable" {
 		add = portableRows
 	}

@@ -3,6 +3,7 @@ package product
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/ballast-ml/ballast/inference/parallel"
@@ -11,7 +12,7 @@ import (
 func TestProductsMatchPlainSums(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	kernels := []addRows{portableRows}
-	if vector := vectorRows(); vector != nil {
+	if vector := accelerated(); vector != nil {
 		kernels = append(kernels, vector)
 	}
 	for _, width := range []int{1, 2, 3, 7, 8, 9, 16, 26, 33, 70} {
@@ -41,6 +42,44 @@ func TestProductsMatchPlainSums(t *testing.T) {
 						t.Fatalf("kernel %d, width %d: entry %d is %g, not %g", kernel, width, at, got, value)
 					}
 				}
+			}
+		}
+	}
+}
+
+// The terms are small integers times a power of two, so every order of summing is exact:
+// among subnormal numbers, which a product keeps, and near the largest.
+func TestTheVectorKernelMatchesItsTwinExactly(t *testing.T) {
+	vector := accelerated()
+	if vector == nil {
+		t.Skip("this processor has no vector kernel")
+	}
+	random := rand.New(rand.NewPCG(2, 2))
+	for _, unit := range []float32{0x1p-149, 1, 0x1p116} {
+		for width := 1; width <= 33; width++ {
+			const rows, columns = 14, 13
+			small := func() float32 { return float32(random.IntN(15) - 7) }
+			s, src := &Sparse{Start: []int{0}}, NewDense(columns, width)
+			for at := range columns * width {
+				src.Row(at / width)[at%width] = unit * small()
+			}
+			for _, entries := range random.Perm(rows) { // every length of tail, and an empty row
+				for _, column := range random.Perm(columns)[:entries] {
+					s.Column, s.Value = append(s.Column, int32(column)), append(s.Value, small())
+				}
+				s.Start = append(s.Start, len(s.Value))
+			}
+			// The rows outside the range must stay as they are.
+			from := random.IntN(rows)
+			to := from + random.IntN(rows-from+1)
+			run := func(add addRows) []float32 {
+				dst := slices.Repeat([]float32{unit}, (rows+1)*src.Stride)
+				add(dst[from*src.Stride:to*src.Stride], s.Start[from:to+1], s.Column, s.Value, src.Values, width, src.Stride)
+				return dst
+			}
+			got, want := run(vector), run(portableRows)
+			if !slices.Equal(got, want) {
+				t.Fatalf("unit %g, width %d, rows %d to %d: got %g, not %g", unit, width, from, to, got, want)
 			}
 		}
 	}

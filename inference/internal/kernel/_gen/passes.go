@@ -1,43 +1,49 @@
 package main
 
-import (
-	"math"
+import "math"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	. "github.com/mmcloughlin/avo/reg"
-)
+// writeSweeps describes package kernel's functions. Each follows its twin in portable.go,
+// but as one pass over the block for each step, so that the processor overlaps the work
+// of many nodes.
+func writeSweeps(p *program) {
+	for _, e := range []*emitter{{name: "2", stride: 2}, {name: "4", stride: 4}, {name: "8", stride: 8}, {name: "Wide"}, {name: "Diagonal", diagonal: true}} {
+		e.program = p
+		e.forward()
+		e.linear()
+		e.outer()
+	}
+}
 
 func (e *emitter) forward() {
-	e.function("forward", "float32", func() {
-		Comment("M = K q")
+	e.kernel("forward", "float32", func() {
+		e.comment("M = K q")
 		e.receive()
-		Comment("sum = Potential + sum of rho ln M")
-		e.sumMessages("Message", logarithm)
-		Comment("The residual, and the damped step")
+		e.comment("sum = Potential + sum of rho ln M")
+		e.sumMessages("Message", e.logarithm)
+		e.comment("The residual, and the damped step")
 		e.damp()
-		Comment("Marginal = softmax(Belief)")
+		e.comment("Marginal = softmax(Belief)")
 		belief, marginal := e.pointer("Belief"), e.pointer("Marginal")
 		e.over("Degrees", func() {
-			e.softmax(belief, func(at address, value VecVirtual) { VMOVUPS(value, at(marginal)) })
+			e.softmax(belief, func(at address, value vector) { e.store(at(marginal), value) })
 			e.nextPack(belief, marginal)
 		})
-		Comment("q = Marginal / M, scaled")
+		e.comment("q = Marginal / M, scaled")
 		e.send("Marginal", "Message", e.quotient)
 	})
 }
 
 func (e *emitter) linear() {
-	e.function("linear", "float32", func() {
-		Comment("dlnM = K (q dlnq) / M")
+	e.kernel("linear", "float32", func() {
+		e.comment("dlnM = K (q dlnq) / M")
 		e.receiveLinear()
-		Comment("sum = Potential + sum of rho dlnM")
-		e.sumMessages("Scratch", func(value VecVirtual) VecVirtual { return value })
-		Comment("The residual, and the damped step")
+		e.comment("sum = Potential + sum of rho dlnM")
+		e.sumMessages("Scratch", func(value operand) operand { return value })
+		e.comment("The residual, and the damped step")
 		e.dampLinear()
-		Comment("dlnq = Belief - dlnM")
-		e.send("Belief", "Scratch", func(belief, moved Register) func(address) VecVirtual {
-			return func(at address) VecVirtual { return apply(VSUBPS, load(at(belief)), at(moved)) }
+		e.comment("dlnq = Belief - dlnM")
+		e.send("Belief", "Scratch", func(belief, moved integer) func(address) vector {
+			return func(at address) vector { return e.apply(subtract, at(belief), at(moved)) }
 		})
 	})
 }
@@ -47,24 +53,22 @@ func (e *emitter) receive() {
 	incoming, message := e.pointer("Incoming"), e.pointer("Message")
 	q := e.temporary()
 	e.over("Table", func() {
-		e.gather(cells, index, func(at address, value VecVirtual) {
-			VMOVUPS(value, at(incoming))
-			VMOVUPS(value, q.at(at))
+		e.readCells(cells, index, func(at address, value vector) {
+			e.store(at(incoming), value)
+			q.set(at, value)
 		})
-		e.multiply(nextTable(tables, table), q, func(place address, value VecVirtual) {
-			VMOVUPS(value, place(message))
-		})
+		e.timesTable(e.nextTable(tables, table), q, func(at address, value vector) { e.store(at(message), value) })
 		e.nextLanes(index)
 		e.nextPack(incoming, message)
 	})
 }
 
 // receiveLinear takes two passes, since one would need more pointers than
-// there are registers in the wide kernel.
+// amd64 has registers in the wide kernel.
 func (e *emitter) receiveLinear() {
 	cells, index, change := e.pointer("Cells"), e.pointer("Cell"), e.pointer("Change")
 	e.over("Table", func() {
-		e.gather(cells, index, func(at address, value VecVirtual) { VMOVUPS(value, at(change)) })
+		e.readCells(cells, index, func(at address, value vector) { e.store(at(change), value) })
 		e.nextLanes(index)
 		e.nextPack(change)
 	})
@@ -72,154 +76,135 @@ func (e *emitter) receiveLinear() {
 	incoming, message, moved := e.pointer("Incoming"), e.pointer("Message"), e.pointer("Scratch")
 	weighted := e.temporary()
 	e.over("Table", func() {
-		e.each(func(at address) { VMOVUPS(apply(VMULPS, load(at(change)), at(incoming)), weighted.at(at)) })
-		e.multiply(nextTable(tables, table), weighted, func(place address, value VecVirtual) {
-			VMOVUPS(apply(VDIVPS, value, place(message)), place(moved))
+		e.each(func(at address) { weighted.set(at, e.apply(multiply, at(change), at(incoming))) })
+		e.timesTable(e.nextTable(tables, table), weighted, func(at address, value vector) {
+			e.store(at(moved), e.apply(divide, value, at(message)))
 		})
 		e.nextPack(change, incoming, message, moved)
 	})
 }
 
-// multiply passes each register's worth of K q to a body.
-func (e *emitter) multiply(table Register, q temporary, body func(place address, value VecVirtual)) {
+// timesTable passes each vector of K q to a body.
+func (e *emitter) timesTable(table integer, q *temporary, body func(at address, value vector)) {
 	if e.diagonal {
-		e.multiplyDiagonal(table, q.memory, body)
+		e.timesDiagonal(table, q.memory, body)
 		return
 	}
 	if e.wide() {
-		e.multiplyWide(table, q.memory, body)
+		e.timesWide(table, q.memory, body)
 		return
 	}
-	var sums [2]VecVirtual
-	e.diagonals(q.register, func(x int, value VecVirtual) {
-		if diagonal := (Mem{Base: table, Disp: 32 * x}); x < 2 {
-			sums[x] = apply(VMULPS, value, diagonal)
+	var sums [2]vector
+	e.permutations(q.value, e.stride, func(x int, permuted vector) {
+		entries := place{base: table, offset: vectorBytes * x}
+		if x < 2 {
+			sums[x] = e.apply(multiply, permuted, entries)
 		} else {
-			VFMADD231PS(diagonal, value, sums[x%2])
+			e.addProduct(sums[x%2], permuted, entries)
 		}
 	})
-	e.each(func(at address) { body(at, apply(VADDPS, sums[0], sums[1])) })
+	e.each(func(at address) { body(at, e.apply(add, sums[0], sums[1])) })
 }
 
-// multiplyDiagonal is <constant, q> + excess q.
-func (e *emitter) multiplyDiagonal(table, q Register, body func(place address, value VecVirtual)) {
-	total := e.fold(VADDPS, float(0), func(at address) VecVirtual { return apply(VMULPS, load(at(q)), at(table)) })
+// timesDiagonal is <constant, q> + excess q.
+func (e *emitter) timesDiagonal(table, q integer, body func(at address, value vector)) {
+	total := e.fold(add, float(0), func(at address) vector { return e.apply(multiply, at(q), at(table)) })
 	e.nextPack(table)
-	e.each(func(at address) {
-		value := load(at(q))
-		VFMADD132PS(at(table), total, value)
-		body(at, value)
-	})
+	e.each(func(at address) { body(at, e.multiplyAdd(at(q), at(table), total)) })
 }
 
-// multiplyWide takes two registers of receivers and two senders at a time.
-func (e *emitter) multiplyWide(table, q Register, body func(place address, value VecVirtual)) {
-	e.across(64, func(at address) {
-		sums := [2][2]VecVirtual{{load(float(0)), load(float(0))}, {load(float(0)), load(float(0))}}
-		row, sender := addressOf(at(table)), GP64()
-		start := e.label()
-		states, err := e.block.Field("Shape").Field("States").Resolve()
-		if err != nil {
-			panic(err)
-		}
-		XORQ(sender, sender)
-		Label(start)
-		for parity := range 2 {
-			value := YMM()
-			VBROADCASTSS(Mem{Base: q, Index: sender, Scale: 4, Disp: 4 * parity}, value)
-			VFMADD231PS(Mem{Base: row}, value, sums[0][parity])
-			VFMADD231PS(Mem{Base: row, Disp: 32}, value, sums[1][parity])
-			e.nextPack(row)
-		}
-		ADDQ(U8(2), sender)
-		CMPQ(sender, states.Addr)
-		JB(LabelRef(start))
+// timesWide takes two vectors of receivers and two senders at a time.
+func (e *emitter) timesWide(table, q integer, body func(at address, value vector)) {
+	e.across(2, func(at address) {
+		sums := [2][2]vector{{e.load(float(0)), e.load(float(0))}, {e.load(float(0)), e.load(float(0))}}
+		row := e.addressOf(at(table))
+		e.upTo(e.size("States"), 2, func(sender integer) {
+			for parity := range 2 {
+				value := e.spread(place{base: q, index: sender, scale: 4, offset: 4 * parity}, 1)
+				e.addProduct(sums[0][parity], value, place{base: row})
+				e.addProduct(sums[1][parity], value, place{base: row, offset: vectorBytes})
+				e.nextPack(row)
+			}
+		})
 		for half, sum := range sums {
-			body(func(pack Register) Mem { return at(pack).Offset(32 * half) }, apply(VADDPS, sum[0], sum[1]))
+			body(at.later(half), e.apply(add, sum[0], sum[1]))
 		}
 	})
 }
 
 // sumMessages sets Sum to Potential plus rho times a function of each slot's pack.
-func (e *emitter) sumMessages(field string, function func(VecVirtual) VecVirtual) {
+func (e *emitter) sumMessages(field string, function func(operand) operand) {
 	potential, sum, slot, rho := e.pointer("Potential"), e.pointer("Sum"), e.pointer(field), e.pointer("Rho")
 	total := e.temporary()
-	e.groups(func(degree Register) {
-		e.each(func(at address) { VMOVUPS(load(at(potential)), total.at(at)) })
+	e.groups(func(degree integer) {
+		e.each(func(at address) { total.set(at, e.load(at(potential))) })
 		e.repeat(degree, func() {
 			weight := e.perLane(rho)
-			e.each(func(at address) {
-				term := function(load(at(slot)))
-				VFMADD213PS(total.at(at), weight, term)
-				VMOVUPS(term, total.at(at))
-			})
+			e.each(func(at address) { e.addProduct(total.at(at), function(at(slot)), weight) })
 			e.nextLanes(rho)
 			e.nextPack(slot)
 		})
-		e.each(func(at address) { VMOVUPS(load(total.at(at)), at(sum)) })
+		e.each(func(at address) { e.store(at(sum), e.load(total.at(at))) })
 		e.nextPack(potential, sum)
 	})
 }
 
 // softmax centres a pack of logits in place, and passes their softmax to a body.
-func (e *emitter) softmax(logits Register, body func(at address, value VecVirtual)) {
-	largest := e.fold(VMAXPS, float(math.Inf(-1)), func(at address) VecVirtual { return load(at(logits)) })
+func (e *emitter) softmax(logits integer, body func(at address, value vector)) {
+	largest := e.fold(maximum, float(math.Inf(-1)), func(at address) vector { return e.load(at(logits)) })
 	powers := e.temporary()
-	total := e.fold(VADDPS, float(0), func(at address) VecVirtual {
-		centred := apply(VMAXPS, apply(VSUBPS, load(at(logits)), largest), float(beliefFloor))
-		VMOVUPS(centred, at(logits))
-		power := scaledExponential(centred)
-		VMOVUPS(power, powers.at(at))
+	total := e.fold(add, float(0), func(at address) vector {
+		centred := e.apply(maximum, e.apply(subtract, at(logits), largest), float(beliefFloor))
+		e.store(at(logits), centred)
+		power := e.scaledExponential(centred)
+		powers.set(at, power)
 		return power
 	})
-	factor := apply(VDIVPS, load(float(scale)), total)
-	e.each(func(at address) { body(at, apply(VMULPS, factor, powers.at(at))) })
+	factor := e.apply(divide, float(scale), total)
+	e.each(func(at address) { body(at, e.apply(multiply, factor, powers.at(at))) })
 }
 
 func (e *emitter) damp() {
 	sum, belief, marginal, steps := e.pointer("Sum"), e.pointer("Belief"), e.pointer("Marginal"), e.pointer("Step")
-	residual := load(float(0))
+	residual := e.load(float(0))
 	e.over("Degrees", func() {
 		step := e.perLane(steps)
 		weight := e.residualWeight(step)
-		e.softmax(sum, func(at address, undamped VecVirtual) {
-			maxMagnitude(residual, apply(VMULPS, weight, apply(VSUBPS, undamped, at(marginal))))
-			move := apply(VSUBPS, load(at(sum)), at(belief))
-			VFMADD213PS(at(belief), step, move)
-			VMOVUPS(move, at(belief))
+		e.softmax(sum, func(at address, undamped vector) {
+			e.maxMagnitude(residual, e.apply(multiply, weight, e.apply(subtract, undamped, at(marginal))))
+			e.addProduct(at(belief), e.apply(subtract, at(sum), at(belief)), step)
 		})
 		e.nextLanes(steps)
 		e.nextPack(sum, belief, marginal)
 	})
-	returnLargest(residual, 1./scale)
+	e.returnLargest(residual, 1./scale)
 }
 
 func (e *emitter) dampLinear() {
 	sum, belief, marginal, steps := e.pointer("Sum"), e.pointer("Belief"), e.pointer("Marginal"), e.pointer("Step")
-	residual := load(float(0))
-	probability := func(at address) VecVirtual { return apply(VMULPS, load(at(marginal)), float(1./scale)) }
+	residual := e.load(float(0))
+	probability := func(at address) vector { return e.apply(multiply, at(marginal), float(1./scale)) }
 	e.over("Degrees", func() {
 		step := e.perLane(steps)
 		weight := e.residualWeight(step)
-		mean := e.fold(VADDPS, float(0), func(at address) VecVirtual { return apply(VMULPS, probability(at), at(sum)) })
+		mean := e.fold(add, float(0), func(at address) vector { return e.apply(multiply, probability(at), at(sum)) })
 		e.each(func(at address) {
-			move := apply(VSUBPS, apply(VSUBPS, load(at(sum)), mean), at(belief))
-			maxMagnitude(residual, apply(VMULPS, weight, apply(VMULPS, probability(at), move)))
-			VFMADD213PS(at(belief), step, move)
-			VMOVUPS(move, at(belief))
+			move := e.apply(subtract, e.apply(subtract, at(sum), mean), at(belief))
+			e.maxMagnitude(residual, e.apply(multiply, weight, e.apply(multiply, probability(at), move)))
+			e.addProduct(at(belief), move, step)
 		})
 		e.nextLanes(steps)
 		e.nextPack(sum, belief, marginal)
 	})
-	returnLargest(residual, 1)
+	e.returnLargest(residual, 1)
 }
 
 // send writes to each cell a function of its node's pack and its slot's pack.
-func (e *emitter) send(nodeField, slotField string, function func(node, slot Register) func(address) VecVirtual) {
+func (e *emitter) send(nodeField, slotField string, function func(node, slot integer) func(address) vector) {
 	cells, index, node, slot := e.pointer("Cells"), e.pointer("Cell"), e.pointer(nodeField), e.pointer(slotField)
-	e.groups(func(degree Register) {
+	e.groups(func(degree integer) {
 		e.repeat(degree, func() {
-			e.scatter(cells, index, function(node, slot))
+			e.writeCells(cells, index, function(node, slot))
 			e.nextLanes(index)
 			e.nextPack(slot)
 		})
@@ -227,53 +212,53 @@ func (e *emitter) send(nodeField, slotField string, function func(node, slot Reg
 	})
 }
 
-func (e *emitter) quotient(marginal, message Register) func(address) VecVirtual {
+func (e *emitter) quotient(marginal, message integer) func(address) vector {
 	q := e.temporary()
-	largest := e.fold(VPMAXSD, float(0), func(at address) VecVirtual {
-		value := apply(VDIVPS, load(at(marginal)), at(message))
-		VMOVUPS(value, q.at(at))
+	largest := e.fold(maximumBits, float(0), func(at address) vector {
+		value := e.apply(divide, at(marginal), at(message))
+		q.set(at, value)
 		return value
 	})
-	shift := apply(VPSUBD, load(float(1)), apply(VANDPS, largest, float(math.Inf(1))))
-	return func(at address) VecVirtual {
-		return apply(VPMAXSD, apply(VPADDD, shift, q.at(at)), float(messageFloor))
+	shift := e.apply(subtractBits, float(1), e.apply(and, largest, float(math.Inf(1))))
+	return func(at address) vector {
+		return e.apply(maximumBits, e.apply(addBits, shift, q.at(at)), float(messageFloor))
 	}
 }
 
 // outer adds two outer products. Scratch holds the left side of each in turn.
 func (e *emitter) outer() {
-	e.function("outer", "", func() {
-		Comment("rho (Marginal / M) (Belief - dlnM), by q")
+	e.kernel("outer", "", func() {
+		e.comment("rho (Marginal / M) (Belief - dlnM), by q")
 		belief, moved := e.pointer("Belief"), e.pointer("Scratch")
-		e.groups(func(degree Register) {
+		e.groups(func(degree integer) {
 			e.repeat(degree, func() {
-				e.each(func(at address) { VMOVUPS(apply(VSUBPS, load(at(belief)), at(moved)), at(moved)) })
+				e.each(func(at address) { e.store(at(moved), e.apply(subtract, at(belief), at(moved))) })
 				e.nextPack(moved)
 			})
 			e.nextPack(belief)
 		})
-		e.leftSides(func(outgoing VecVirtual, old Mem) VecVirtual { return apply(VMULPS, outgoing, old) })
+		e.leftSides(func(outgoing vector, old place) vector { return e.apply(multiply, outgoing, old) })
 		e.accumulateAll("Incoming")
-		Comment("rho (Marginal / M), by q dlnq")
+		e.comment("rho (Marginal / M), by q dlnq")
 		incoming, change := e.pointer("Incoming"), e.pointer("Change")
 		e.over("Table", func() {
-			e.each(func(at address) { VMOVUPS(apply(VMULPS, load(at(change)), at(incoming)), at(change)) })
+			e.each(func(at address) { e.store(at(change), e.apply(multiply, at(change), at(incoming))) })
 			e.nextPack(incoming, change)
 		})
-		e.leftSides(func(outgoing VecVirtual, _ Mem) VecVirtual { return outgoing })
+		e.leftSides(func(outgoing vector, _ place) vector { return outgoing })
 		e.accumulateAll("Change")
 	})
 }
 
 // leftSides sets Scratch to a function of rho Marginal / M and of itself.
-func (e *emitter) leftSides(function func(outgoing VecVirtual, old Mem) VecVirtual) {
+func (e *emitter) leftSides(function func(outgoing vector, old place) vector) {
 	marginal, message, rho, left := e.pointer("Marginal"), e.pointer("Message"), e.pointer("Rho"), e.pointer("Scratch")
-	e.groups(func(degree Register) {
+	e.groups(func(degree integer) {
 		e.repeat(degree, func() {
 			weight := e.perLane(rho)
 			e.each(func(at address) {
-				outgoing := apply(VMULPS, apply(VDIVPS, load(at(marginal)), at(message)), float(1./scale))
-				VMOVUPS(function(apply(VMULPS, outgoing, weight), at(left)), at(left))
+				outgoing := e.apply(multiply, e.apply(divide, at(marginal), at(message)), float(1./scale))
+				e.store(at(left), function(e.apply(multiply, outgoing, weight), at(left)))
 			})
 			e.nextLanes(rho)
 			e.nextPack(message, left)
@@ -286,33 +271,28 @@ func (e *emitter) leftSides(function func(outgoing VecVirtual, old Mem) VecVirtu
 func (e *emitter) accumulateAll(field string) {
 	tables, table, left, right := e.pointer("Tables"), e.pointer("Table"), e.pointer("Scratch"), e.pointer(field)
 	e.over("Table", func() {
-		e.accumulate(nextTable(tables, table), left, right)
+		e.accumulate(e.nextTable(tables, table), left, right)
 		e.nextPack(left, right)
 	})
 }
 
 // accumulate adds the outer product of two packs to a table.
-func (e *emitter) accumulate(table, left, right Register) {
-	add := func(receivers, senders VecVirtual, entry Mem) {
-		VFMADD213PS(entry, senders, receivers)
-		VMOVUPS(receivers, entry)
-	}
+func (e *emitter) accumulate(table, left, right integer) {
 	if e.diagonal {
-		e.each(func(at address) { add(load(at(left)), load(at(right)), at(table)) })
+		e.each(func(at address) { e.addProduct(at(table), at(left), at(right)) })
 		return
 	}
 	if !e.wide() {
-		e.diagonals(load(Mem{Base: right}), func(x int, value VecVirtual) {
-			add(load(Mem{Base: left}), value, Mem{Base: table, Disp: 32 * x})
+		e.permutations(e.load(place{base: right}), e.stride, func(x int, permuted vector) {
+			e.addProduct(place{base: table, offset: vectorBytes * x}, place{base: left}, permuted)
 		})
 		return
 	}
-	sender := addressOf(Mem{Base: right})
-	e.repeat(e.size("States"), func() {
-		value := YMM()
-		VBROADCASTSS(Mem{Base: sender}, value)
-		e.each(func(at address) { add(load(at(left)), value, at(table)) })
-		ADDQ(U8(4), sender)
+	sender := e.addressOf(place{base: right})
+	e.repeat(e.loadInteger(e.size("States")), func() {
+		value := e.spread(place{base: sender}, 1)
+		e.each(func(at address) { e.addProduct(at(table), at(left), value) })
+		e.advance(sender, 4)
 		e.nextPack(table)
 	})
 }

@@ -1,12 +1,17 @@
+//go:build amd64 || arm64
+
 package kernel
 
-import "golang.org/x/sys/cpu"
+import (
+	"runtime"
 
-//go:generate go run -C _gen . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg kernel
+	"golang.org/x/sys/cpu"
+)
 
-// accelerate returns the AVX2 twin of a portable kernel, where it can run.
+// accelerate returns the vector twin of a portable kernel, where it can run. Every
+// arm64 processor has NEON.
 func accelerate(k Kernel) Kernel {
-	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+	if runtime.GOARCH == "amd64" && !(cpu.X86.HasAVX2 && cpu.X86.HasFMA) {
 		return k
 	}
 	k.vector = true
