@@ -17,7 +17,10 @@ import (
 	"text/tabwriter"
 )
 
-const leastRatio = 4
+const (
+	counted    = "github.com/ballast-ml/ballast/inference"
+	leastRatio = 4
+)
 
 var emulated = flag.Bool("emulated", false, "run the sweeps; the command sets this for its copy in the emulator")
 
@@ -41,7 +44,7 @@ func report() error {
 	}
 	defer os.RemoveAll(folder)
 	program := filepath.Join(folder, "count")
-	build := exec.Command("go", "build", "-o", program, "github.com/ballast-ml/ballast/inference/internal/kernel/count")
+	build := exec.Command("go", "build", "-o", program, counted+"/internal/kernel/count")
 	build.Env, build.Stderr = append(os.Environ(), "GOOS=linux", "GOARCH=arm64", "CGO_ENABLED=0"), os.Stderr
 	err = build.Run()
 	if err != nil {
@@ -89,13 +92,13 @@ func perMessage(program, kernel string) ([]float64, error) {
 	return counts, nil
 }
 
-// trace returns how many instructions the program executes from each call of begin to
-// the next of end, on their thread. The emulator logs a line for each instruction:
-//
-//	Trace THREAD: ADDRESSES FUNCTION
+// trace returns how many instructions package inference and those under it execute from
+// each call of begin to the next of end. Go's runtime is left out, since its scheduler
+// follows the clock. The emulator logs a line for each instruction, with its function last.
 func trace(program, kernel string) (runs []int, err error) {
 	command := exec.Command("qemu-aarch64", "-d", "exec,nochain", "-D", "/dev/stdout", program, "-emulated")
-	command.Env = append(os.Environ(), "BALLAST_KERNEL="+kernel, "GOGC=off", "GODEBUG=asyncpreemptoff=1",
+	command.Env = append(os.Environ(), "BALLAST_KERNEL="+kernel,
+		"GOMAXPROCS=1", "GOGC=off", "GODEBUG=asyncpreemptoff=1", // which shorten the log
 		"QEMU_SINGLESTEP=1", "QEMU_ONE_INSN_PER_TB=1") // one setting, before and since qemu 8.1
 	command.Stderr = os.Stderr
 	output, err := command.StdoutPipe()
@@ -106,17 +109,17 @@ func trace(program, kernel string) (runs []int, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var counting []byte // the start of the lines that count, or nil
+	counting := false
 	lines := bufio.NewScanner(output)
 	for lines.Scan() {
 		line := lines.Bytes()
+		function := line[bytes.LastIndexByte(line, ' ')+1:]
 		switch {
-		case counting == nil && bytes.HasSuffix(line, []byte(" main.begin")):
-			counting = bytes.Clone(line[:bytes.IndexByte(line, ':')+1])
-			runs = append(runs, 0)
-		case bytes.HasSuffix(line, []byte(" main.end")):
-			counting = nil
-		case counting != nil && bytes.HasPrefix(line, counting):
+		case !counting && string(function) == "main.begin":
+			counting, runs = true, append(runs, 0)
+		case string(function) == "main.end":
+			counting = false
+		case counting && bytes.HasPrefix(function, []byte(counted)):
 			runs[len(runs)-1]++
 		}
 	}

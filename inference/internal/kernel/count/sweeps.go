@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"runtime"
 
 	"github.com/ballast-ml/ballast/inference"
 )
@@ -66,7 +65,6 @@ func end() {}
 
 // sweepAll makes, for each problem, a short and a long run of inference, and then of its derivative.
 func sweepAll() error {
-	runtime.LockOSThread()
 	ctx := context.Background()
 	for _, p := range problems {
 		f := p.field()
