@@ -63,7 +63,8 @@ const (
 )
 
 // machine writes one file of assembly for one processor. Every machine rounds the
-// same operations in the same order, and so gives the same bits.
+// same operations in the same order. So the bits agree, but for those of a NaN and for
+// a result that rounds up to the least normal number, which only NEON flushes.
 type machine interface {
 	scalarUnit
 	vectorUnit
