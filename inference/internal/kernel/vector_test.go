@@ -107,7 +107,7 @@ func TestKernelsRestoreTheControlRegister(t *testing.T) {
 	_, vector := twins(t)
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	usual := control.Get() &^ bits.flags
+	usual := control.Get() &^ (bits.flags | bits.flush) // a faulty kernel may have run already
 	for _, k := range vector {
 		for _, before := range []uint32{usual, usual | bits.flush, usual | bits.towardZero} {
 			b := &newTrial(k, regimes[len(regimes)-1], 1).block
