@@ -35,6 +35,12 @@ type Graph struct {
 	Categories []CategoryColumn
 	Counts     Sparse
 
+	// Aggregates describe each node by other rows: those of its groups, and those
+	// of its edges. They are made without labels.
+	Aggregates []NumberColumn
+
+	Times []float64 // when each node arose; nil if that is not known
+
 	Reading Reading // how the files were interpreted; zero if built in memory
 }
 

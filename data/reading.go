@@ -49,4 +49,20 @@ type Reading struct {
 
 	// SplitIndex chooses among the splits of data that has several, from 0.
 	SplitIndex int `json:"split_index,omitempty"` // --split-index N
+
+	// Text names the node columns whose words are counted, and Dates those that
+	// hold dates. A reader adds those it finds. The features that are made of such
+	// a column are named by [PartOf].
+	Text  []string `json:"text,omitempty"` // --text, repeatable
+	Dates []string `json:"dates,omitempty"`
+
+	// Link names the node columns by which rows that share a value are related.
+	Link []string `json:"link,omitempty"` // --link, repeatable
+
+	// Time names the column that says when each node arose. It is no feature.
+	Time string `json:"time,omitempty"` // --time
 }
+
+// PartOf names a feature that is made of a column: one of its words, or a part
+// of its dates.
+func PartOf(column, part string) string { return column + ": " + part }

@@ -41,7 +41,7 @@ func hasCycle(g *data.Graph) bool {
 func subgraph(g *data.Graph, nodes []int32) *data.Graph {
 	sub := &data.Graph{
 		IDs: pick(g.IDs, nodes), Classes: g.Classes, Labels: pick(g.Labels, nodes), Splits: pick(g.Splits, nodes),
-		Examples: g.Examples, ExampleOf: pick(g.ExampleOf, nodes), EdgeTypes: g.EdgeTypes,
+		Examples: g.Examples, ExampleOf: pick(g.ExampleOf, nodes), EdgeTypes: g.EdgeTypes, Times: pick(g.Times, nodes), Reading: g.Reading,
 	}
 	place := make([]int32, g.Nodes()) // from 1
 	for at, node := range nodes {
@@ -58,6 +58,9 @@ func subgraph(g *data.Graph, nodes []int32) *data.Graph {
 	sub.Edges.Type, sub.Edges.Weight = pick(g.Edges.Type, edges), pick(g.Edges.Weight, edges)
 	for _, column := range g.Numbers {
 		sub.Numbers = append(sub.Numbers, data.NumberColumn{Name: column.Name, Values: pick(column.Values, nodes)})
+	}
+	for _, column := range g.Aggregates {
+		sub.Aggregates = append(sub.Aggregates, data.NumberColumn{Name: column.Name, Values: pick(column.Values, nodes)})
 	}
 	for _, column := range g.Categories {
 		column.Codes = pick(column.Codes, nodes)

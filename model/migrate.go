@@ -47,12 +47,30 @@ func modelOf(f format2.Model) (*Model, error) {
 		n.Loss, n.Penalty, n.Lambda, n.Gamma, n.Radius, n.Balanced, n.Seed, n.ClassCounts,
 		trialOf(n.Chosen), each(n.Trials, trialOf), n.Metric, n.Structures,
 		n.MarginLoss, n.Objective, n.StopReason, n.Converged, each(n.Curve, func(s format1.Step) Step { return Step(s) }),
-		n.Warnings, data.Reading(n.Reading),
+		n.Warnings, readingOf(n.Reading),
 	}
 	train, trainErr := unpackIDs(f.Used.Train)
 	validation, validationErr := unpackIDs(f.Used.Validation)
 	m := &Model{parts: Parts{template, f.Omega, f.Kappa, f.Temperature, f.Evidence, training, f.Tolerance}, used: usedIDs{train, validation}}
 	return m, cmp.Or(trainErr, validationErr)
+}
+
+func readingOf(r format2.Reading) data.Reading {
+	return data.Reading{
+		Directed: r.Directed, ID: r.ID, Label: r.Label, Split: r.Split, Example: r.Example, Source: r.Source, Target: r.Target,
+		EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight, Ignore: r.Ignore, Numeric: r.Numeric, Categorical: r.Categorical, Counts: r.Counts,
+		Decimal: r.Decimal, UnlabelledAs: r.UnlabelledAs, Unlabelled: r.Unlabelled, SameClass: r.SameClass,
+		AddMissingNodes: r.AddMissingNodes, SplitIndex: r.SplitIndex, Text: r.Text, Dates: r.Dates, Link: r.Link, Time: r.Time,
+	}
+}
+
+func readingToFormat2(r data.Reading) format2.Reading {
+	return format2.Reading{Text: r.Text, Dates: r.Dates, Link: r.Link, Time: r.Time, Reading: format1.Reading{
+		Directed: r.Directed, ID: r.ID, Label: r.Label, Split: r.Split, Example: r.Example, Source: r.Source, Target: r.Target,
+		EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight, Ignore: r.Ignore, Numeric: r.Numeric, Categorical: r.Categorical, Counts: r.Counts,
+		Decimal: r.Decimal, UnlabelledAs: r.UnlabelledAs, Unlabelled: r.Unlabelled, SameClass: r.SameClass,
+		AddMissingNodes: r.AddMissingNodes, SplitIndex: r.SplitIndex,
+	}}
 }
 
 func trialOf(t format2.Trial) Trial {
@@ -86,7 +104,7 @@ func (m *Model) toFormat2() format2.Model {
 			MarginLoss: n.MarginLoss, Objective: n.Objective, StopReason: n.StopReason, Converged: n.Converged,
 			Trials:   each(n.Trials, Trial.toFormat2),
 			Curve:    each(n.Curve, func(s Step) format1.Step { return format1.Step(s) }),
-			Warnings: n.Warnings, Reading: format1.Reading(n.Reading),
+			Warnings: n.Warnings, Reading: readingToFormat2(n.Reading),
 		},
 		Used: format1.Used{Train: m.used.train.pack(), Validation: m.used.validation.pack()},
 	}

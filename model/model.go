@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -131,10 +132,17 @@ func (m *Model) Reading() data.Reading {
 		}
 	}
 	for _, number := range recipe.Numbers {
-		reading.Numeric = append(reading.Numeric, number.Name)
+		if !isPartOf(reading.Dates, number.Name) {
+			reading.Numeric = append(reading.Numeric, number.Name)
+		}
 	}
 	for _, category := range recipe.Categories {
 		reading.Categorical = append(reading.Categorical, category.Name)
 	}
 	return reading
+}
+
+// isPartOf reports whether a feature was made of one of the columns.
+func isPartOf(columns []string, feature string) bool {
+	return slices.ContainsFunc(columns, func(column string) bool { return strings.HasPrefix(feature, data.PartOf(column, "")) })
 }

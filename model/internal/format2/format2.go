@@ -17,28 +17,36 @@ type Model struct {
 }
 
 type Training struct {
-	Loss        string          `json:"loss"`
-	Penalty     string          `json:"penalty"`
-	Lambda      float64         `json:"lambda"`
-	Gamma       float64         `json:"gamma"`
-	Radius      float64         `json:"radius,omitempty"`
-	Balanced    bool            `json:"balanced,omitempty"`
-	Seed        uint64          `json:"seed"`
-	ClassCounts []int           `json:"class_counts"`
-	Chosen      Trial           `json:"chosen"`
-	Trials      []Trial         `json:"trials,omitempty"`
-	Metric      string          `json:"metric,omitempty"`
-	Structures  int             `json:"structures"`
-	MarginLoss  float64         `json:"margin_loss"`
-	Objective   float64         `json:"objective"`
-	StopReason  string          `json:"stop_reason"`
-	Converged   bool            `json:"converged"`
-	Curve       []format1.Step  `json:"curve"`
-	Warnings    []string        `json:"warnings,omitempty"`
-	Reading     format1.Reading `json:"reading"`
+	Loss        string         `json:"loss"`
+	Penalty     string         `json:"penalty"`
+	Lambda      float64        `json:"lambda"`
+	Gamma       float64        `json:"gamma"`
+	Radius      float64        `json:"radius,omitempty"`
+	Balanced    bool           `json:"balanced,omitempty"`
+	Seed        uint64         `json:"seed"`
+	ClassCounts []int          `json:"class_counts"`
+	Chosen      Trial          `json:"chosen"`
+	Trials      []Trial        `json:"trials,omitempty"`
+	Metric      string         `json:"metric,omitempty"`
+	Structures  int            `json:"structures"`
+	MarginLoss  float64        `json:"margin_loss"`
+	Objective   float64        `json:"objective"`
+	StopReason  string         `json:"stop_reason"`
+	Converged   bool           `json:"converged"`
+	Curve       []format1.Step `json:"curve"`
+	Warnings    []string       `json:"warnings,omitempty"`
+	Reading     Reading        `json:"reading"`
 }
 
 type Trial struct {
 	format1.Trial
 	Diagonal bool `json:"diagonal,omitempty"`
+}
+
+type Reading struct {
+	format1.Reading
+	Text  []string `json:"text,omitempty"`
+	Dates []string `json:"dates,omitempty"`
+	Link  []string `json:"link,omitempty"`
+	Time  string   `json:"time,omitempty"`
 }

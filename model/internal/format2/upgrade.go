@@ -14,7 +14,7 @@ func Upgrade(m format1.Model) Model {
 		Template: m.Template, Omega: m.Omega, Kappa: m.Kappa, Temperature: m.Temperature, Evidence: m.Evidence, Used: m.Used,
 		Training: Training{
 			t.Loss, t.Penalty, t.Lambda, t.Gamma, t.Radius, t.Balanced, t.Seed, t.ClassCounts, Trial{Trial: t.Chosen}, trials, t.Metric,
-			t.Structures, t.MarginLoss, t.Objective, t.StopReason, t.Converged, t.Curve, t.Warnings, t.Reading,
+			t.Structures, t.MarginLoss, t.Objective, t.StopReason, t.Converged, t.Curve, t.Warnings, Reading{Reading: t.Reading},
 		},
 	}
 }
