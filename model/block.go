@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats/scalar"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/inference/parallel"
 	"github.com/ballast-ml/ballast/model/internal/product"
 )
 
@@ -24,9 +25,10 @@ type Block interface {
 	names() []string
 	check() error
 
-	// bind finds the block's columns in a graph, by name. The graph has no labels.
+	// bind finds the block's columns in a graph, by name. The graph has no labels;
+	// or, for a block that is not LabelFree, those of its Train split alone.
 	// The notes say what it has that the block does not, or the reverse.
-	bind(g *data.Graph) (r rows, notes []string, err error)
+	bind(g *data.Graph, team *parallel.Team) (r rows, notes []string, err error)
 
 	// norms returns finite terms whose sum bounds the 1-norm of any row, on any
 	// graph: one that follows from the block's size, and any from its constants.
@@ -77,9 +79,10 @@ func (x *rowWriter) set(feature int32, value float64) {
 	}
 }
 
-// featureMatrix returns X, the blocks' rows side by side. The blocks get no
-// labels, since a row that read a test label would make every certificate false.
-func featureMatrix(g *data.Graph, blocks ...Block) (*product.Sparse, []string, error) {
+// featureMatrix returns X, the blocks' rows side by side. No block gets a label
+// outside the Train split, since a row that read a test label would make every
+// certificate false.
+func featureMatrix(g *data.Graph, team *parallel.Team, blocks ...Block) (*product.Sparse, []string, error) {
 	unlabelled := *g
 	unlabelled.Labels, unlabelled.Classes = nil, nil
 	x := &rowWriter{}
@@ -88,7 +91,11 @@ func featureMatrix(g *data.Graph, blocks ...Block) (*product.Sparse, []string, e
 	var firsts []int32
 	entries := 0
 	for _, block := range blocks {
-		r, more, err := block.bind(&unlabelled)
+		visible := &unlabelled
+		if !block.Account().LabelFree {
+			visible = trainingLabels(g)
+		}
+		r, more, err := block.bind(visible, team)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -110,10 +117,22 @@ func featureMatrix(g *data.Graph, blocks ...Block) (*product.Sparse, []string, e
 	return &x.Sparse, notes, nil
 }
 
-// numericColumns returns the values of each numeric column, by name.
-func numericColumns(g *data.Graph) map[string][]float64 {
+// trainingLabels returns the graph with no label outside its Train split.
+func trainingLabels(g *data.Graph) *data.Graph {
+	visible := *g
+	visible.Labels = slices.Repeat([]int32{data.Unlabelled}, g.Nodes())
+	for node, split := range g.Splits {
+		if split == data.Train {
+			visible.Labels[node] = g.Labels[node]
+		}
+	}
+	return &visible
+}
+
+// byName returns the values of each numeric column.
+func byName(numbers []data.NumberColumn) map[string][]float64 {
 	columns := map[string][]float64{}
-	for _, column := range g.Numbers {
+	for _, column := range numbers {
 		columns[column.Name] = column.Values
 	}
 	return columns

@@ -37,13 +37,20 @@ func (c Component) score(counts []int32, values []float64) float64 {
 
 // FitComponents returns the leading principal components of the graph's smoothed
 // counts, or none if the recipe has few counts. It reads no label.
-func (r Recipe) FitComponents(g *data.Graph, team *parallel.Team) (found []Component, err error) {
-	const components, width, rounds = 16, 24, 4
+func (r Recipe) FitComponents(g *data.Graph, team *parallel.Team) ([]Component, error) {
+	const components = 16
+	return r.fitComponents(g, g.Edges, components, team)
+}
+
+// fitComponents smooths over the given edges.
+func (r Recipe) fitComponents(g *data.Graph, edges data.Edges, components int, team *parallel.Team) (found []Component, err error) {
+	const spare, rounds = 8, 4
+	width := components + spare
 	const gain = 3 // the length of the first component's loadings; the others' follow their deviations
 	if len(r.Counts) < manyCounts {
 		return nil, nil
 	}
-	counts, _, err := featureMatrix(g, tfidfBlock{counts: r.Counts})
+	counts, _, err := featureMatrix(g, team, tfidfBlock{counts: r.Counts})
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +58,7 @@ func (r Recipe) FitComponents(g *data.Graph, team *parallel.Team) (found []Compo
 	random := rand.New(rand.NewPCG(1, 1))
 	basis := mat.NewDense(len(r.Counts), width, nil)
 	basis.Apply(func(_, _ int, _ float64) float64 { return random.NormFloat64() }, basis)
-	c := newCovariance(counts, g, width, team)
+	c := newCovariance(counts, edges, width, team)
 	var svd mat.SVD
 	for range rounds {
 		c.multiply(basis)
@@ -97,9 +104,9 @@ type covariance struct {
 
 const retained, steps = 0.8, 6
 
-func newCovariance(counts *product.Sparse, g *data.Graph, width int, team *parallel.Team) *covariance {
-	nodes := g.Nodes()
-	step := adjacency(nodes, g.Edges, 1, func(own, other float64) float64 { return retained / math.Sqrt(own*other) })
+func newCovariance(counts *product.Sparse, edges data.Edges, width int, team *parallel.Team) *covariance {
+	nodes := len(counts.Start) - 1
+	step := adjacency(nodes, edges, 1, func(own, other float64) float64 { return retained / math.Sqrt(own*other) })
 	c := &covariance{
 		counts: counts, back: counts.Transposed(), step: step, mean: make([]float64, counts.Columns), team: team,
 		narrow: product.NewDense(counts.Columns, width),

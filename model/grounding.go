@@ -40,7 +40,7 @@ func (t Template) Ground(g *data.Graph, team *parallel.Team) (*Grounding, error)
 	if err := t.check(); err != nil {
 		return nil, err
 	}
-	features, notes, err := featureMatrix(g, t.Recipe.Blocks()...)
+	features, notes, err := featureMatrix(g, team, t.Recipe.Blocks()...)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/inference/parallel"
 )
 
 const (
@@ -33,6 +34,11 @@ type Number struct {
 
 	// Flagged adds a feature that is 1 where the value is missing.
 	Flagged bool `json:"flagged,omitempty"`
+}
+
+func (n Number) clone() Number {
+	n.Bends = slices.Clone(n.Bends)
+	return n
 }
 
 func (n Number) size() int {
@@ -142,14 +148,16 @@ func (b numberBlock) Account() Account {
 	return a
 }
 
+// matches reports whether fitting again gave the same constants.
+func (n Number) matches(refit Number) bool {
+	return n.Name == refit.Name && n.Flagged == refit.Flagged && near(n.Deviation/refit.Deviation, 1) &&
+		near(n.Mean/refit.Deviation, refit.Mean/refit.Deviation) && slices.EqualFunc(n.Bends, refit.Bends, near)
+}
+
 // FittedOn accepts the fitted knots or none, which is a choice of tuning.
 func (b numberBlock) FittedOn(g *data.Graph) bool {
-	same := func(own, refit Number) bool {
-		return own.Name == refit.Name && own.Flagged == refit.Flagged && near(own.Deviation/refit.Deviation, 1) &&
-			near(own.Mean/refit.Deviation, refit.Mean/refit.Deviation) && slices.EqualFunc(own.Bends, refit.Bends, near)
-	}
 	refit := FitRecipe(g)
-	return slices.EqualFunc(b.columns, refit.Numbers, same) || slices.EqualFunc(b.columns, refit.Straight().Numbers, same)
+	return slices.EqualFunc(b.columns, refit.Numbers, Number.matches) || slices.EqualFunc(b.columns, refit.Straight().Numbers, Number.matches)
 }
 
 func (b numberBlock) size() (size int) {
@@ -197,8 +205,8 @@ func (b numberBlock) span(direction []float64) (total float64) {
 	return total
 }
 
-func (b numberBlock) bind(g *data.Graph) (r rows, notes []string, err error) {
-	numeric := numericColumns(g)
+func (b numberBlock) bind(g *data.Graph, _ *parallel.Team) (r rows, notes []string, err error) {
+	numeric := byName(g.Numbers)
 	var columns [][]float64
 	for _, number := range b.columns {
 		values, found := numeric[number.Name]

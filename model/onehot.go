@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/inference/parallel"
 )
 
 // Category is a text feature.
@@ -76,7 +77,7 @@ func (b oneHotBlock) span(direction []float64) (total float64) {
 	return total
 }
 
-func (b oneHotBlock) bind(g *data.Graph) (r rows, notes []string, err error) {
+func (b oneHotBlock) bind(g *data.Graph, _ *parallel.Team) (r rows, notes []string, err error) {
 	var codes, levelOf [][]int32 // by category: each node's level in the graph, and that level's place in the block or -1
 	for _, category := range b {
 		at := slices.IndexFunc(g.Categories, func(column data.CategoryColumn) bool { return column.Name == category.Name })

@@ -24,11 +24,17 @@ type Recipe struct {
 	// Inductive is true if only the graphs with training or validation labels
 	// were used to fit the recipe, and false if every node's features were.
 	Inductive bool `json:"inductive,omitempty"`
+
+	// Aggregates are those of the graph, scaled as Numbers are.
+	Aggregates []Number `json:"aggregates,omitempty"`
+
+	// Scores are learned from the training labels. A recipe that has them has nothing else.
+	Scores *Scores `json:"-"`
 }
 
 // Blocks lists the features in their order. A block may be empty.
 func (r Recipe) Blocks() []Block {
-	return []Block{r.tfidf(), numberBlock{r.Numbers, r.NumberScale}, oneHotBlock(r.Categories)}
+	return []Block{r.tfidf(), numberBlock{r.Numbers, r.NumberScale}, newAggregateBlock(r.Aggregates), oneHotBlock(r.Categories), scoreBlock{r.Scores}}
 }
 
 func (r Recipe) tfidf() tfidfBlock { return tfidfBlock{r.Counts, r.Themes} }
@@ -92,10 +98,11 @@ func (r Recipe) Range(direction []float64) (total float64) {
 
 // Straight returns the recipe without its spline knots.
 func (r Recipe) Straight() Recipe {
-	r.Numbers = slices.Clone(r.Numbers)
-	for at := range r.Numbers {
-		r.Numbers[at].Bends = nil
+	straight := func(n Number) Number {
+		n.Bends = nil
+		return n
 	}
+	r.Numbers, r.Aggregates = each(r.Numbers, straight), each(r.Aggregates, straight)
 	return r
 }
 
@@ -112,10 +119,7 @@ func (r Recipe) clone() Recipe {
 	r.Counts = slices.Clone(r.Counts)
 	r.Themes = each(r.Themes, func(c Component) Component { return Component{slices.Clone(c.Loadings), c.Mean} })
 	r.Categories = each(r.Categories, func(c Category) Category { return Category{c.Name, slices.Clone(c.Levels)} })
-	r.Numbers = each(r.Numbers, func(n Number) Number {
-		n.Bends = slices.Clone(n.Bends)
-		return n
-	})
+	r.Numbers, r.Aggregates = each(r.Numbers, Number.clone), each(r.Aggregates, Number.clone)
 	return r
 }
 

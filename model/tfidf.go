@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/inference/parallel"
 )
 
 // manyCounts is the least number of mostly zero columns that count as a bag of words.
@@ -140,9 +141,9 @@ func (b tfidfBlock) foldComponents(weights []float64) {
 	}
 }
 
-func (b tfidfBlock) bind(g *data.Graph) (r rows, notes []string, err error) {
+func (b tfidfBlock) bind(g *data.Graph, _ *parallel.Team) (r rows, notes []string, err error) {
 	t := &tfidfRows{tfidfBlock: b, sparse: g.Counts}
-	numeric := numericColumns(g)
+	numeric := byName(g.Numbers)
 	var vocabulary []string // these come first among the counts
 	for feature, count := range b.counts {
 		values, found := numeric[count.Name]

@@ -1,0 +1,41 @@
+package model
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/inference/parallel"
+)
+
+// aggregateBlock is a graph's aggregates, treated as numbers. They depend on other
+// nodes' rows, so no proof about one node's features covers them.
+type aggregateBlock struct{ numberBlock }
+
+func newAggregateBlock(columns []Number) aggregateBlock {
+	return aggregateBlock{numberBlock{columns, min(1, math.Sqrt(fewNumbers/float64(max(1, len(columns)))))}}
+}
+
+func (b aggregateBlock) Account() Account {
+	empty := len(b.columns) == 0
+	return Account{Name: "aggregates", LabelFree: true, Local: empty, Complete: empty}
+}
+
+func (b aggregateBlock) FittedOn(g *data.Graph) bool {
+	return len(b.columns) == 0 || slices.EqualFunc(b.columns, Recipe{Numbers: fitNumbers(g.Aggregates).columns}.Straight().Numbers, Number.matches)
+}
+
+// bind takes an aggregate that the graph lacks as blank: new data may well have
+// no edge of some type.
+func (b aggregateBlock) bind(g *data.Graph, team *parallel.Team) (rows, []string, error) {
+	present := byName(g.Aggregates)
+	view := *g
+	view.Numbers = each(b.columns, func(n Number) data.NumberColumn {
+		values, found := present[n.Name]
+		if !found {
+			values = slices.Repeat([]float64{math.NaN()}, g.Nodes())
+		}
+		return data.NumberColumn{Name: n.Name, Values: values}
+	})
+	return b.numberBlock.bind(&view, team)
+}
