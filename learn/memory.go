@@ -36,6 +36,17 @@ func (t *trainer) extraMemory(trial model.Trial) int64 {
 	return extra
 }
 
+// scoresMemory estimates the bytes that learned scores need beyond the plainest fit.
+func (t *trainer) scoresMemory() int64 {
+	const trees, perTree, perSpread = 2000, 63, 4*4 + 6 // a column that is spread has four dense copies at once, and six of bins
+	g := t.sample.graph
+	nodes, classes, features := int64(g.Nodes()), int64(len(t.base.Classes)), int64(t.base.Recipe.Straight().Size()+len(g.Aggregates))
+	dense := features - int64(len(t.base.Recipe.Counts)) + min(32, int64(len(t.base.Recipe.Counts)))
+	byNode := perSpread*min(dense, 1024) + 20*2*classes + 5*4*classes + 64
+	byWeight := 3 * classes * features * (5*4 + 2*20*8) // five folds' weights, and two optimisers
+	return nodes*byNode + byWeight + 32*int64(g.Edges.Len()) + 16*int64(len(g.Counts.Value)) + trees*perTree*(classes+2)*16
+}
+
 func (t *trainer) fitsMemory(trial model.Trial) bool {
 	return t.options.SpareMemory == 0 || t.extraMemory(trial) <= t.options.SpareMemory
 }

@@ -57,8 +57,12 @@ type Options struct {
 	// the others as evidence. It is 0 to let training choose, or 1 for no evidence.
 	Folds int
 
-	// NoTune makes one fit with the defaults.
+	// NoTune makes one linear fit with the defaults.
 	NoTune bool
+
+	// Linear keeps tuning from trying learned scores; see [model.Scores]. So do
+	// Kappa and the penalty Theorem6, which are there for the theorems' sake.
+	Linear bool
 
 	// SpareMemory is how many bytes a setting may take beyond the plainest fit, which
 	// package format estimates. Tuning skips those that need more. 0 means no limit.

@@ -65,18 +65,21 @@ func newSearch(t *trainer) *search {
 	return s
 }
 
-func (s *search) run(ctx context.Context) error {
-	if err := s.checkMemory(s.chosen); err != nil || !s.tuned {
-		return err
+// begin makes the first trial, and those that settle how to read the edges.
+func (s *search) begin(ctx context.Context, from *checkpoint) {
+	s.tryFrom(ctx, from, func(*model.Trial) {})
+	for _, discount := range discounts(s.base.Weighted)[1:] {
+		s.try(ctx, func(t *model.Trial) { t.Discount = discount })
 	}
-	s.progress.begin("tuning", 0.85, 160)
-	s.try(ctx, func(*model.Trial) {})
+}
+
+// refine tries the other choices.
+func (s *search) refine(ctx context.Context) {
 	for _, c := range s.space {
 		if c.tune != nil && !s.over() {
 			c.tune(s, ctx)
 		}
 	}
-	return s.err
 }
 
 func (s *search) hasFeatures() bool { return s.base.Recipe.Size() > 0 }
@@ -89,7 +92,7 @@ func (s *search) tuneComponents(ctx context.Context) {
 		s.skipped++
 		return
 	}
-	components, err := s.components()
+	components, err := s.components(s.chosen.Discount)
 	s.err = err
 	if len(components) > 0 {
 		s.try(ctx, func(t *model.Trial) {
@@ -100,7 +103,7 @@ func (s *search) tuneComponents(ctx context.Context) {
 }
 
 func (s *search) tuneHops(ctx context.Context) {
-	for s.hasFeatures() && s.hasEdges() && float64(s.chosen.Hops) < slices.Max(hops) {
+	for s.hasFeatures() && s.hasEdges() && !s.chosen.Scores && float64(s.chosen.Hops) < slices.Max(hops) {
 		if !s.try(ctx, func(t *model.Trial) { t.Hops++ }) {
 			return
 		}
@@ -237,7 +240,7 @@ func (s *search) judge(ctx context.Context, trial model.Trial, from *checkpoint)
 		return nil, validation{}, err
 	}
 	with, err := f.validate(ctx, true, brisk)
-	if err != nil || !s.hasFeatures() {
+	if err != nil || !s.hasFeatures() || s.base.Recipe.Scores.ReadLabels() {
 		return f, with, err
 	}
 	without, err := f.validate(ctx, false, brisk)

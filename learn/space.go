@@ -41,19 +41,28 @@ type choice struct {
 	// certificates pay for the weights however they were found.
 	values []float64
 
-	tune func(*search, context.Context) // nil if the choice needs no fit of its own
+	tune func(*search, context.Context) // nil if search.refine makes no fit for it
 }
 
 // space is every choice that makes up a setting, in the order of tuning.
 type space []choice
 
-func newSpace(o Options) space {
+// discounts are the values of [model.Template.Discount].
+func discounts(weighted bool) []float64 {
+	if !weighted {
+		return []float64{0}
+	}
+	return []float64{0, 1, 0.75}
+}
+
+func newSpace(o Options, weighted bool) space {
 	modulus := choice{onEntropy, func(t model.Trial) float64 { return t.Modulus }, moduli, (*search).tuneModulus}
 	if o.Bethe || o.Modulus != 0 {
 		modulus.values, modulus.tune = []float64{o.Modulus}, nil
 	}
 	return space{
 		{onPrediction, func(t model.Trial) float64 { return bit(t.Evidence) }, yesNo, nil},
+		{onEntropy, func(t model.Trial) float64 { return t.Discount }, discounts(weighted), nil},
 		{onFeatures, func(t model.Trial) float64 { return bit(t.Themes) }, yesNo, (*search).tuneComponents},
 		{onFeatures, func(t model.Trial) float64 { return float64(t.Hops) }, hops, (*search).tuneHops},
 		{onFeatures, func(t model.Trial) float64 { return bit(t.Bends) }, yesNo, (*search).tuneKnots},

@@ -39,16 +39,45 @@ func Train(ctx context.Context, g *data.Graph, options Options) (*model.Model, e
 	if err != nil {
 		return nil, err
 	}
-	parts.Training.Reading = g.Reading
 	t.progress.report(Progress{1, t.progress.activity})
 	return model.New(parts, g)
 }
 
+// train tunes the linear model and the one with learned scores, and finishes the
+// better. The linear one is finished in any case, since the other carries it.
 func (t *trainer) train(ctx context.Context) (model.Parts, error) {
-	s := newSearch(t)
-	if err := s.run(ctx); err != nil {
+	linear := newSearch(t)
+	learned, err := linear.compete(ctx)
+	if err != nil {
 		return model.Parts{}, err
 	}
+	if learned == nil || !linear.prefers(learned.validation, linear.validation) {
+		parts, err := t.finish(ctx, linear)
+		if learned != nil {
+			parts.Training.Trials = append(parts.Training.Trials, learned.trials...)
+		}
+		return parts, err
+	}
+	carried, err := t.finish(ctx, linear)
+	if err != nil {
+		return model.Parts{}, err
+	}
+	t.cache, linear.cache = cache{}, cache{}
+	scored := learned.trainer
+	if len(t.sample.validation) == 0 { // the scores have yet to see the labels that tuning held out
+		scored, err = t.withScores(ctx)
+		if err != nil {
+			return model.Parts{}, err
+		}
+	}
+	parts, err := scored.finish(ctx, learned)
+	parts.Training.Trials = append(linear.trials, learned.trials...)
+	parts.Linear = &carried
+	return parts, err
+}
+
+// finish completes the setting that a search chose.
+func (t *trainer) finish(ctx context.Context, s *search) (model.Parts, error) {
 	f, err := t.complete(ctx, s.chosen, s.best)
 	if err != nil {
 		return model.Parts{}, err
@@ -66,7 +95,7 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 		Radius: t.options.Radius, Balanced: t.options.Balanced, Seed: t.options.Seed,
 		ClassCounts: t.sample.classCounts(),
 		Chosen:      v.record(f.trial), Trials: s.trials, Metric: t.metric(), Structures: 1,
-		Curve: f.curve,
+		Curve: f.curve, Reading: t.sample.graph.Reading,
 	}
 	if s.tuned {
 		record.Structures = t.space.structures()

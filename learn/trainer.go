@@ -2,7 +2,6 @@ package learn
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
@@ -16,7 +15,7 @@ type trainer struct {
 	space      space
 	sample     sample
 	base       model.Template // with every spline knot, and no other choice made
-	components func() ([]model.Component, error)
+	components func(discount float64) ([]model.Component, error)
 	team       *parallel.Team
 	progress   *progress
 
@@ -44,18 +43,34 @@ func newTrainer(g *data.Graph, options Options) (*trainer, error) {
 	if g.ExampleOf != nil { // separate graphs without a label are left out
 		s = s.keeping(g.ExampleOf, g.Nodes())
 	}
-	t := &trainer{options: options, space: newSpace(options), team: parallel.NewTeam(options.Workers), progress: &progress{report: options.Progress}}
+	t := &trainer{options: options, space: newSpace(options, g.Edges.Weight != nil), team: parallel.NewTeam(options.Workers), progress: &progress{report: options.Progress}}
 
 	// The recipe sees every node, so as not to depend on which of them train.
 	t.base = model.Template{Classes: g.Classes, EdgeTypes: g.EdgeTypes, Weighted: g.Edges.Weight != nil, Recipe: model.FitRecipe(s.graph)}
 	t.base.Recipe.Inductive = g.ExampleOf != nil
-	t.components = sync.OnceValues(func() ([]model.Component, error) { return t.base.Recipe.FitComponents(s.graph, t.team) })
+	t.components = componentsOf(t.base, s.graph, t.team)
 	t.examples = max(1, len(s.trainingExamples()))
 	t.nodes = max(2, s.graph.Nodes()/t.examples)
 	t.degree = s.graph.MaxDegree()
 	// A component without a label cannot affect a loss. It stays only if removing it saves little.
 	t.sample = s.keeping(connectedComponents(s.graph), s.graph.Nodes()*9/10)
 	return t, nil
+}
+
+// componentsOf finds the principal components when they are first needed. Tuning
+// has settled the discount by then.
+func componentsOf(base model.Template, g *data.Graph, team *parallel.Team) func(discount float64) ([]model.Component, error) {
+	var found []model.Component
+	return func(discount float64) (_ []model.Component, err error) {
+		if found == nil {
+			smoothed := *g
+			if discount > 0 {
+				smoothed.Edges.Weight = nil
+			}
+			found, err = base.Recipe.FitComponents(&smoothed, team)
+		}
+		return found, err
+	}
 }
 
 // newFit prepares a setting. It starts from the weights of an earlier fit, as
@@ -113,11 +128,12 @@ func (t *trainer) templateOf(trial model.Trial) (template model.Template, err er
 	template = t.base
 	template.Modulus = trial.Modulus
 	template.Hops = trial.Hops
+	template.Discount = trial.Discount
 	if !trial.Bends {
 		template.Recipe = t.base.Recipe.Straight()
 	}
 	if trial.Themes {
-		template.Recipe.Themes, err = t.components()
+		template.Recipe.Themes, err = t.components(trial.Discount)
 	}
 	return template, err
 }

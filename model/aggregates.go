@@ -22,7 +22,7 @@ func (b aggregateBlock) Account() Account {
 }
 
 func (b aggregateBlock) FittedOn(g *data.Graph) bool {
-	return len(b.columns) == 0 || slices.EqualFunc(b.columns, Recipe{Numbers: fitNumbers(g.Aggregates).columns}.Straight().Numbers, Number.matches)
+	return len(b.columns) == 0 || b.fittedOn(g.Aggregates, true)
 }
 
 // bind takes an aggregate that the graph lacks as blank: new data may well have

@@ -49,10 +49,6 @@ func (m *Model) Bind(g *data.Graph, options Options) (*Binding, error) {
 		return nil, err
 	}
 	b := &Binding{Model: m, Graph: g, Options: options, team: parallel.NewTeam(options.Workers)}
-	b.Grounding, err = m.Template().Ground(g, b.team)
-	if err != nil {
-		return nil, err
-	}
 	b.Labels = m.parts.Template.Labels(g)
 	b.Used = make([]data.Split, g.Nodes())
 	if !options.NewGraph {
@@ -77,7 +73,32 @@ func (m *Model) Bind(g *data.Graph, options Options) (*Binding, error) {
 			b.Evidence[node] = label
 		}
 	}
+	err = b.ground()
+	if err != nil {
+		return nil, err
+	}
 	return b, nil
+}
+
+// ground lets learned scores read the labels that are evidence, and no others.
+func (b *Binding) ground() (err error) {
+	template := b.Model.Template()
+	if template.Recipe.Scores != nil && b.Options.NewGraph {
+		template.Recipe.Scores = template.Recipe.Scores.withoutMembers()
+	}
+	b.Grounding, err = template.Ground(b.withEvidence(), b.team)
+	return err
+}
+
+// withEvidence returns the graph with the evidence as its Train split.
+func (b *Binding) withEvidence() *data.Graph {
+	splits := make([]data.Split, b.Graph.Nodes())
+	for node, class := range b.Evidence {
+		if class != inference.Free {
+			splits[node] = data.Train
+		}
+	}
+	return b.Graph.WithSplits(splits)
 }
 
 // Labels returns each node's class among the template's, data.Unlabelled or Unseen.

@@ -26,30 +26,6 @@ type surroundings struct {
 	tenth []int8          // by node: see Scores.tenthOf
 }
 
-// neighbourMean returns P. With times, no later node is a neighbour.
-func neighbourMean(g *data.Graph) *product.Sparse {
-	p := adjacency(g.Nodes(), g.Edges, 0, func(own, _ float64) float64 { return 1 / own })
-	if g.Times == nil {
-		return p
-	}
-	earlier := &product.Sparse{Columns: p.Columns, Start: []int{0}}
-	for node := range p.Columns {
-		var total float32
-		for at := p.Start[node]; at < p.Start[node+1]; at++ {
-			if other := p.Column[at]; g.Times[other] <= g.Times[node] {
-				earlier.Column = append(earlier.Column, other)
-				earlier.Value = append(earlier.Value, p.Value[at])
-				total += p.Value[at]
-			}
-		}
-		for at := earlier.Start[node]; at < len(earlier.Value); at++ {
-			earlier.Value[at] /= total
-		}
-		earlier.Start = append(earlier.Start, len(earlier.Value))
-	}
-	return earlier
-}
-
 func (s *surroundings) neighbours(node int) []int32 {
 	return s.mean.Column[s.mean.Start[node]:s.mean.Start[node+1]]
 }
@@ -66,7 +42,7 @@ func (s *surroundings) average(rows product.Dense) product.Dense {
 // greatest numbers, and the shares of the classes among the known labels nearby.
 func (sc *Scores) eachColumn(s *surroundings, visit func([]column)) {
 	const mostSpread = 64 // of the own columns, for all of their aggregates
-	features := sc.inputs.Names()
+	features := sc.inputNames()
 	spread, names := s.dense(sc.spread), pickNames(features, sc.spread)
 	spread, names = s.withSizes(spread, names, len(sc.inputs.Counts))
 	visit(columnsOf(spread, names, "", true))
@@ -83,12 +59,30 @@ func (sc *Scores) eachColumn(s *surroundings, visit func([]column)) {
 		visit(s.unlessAlone(columnsOf(s.extremes(spread, -1), names, ", least among neighbours", false)))
 		visit(s.unlessAlone(columnsOf(s.extremes(spread, 1), names, ", greatest among neighbours", false)))
 	}
+	labels := each(sc.classes, func(class string) string { return "share labelled " + class })
 	if sc.shares != nil {
-		near, far := s.labelShares(sc.shares)
-		labels := each(sc.classes, func(class string) string { return "share labelled " + class })
-		visit(columnsOf(near, labels, ", among neighbours", false))
-		visit(columnsOf(far, labels, ", 2 steps away", false))
+		visit(columnsOf(s.nearShares(sc.shares), labels, ", among neighbours", false))
+		visit(columnsOf(s.farShares(sc.shares), labels, ", 2 steps away", false))
 	}
+	for _, r := range sc.relations {
+		related := *s
+		related.mean = r.mean(s.graph)
+		if spread.Width*len(sc.relations) <= 2*mostSpread {
+			visit(related.unlessAlone(columnsOf(related.average(spread), names, r.suffix(), false)))
+		}
+		if sc.shares != nil {
+			visit(columnsOf(related.nearShares(sc.shares), labels, r.suffix(), false))
+		}
+	}
+}
+
+// inputNames gives the principal components one name, since they mean nothing apart.
+func (sc *Scores) inputNames() []string {
+	names := sc.inputs.Names()
+	for at := range sc.inputs.Themes {
+		names[len(sc.inputs.Counts)+at] = "the counts together"
+	}
+	return names
 }
 
 func pickNames(names []string, features []int32) []string {
@@ -173,44 +167,4 @@ func (s *surroundings) extremes(rows product.Dense, sign float32) product.Dense 
 		}
 	})
 	return result
-}
-
-// labelShares returns, with one-hot known labels L and the classes' shares p,
-//
-//	(S + a p) / (sum of S + a)   for S = degree P L, a = 1;  and S = degree P^2 L, a = 1/2.
-//
-// A path of two steps can return to its start. So a node with a known label gets its
-// shares with its whole tenth of the labels hidden.
-func (s *surroundings) labelShares(prior []float64) (near, far product.Dense) {
-	nodes := s.graph.Nodes()
-	near, far = product.NewDense(nodes, len(prior)), product.NewDense(nodes, len(prior))
-	labels, first, second := product.NewDense(nodes, len(prior)), product.NewDense(nodes, len(prior)), product.NewDense(nodes, len(prior))
-	for hidden := int8(-1); hidden < tenths; hidden++ {
-		clear(labels.Values)
-		for node, class := range s.known {
-			if class >= 0 && s.tenth[node] != hidden {
-				labels.Row(node)[class] = 1
-			}
-		}
-		s.mean.Apply(first, product.Dense{}, labels, s.team)
-		s.mean.Apply(second, product.Dense{}, first, s.team)
-		for node, tenth := range s.tenth {
-			if tenth == hidden {
-				degree := float64(len(s.neighbours(node)))
-				smooth(near.Row(node), first.Row(node), degree, prior, 1)
-				smooth(far.Row(node), second.Row(node), degree, prior, 0.5)
-			}
-		}
-	}
-	return near, far
-}
-
-func smooth(dst, mean []float32, degree float64, prior []float64, weight float64) {
-	total := weight
-	for _, value := range mean {
-		total += degree * float64(value)
-	}
-	for class, value := range mean {
-		dst[class] = float32((degree*float64(value) + weight*prior[class]) / total)
-	}
 }

@@ -16,7 +16,7 @@ import (
 // of a recipe. Of the Validation split it reads only which nodes are in it.
 func FitScores(ctx context.Context, g *data.Graph, recipe Recipe, seed uint64, team *parallel.Team) (*Scores, error) {
 	g = trainingLabels(g)
-	sc := &Scores{classes: g.Classes, edges: g.Edges.Len() > 0}
+	sc := &Scores{classes: g.Classes, edges: g.Edges.Len() > 0, relations: relationsOf(g)}
 	sample := boost.Sample{Classes: len(g.Classes), Folds: folds}
 	for node, label := range g.Labels {
 		if label != data.Unlabelled {
@@ -46,7 +46,10 @@ func FitScores(ctx context.Context, g *data.Graph, recipe Recipe, seed uint64, t
 	if err := sc.fitTrees(ctx, s, sample, seed); err != nil {
 		return nil, err
 	}
-	return sc, sc.fitLogistic(ctx, s, sample)
+	if err := sc.fitLogistic(ctx, s, sample); err != nil {
+		return nil, err
+	}
+	return scoresOf(*sc.toFormat2(), sc.classes) // rounded as in a file
 }
 
 // deal returns the tenth of each training node: by class, so that each tenth has its
@@ -78,9 +81,10 @@ func deal(g *data.Graph, nodes []int32, seed uint64) []int32 {
 // through which the trees see many counts at once.
 func (sc *Scores) chooseInputs(g *data.Graph, recipe Recipe, team *parallel.Team) (err error) {
 	const components = 32
+	if recipe.Aggregates == nil {
+		recipe.Aggregates = fitNumbers(g.Aggregates, true).columns
+	}
 	sc.inputs = recipe.Straight().clone()
-	sc.inputs.Aggregates = fitNumbers(g.Aggregates).columns
-	sc.inputs = sc.inputs.Straight()
 	sc.inputs.Themes, err = sc.inputs.fitComponents(g, data.Edges{}, components, team)
 	return err
 }

@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/ballast-ml/ballast/data"
@@ -37,6 +38,18 @@ func bindEdges(t Template, g *data.Graph) (edges data.Edges, dropped int, err er
 		}
 	}
 	return edges, dropped, nil
+}
+
+// discounted returns the edges with their weights to the power 1 - discount.
+func discounted(edges data.Edges, discount float64) data.Edges {
+	switch discount {
+	case 0:
+	case 1:
+		edges.Weight = nil
+	default:
+		edges.Weight = each(edges.Weight, func(weight float32) float32 { return float32(math.Pow(float64(weight), 1-discount)) })
+	}
+	return edges
 }
 
 func describeType(kind data.EdgeType) string {
@@ -80,9 +93,14 @@ func adjacency(nodes int, edges data.Edges, loop float64, entry func(own, other 
 			visit(node, node, loop)
 		}
 	}
+	return arcMatrix(nodes, eachEdge, entry)
+}
+
+// arcMatrix is like adjacency, for arcs that each go one way.
+func arcMatrix(nodes int, eachArc func(visit func(from, to int32, weight float64)), entry func(own, other float64) float64) *product.Sparse {
 	m := &product.Sparse{Columns: nodes, Start: make([]int, nodes+1)}
 	degree := make([]float64, nodes)
-	eachEdge(func(from, _ int32, weight float64) {
+	eachArc(func(from, _ int32, weight float64) {
 		m.Start[from+1]++
 		degree[from] += weight
 	})
@@ -91,7 +109,7 @@ func adjacency(nodes int, edges data.Edges, loop float64, entry func(own, other 
 	}
 	m.Column, m.Value = make([]int32, m.Start[nodes]), make([]float32, m.Start[nodes])
 	next := slices.Clone(m.Start)
-	eachEdge(func(from, to int32, weight float64) {
+	eachArc(func(from, to int32, weight float64) {
 		m.Column[next[from]] = to
 		m.Value[next[from]] = float32(weight * entry(degree[from], degree[to]))
 		next[from]++

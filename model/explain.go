@@ -1,10 +1,8 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -88,21 +86,37 @@ func (b *Binding) Explain(ctx context.Context, id string) (*Explanation, error) 
 	}
 	e.Predicted, e.RunnerUp = classes[first], classes[second]
 	e.LogOdds = belief[first] - belief[second]
-	e.Contributions = b.ownTerms(node, first, second)
+	e.Contributions, err = b.ownTerms(node, first, second)
+	if err != nil {
+		return nil, err
+	}
 	for _, edge := range edges {
 		message := solver.Message(edge, node)
 		term := b.neighbourTerm(edge, node, likeliest)
 		term.LogOdds = message[first] - message[second]
 		e.Contributions = append(e.Contributions, term)
 	}
-	slices.SortStableFunc(e.Contributions, func(a, b Contribution) int { return cmp.Compare(math.Abs(b.LogOdds), math.Abs(a.LogOdds)) })
+	sortBySize(e.Contributions)
 	return e, nil
 }
 
-// ownTerms splits theta(first) - theta(second). That is linear in omega, so each
-// weight's share is the weight times the derivative. That of a principal
-// component goes to its counts.
-func (b *Binding) ownTerms(node, first, second int) []Contribution {
+// ownTerms splits theta(first) - theta(second).
+func (b *Binding) ownTerms(node, first, second int) ([]Contribution, error) {
+	if b.Grounding.Template.Recipe.Scores == nil {
+		return b.linearTerms(node, first, second), nil
+	}
+	a, err := b.newAttributor()
+	if err != nil {
+		return nil, err
+	}
+	contrast := make([]float64, len(a.classes))
+	contrast[first], contrast[second] = 1, -1
+	return a.terms([]int32{int32(node)}, contrast), nil
+}
+
+// linearTerms gives each weight its value times the derivative. The share of a
+// principal component goes to its counts.
+func (b *Binding) linearTerms(node, first, second int) []Contribution {
 	t, omega := b.Grounding.Template, b.Model.parts.Omega
 	classes := len(t.Classes)
 	gradient := inference.Gradient{Node: make([]float64, b.Graph.Nodes()*classes), Tables: make([]float64, len(t.EdgeTypes)*classes*classes)}
@@ -124,10 +138,7 @@ func (b *Binding) ownTerms(node, first, second int) []Contribution {
 		t.Recipe.tfidf().foldComponents(weights)
 		terms[0].LogOdds += whole - floats.Dot(values, weights) // the components' means
 		for feature, name := range names {
-			term := Contribution{Name: t.FeatureName(name, hop), Kind: "feature", LogOdds: values[feature] * weights[feature]}
-			if hop > 0 {
-				term.Kind = "neighbours' feature"
-			}
+			term := Contribution{Name: t.FeatureName(name, hop), Kind: featureKind(hop == 0), LogOdds: values[feature] * weights[feature]}
 			if term.LogOdds != 0 {
 				terms = append(terms, term)
 			}

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/model/internal/boost"
 	"github.com/ballast-ml/ballast/model/internal/format1"
 	"github.com/ballast-ml/ballast/model/internal/format2"
 )
@@ -34,25 +36,69 @@ func decodeStrictly(dst any, object []byte) error {
 }
 
 func modelOf(f format2.Model) (*Model, error) {
-	t, r, n := f.Template, f.Template.Recipe, f.Training
-	recipe := Recipe{
-		each(r.Counts, func(c format1.Count) Count { return Count(c) }),
-		each(r.Components, func(c format1.Component) Component { return Component(c) }),
-		each(r.Numbers, func(n format1.Number) Number { return Number(n) }), r.NumberScale,
-		each(r.Categories, func(c format1.Category) Category { return Category(c) }), r.Inductive,
+	parts, err := partsOf(f.Fit)
+	if err == nil && f.Linear != nil {
+		parts.Linear = new(Parts)
+		*parts.Linear, err = partsOf(*f.Linear)
 	}
+	train, trainErr := unpackIDs(f.Used.Train)
+	validation, validationErr := unpackIDs(f.Used.Validation)
+	return &Model{parts: parts, used: usedIDs{train, validation}}, cmp.Or(err, trainErr, validationErr)
+}
+
+func partsOf(f format2.Fit) (Parts, error) {
+	t, n := f.Template, f.Training
+	recipe, err := recipeOf(t.Recipe, t.Classes)
 	edgeTypes := each(t.EdgeTypes, func(e format1.EdgeType) data.EdgeType { return data.EdgeType(e) })
-	template := Template{t.Classes, edgeTypes, t.Weighted, recipe, t.Hops, t.Modulus}
+	template := Template{t.Classes, edgeTypes, t.Weighted, recipe, t.Hops, t.Modulus, t.Discount}
 	training := Training{
 		n.Loss, n.Penalty, n.Lambda, n.Gamma, n.Radius, n.Balanced, n.Seed, n.ClassCounts,
 		trialOf(n.Chosen), each(n.Trials, trialOf), n.Metric, n.Structures,
 		n.MarginLoss, n.Objective, n.StopReason, n.Converged, each(n.Curve, func(s format1.Step) Step { return Step(s) }),
 		n.Warnings, readingOf(n.Reading),
 	}
-	train, trainErr := unpackIDs(f.Used.Train)
-	validation, validationErr := unpackIDs(f.Used.Validation)
-	m := &Model{parts: Parts{template, f.Omega, f.Kappa, f.Temperature, f.Evidence, training, f.Tolerance}, used: usedIDs{train, validation}}
-	return m, cmp.Or(trainErr, validationErr)
+	return Parts{template, f.Omega, f.Kappa, f.Temperature, f.Evidence, training, f.Tolerance, nil}, err
+}
+
+func recipeOf(r format2.Recipe, classes []string) (recipe Recipe, err error) {
+	recipe = Recipe{
+		Counts:  each(r.Counts, func(c format1.Count) Count { return Count(c) }),
+		Themes:  each(r.Components, func(c format1.Component) Component { return Component(c) }),
+		Numbers: each(r.Numbers, numberOf), NumberScale: r.NumberScale, Aggregates: each(r.Aggregates, numberOf),
+		Categories: each(r.Categories, func(c format1.Category) Category { return Category(c) }), Inductive: r.Inductive,
+	}
+	if r.Scores != nil {
+		recipe.Scores, err = scoresOf(*r.Scores, classes)
+	}
+	return recipe, err
+}
+
+func numberOf(n format2.Number) Number {
+	return Number{n.Name, n.Mean, n.Deviation, n.Bends, n.Flagged, n.Quantiles}
+}
+
+func scoresOf(s format2.Scores, classes []string) (*Scores, error) {
+	inputs, err := recipeOf(s.Inputs, classes)
+	sc := &Scores{
+		classes: classes, inputs: inputs, spread: s.Spread, plain: s.Plain, edges: s.Edges, shares: s.Shares,
+		relations: each(s.Relations, func(r format2.Relation) relation { return relation(r) }),
+		cuts:      each(s.Cuts, func(cuts []float32) boost.Cuts { return cuts }),
+		boosters:  each(s.Boosters, boosterOf),
+		logistic:  each(s.Logistic, func(packed []byte) logistic { return format2.UnpackHalves(packed) }),
+	}
+	for tenth, packed := range s.Tenths {
+		var malformed error
+		sc.members[tenth], malformed = unpackIDs(packed)
+		err = errors.Join(err, malformed)
+	}
+	return sc, err
+}
+
+func boosterOf(b format2.Booster) boost.Booster {
+	return boost.Booster{Base: b.Base, Trees: each(b.Trees, func(t format2.Tree) boost.Tree {
+		nodes := each(format2.UnpackNodes(t.Nodes), func(n format2.Node) boost.Node { return boost.Node(n) })
+		return boost.Tree{Nodes: nodes, Values: format2.UnpackHalves(t.Values)}
+	})}
 }
 
 func readingOf(r format2.Reading) data.Reading {
@@ -64,48 +110,6 @@ func readingOf(r format2.Reading) data.Reading {
 	}
 }
 
-func readingToFormat2(r data.Reading) format2.Reading {
-	return format2.Reading{Text: r.Text, Dates: r.Dates, Link: r.Link, Time: r.Time, Reading: format1.Reading{
-		Directed: r.Directed, ID: r.ID, Label: r.Label, Split: r.Split, Example: r.Example, Source: r.Source, Target: r.Target,
-		EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight, Ignore: r.Ignore, Numeric: r.Numeric, Categorical: r.Categorical, Counts: r.Counts,
-		Decimal: r.Decimal, UnlabelledAs: r.UnlabelledAs, Unlabelled: r.Unlabelled, SameClass: r.SameClass,
-		AddMissingNodes: r.AddMissingNodes, SplitIndex: r.SplitIndex,
-	}}
-}
-
 func trialOf(t format2.Trial) Trial {
-	return Trial{t.Strength, t.Modulus, t.Hops, t.Themes, t.Bends, t.Folds, t.Potts, t.Evidence, t.Score, t.LogLoss, t.Diagonal}
-}
-
-func (t Trial) toFormat2() format2.Trial {
-	return format2.Trial{Diagonal: t.Diagonal, Trial: format1.Trial{
-		Strength: t.Strength, Modulus: t.Modulus, Hops: t.Hops, Themes: t.Themes, Bends: t.Bends, Folds: t.Folds,
-		Potts: t.Potts, Evidence: t.Evidence, Score: t.Score, LogLoss: t.LogLoss,
-	}}
-}
-
-// toFormat2 is the inverse of modelOf.
-func (m *Model) toFormat2() format2.Model {
-	p := m.parts
-	t, r, n := p.Template, p.Template.Recipe, p.Training
-	recipe := format1.Recipe{
-		Counts:     each(r.Counts, func(c Count) format1.Count { return format1.Count(c) }),
-		Components: each(r.Themes, func(c Component) format1.Component { return format1.Component(c) }),
-		Numbers:    each(r.Numbers, func(n Number) format1.Number { return format1.Number(n) }), NumberScale: r.NumberScale,
-		Categories: each(r.Categories, func(c Category) format1.Category { return format1.Category(c) }), Inductive: r.Inductive,
-	}
-	edgeTypes := each(t.EdgeTypes, func(e data.EdgeType) format1.EdgeType { return format1.EdgeType(e) })
-	return format2.Model{
-		Template: format1.Template{Classes: t.Classes, EdgeTypes: edgeTypes, Weighted: t.Weighted, Recipe: recipe, Hops: t.Hops, Modulus: t.Modulus},
-		Omega:    p.Omega, Kappa: p.Kappa, Temperature: p.Temperature, Evidence: p.Evidence, Tolerance: p.Tolerance,
-		Training: format2.Training{
-			Loss: n.Loss, Penalty: n.Penalty, Lambda: n.Lambda, Gamma: n.Gamma, Radius: n.Radius, Balanced: n.Balanced, Seed: n.Seed,
-			ClassCounts: n.ClassCounts, Chosen: n.Chosen.toFormat2(), Metric: n.Metric, Structures: n.Structures,
-			MarginLoss: n.MarginLoss, Objective: n.Objective, StopReason: n.StopReason, Converged: n.Converged,
-			Trials:   each(n.Trials, Trial.toFormat2),
-			Curve:    each(n.Curve, func(s Step) format1.Step { return format1.Step(s) }),
-			Warnings: n.Warnings, Reading: readingToFormat2(n.Reading),
-		},
-		Used: format1.Used{Train: m.used.train.pack(), Validation: m.used.validation.pack()},
-	}
+	return Trial{t.Strength, t.Modulus, t.Hops, t.Themes, t.Bends, t.Folds, t.Potts, t.Evidence, t.Score, t.LogLoss, t.Diagonal, t.Discount, t.Scores}
 }

@@ -47,6 +47,9 @@ type Parts struct {
 
 	// Tolerance is where inference stops by default; see [Model.InferenceSettings].
 	Tolerance float64 `json:"tolerance,omitempty"`
+
+	// Linear is the model of plain weights that goes with learned scores; else nil.
+	Linear *Parts `json:"linear,omitempty"`
 }
 
 // New makes a model that was trained on a graph's Train and Validation labels.
@@ -62,8 +65,18 @@ func New(parts Parts, trainedOn *data.Graph) (*Model, error) {
 	}
 	m.content = fmt.Appendf(nil, headerFormat+"%s\n", len(migrations), object)
 	m.hash = checksum(m.content)
-	m.parts = Parts{m.Template(), m.Omega(), parts.Kappa, parts.Temperature, parts.Evidence, m.Training(), parts.Tolerance}
+	m.parts = parts.clone()
 	return m, nil
+}
+
+func (p Parts) clone() Parts {
+	p.Template = p.Template.clone()
+	p.Omega = slices.Clone(p.Omega)
+	p.Training = p.Training.clone()
+	if p.Linear != nil {
+		p.Linear = new(p.Linear.clone())
+	}
+	return p
 }
 
 func (p Parts) check() error {
@@ -82,8 +95,23 @@ func (p Parts) check() error {
 		return fmt.Errorf("the tolerance is %g, outside [0, 1)", p.Tolerance)
 	case p.Training.Structures < 1 || !(p.Training.Gamma > 0) || len(p.Training.ClassCounts) != len(p.Template.Classes):
 		return errors.New("the training record needs a margin, and counts of the structures and of each class")
+	case (p.Linear == nil) != (p.Template.Recipe.Scores == nil):
+		return errors.New("learned scores and a linear model go together")
+	case p.Linear == nil:
+		return nil
+	case p.Linear.Linear != nil || !slices.Equal(p.Linear.Template.Classes, p.Template.Classes):
+		return errors.New("the linear model must have the same classes, and no learned scores")
 	}
-	return nil
+	return p.Linear.check()
+}
+
+// Linear returns the model of plain weights: the one that a model with learned
+// scores carries, and otherwise the model itself. The two share a file and a hash.
+func (m *Model) Linear() *Model {
+	if m.parts.Linear == nil {
+		return m
+	}
+	return &Model{parts: *m.parts.Linear, used: m.used, content: m.content, hash: m.hash}
 }
 
 // Template returns a copy of the model's form.
@@ -123,7 +151,7 @@ func (m *Model) Training() Training { return m.parts.Training.clone() }
 // Reading returns how to read data for this model: as its training data was
 // read, with the kind of each feature column fixed.
 func (m *Model) Reading() data.Reading {
-	recipe := m.parts.Template.Recipe
+	recipe := m.Linear().parts.Template.Recipe
 	reading := m.Training().Reading
 	reading.Numeric, reading.Categorical = nil, nil
 	for _, count := range recipe.Counts {

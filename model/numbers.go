@@ -34,10 +34,19 @@ type Number struct {
 
 	// Flagged adds a feature that is 1 where the value is missing.
 	Flagged bool `json:"flagged,omitempty"`
+
+	// Quantiles, if there are any, first replace the value by its normal score, of
+	// which Mean and Deviation then are. That tames outliers and heavy tails.
+	Quantiles []float64 `json:"quantiles,omitempty"`
 }
 
 func (n Number) clone() Number {
-	n.Bends = slices.Clone(n.Bends)
+	n.Bends, n.Quantiles = slices.Clone(n.Bends), slices.Clone(n.Quantiles)
+	return n
+}
+
+func (n Number) straight() Number {
+	n.Bends = nil
 	return n
 }
 
@@ -52,6 +61,7 @@ func (n Number) size() int {
 func (n Number) features(dst []float64, value, scale float64) []float64 {
 	z, missing := 0.0, 1.0
 	if !math.IsNaN(value) {
+		value = quantiles(n.Quantiles).score(value)
 		z = (value/2 - n.Mean/2) / n.Deviation * 2 // halved, so that it cannot overflow
 		missing = 0
 	}
@@ -69,6 +79,7 @@ func (n Number) features(dst []float64, value, scale float64) []float64 {
 // atVertices returns a function of the number's features at a blank, at both
 // ends and at each knot. A convex function is greatest at one of these.
 func (n Number) atVertices(scale float64, function func(features []float64) float64) []float64 {
+	n.Quantiles = nil // the vertices are normal scores already
 	vertices := []float64{math.NaN(), math.Inf(-1), math.Inf(1)}
 	for _, knot := range n.Bends {
 		vertices = append(vertices, n.Mean+knot*n.Deviation)
@@ -82,9 +93,9 @@ type numberBlock struct {
 	scale   float64
 }
 
-func fitNumbers(columns []data.NumberColumn) (b numberBlock) {
+func fitNumbers(columns []data.NumberColumn, robust bool) (b numberBlock) {
 	for _, column := range columns {
-		b.columns = append(b.columns, fitNumber(column, len(columns) <= fewNumbers))
+		b.columns = append(b.columns, fitNumber(column, len(columns) <= fewNumbers, robust))
 	}
 	if len(columns) > 0 {
 		b.scale = min(1, math.Sqrt(fewNumbers/float64(len(columns))))
@@ -92,18 +103,19 @@ func fitNumbers(columns []data.NumberColumn) (b numberBlock) {
 	return b
 }
 
-func fitNumber(column data.NumberColumn, spline bool) Number {
+func fitNumber(column data.NumberColumn, spline, robust bool) Number {
 	present := slices.DeleteFunc(slices.Clone(column.Values), math.IsNaN)
 	number := Number{Name: column.Name, Deviation: 1, Flagged: len(present) < len(column.Values)}
 	if len(present) == 0 {
 		return number
 	}
-	// In units of the largest value, no square overflows or underflows.
-	unit := max(math.SmallestNonzeroFloat64, floats.Norm(present, math.Inf(1)))
+	if robust {
+		number.Quantiles = normalise(present)
+	}
+	unit := toUnit(present)
 	var mean, variance float64
-	for at := range present {
-		present[at] /= unit
-		mean += present[at]
+	for _, value := range present {
+		mean += value
 	}
 	mean /= float64(len(present))
 	for _, value := range present {
@@ -118,6 +130,16 @@ func fitNumber(column data.NumberColumn, spline bool) Number {
 		}
 	}
 	return number
+}
+
+// toUnit divides values by the largest in size, which it returns. Then no square
+// overflows or underflows.
+func toUnit(values []float64) float64 {
+	unit := max(math.SmallestNonzeroFloat64, floats.Norm(values, math.Inf(1)))
+	for at := range values {
+		values[at] /= unit
+	}
+	return unit
 }
 
 // fitKnots returns the quintiles that lie strictly inside the values' range.
@@ -138,11 +160,11 @@ func fitKnots(values []float64, mean, deviation float64) (knots []float64) {
 }
 
 // Account charges each column a bit for being a number and one for its flag,
-// and its number of knots in unary.
+// and its number of knots in unary. The deviation's idle sign bit says whether quantiles follow.
 func (b numberBlock) Account() Account {
 	a := Account{Name: "numbers", LabelFree: true, Local: true, Complete: true}
 	for _, number := range b.columns {
-		a.Constants += 2 + len(number.Bends)
+		a.Constants += 2 + len(number.Bends) + len(number.Quantiles)
 		a.Bits += 3 + len(number.Bends)
 	}
 	return a
@@ -151,13 +173,18 @@ func (b numberBlock) Account() Account {
 // matches reports whether fitting again gave the same constants.
 func (n Number) matches(refit Number) bool {
 	return n.Name == refit.Name && n.Flagged == refit.Flagged && near(n.Deviation/refit.Deviation, 1) &&
-		near(n.Mean/refit.Deviation, refit.Mean/refit.Deviation) && slices.EqualFunc(n.Bends, refit.Bends, near)
+		near(n.Mean/refit.Deviation, refit.Mean/refit.Deviation) && slices.EqualFunc(n.Bends, refit.Bends, near) && slices.Equal(n.Quantiles, refit.Quantiles)
 }
 
-// FittedOn accepts the fitted knots or none, which is a choice of tuning.
 func (b numberBlock) FittedOn(g *data.Graph) bool {
-	refit := FitRecipe(g)
-	return slices.EqualFunc(b.columns, refit.Numbers, Number.matches) || slices.EqualFunc(b.columns, refit.Straight().Numbers, Number.matches)
+	_, dense := fitCounts(g)
+	return b.fittedOn(dense, true) || b.fittedOn(dense, false) // format 1 has no normal scores
+}
+
+// fittedOn accepts the fitted knots or none, which is a choice of tuning.
+func (b numberBlock) fittedOn(columns []data.NumberColumn, robust bool) bool {
+	refit := fitNumbers(columns, robust).columns
+	return slices.EqualFunc(b.columns, refit, Number.matches) || slices.EqualFunc(b.columns, each(refit, Number.straight), Number.matches)
 }
 
 func (b numberBlock) size() (size int) {
@@ -171,7 +198,7 @@ func (b numberBlock) names() (names []string) {
 	for _, number := range b.columns {
 		names = append(names, number.Name)
 		for _, knot := range number.Bends {
-			names = append(names, fmt.Sprintf("%s above %.3g", number.Name, number.Mean+knot*number.Deviation))
+			names = append(names, fmt.Sprintf("%s above %.3g", number.Name, quantiles(number.Quantiles).value(number.Mean+knot*number.Deviation)))
 		}
 		if number.Flagged {
 			names = append(names, number.Name+" missing")
@@ -183,7 +210,7 @@ func (b numberBlock) names() (names []string) {
 func (b numberBlock) check() error {
 	for _, number := range b.columns {
 		inside := !slices.ContainsFunc(number.Bends, func(knot float64) bool { return !(math.Abs(knot) <= clip) })
-		if !(inside && finite(number.Mean, number.Deviation) && number.Deviation > 0 && b.scale > 0 && b.scale <= 1) {
+		if !(inside && quantiles(number.Quantiles).usable() && finite(number.Mean, number.Deviation) && number.Deviation > 0 && b.scale > 0 && b.scale <= 1) {
 			return fmt.Errorf("the column %q has no usable mean, deviation or scale", number.Name)
 		}
 	}

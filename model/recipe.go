@@ -42,8 +42,13 @@ func (r Recipe) tfidf() tfidfBlock { return tfidfBlock{r.Counts, r.Themes} }
 // FitRecipe fits a recipe to every node's features. It reads no label.
 func FitRecipe(g *data.Graph) Recipe {
 	counts, dense := fitCounts(g)
-	numbers := fitNumbers(dense)
-	return Recipe{Counts: counts, Numbers: numbers.columns, NumberScale: numbers.scale, Categories: fitOneHot(g)}
+	numbers := fitNumbers(dense, true)
+	r := Recipe{Counts: counts, Numbers: numbers.columns, NumberScale: numbers.scale, Categories: fitOneHot(g)}
+	// Other graphs' aggregates are left to learned scores, since the proofs of stability do not cover them.
+	if len(g.Reading.Link) > 0 {
+		r.Aggregates = fitNumbers(g.Aggregates, true).columns
+	}
+	return r
 }
 
 // Size returns the number of features.
@@ -98,11 +103,7 @@ func (r Recipe) Range(direction []float64) (total float64) {
 
 // Straight returns the recipe without its spline knots.
 func (r Recipe) Straight() Recipe {
-	straight := func(n Number) Number {
-		n.Bends = nil
-		return n
-	}
-	r.Numbers, r.Aggregates = each(r.Numbers, straight), each(r.Aggregates, straight)
+	r.Numbers, r.Aggregates = each(r.Numbers, Number.straight), each(r.Aggregates, Number.straight)
 	return r
 }
 

@@ -21,13 +21,14 @@ const tenths, folds = 10, 5
 // any other node the mean over the folds. They are immutable; see [FitScores].
 type Scores struct {
 	classes []string
-	inputs  Recipe     // the features that the learners read
+	inputs  Recipe // the features that the learners read
 	members [tenths]idSet
 
 	// The trees' columns are made of these features; see eachColumn. Those that
 	// are spread are also aggregated over the neighbours, if there were edges.
 	spread, plain []int32
 	edges         bool
+	relations     []relation
 	shares        []float64 // of the classes in training; nil if no label is read nearby
 
 	cuts     []boost.Cuts    // by column
@@ -37,6 +38,12 @@ type Scores struct {
 
 // ReadLabels reports whether a node's scores depend on the known labels near it.
 func (sc *Scores) ReadLabels() bool { return sc != nil && sc.shares != nil }
+
+// withoutMembers returns the scores for a graph that has none of the training nodes.
+func (sc Scores) withoutMembers() *Scores {
+	sc.members = [tenths]idSet{}
+	return &sc
+}
 
 // scoreBlock is the centred scores of each learner, halved and clipped.
 type scoreBlock struct{ *Scores }
@@ -77,7 +84,9 @@ func (b scoreBlock) names() (names []string) {
 	return names
 }
 
-func (b scoreBlock) norms() (fixed float64, fitted []float64) { return float64(b.size()) * scoreClip, nil }
+func (b scoreBlock) norms() (fixed float64, fitted []float64) {
+	return float64(b.size()) * scoreClip, nil
+}
 
 func (b scoreBlock) span(direction []float64) (total float64) {
 	for _, weight := range direction {
@@ -152,7 +161,7 @@ func (sc *Scores) survey(g *data.Graph, team *parallel.Team) (*surroundings, []s
 	if err != nil {
 		return nil, nil, err
 	}
-	s := &surroundings{graph: g, team: team, x: x, mean: neighbourMean(g), known: Template{Classes: sc.classes}.Labels(g), tenth: make([]int8, g.Nodes())}
+	s := &surroundings{graph: g, team: team, x: x, mean: neighbourMean(g, discounted(g.Edges, 1), ""), known: Template{Classes: sc.classes}.Labels(g), tenth: make([]int8, g.Nodes())}
 	team.Ranges(g.Nodes(), rowsPerTask, func(from, to int) {
 		for node := from; node < to; node++ {
 			s.tenth[node] = sc.tenthOf(g.IDs[node], s.known[node] >= 0)

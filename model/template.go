@@ -27,6 +27,9 @@ type Template struct {
 	// Modulus is the share of each node's entropy that the convexified entropy
 	// keeps whole. It is 0 for the plain Bethe entropy, which is not concave.
 	Modulus float64 `json:"modulus"`
+
+	// Discount, from 0 to 1, raises the edges' weights to the power 1 - Discount.
+	Discount float64 `json:"discount,omitempty"`
 }
 
 // Weights names the parts of omega, in their order. It shares omega's memory.
@@ -124,6 +127,10 @@ func (t Template) check() error {
 		return fmt.Errorf("%d hops are outside 0 to %d", t.Hops, mostHops)
 	case !(t.Modulus >= 0 && t.Modulus <= 1):
 		return fmt.Errorf("the modulus is %g, outside [0, 1]", t.Modulus)
+	case !(t.Discount >= 0 && t.Discount <= 1):
+		return fmt.Errorf("the discount of the edges' weights is %g, outside [0, 1]", t.Discount)
+	case t.Recipe.Scores != nil && (t.Hops > 0 || t.Recipe.Size() != scoreBlock{t.Recipe.Scores}.size() || !slices.Equal(t.Classes, t.Recipe.Scores.classes)):
+		return errors.New("learned scores must be the only features, and be of the model's classes")
 	}
 	return t.Recipe.check()
 }

@@ -36,6 +36,7 @@ func fitCounts(g *data.Graph) (counts []Count, dense []data.NumberColumn) {
 	for _, column := range g.Counts.Column {
 		frequencies[column]++
 	}
+	pruneWords(frequencies, g)
 	for column, name := range g.Counts.Names {
 		if frequencies[column] > 0 {
 			counts = append(counts, Count{name, idf(frequencies[column]), false})
@@ -53,6 +54,24 @@ func fitCounts(g *data.Graph) (counts []Count, dense []data.NumberColumn) {
 		return counts, g.Numbers
 	}
 	return append(counts, bag...), dense
+}
+
+// pruneWords zeroes the frequencies of a text's rarest words. One that a single
+// node has teaches nothing, and each costs a weight for every class.
+func pruneWords(frequencies []int, g *data.Graph) {
+	const fewestNodes, mostWords = 2, 20_000
+	var words []int
+	for column, name := range g.Counts.Names {
+		if isPartOf(g.Reading.Text, name) {
+			words = append(words, column)
+		}
+	}
+	slices.SortStableFunc(words, func(a, b int) int { return frequencies[b] - frequencies[a] })
+	for rank, column := range words {
+		if rank >= mostWords || frequencies[column] < fewestNodes {
+			frequencies[column] = 0
+		}
+	}
 }
 
 // asCount reports whether a column is never negative and mostly zero, and how
@@ -157,8 +176,14 @@ func (b tfidfBlock) bind(g *data.Graph, _ *parallel.Team) (r rows, notes []strin
 		}
 	}
 	t.featureOf = positions(g.Counts.Names, vocabulary)
-	unknown := countUnknown(g.Counts.Column, t.featureOf)
-	if len(vocabulary) > 0 && unknown == len(g.Counts.Column) {
+	expected := slices.Clone(t.featureOf)
+	for column, name := range g.Counts.Names {
+		if isPartOf(g.Reading.Text, name) { // any text has new words
+			expected[column] = 0
+		}
+	}
+	unknown := countUnknown(g.Counts.Column, expected)
+	if len(vocabulary) > 0 && unknown == len(g.Counts.Column) && len(g.Reading.Text) == 0 {
 		return r, nil, errors.New("the model needs sparse features, and the data has none of them: is its features table missing?")
 	}
 	if unknown > 0 {

@@ -58,6 +58,9 @@ type Trial struct {
 	LogLoss float64 `json:"log_loss"` // after calibration
 
 	Diagonal bool `json:"diagonal,omitempty"` // each A is 0 off its diagonal, as suits many classes
+
+	Discount float64 `json:"discount,omitempty"` // of the edges' weights; see [Template]
+	Scores   bool    `json:"scores,omitempty"`   // learned scores, in place of the columns
 }
 
 // Step is a point on the training curve. Objectives of different stages are not

@@ -29,6 +29,7 @@ type certifier struct {
 	prediction *model.Prediction
 	test       sample
 	stability  Stability
+	linear     *certifier // of the model that goes with learned scores, once it is needed
 
 	// The marginals without evidence, once they are known; see infer.
 	marginals []float64

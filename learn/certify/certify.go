@@ -23,7 +23,7 @@ var ErrNoTestNodes = errors.New("the holdout certificate needs labelled test nod
 // A kind that does not apply is in the report too: not valid, and saying why.
 //
 // Holdout is about exactly the classes in p, whatever their decoder, evidence or
-// convergence. The other kinds are about the model without evidence.
+// convergence. The other kinds are about [model.Model.Linear], without evidence.
 func Certify(ctx context.Context, p *model.Prediction, options Options) (*Report, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
@@ -83,6 +83,9 @@ func (s *certifier) wants(d definition) bool {
 }
 
 func (s *certifier) certify(ctx context.Context, d definition) (Certificate, error) {
+	if !d.heldOut && s.template.Recipe.Scores != nil {
+		return s.certifyLinear(ctx, d)
+	}
 	if premise := s.labelFree(); !d.heldOut && premise.Status == Violated {
 		return refusal(premise), nil
 	}

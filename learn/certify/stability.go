@@ -17,9 +17,11 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
+var noStability = Stability{Theorem4: undefined, DegreeFree: undefined, Contraction: undefined, Measured: undefined, Oscillation: undefined}
+
 // findStability fills in s.stability.
 func (s *certifier) findStability(ctx context.Context) error {
-	st := Stability{Theorem4: undefined, DegreeFree: undefined, Contraction: undefined, Measured: undefined, Oscillation: undefined}
+	st := noStability
 	reasons, err := s.prove(ctx, &st)
 	if err == nil {
 		err = s.measure(ctx, &st)
@@ -59,7 +61,10 @@ func (s *certifier) measure(ctx context.Context, st *Stability) error {
 
 // prove fills in the bounds that apply, and says why the others do not.
 func (s *certifier) prove(ctx context.Context, st *Stability) (reasons []string, err error) {
-	if !s.template.Local() {
+	switch {
+	case s.template.Recipe.Scores != nil:
+		return []string{"the proved bounds do not cover learned scores, and what is measured is a change of one node's scores; --linear gives both for its columns"}, nil
+	case !s.template.Local():
 		return []string{"the proved bounds do not cover a model that uses its neighbours' features"}, nil
 	}
 	beta, err := bound.Contraction(ctx, s.Grounding.Structure, s.template.Tables(s.omega))

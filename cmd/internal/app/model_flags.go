@@ -17,6 +17,7 @@ type modelFlags struct {
 	dataFlags
 	options  model.Options
 	positive string
+	linear   bool
 
 	testEvidence bool // test labels may be evidence, since the command scores none
 	usesSigma    bool // --sigma has a use whatever the decoder
@@ -31,6 +32,7 @@ func (f *modelFlags) flags(s *state, others ...cli.Flag) []cli.Flag {
 	predicting := append(others,
 		choiceFlag(&f.options.Evidence, "evidence WHICH", "the labels to treat as known: none, train, untested or all; "+all+" (default as chosen in training)",
 			model.EvidenceNone, model.EvidenceTrain, model.EvidenceUntested, model.EvidenceAll),
+		boolFlag(&f.linear, "linear", "use the linear model that the file carries beside its learned scores"),
 		boolFlag(&f.options.NewGraph, "new-graph", "ids that also occurred in training are a coincidence"),
 		floatFlag(&f.options.Tolerance, "tolerance X", "the residual at which inference stops (default the model's own)", probability),
 	)
@@ -76,6 +78,9 @@ func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 		return nil, fmt.Errorf("%w; copy it afresh, or train again", err)
 	case err != nil:
 		return nil, err
+	}
+	if f.linear {
+		m = m.Linear()
 	}
 	if _, err := learn.PositiveClass(m, f.positive); err != nil {
 		return nil, usage("--positive: %v", err)

@@ -101,7 +101,8 @@ func (t *trainer) flags() []cli.Flag {
 	}
 	weigh := func(how string) { o.Balanced = how == "balanced" }
 	return category("Training", slices.Concat([]cli.Flag{
-		boolFlag(&o.NoTune, "no-tune", "make one fit with the defaults"),
+		boolFlag(&o.NoTune, "no-tune", "make one linear fit with the defaults"),
+		boolFlag(&o.Linear, "linear", "learn no scores by boosted trees: give the model of plain weights"),
 		choiceFuncFlag(weigh, "class-weight HOW", "balanced gives a rare class as much weight as a common one (default none)", "none", "balanced"),
 		neighbours,
 		intFlag(&o.Folds, "folds N", "score each of N parts of the labels with the others as evidence; 1 for no evidence in training", 1, 20),

@@ -25,6 +25,40 @@ type feature struct {
 	hop, index int
 }
 
+// featuresOf lists a linear model's largest weights, or what learned scores rest on.
+func featuresOf(p *model.Prediction, shown classList) (lists []classFeatures, err error) {
+	const most = 8
+	terms, err := p.ScoreTerms()
+	if terms == nil {
+		return withShares(strongestFeatures(p.Model, shown)), err
+	}
+	for at, class := range shown.indices {
+		list := classFeatures{Class: shown.Names[at].Full}
+		for _, term := range terms[class] {
+			if term.LogOdds > 0 && len(list.Features) < most {
+				list.Features = append(list.Features, feature{Name: text.Feature(label(term.Name)), Lead: term.LogOdds})
+			}
+		}
+		lists = append(lists, list)
+	}
+	return withShares(lists), nil
+}
+
+func withShares(lists []classFeatures) []classFeatures {
+	largest := 0.0
+	for _, list := range lists {
+		for _, f := range list.Features {
+			largest = max(largest, math.Abs(f.Lead))
+		}
+	}
+	for _, list := range lists {
+		for at, f := range list.Features {
+			list.Features[at].Share = math.Abs(f.Lead) / largest
+		}
+	}
+	return lists
+}
+
 func strongestFeatures(m *model.Model, shown classList) (lists []classFeatures) {
 	template := m.Template()
 	classes := len(template.Classes)
@@ -38,7 +72,6 @@ func strongestFeatures(m *model.Model, shown classList) (lists []classFeatures) 
 	} else if classes > 12 {
 		favouring = 3
 	}
-	largest := 0.0
 	for at, class := range shown.indices {
 		var best, worst []feature
 		for hop := range weights {
@@ -55,14 +88,8 @@ func strongestFeatures(m *model.Model, shown classList) (lists []classFeatures) 
 		kept := append(best, worst...)
 		for at, f := range kept {
 			kept[at].Name = template.FeatureName(text.Feature(label(names[f.index])), f.hop)
-			largest = max(largest, math.Abs(f.Lead))
 		}
 		lists = append(lists, classFeatures{shown.Names[at].Full, kept})
-	}
-	for _, list := range lists {
-		for at, f := range list.Features {
-			list.Features[at].Share = math.Abs(f.Lead) / largest
-		}
 	}
 	return lists
 }

@@ -84,7 +84,10 @@ func (r Report) Write(w io.Writer) error {
 		Sweep: newFigure(sweepTitle, sweepPicture(r.Comparison),
 			"The same weights with less hedging (left) or more (right); at kappa = 0, marginal inference becomes MAP. The confidence is before calibration."),
 	}
-	v.Features = strongestFeatures(m, v.Classes)
+	v.Features, err = featuresOf(r.Prediction, v.Classes)
+	if err != nil {
+		return err
+	}
 	if r.Prediction.Graph.Edges.Len() > 0 {
 		const mostTables = 6
 		tables := tablesOf(m, v.Classes.indices)

@@ -60,11 +60,15 @@ func tuning(record model.Training) string {
 		applies bool
 		text    string
 	}{
+		{chosen.Scores, "scores learned by boosted trees"},
+		{!chosen.Scores && slices.ContainsFunc(record.Trials, func(t model.Trial) bool { return t.Scores }), "the linear model"},
 		{chosen.Strength > 0, "penalty strength " + Figure(chosen.Strength)},
 		{chosen.Modulus > 0, "modulus " + Figure(chosen.Modulus)},
 		{chosen.Themes, "principal components of the counts"},
 		{chosen.Hops > 0, "neighbours' features"},
 		{chosen.Bends, "spline knots"},
+		{chosen.Discount == 1, "no regard to the edges' weights"},
+		{chosen.Discount > 0 && chosen.Discount < 1, "less regard to the edges' weights"},
 		{chosen.Potts, "one weight for each edge type"},
 		{chosen.Diagonal && !chosen.Potts, "edge weights only within each class"},
 		{chosen.Folds > 1, Count(chosen.Folds, "fold")},

@@ -6,14 +6,75 @@ package format2
 import "github.com/ballast-ml/ballast/model/internal/format1"
 
 type Model struct {
-	Template    format1.Template `json:"template"`
-	Omega       []float64        `json:"omega"`
-	Kappa       float64          `json:"kappa"`
-	Temperature float64          `json:"temperature"`
-	Evidence    bool             `json:"evidence"`
-	Tolerance   float64          `json:"tolerance,omitempty"`
-	Training    Training         `json:"training"`
-	Used        format1.Used     `json:"used"`
+	Fit
+	Linear *Fit         `json:"linear,omitempty"`
+	Used   format1.Used `json:"used"`
+}
+
+type Fit struct {
+	Template    Template  `json:"template"`
+	Omega       []float64 `json:"omega"`
+	Kappa       float64   `json:"kappa"`
+	Temperature float64   `json:"temperature"`
+	Evidence    bool      `json:"evidence"`
+	Tolerance   float64   `json:"tolerance,omitempty"`
+	Training    Training  `json:"training"`
+}
+
+type Template struct {
+	Classes   []string           `json:"classes"`
+	EdgeTypes []format1.EdgeType `json:"edge_types"`
+	Weighted  bool               `json:"weighted,omitempty"`
+	Discount  float64            `json:"discount,omitempty"`
+	Recipe    Recipe             `json:"recipe"`
+	Hops      int                `json:"hops,omitempty"`
+	Modulus   float64            `json:"modulus"`
+}
+
+type Recipe struct {
+	Counts      []format1.Count     `json:"counts,omitempty"`
+	Components  []format1.Component `json:"themes,omitempty"`
+	Numbers     []Number            `json:"numbers,omitempty"`
+	NumberScale float64             `json:"number_scale,omitempty"`
+	Categories  []format1.Category  `json:"categories,omitempty"`
+	Inductive   bool                `json:"inductive,omitempty"`
+	Aggregates  []Number            `json:"aggregates,omitempty"`
+	Scores      *Scores             `json:"scores,omitempty"`
+}
+
+type Number struct {
+	format1.Number
+	Quantiles []float64 `json:"quantiles,omitempty"`
+}
+
+// Scores hold their long arrays as bytes; see pack.go.
+type Scores struct {
+	Inputs    Recipe      `json:"inputs"`
+	Tenths    [10][]byte  `json:"tenths"`
+	Spread    []int32     `json:"spread"`
+	Plain     []int32     `json:"plain"`
+	Edges     bool        `json:"edges"`
+	Relations []Relation  `json:"relations,omitempty"`
+	Shares    []float64   `json:"shares,omitempty"`
+	Cuts      [][]float32 `json:"cuts"`
+	Boosters  []Booster   `json:"boosters"`
+	Logistic  [][]byte    `json:"logistic,omitempty"`
+}
+
+type Relation struct {
+	Type      string `json:"type,omitempty"`
+	Direction string `json:"direction,omitempty"`
+	Weighted  bool   `json:"weighted,omitempty"`
+}
+
+type Booster struct {
+	Base  []float32 `json:"base"`
+	Trees []Tree    `json:"trees"`
+}
+
+type Tree struct {
+	Nodes  []byte `json:"nodes"`
+	Values []byte `json:"values"`
 }
 
 type Training struct {
@@ -40,7 +101,9 @@ type Training struct {
 
 type Trial struct {
 	format1.Trial
-	Diagonal bool `json:"diagonal,omitempty"`
+	Diagonal bool    `json:"diagonal,omitempty"`
+	Discount float64 `json:"discount,omitempty"`
+	Scores   bool    `json:"scores,omitempty"`
 }
 
 type Reading struct {

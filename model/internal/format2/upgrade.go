@@ -10,11 +10,17 @@ func Upgrade(m format1.Model) Model {
 	for _, trial := range t.Trials {
 		trials = append(trials, Trial{Trial: trial})
 	}
-	return Model{
-		Template: m.Template, Omega: m.Omega, Kappa: m.Kappa, Temperature: m.Temperature, Evidence: m.Evidence, Used: m.Used,
+	f, r := m.Template, m.Template.Recipe
+	recipe := Recipe{Counts: r.Counts, Components: r.Components, NumberScale: r.NumberScale, Categories: r.Categories, Inductive: r.Inductive}
+	for _, number := range r.Numbers {
+		recipe.Numbers = append(recipe.Numbers, Number{Number: number})
+	}
+	return Model{Used: m.Used, Fit: Fit{
+		Template: Template{Classes: f.Classes, EdgeTypes: f.EdgeTypes, Weighted: f.Weighted, Recipe: recipe, Hops: f.Hops, Modulus: f.Modulus},
+		Omega:    m.Omega, Kappa: m.Kappa, Temperature: m.Temperature, Evidence: m.Evidence,
 		Training: Training{
 			t.Loss, t.Penalty, t.Lambda, t.Gamma, t.Radius, t.Balanced, t.Seed, t.ClassCounts, Trial{Trial: t.Chosen}, trials, t.Metric,
 			t.Structures, t.MarginLoss, t.Objective, t.StopReason, t.Converged, t.Curve, t.Warnings, Reading{Reading: t.Reading},
 		},
-	}
+	}}
 }

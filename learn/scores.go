@@ -1,0 +1,101 @@
+package learn
+
+import (
+	"context"
+	"math"
+
+	"github.com/ballast-ml/ballast/model"
+)
+
+// compete tunes the linear model, and returns a search over learned scores unless
+// those were not tried. Either candidate stops once it cannot win.
+func (s *search) compete(ctx context.Context) (learned *search, err error) {
+	if err := s.checkMemory(s.chosen); err != nil || !s.tuned {
+		return nil, err
+	}
+	s.progress.begin("tuning", 0.3, 60)
+	s.begin(ctx, nil)
+	if s.err == nil && s.suitsScores() {
+		learned, err = s.beginScores(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	s.progress.begin("tuning", 0.8, 120)
+	if learned == nil || s.mayOvertake(learned) {
+		s.refine(ctx)
+	}
+	if learned == nil || s.err != nil {
+		return nil, s.err
+	}
+	if learned.mayOvertake(s) {
+		s.cache = cache{}
+		learned.refine(ctx)
+	}
+	return learned, learned.err
+}
+
+// mayOvertake reports whether further tuning could close the gap to another search.
+// With many labels it gains little that the other's first trial did not.
+func (s *search) mayOvertake(other *search) bool {
+	return s.validation.merit()+1/math.Sqrt(float64(len(s.sample.train))) > other.validation.merit()
+}
+
+func (s *search) suitsScores() bool {
+	const fewestLabels, mostClasses = 100, 64 // a leaf has a score for each class, and a node as many features
+	o := s.options
+	switch {
+	case o.Linear || o.Kappa > 0 || o.Penalty == Theorem6:
+		return false
+	case len(s.sample.train) < fewestLabels || len(s.base.Classes) > mostClasses || s.validation.merit() > 1-nearPerfect:
+		return false
+	case o.SpareMemory > 0 && s.scoresMemory() > o.SpareMemory:
+		s.skipped++
+		return false
+	}
+	return true
+}
+
+// beginScores learns the scores, and makes the first trial with them.
+func (s *search) beginScores(ctx context.Context) (*search, error) {
+	s.cache = cache{}
+	s.progress.begin("learning scores", 0.5, 20)
+	t, err := s.withScores(ctx)
+	if err != nil {
+		return nil, err
+	}
+	learned := &search{trainer: t, tuned: true}
+	learned.chosen = model.Trial{
+		Scores: true, Strength: defaultStrength, Modulus: s.chosen.Modulus, Discount: s.chosen.Discount, Diagonal: s.chosen.Diagonal,
+	}
+	if s.options.Folds > 1 {
+		learned.chosen.Folds = s.chosen.Folds
+	}
+	learned.tryFrom(ctx, atScores(t.base), func(*model.Trial) {})
+	t.cache.free, t.cache.clamped = nil, nil
+	return learned, learned.err
+}
+
+// withScores returns a trainer whose only features are scores learned from this one's labels.
+func (t *trainer) withScores(ctx context.Context) (*trainer, error) {
+	scores, err := model.FitScores(ctx, t.sample.graph, t.base.Recipe, t.options.Seed, t.team)
+	if err != nil {
+		return nil, err
+	}
+	scored := *t
+	scored.base.Recipe = model.Recipe{Scores: scores, Inductive: t.base.Recipe.Inductive}
+	scored.components = componentsOf(scored.base, t.sample.graph, t.team)
+	scored.cache = cache{}
+	return &scored, nil
+}
+
+// atScores returns fresh weights under which a node's potential is about its learners' mean score.
+func atScores(template model.Template) *checkpoint {
+	w := &checkpoint{template: template, omega: make([]float64, template.Size())}
+	classes, features := len(template.Classes), template.Recipe.Size()
+	weights := template.Weights(w.omega).Features[0]
+	for feature := range features {
+		weights[feature*classes+feature%classes] = 2 * float64(classes) / float64(features)
+	}
+	return w
+}

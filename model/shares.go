@@ -1,0 +1,55 @@
+package model
+
+// The shares of the classes among the known labels near a node. With one-hot known
+// labels L and the classes' shares p in training, they are (S + a p) / (sum of S + a).
+
+import "github.com/ballast-ml/ballast/model/internal/product"
+
+// nearShares has S = degree P L, and a = 1. No node is its own neighbour.
+func (s *surroundings) nearShares(prior []float64) product.Dense {
+	labels := product.NewDense(s.graph.Nodes(), len(prior))
+	s.setLabels(labels, -1)
+	shares := s.average(labels)
+	for node := range s.graph.Nodes() {
+		smooth(shares.Row(node), shares.Row(node), float64(len(s.neighbours(node))), prior, 1)
+	}
+	return shares
+}
+
+// farShares has S = degree P^2 L, and a = 1/2. A path of two steps can return to
+// its start, so a node with a known label gets them with its whole tenth hidden.
+func (s *surroundings) farShares(prior []float64) product.Dense {
+	nodes, classes := s.graph.Nodes(), len(prior)
+	shares, rows, near := product.NewDense(nodes, classes), product.NewDense(nodes, classes), product.NewDense(nodes, classes)
+	for hidden := int8(-1); hidden < tenths; hidden++ {
+		s.setLabels(rows, hidden)
+		s.mean.Apply(near, product.Dense{}, rows, s.team)
+		s.mean.Apply(rows, product.Dense{}, near, s.team)
+		for node, tenth := range s.tenth {
+			if tenth == hidden {
+				smooth(shares.Row(node), rows.Row(node), float64(len(s.neighbours(node))), prior, 0.5)
+			}
+		}
+	}
+	return shares
+}
+
+// setLabels sets L, without one tenth.
+func (s *surroundings) setLabels(labels product.Dense, hidden int8) {
+	clear(labels.Values)
+	for node, class := range s.known {
+		if class >= 0 && s.tenth[node] != hidden {
+			labels.Row(node)[class] = 1
+		}
+	}
+}
+
+func smooth(dst, mean []float32, degree float64, prior []float64, weight float64) {
+	total := weight
+	for _, value := range mean {
+		total += degree * float64(value)
+	}
+	for class, value := range mean {
+		dst[class] = float32((degree*float64(value) + weight*prior[class]) / total)
+	}
+}
