@@ -28,13 +28,16 @@ type Recipe struct {
 	// Aggregates are those of the graph, scaled as Numbers are.
 	Aggregates []Number `json:"aggregates,omitempty"`
 
-	// Scores are learned from the training labels. A recipe that has them has nothing else.
+	// Scores are learned from the training labels. They take the place of all other features.
 	Scores *Scores `json:"-"`
 }
 
 // Blocks lists the features in their order. A block may be empty.
 func (r Recipe) Blocks() []Block {
-	return []Block{r.tfidf(), numberBlock{r.Numbers, r.NumberScale}, newAggregateBlock(r.Aggregates), oneHotBlock(r.Categories), scoreBlock{r.Scores}}
+	if r.Scores != nil {
+		return []Block{scoreBlock{r.Scores}}
+	}
+	return []Block{r.tfidf(), numberBlock{r.Numbers, r.NumberScale}, newAggregateBlock(r.Aggregates), oneHotBlock(r.Categories)}
 }
 
 func (r Recipe) tfidf() tfidfBlock { return tfidfBlock{r.Counts, r.Themes} }

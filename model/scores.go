@@ -52,28 +52,17 @@ const scoreScale, scoreClip = 0.5, 10
 
 // learners counts the sets of scores.
 func (b scoreBlock) learners() int {
-	switch {
-	case b.Scores == nil:
-		return 0
-	case b.logistic == nil:
+	if b.logistic == nil {
 		return 1
 	}
 	return 2
 }
 
-func (b scoreBlock) Account() Account {
-	empty := b.Scores == nil
-	return Account{Name: "learned scores", LabelFree: empty, Local: empty, Complete: empty}
-}
+func (b scoreBlock) Account() Account { return Account{Name: "learned scores"} }
 
-func (b scoreBlock) FittedOn(*data.Graph) bool { return b.Scores == nil }
+func (b scoreBlock) FittedOn(*data.Graph) bool { return false }
 
-func (b scoreBlock) size() int {
-	if b.Scores == nil {
-		return 0
-	}
-	return b.learners() * len(b.classes)
-}
+func (b scoreBlock) size() int { return b.learners() * len(b.classes) }
 
 func (b scoreBlock) names() (names []string) {
 	for _, learner := range []string{"the trees'", "the linear"}[:b.learners()] {
@@ -96,9 +85,6 @@ func (b scoreBlock) span(direction []float64) (total float64) {
 }
 
 func (b scoreBlock) check() error {
-	if b.Scores == nil {
-		return nil
-	}
 	if b.inputs.Scores != nil {
 		return errors.New("learned scores cannot read other learned scores")
 	}
@@ -124,9 +110,6 @@ func (b scoreBlock) check() error {
 }
 
 func (b scoreBlock) bind(g *data.Graph, team *parallel.Team) (r rows, notes []string, err error) {
-	if b.Scores == nil {
-		return rows{write: func(*rowWriter, int) {}}, nil, nil
-	}
 	s, notes, err := b.survey(g, team)
 	if err != nil {
 		return r, nil, err

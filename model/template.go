@@ -129,8 +129,8 @@ func (t Template) check() error {
 		return fmt.Errorf("the modulus is %g, outside [0, 1]", t.Modulus)
 	case !(t.Discount >= 0 && t.Discount <= 1):
 		return fmt.Errorf("the discount of the edges' weights is %g, outside [0, 1]", t.Discount)
-	case t.Recipe.Scores != nil && (t.Hops > 0 || t.Recipe.Size() != scoreBlock{t.Recipe.Scores}.size() || !slices.Equal(t.Classes, t.Recipe.Scores.classes)):
-		return errors.New("learned scores must be the only features, and be of the model's classes")
+	case t.Recipe.Scores != nil && (t.Hops > 0 || !slices.Equal(t.Classes, t.Recipe.Scores.classes)):
+		return errors.New("learned scores must be of the model's classes, and cannot have hops")
 	}
 	return t.Recipe.check()
 }
