@@ -8,7 +8,7 @@ import (
 )
 
 // compete tunes the linear model, and returns a search over learned scores unless
-// those were not tried. Either candidate stops once it cannot win.
+// those were not tried. The linear model is cheaper, so it goes first.
 func (s *search) compete(ctx context.Context) (learned *search, err error) {
 	if err := s.checkMemory(s.chosen); err != nil || !s.tuned {
 		return nil, err
@@ -21,24 +21,17 @@ func (s *search) compete(ctx context.Context) (learned *search, err error) {
 			return nil, err
 		}
 	}
-	s.progress.begin("tuning", 0.8, 120)
 	if learned == nil || s.mayOvertake(learned) {
+		s.progress.begin("tuning", 0.8, 120)
 		s.refine(ctx)
 	}
-	if learned == nil || s.err != nil {
-		return nil, s.err
-	}
-	if learned.mayOvertake(s) {
-		s.cache = cache{}
-		learned.refine(ctx)
-	}
-	return learned, learned.err
+	return learned, s.err
 }
 
-// mayOvertake reports whether further tuning could close the gap to another search.
-// With many labels it gains little that the other's first trial did not.
-func (s *search) mayOvertake(other *search) bool {
-	return s.validation.merit()+1/math.Sqrt(float64(len(s.sample.train))) > other.validation.merit()
+// mayOvertake reports whether further tuning could close the gap to learned scores.
+// With many labels, it finds little that they have not.
+func (s *search) mayOvertake(learned *search) bool {
+	return s.validation.merit()+0.5/math.Sqrt(float64(len(s.sample.train))) > learned.validation.merit()
 }
 
 func (s *search) suitsScores() bool {
@@ -56,7 +49,7 @@ func (s *search) suitsScores() bool {
 	return true
 }
 
-// beginScores learns the scores, and makes the first trial with them.
+// beginScores learns the scores, and makes one trial with them: more would gain nothing.
 func (s *search) beginScores(ctx context.Context) (*search, error) {
 	s.cache = cache{}
 	s.progress.begin("learning scores", 0.5, 20)

@@ -103,7 +103,7 @@ func (s *search) tuneComponents(ctx context.Context) {
 }
 
 func (s *search) tuneHops(ctx context.Context) {
-	for s.hasFeatures() && s.hasEdges() && !s.chosen.Scores && float64(s.chosen.Hops) < slices.Max(hops) {
+	for s.hasFeatures() && s.hasEdges() && float64(s.chosen.Hops) < slices.Max(hops) {
 		if !s.try(ctx, func(t *model.Trial) { t.Hops++ }) {
 			return
 		}

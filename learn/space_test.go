@@ -18,7 +18,7 @@ func TestEveryFieldOfASettingIsAChoice(t *testing.T) {
 		} else {
 			value.Set(reflect.ValueOf(1).Convert(field.Type))
 		}
-		isChoice := slices.ContainsFunc(newSpace(Options{}), func(c choice) bool { return c.of(trial) != c.of(model.Trial{}) })
+		isChoice := slices.ContainsFunc(newSpace(Options{}, false), func(c choice) bool { return c.of(trial) != c.of(model.Trial{}) })
 		if isResult := field.Name == "Score" || field.Name == "LogLoss"; isChoice == isResult {
 			t.Errorf("is %s in the search space: %v", field.Name, isChoice)
 		}
@@ -27,7 +27,7 @@ func TestEveryFieldOfASettingIsAChoice(t *testing.T) {
 
 func TestStructuresCountTheSettingsThatAreAllowed(t *testing.T) {
 	for _, options := range []Options{{}, {Modulus: 0.7}, {Bethe: true}} {
-		s := newSpace(options)
+		s := newSpace(options, false)
 		allowed := 0
 		for _, modulus := range []float64{0, 0.1, 0.25, 0.5, 0.7} {
 			for code := range 5 * 8 {

@@ -56,14 +56,10 @@ func (p *Prediction) ScoreTerms() ([][]Contribution, error) {
 		members[class] = append(members[class], int32(node))
 	}
 	terms := make([][]Contribution, classes)
-	for class, all := range members {
-		var nodes []int32
-		for at := 0; at < len(all); at += 1 + len(all)/enough {
-			nodes = append(nodes, all[at])
-		}
+	for class, nodes := range members {
 		contrast := slices.Repeat([]float64{-1 / float64(classes-1)}, classes)
 		contrast[class] = 1
-		terms[class] = slices.DeleteFunc(a.terms(nodes, contrast), func(c Contribution) bool { return c.Kind == "bias" })
+		terms[class] = slices.DeleteFunc(a.terms(thinned(nodes, enough), contrast), func(c Contribution) bool { return c.Kind == "bias" })
 		sortBySize(terms[class])
 	}
 	return terms, nil

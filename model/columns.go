@@ -9,6 +9,9 @@ import (
 	"github.com/ballast-ml/ballast/model/internal/product"
 )
 
+// mostRawCounts is how many counts the trees read one by one.
+const mostRawCounts = 256
+
 // column is one of the trees' columns, on one graph.
 type column struct {
 	name  string
@@ -18,12 +21,13 @@ type column struct {
 
 // surroundings are what the learners read of a graph.
 type surroundings struct {
-	graph *data.Graph
-	team  *parallel.Team
-	x     *product.Sparse // the feature rows of the scores' inputs
-	mean  *product.Sparse // P; over the earlier neighbours alone, if the nodes have times
-	known []int32         // by node: the class of a label that may be read, or -1
-	tenth []int8          // by node: see Scores.tenthOf
+	graph  *data.Graph
+	team   *parallel.Team
+	x      *product.Sparse // the feature rows of the scores' inputs
+	counts *product.Sparse // its counts as they came; nil if they are many
+	mean   *product.Sparse // P; over the earlier neighbours alone, if the nodes have times
+	known  []int32         // by node: the class of a label that may be read, or -1
+	tenth  []int8          // by node: see Scores.tenthOf
 }
 
 func (s *surroundings) neighbours(node int) []int32 {
@@ -42,11 +46,9 @@ func (s *surroundings) average(rows product.Dense) product.Dense {
 // greatest numbers, and the shares of the classes among the known labels nearby.
 func (sc *Scores) eachColumn(s *surroundings, visit func([]column)) {
 	const mostSpread = 64 // of the own columns, for all of their aggregates
-	features := sc.inputNames()
-	spread, names := s.dense(sc.spread), pickNames(features, sc.spread)
-	spread, names = s.withSizes(spread, names, len(sc.inputs.Counts))
+	spread, names := sc.ownColumns(s)
 	visit(columnsOf(spread, names, "", true))
-	visit(columnsOf(s.dense(sc.plain), pickNames(features, sc.plain), "", true))
+	visit(columnsOf(s.dense(sc.plain), pickNames(sc.inputNames(), sc.plain), "", true))
 	if !sc.edges {
 		return
 	}
@@ -73,6 +75,9 @@ func (sc *Scores) eachColumn(s *surroundings, visit func([]column)) {
 		if sc.shares != nil {
 			visit(columnsOf(related.nearShares(sc.shares), labels, r.suffix(), false))
 		}
+	}
+	if sc.passes != nil {
+		visit(sc.messageColumns(s, spread))
 	}
 }
 
@@ -118,21 +123,31 @@ func (s *surroundings) dense(features []int32) product.Dense {
 	}
 	rows := product.NewDense(s.graph.Nodes(), len(features)+2)
 	rows.Width = len(features)
+	fill := func(x *product.Sparse, node int) {
+		for at := x.Start[node]; at < x.Start[node+1]; at++ {
+			if column := place[x.Column[at]]; column >= 0 {
+				rows.Row(node)[column] = x.Value[at]
+			}
+		}
+	}
 	s.team.Ranges(s.graph.Nodes(), rowsPerTask, func(from, to int) {
 		for node := from; node < to; node++ {
-			for at := s.x.Start[node]; at < s.x.Start[node+1]; at++ {
-				if column := place[s.x.Column[at]]; column >= 0 {
-					rows.Row(node)[column] = s.x.Value[at]
-				}
+			fill(s.x, node)
+			if s.counts != nil {
+				fill(s.counts, node)
 			}
 		}
 	})
 	return rows
 }
 
-// withSizes adds to the rows of dense ln(1 + degree), and ln(1 + the counts that are not 0).
-func (s *surroundings) withSizes(rows product.Dense, names []string, counts int) (product.Dense, []string) {
-	rows.Width += 2
+func (sc *Scores) ownWidth() int { return len(sc.spread) + 2 }
+
+// ownColumns returns the features that are spread, ln(1 + degree), and ln(1 + the counts that are not 0).
+func (sc *Scores) ownColumns(s *surroundings) (product.Dense, []string) {
+	rows, names := s.dense(sc.spread), pickNames(sc.inputNames(), sc.spread)
+	counts := len(sc.inputs.Counts)
+	rows.Width = sc.ownWidth()
 	for node := range s.graph.Nodes() {
 		present := 0
 		for _, feature := range s.x.Column[s.x.Start[node]:s.x.Start[node+1]] {

@@ -92,7 +92,7 @@ func (sc *Scores) chooseInputs(g *data.Graph, recipe Recipe, team *parallel.Team
 // chooseColumns gives the trees the components, the numbers and the commonest
 // levels, to be spread; and the counts and the next levels, if they are few.
 func (sc *Scores) chooseColumns(s *surroundings) {
-	const mostCounts, spreadLevels, mostLevels = 256, 16, 128
+	const spreadLevels, mostLevels = 16, 128
 	counts, firstLevel := len(sc.inputs.Counts), sc.inputs.Size()-oneHotBlock(sc.inputs.Categories).size()
 	var levels []int32
 	for feature := range int32(s.x.Columns) {
@@ -103,7 +103,7 @@ func (sc *Scores) chooseColumns(s *surroundings) {
 			sc.spread = append(sc.spread, feature)
 		case counts < manyCounts: // too few for components
 			sc.spread = append(sc.spread, feature)
-		case counts <= mostCounts:
+		case counts <= mostRawCounts:
 			sc.plain = append(sc.plain, feature)
 		}
 	}
@@ -148,35 +148,31 @@ func (sc *Scores) chooseShares(s *surroundings, sample boost.Sample) {
 	}
 }
 
-func (sc *Scores) fitTrees(ctx context.Context, s *surroundings, sample boost.Sample, seed uint64) (err error) {
-	const enough = 10_000 // values, for the quantiles
-	byColumn := [][]uint8{}
-	sc.eachColumn(s, func(columns []column) {
-		first := len(sc.cuts)
-		sc.cuts = append(sc.cuts, make([]boost.Cuts, len(columns))...)
-		byColumn = append(byColumn, make([][]uint8, len(columns))...)
-		s.team.Run(len(columns), func(_, at int) {
-			var values []float32
-			for nth := 0; nth < len(sample.Rows); nth += 1 + len(sample.Rows)/enough {
-				values = append(values, columns[at].value(int(sample.Rows[nth])))
-			}
-			cuts := boost.NewCuts(values)
-			sc.cuts[first+at] = cuts
-			byColumn[first+at] = each(sample.Rows, func(node int32) uint8 { return cuts.Bin(columns[at].value(int(node))) })
-		})
-	})
-	// The table has the training nodes alone, in their order.
-	sample.Table = boost.Table{Columns: len(byColumn), Bins: make([]uint8, len(sample.Rows)*len(byColumn))}
-	sample.Rows = make([]int32, len(sample.Rows))
-	for row := range sample.Rows {
-		sample.Rows[row] = int32(row)
-		for at, bins := range byColumn {
-			sample.Row(row)[at] = bins[row]
-		}
-	}
+// fitTrees keeps learned messages if they clearly lower the trees' out-of-fold loss.
+func (sc *Scores) fitTrees(ctx context.Context, s *surroundings, sample boost.Sample, seed uint64) error {
+	const worthwhile = 0.03
 	settings := boost.Defaults(sample.Classes)
 	settings.Seed = seed
-	sc.boosters, _, err = boost.CrossFit(ctx, sample, settings, s.team)
+	var bins binned
+	add := func(columns []column) { bins.add(columns, sample.Rows, s.team) }
+	sc.eachColumn(s, add)
+	trees, loss, err := bins.fit(ctx, sample, settings, s.team)
+	sc.forest = trees
+	if err != nil || !sc.suitsMessages(s) {
+		return err
+	}
+	own, _ := sc.ownColumns(s)
+	sc.passes, err = sc.fitMessages(ctx, s, own, seed)
+	if err != nil {
+		return err
+	}
+	add(sc.messageColumns(s, own))
+	trees, withMessages, err := bins.fit(ctx, sample, settings, s.team)
+	if withMessages < (1-worthwhile)*loss {
+		sc.forest = trees
+	} else {
+		sc.passes = nil
+	}
 	return err
 }
 

@@ -57,14 +57,17 @@ func (sc *Scores) toFormat2() *format2.Scores {
 	s := &format2.Scores{
 		Inputs: sc.inputs.toFormat2(), Spread: sc.spread, Plain: sc.plain, Edges: sc.edges, Shares: sc.shares,
 		Relations: each(sc.relations, func(r relation) format2.Relation { return format2.Relation(r) }),
-		Cuts:      each(sc.cuts, func(cuts boost.Cuts) []float32 { return cuts }),
-		Boosters:  each(sc.boosters, boosterToFormat2),
-		Logistic:  each(sc.logistic, func(l logistic) []byte { return format2.PackHalves(l) }),
+		Forest:    sc.forest.toFormat2(), Messages: each(sc.passes, forest.toFormat2),
+		Logistic: each(sc.logistic, func(l logistic) []byte { return format2.PackHalves(l) }),
 	}
 	for tenth, members := range sc.members {
 		s.Tenths[tenth] = members.pack()
 	}
 	return s
+}
+
+func (f forest) toFormat2() format2.Forest {
+	return format2.Forest{Cuts: each(f.cuts, func(cuts boost.Cuts) []float32 { return cuts }), Boosters: each(f.boosters, boosterToFormat2)}
 }
 
 func boosterToFormat2(b boost.Booster) format2.Booster {

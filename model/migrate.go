@@ -82,9 +82,8 @@ func scoresOf(s format2.Scores, classes []string) (*Scores, error) {
 	sc := &Scores{
 		classes: classes, inputs: inputs, spread: s.Spread, plain: s.Plain, edges: s.Edges, shares: s.Shares,
 		relations: each(s.Relations, func(r format2.Relation) relation { return relation(r) }),
-		cuts:      each(s.Cuts, func(cuts []float32) boost.Cuts { return cuts }),
-		boosters:  each(s.Boosters, boosterOf),
-		logistic:  each(s.Logistic, func(packed []byte) logistic { return format2.UnpackHalves(packed) }),
+		forest:    forestOf(s.Forest), passes: each(s.Messages, forestOf),
+		logistic: each(s.Logistic, func(packed []byte) logistic { return format2.UnpackHalves(packed) }),
 	}
 	for tenth, packed := range s.Tenths {
 		var malformed error
@@ -92,6 +91,10 @@ func scoresOf(s format2.Scores, classes []string) (*Scores, error) {
 		err = errors.Join(err, malformed)
 	}
 	return sc, err
+}
+
+func forestOf(f format2.Forest) forest {
+	return forest{each(f.Cuts, func(cuts []float32) boost.Cuts { return cuts }), each(f.Boosters, boosterOf)}
 }
 
 func boosterOf(b format2.Booster) boost.Booster {

@@ -40,7 +40,7 @@ func (r Recipe) Blocks() []Block {
 	return []Block{r.tfidf(), numberBlock{r.Numbers, r.NumberScale}, newAggregateBlock(r.Aggregates), oneHotBlock(r.Categories)}
 }
 
-func (r Recipe) tfidf() tfidfBlock { return tfidfBlock{r.Counts, r.Themes} }
+func (r Recipe) tfidf() tfidfBlock { return tfidfBlock{counts: r.Counts, components: r.Themes} }
 
 // FitRecipe fits a recipe to every node's features. It reads no label.
 func FitRecipe(g *data.Graph) Recipe {

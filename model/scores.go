@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -31,9 +32,9 @@ type Scores struct {
 	relations     []relation
 	shares        []float64 // of the classes in training; nil if no label is read nearby
 
-	cuts     []boost.Cuts    // by column
-	boosters []boost.Booster // by fold
-	logistic []logistic      // by fold, or nil
+	forest
+	passes   []forest   // of learned messages, or nil
+	logistic []logistic // by fold, or nil
 }
 
 // ReadLabels reports whether a node's scores depend on the known labels near it.
@@ -94,19 +95,22 @@ func (b scoreBlock) check() error {
 		return len(l) != (features+1)*(logisticHops+1)*classes || slices.ContainsFunc(l, func(w float32) bool { return !(math.Abs(float64(w)) < 1e6) })
 	}
 	switch {
-	case classes < 2 || len(b.boosters) != folds || (b.logistic != nil && len(b.logistic) != folds):
+	case classes < 2 || (b.logistic != nil && len(b.logistic) != folds):
 		return errors.New("learned scores need two classes or more, and learners for each fold")
 	case slices.ContainsFunc(slices.Concat(b.spread, b.plain), outside) || slices.ContainsFunc(b.logistic, unusable):
 		return errors.New("the learned scores do not match their features")
 	case b.shares != nil && (len(b.shares) != classes || !finite(b.shares...)):
 		return errors.New("the learned scores need a share for each class")
 	}
-	for _, booster := range b.boosters {
-		if err := booster.Check(len(b.cuts), classes); err != nil {
+	for _, pass := range b.passes {
+		if len(pass.cuts) != b.ownWidth()+3*classes || b.shares == nil {
+			return errors.New("the learned messages do not match their features")
+		}
+		if err := pass.check(messageFolds, classes); err != nil {
 			return err
 		}
 	}
-	return b.inputs.check()
+	return cmp.Or(b.forest.check(folds, classes), b.inputs.check())
 }
 
 func (b scoreBlock) bind(g *data.Graph, team *parallel.Team) (r rows, notes []string, err error) {
@@ -126,12 +130,9 @@ func (b scoreBlock) bind(g *data.Graph, team *parallel.Team) (r rows, notes []st
 	r.write = func(x *rowWriter, node int) {
 		for learner, scores := range learned {
 			row := scores.Row(node)
-			mean := 0.0
-			for _, score := range row {
-				mean += float64(score) / float64(len(row))
-			}
+			centre(row)
 			for class, score := range row {
-				x.set(int32(learner*len(row)+class), max(-scoreClip, min(scoreClip, scoreScale*(float64(score)-mean))))
+				x.set(int32(learner*len(row)+class), max(-scoreClip, min(scoreClip, scoreScale*float64(score))))
 			}
 		}
 	}
@@ -145,6 +146,12 @@ func (sc *Scores) survey(g *data.Graph, team *parallel.Team) (*surroundings, []s
 		return nil, nil, err
 	}
 	s := &surroundings{graph: g, team: team, x: x, mean: neighbourMean(g, discounted(g.Edges, 1), ""), known: Template{Classes: sc.classes}.Labels(g), tenth: make([]int8, g.Nodes())}
+	if len(sc.inputs.Counts) <= mostRawCounts {
+		s.counts, _, err = featureMatrix(g, team, tfidfBlock{counts: sc.inputs.Counts, raw: true})
+		if err != nil {
+			return nil, nil, err
+		}
+	}
 	team.Ranges(g.Nodes(), rowsPerTask, func(from, to int) {
 		for node := from; node < to; node++ {
 			s.tenth[node] = sc.tenthOf(g.IDs[node], s.known[node] >= 0)
@@ -234,6 +241,16 @@ func (sc *Scores) logisticScores(s *surroundings) product.Dense {
 		}
 	}
 	return scores
+}
+
+func centre(scores []float32) {
+	var mean float32
+	for _, score := range scores {
+		mean += score / float32(len(scores))
+	}
+	for at := range scores {
+		scores[at] -= mean
+	}
 }
 
 func addScaled(dst []float32, factor float32, values []float32) {

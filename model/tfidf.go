@@ -26,6 +26,7 @@ type Count struct {
 type tfidfBlock struct {
 	counts     []Count
 	components []Component
+	raw        bool // the counts as they are, for trees
 }
 
 // fitCounts returns the sparse features, then any bag of words among the
@@ -226,7 +227,7 @@ func (t *tfidfRows) write(x *rowWriter, node int) {
 	for _, value := range t.values {
 		squares += value * value
 	}
-	if squares > 0 {
+	if squares > 0 && !t.raw {
 		floats.Scale(1/math.Sqrt(squares), t.values)
 	}
 	for at, feature := range t.features {
@@ -239,5 +240,8 @@ func (t *tfidfRows) write(x *rowWriter, node int) {
 
 func (t *tfidfRows) add(feature int32, count float64) {
 	t.features = append(t.features, feature)
-	t.values = append(t.values, count*t.counts[feature].Rarity)
+	if !t.raw {
+		count *= t.counts[feature].Rarity
+	}
+	t.values = append(t.values, count)
 }

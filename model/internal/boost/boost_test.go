@@ -53,7 +53,7 @@ func TestTheLossNearsTheEntropyOfTheNoise(t *testing.T) {
 		for row, label := range s.Labels {
 			scores := make([]float32, classes)
 			boosters[s.FoldOf[row]].Add(scores, s.Table, s.Rows[row:row+1])
-			total -= math.Log(float64(appendSoftmax(nil, scores)[label])) / float64(len(s.Rows))
+			total -= math.Log(float64(AppendSoftmax(nil, scores)[label])) / float64(len(s.Rows))
 		}
 		if math.Abs(total-loss) > 1e-5 {
 			t.Errorf("%d classes: the boosters give a loss of %g, not the %g reported", classes, total, loss)

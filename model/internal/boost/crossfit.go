@@ -13,7 +13,8 @@ type Settings struct {
 	Depth, LeafRows       int // at most, and at least
 	RowShare, ColumnShare float64
 	Rate                  float64
-	Rounds                int // at most
+	Rounds                int  // at most
+	EveryBin              bool // try each threshold of a column, and not a random one
 	Seed                  uint64
 }
 
@@ -124,7 +125,7 @@ func (f *fold) measure() {
 	var probabilities []float32
 	f.heldLoss = 0
 	for nth, label := range f.held.labels {
-		probabilities = appendSoftmax(probabilities[:0], f.held.scores[nth*f.classes:][:f.classes])
+		probabilities = AppendSoftmax(probabilities[:0], f.held.scores[nth*f.classes:][:f.classes])
 		f.heldLoss -= math.Log(max(floor, float64(probabilities[label])))
 	}
 }

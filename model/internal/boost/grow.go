@@ -40,13 +40,6 @@ type grower struct {
 	splits []split // by column of the sample
 }
 
-// split is a candidate: the rows on each side of a bin.
-type split struct {
-	bin    uint8
-	sums   [2]sketch
-	counts [2]int32
-}
-
 // grow returns a tree for the next Newton step on some rows of the table.
 func (g *grower) grow(rows, labels []int32, scores func(nth int) []float32) Tree {
 	g.drawColumns()
@@ -85,7 +78,7 @@ func (g *grower) drawRows(rows, labels []int32, scores func(nth int) []float32) 
 			g.bins.Bins = append(g.bins.Bins, bins[column])
 		}
 		g.labels = append(g.labels, labels[nth])
-		g.probabilities = appendSoftmax(g.probabilities, scores(nth))
+		g.probabilities = AppendSoftmax(g.probabilities, scores(nth))
 	}
 }
 
@@ -145,33 +138,16 @@ func (g *grower) divide(node int, rows []int32, depth int) {
 
 func (g *grower) values(node int) []float32 { return g.tree.Values[node*g.classes:][:g.classes] }
 
-// bestColumn tries, in each column, to split at the bin of a random row. It
-// returns the column of the greatest gain, or -1 if none gains.
+// bestColumn returns the column whose split gains most, or -1 if none gains.
 func (g *grower) bestColumn(rows []int32) int {
-	splits := g.splits
-	for column := range splits {
-		first := g.bins.Row(int(rows[g.random.IntN(len(rows))]))[column]
-		second := g.bins.Row(int(rows[g.random.IntN(len(rows))]))[column]
-		// Between two rows, so that the split is seldom at the end of the range.
-		low, high := min(first, second), max(first, second)
-		splits[column] = split{bin: low + uint8(g.random.IntN(max(1, int(high-low))))}
-	}
-	for _, row := range rows {
-		s := &g.sketches[row]
-		for column, bin := range g.bins.Row(int(row))[:len(splits)] {
-			candidate := &splits[column]
-			side := above(bin, candidate.bin) & 1
-			candidate.sums[side].add(s)
-			candidate.counts[side]++
-		}
+	if g.EveryBin {
+		g.findSplits(rows)
+	} else {
+		g.drawSplits(rows)
 	}
 	best, most := -1, float32(0)
-	for column := range splits {
-		candidate := &splits[column]
-		whole := candidate.sums[0]
-		whole.add(&candidate.sums[1])
-		gain := candidate.sums[0].gain() + candidate.sums[1].gain() - whole.gain()
-		if gain > most && int(min(candidate.counts[0], candidate.counts[1])) >= g.LeafRows {
+	for column := range g.splits {
+		if gain := g.splits[column].gain(g.LeafRows); gain > most {
 			best, most = column, gain
 		}
 	}
@@ -193,7 +169,8 @@ func (g *grower) setLeaf(node int, rows []int32) {
 	}
 }
 
-func appendSoftmax(dst, scores []float32) []float32 {
+// AppendSoftmax appends the probabilities of some scores.
+func AppendSoftmax(dst, scores []float32) []float32 {
 	largest := scores[0]
 	for _, score := range scores {
 		largest = max(largest, score)

@@ -49,22 +49,27 @@ type Number struct {
 
 // Scores hold their long arrays as bytes; see pack.go.
 type Scores struct {
-	Inputs    Recipe      `json:"inputs"`
-	Tenths    [10][]byte  `json:"tenths"`
-	Spread    []int32     `json:"spread"`
-	Plain     []int32     `json:"plain"`
-	Edges     bool        `json:"edges"`
-	Relations []Relation  `json:"relations,omitempty"`
-	Shares    []float64   `json:"shares,omitempty"`
-	Cuts      [][]float32 `json:"cuts"`
-	Boosters  []Booster   `json:"boosters"`
-	Logistic  [][]byte    `json:"logistic,omitempty"`
+	Inputs    Recipe     `json:"inputs"`
+	Tenths    [10][]byte `json:"tenths"`
+	Spread    []int32    `json:"spread"`
+	Plain     []int32    `json:"plain"`
+	Edges     bool       `json:"edges"`
+	Relations []Relation `json:"relations,omitempty"`
+	Shares    []float64  `json:"shares,omitempty"`
+	Forest    Forest     `json:"forest"`
+	Messages  []Forest   `json:"messages,omitempty"`
+	Logistic  [][]byte   `json:"logistic,omitempty"`
 }
 
 type Relation struct {
 	Type      string `json:"type,omitempty"`
 	Direction string `json:"direction,omitempty"`
 	Weighted  bool   `json:"weighted,omitempty"`
+}
+
+type Forest struct {
+	Cuts     [][]float32 `json:"cuts"`
+	Boosters []Booster   `json:"boosters"`
 }
 
 type Booster struct {

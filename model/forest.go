@@ -1,0 +1,68 @@
+package model
+
+import (
+	"context"
+	"errors"
+
+	"github.com/ballast-ml/ballast/inference/parallel"
+	"github.com/ballast-ml/ballast/model/internal/boost"
+)
+
+// forest is cross-fitted trees, with the bins of their columns.
+type forest struct {
+	cuts     []boost.Cuts    // by column
+	boosters []boost.Booster // by fold
+}
+
+func (f forest) check(folds, classes int) error {
+	if len(f.boosters) != folds {
+		return errors.New("learned scores need trees for each fold")
+	}
+	for _, booster := range f.boosters {
+		if err := booster.Check(len(f.cuts), classes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// binned is the columns of the rows that a forest is fitted to.
+type binned struct {
+	cuts     []boost.Cuts
+	byColumn [][]uint8
+}
+
+func (b *binned) add(columns []column, rows []int32, team *parallel.Team) {
+	const enough = 10_000 // values, for the quantiles
+	cuts, byColumn := make([]boost.Cuts, len(columns)), make([][]uint8, len(columns))
+	team.Run(len(columns), func(_, at int) {
+		value := func(row int32) float32 { return columns[at].value(int(row)) }
+		cuts[at] = boost.NewCuts(each(thinned(rows, enough), value))
+		byColumn[at] = each(rows, func(row int32) uint8 { return cuts[at].Bin(value(row)) })
+	})
+	b.cuts = append(b.cuts, cuts...)
+	b.byColumn = append(b.byColumn, byColumn...)
+}
+
+// fit returns a forest for a sample whose rows are those that were added, and its out-of-fold log loss.
+func (b *binned) fit(ctx context.Context, sample boost.Sample, settings boost.Settings, team *parallel.Team) (forest, float64, error) {
+	sample.Table = boost.Table{Columns: len(b.cuts), Bins: make([]uint8, len(sample.Rows)*len(b.cuts))}
+	sample.Rows = make([]int32, len(sample.Rows))
+	for row := range sample.Rows {
+		sample.Rows[row] = int32(row)
+		for at, bins := range b.byColumn {
+			sample.Row(row)[at] = bins[row]
+		}
+	}
+	boosters, loss, err := boost.CrossFit(ctx, sample, settings, team)
+	return forest{b.cuts, boosters}, loss, err
+}
+
+// thinned returns at most so many of the values, evenly spaced.
+func thinned[T any](values []T, most int) []T {
+	kept := make([]T, min(most, len(values)))
+	for at := range kept {
+		kept[at] = values[at*len(values)/len(kept)]
+	}
+	return kept
+}
