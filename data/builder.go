@@ -101,9 +101,9 @@ func (b *Builder) AddEdge(edge Edge) {
 	g.Edges.Weight = append(g.Edges.Weight, float32(cmp.Or(edge.Weight, 1)))
 }
 
-// Build returns the graph, merged and ordered as by [Graph.Canonicalise], and
-// empties the Builder. A repeated id, an edge to a node that was never added
-// and an infinite feature are errors.
+// Build returns the graph, merged and ordered as by [Graph.Canonicalise] and
+// with the aggregates of [Graph.AggregateEdges], and empties the Builder. A repeated
+// id, an edge to a node that was never added and an infinite feature are errors.
 func (b *Builder) Build() (*Graph, error) {
 	defer func() { *b = Builder{} }()
 	if b.err != nil {
@@ -143,6 +143,9 @@ func (b *Builder) Build() (*Graph, error) {
 	}
 	g.Counts.Names = b.counts.Names
 	g.Counts.Start = append(g.Counts.Start, len(g.Counts.Column))
+	if err := g.AggregateEdges(); err != nil {
+		return nil, err
+	}
 	if _, err := g.Canonicalise(); err != nil {
 		return nil, err
 	}

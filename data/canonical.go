@@ -40,7 +40,7 @@ func (g *Graph) Canonicalise() (Merges, error) {
 	return merges, g.Validate()
 }
 
-// sortNodeData moves the labels, splits and dense features to g.InputOrder, and sorts their names.
+// sortNodeData moves the labels, splits, times and dense features to g.InputOrder, and sorts their names.
 func (g *Graph) sortNodeData() {
 	if g.Labels == nil {
 		g.Labels = slices.Repeat([]int32{Unlabelled}, g.Nodes())
@@ -55,7 +55,8 @@ func (g *Graph) sortNodeData() {
 		g.Examples, g.ExampleOf = nil, nil
 	}
 	values := make([]float64, g.Nodes())
-	for _, column := range g.Numbers {
+	permute(g.Times, g.InputOrder, values)
+	for _, column := range slices.Concat(g.Numbers, g.Aggregates) {
 		permute(column.Values, g.InputOrder, values)
 	}
 	for i, column := range g.Categories {
@@ -63,6 +64,7 @@ func (g *Graph) sortNodeData() {
 		g.Categories[i].Levels = sortLevels(column.Levels, column.Codes)
 	}
 	slices.SortFunc(g.Numbers, func(a, b NumberColumn) int { return CompareNames(a.Name, b.Name) })
+	slices.SortFunc(g.Aggregates, func(a, b NumberColumn) int { return CompareNames(a.Name, b.Name) })
 	slices.SortFunc(g.Categories, func(a, b CategoryColumn) int { return CompareNames(a.Name, b.Name) })
 }
 

@@ -9,8 +9,8 @@ import (
 )
 
 // Hash returns the SHA-256 of the graph's content, in hexadecimal. It covers
-// ids, labels, splits, edges and features, and not InputOrder or Reading: the
-// same graph has the same hash from whatever files it was read.
+// ids, labels, splits, edges, features, aggregates and times, and not InputOrder
+// or Reading: the same graph has the same hash from whatever files it was read.
 func (g *Graph) Hash() string {
 	sum := sha256.New()
 	w := hashWriter{bufio.NewWriterSize(sum, 1<<16)}
@@ -37,13 +37,7 @@ func (g *Graph) Hash() string {
 	w.codes(g.Edges.Type)
 	w.weights(g.Edges.Weight)
 
-	w.word(uint64(len(g.Numbers)))
-	for _, column := range g.Numbers {
-		w.names(column.Name)
-		for _, value := range column.Values {
-			w.number(value)
-		}
-	}
+	w.columns(g.Numbers)
 	w.word(uint64(len(g.Categories)))
 	for _, column := range g.Categories {
 		w.names(column.Name)
@@ -55,6 +49,12 @@ func (g *Graph) Hash() string {
 	w.weights(g.Counts.Value)
 	for _, start := range g.Counts.Start {
 		w.word(uint64(start))
+	}
+	if extra := g.ExtraAggregates(); len(extra) > 0 || g.Times != nil { // a graph without them keeps the hash that it always had
+		w.columns(extra)
+		for _, time := range g.Times {
+			w.number(time)
+		}
 	}
 	w.Flush()
 	return hex.EncodeToString(sum.Sum(nil))
@@ -78,6 +78,16 @@ func (w hashWriter) number(value float64) {
 		value = 0 // and one for both zeros
 	}
 	w.word(math.Float64bits(value))
+}
+
+func (w hashWriter) columns(columns []NumberColumn) {
+	w.word(uint64(len(columns)))
+	for _, column := range columns {
+		w.names(column.Name)
+		for _, value := range column.Values {
+			w.number(value)
+		}
+	}
 }
 
 func (w hashWriter) names(names ...string) {

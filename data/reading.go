@@ -56,13 +56,22 @@ type Reading struct {
 	Text  []string `json:"text,omitempty"` // --text, repeatable
 	Dates []string `json:"dates,omitempty"`
 
+	// DateOrder says how to read a date such as 01/02/2024 in a column whose other
+	// dates do not show it: "dmy" or "mdy". A reader records an order that it finds.
+	DateOrder string `json:"date_order,omitempty"` // --date-order ORDER
+
 	// Link names the node columns by which rows that share a value are related.
 	Link []string `json:"link,omitempty"` // --link, repeatable
 
 	// Time names the column that says when each node arose. It is no feature.
 	Time string `json:"time,omitempty"` // --time
+
+	// Derived names the aggregates and the parts of dates to make. If it is nil, a
+	// reader chooses them by the data and records its choice, so that later data
+	// gets the same ones. If it is empty but not nil, none are made.
+	Derived []string `json:"derived,omitempty"`
 }
 
-// PartOf names a feature that is made of a column: one of its words, or a part
-// of its dates.
+// PartOf names a feature that is made of a column: one of its words, a part
+// of its dates, or an aggregate of its groups.
 func PartOf(column, part string) string { return column + ": " + part }

@@ -1,6 +1,11 @@
 package data
 
-import "math/rand/v2"
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+)
 
 // Split says what a node's label may be used for.
 type Split uint8
@@ -30,6 +35,10 @@ func (s Split) String() string {
 // Validation and Test; if there are many graphs, each goes whole to one side.
 // The draw depends on which nodes are labelled and never on their classes: it
 // is not stratified, because the holdout certificate needs a uniform sample.
+//
+// If the graph has Times, the split is by time and is no uniform sample: the
+// latest fifth is Test, and the fifth before it Validation. Nodes of one time
+// stay together, unless there are fewer than three times.
 func (g *Graph) RandomSplit(seed uint64) []Split {
 	unitOf, units := func(node int) int { return node }, g.Nodes()
 	if g.ExampleOf != nil {
@@ -51,8 +60,20 @@ func (g *Graph) RandomSplit(seed uint64) []Split {
 	const stream = 0x73706c6974 // keeps the draw apart from others with this seed
 	rand.New(rand.NewPCG(seed, stream)).Shuffle(len(pool), func(i, j int) { pool[i], pool[j] = pool[j], pool[i] })
 	fifth := (len(pool) + 2) / 5
-	for i := range fifth {
-		sides[pool[i]], sides[pool[fifth+i]] = Test, Validation
+	tested, held := fifth, 2*fifth
+	if g.Times != nil {
+		latest := slices.Repeat([]float64{math.Inf(-1)}, units)
+		for node, time := range g.Times {
+			latest[unitOf(node)] = max(latest[unitOf(node)], time)
+		}
+		slices.SortStableFunc(pool, func(a, b int) int { return cmp.Compare(latest[b], latest[a]) })
+		tested, held = cutsBetweenTimes(pool, latest, fifth)
+	}
+	for i, unit := range pool[:held] {
+		sides[unit] = Validation
+		if i < tested {
+			sides[unit] = Test
+		}
 	}
 	splits := make([]Split, g.Nodes())
 	for node, label := range g.Labels {
@@ -61,6 +82,25 @@ func (g *Graph) RandomSplit(seed uint64) []Split {
 		}
 	}
 	return splits
+}
+
+// cutsBetweenTimes returns the two places, nearest to one fifth and to two, at
+// which the time of the sorted units changes.
+func cutsBetweenTimes(sorted []int, times []float64, fifth int) (first, second int) {
+	var changes []int
+	for i := 1; i < len(sorted); i++ {
+		if times[sorted[i]] != times[sorted[i-1]] {
+			changes = append(changes, i)
+		}
+	}
+	if len(changes) < 2 {
+		return fifth, 2 * fifth
+	}
+	nearest := func(places []int, aim int) int {
+		return slices.MinFunc(places, func(a, b int) int { return max(a-aim, aim-a) - max(b-aim, aim-b) })
+	}
+	first = nearest(changes[:len(changes)-1], fifth)
+	return first, nearest(changes[slices.Index(changes, first)+1:], 2*fifth)
 }
 
 // WithSplits returns a graph that has the given split for each node, and

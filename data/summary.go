@@ -10,6 +10,9 @@ type Summary struct {
 	Graphs   int `json:"graphs"`   // 1 unless there are separate graphs
 	Features int `json:"features"` // number, category and count columns
 
+	Aggregates []string `json:"aggregates"` // their names
+	Timed      bool     `json:"timed"`      // the nodes have times
+
 	EdgeTypes []EdgeType `json:"edge_types"`
 
 	Classes []string       `json:"classes"`
@@ -44,7 +47,8 @@ type ClassBalance struct {
 func (g *Graph) Summary() Summary {
 	s := Summary{
 		Nodes: g.Nodes(), Edges: g.Edges.Len(), Graphs: max(1, len(g.Examples)),
-		Features:  len(g.Numbers) + len(g.Categories) + len(g.Counts.Names),
+		Features:   len(g.Numbers) + len(g.Categories) + len(g.Counts.Names),
+		Aggregates: namesOf(g.Aggregates), Timed: g.Times != nil,
 		EdgeTypes: g.EdgeTypes, Classes: append([]string{}, g.Classes...),
 		Balance: make([]ClassBalance, len(g.Classes)), Homophily: g.homophily(),
 	}

@@ -71,7 +71,15 @@ func checkCodes(field string, codes []int32, length, low, high int) error {
 
 func (g *Graph) checkColumns() error {
 	n := g.Nodes()
-	for _, column := range g.Numbers {
+	if g.Times != nil && len(g.Times) != n {
+		return checkLength("Times", len(g.Times), n)
+	}
+	for node, time := range g.Times {
+		if math.IsNaN(time) || math.IsInf(time, 0) {
+			return fmt.Errorf("node %q has the time %v; it must be finite", g.IDs[node], time)
+		}
+	}
+	for _, column := range slices.Concat(g.Numbers, g.Aggregates) {
 		if err := checkLength("column "+column.Name, len(column.Values), n); err != nil {
 			return err
 		}
@@ -81,7 +89,11 @@ func (g *Graph) checkColumns() error {
 			}
 		}
 	}
-	for _, column := range g.Categories {
+	return checkCategories(g.Categories, n)
+}
+
+func checkCategories(columns []CategoryColumn, n int) error {
+	for _, column := range columns {
 		field := "column " + column.Name
 		if err := cmp.Or(checkLength(field, len(column.Codes), n), checkCodes(field, column.Codes, n, -1, len(column.Levels))); err != nil {
 			return err
@@ -160,7 +172,7 @@ func (g *Graph) checkNames() error {
 	}
 	return cmp.Or(checkAscending("node id", g.IDs), checkAscending("class", g.Classes), checkAscending("graph", g.Examples),
 		checkAscending("feature", numbers), checkAscending("feature", categories), checkAscending("feature", g.Counts.Names),
-		checkAscending("edge type", types))
+		checkAscending("aggregate", namesOf(g.Aggregates)), checkAscending("edge type", types))
 }
 
 func checkAscending(what string, names []string) error {

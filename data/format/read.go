@@ -13,11 +13,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/date"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/layout"
 	"github.com/ballast-ml/ballast/data/format/internal/lint"
@@ -46,7 +48,8 @@ type Options struct {
 	// Predicting says that the data is for a model already trained. It need
 	// not have labels, nor the columns that Reading names as ID, Label, Split,
 	// Example, Source, Target or Ignore; and a column that cannot be read is
-	// left out unless Reading names it as a feature.
+	// left out unless Reading names it as a feature. Only the columns that
+	// Reading names as Text or Dates are read as such.
 	Predicting bool
 
 	// MaxMemory is the most memory, in bytes, that reading the graph and
@@ -80,6 +83,8 @@ func newDataset(ctx context.Context, path string, o Options) (*table.Dataset, er
 	switch mark := o.Reading.Decimal; {
 	case mark != "" && mark != "." && mark != ",":
 		return nil, fmt.Errorf(`--decimal must be "." or ",", not %q`, mark)
+	case !slices.Contains([]string{"", date.DayFirst, date.MonthFirst}, o.Reading.DateOrder):
+		return nil, fmt.Errorf("--date-order must be dmy or mdy, not %q", o.Reading.DateOrder)
 	case o.MaxMemory < 0:
 		return nil, fmt.Errorf("--max-memory must be positive, not %d", o.MaxMemory)
 	case o.Reading.SplitIndex < 0:

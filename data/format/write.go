@@ -26,7 +26,8 @@ func Guard(cell string) string { return delimited.Guard(cell) }
 // nodes.csv, edges.csv and, if there are sparse features, features.csv. No file
 // is replaced until all are complete. [Read] takes the tables as it would any
 // others: it infers the kinds of the columns, and needs Reading.Directed to
-// keep direction.
+// keep direction. Times are written as a column, named "time" unless Reading.Time
+// names it, and [data.Graph.ExtraAggregates] as ordinary numbers.
 func WriteTables(ctx context.Context, path string, g *data.Graph) error {
 	if err := g.Validate(); err != nil {
 		return err
@@ -104,7 +105,11 @@ func writeNodes(w *rowWriter, g *data.Graph) {
 	if g.ExampleOf != nil {
 		row = append(row, "graph")
 	}
-	for _, c := range g.Numbers {
+	numbers := slices.Concat(g.Numbers, g.ExtraAggregates())
+	if g.Times != nil {
+		numbers = append(numbers, data.NumberColumn{Name: cmp.Or(g.Reading.Time, "time"), Values: g.Times})
+	}
+	for _, c := range numbers {
 		row = append(row, c.Name)
 	}
 	for _, c := range g.Categories {
@@ -119,7 +124,7 @@ func writeNodes(w *rowWriter, g *data.Graph) {
 		if g.ExampleOf != nil {
 			row = append(row, g.Examples[g.ExampleOf[node]])
 		}
-		for _, c := range g.Numbers {
+		for _, c := range numbers {
 			row = append(row, numberText(c.Values[node], 64))
 		}
 		for _, c := range g.Categories {

@@ -41,6 +41,9 @@ func (f *dataFlags) flags(title string) []cli.Flag {
 		listFlag(&r.Numeric, "numeric COLUMN", "read a column as numbers"),
 		listFlag(&r.Categorical, "categorical COLUMN", "read a column as categories"),
 		listFlag(&r.Counts, "counts COLUMN", "read a column as sparse counts"),
+		listFlag(&r.Text, "text COLUMN", "count a column's words, as is done anyway for phrases"),
+		listFlag(&r.Link, "link COLUMN", "relate the rows that share a value; DATA may then be one table"),
+		stringFlag(&r.Time, "time COLUMN", "when each node arose, as a number or a date; aggregates then look only backward, and an automatic split goes by time"),
 		listFlag(&r.Unlabelled, "unlabelled CLASS", "a label that stands for no label"),
 		stringFlag(&r.UnlabelledAs, "unlabelled-as CLASS", "the class of every node that has no label"),
 		parsedFlag("same-class OLD=NEW", "read one label as another (repeatable)", f.addSameClass),
@@ -48,6 +51,7 @@ func (f *dataFlags) flags(title string) []cli.Flag {
 		boolFlag(&r.AddMissingNodes, "add-missing-nodes", "keep edges to ids that the node table lacks"),
 		intFlag(&r.SplitIndex, "split-index N", "which of several published splits, from 0", 0, unlimited),
 		choiceFlag(&r.Decimal, "decimal MARK", `the decimal mark, "." or "," (default inferred)`, ".", ","),
+		choiceFlag(&r.DateOrder, "date-order ORDER", "of a date such as 01/02/2024: dmy or mdy (default as the column's other dates show)", "dmy", "mdy"),
 		parsedFlag("encoding NAME", "of text files, such as iso-8859-2 or shift_jis; a model does not remember it (default inferred)", f.setEncoding),
 		sizeFlag(&f.MaxMemory, "max-memory SIZE", "refuse data that is estimated to need more, such as 4GiB (default the machine's memory)"),
 	))
@@ -80,12 +84,12 @@ func (f *dataFlags) inherit(c *cli.Context, stored data.Reading) {
 	for given, remembered := range map[*string]string{
 		&r.ID: stored.ID, &r.Label: stored.Label, &r.Split: stored.Split, &r.Example: stored.Example,
 		&r.Source: stored.Source, &r.Target: stored.Target, &r.EdgeType: stored.EdgeType, &r.EdgeWeight: stored.EdgeWeight,
-		&r.UnlabelledAs: stored.UnlabelledAs, &r.Decimal: stored.Decimal,
+		&r.UnlabelledAs: stored.UnlabelledAs, &r.Decimal: stored.Decimal, &r.Time: stored.Time, &r.DateOrder: stored.DateOrder,
 	} {
 		*given = cmp.Or(*given, remembered)
 	}
 
-	named := slices.Concat(r.Ignore, r.Numeric, r.Categorical, r.Counts)
+	named := slices.Concat(r.Ignore, r.Numeric, r.Categorical, r.Counts, r.Text)
 	unnamed := func(columns []string) []string {
 		return slices.DeleteFunc(slices.Clone(columns), func(column string) bool {
 			return slices.ContainsFunc(named, func(name string) bool { return strings.EqualFold(name, column) })
@@ -95,6 +99,10 @@ func (f *dataFlags) inherit(c *cli.Context, stored data.Reading) {
 	r.Numeric = append(r.Numeric, unnamed(stored.Numeric)...)
 	r.Categorical = append(r.Categorical, unnamed(stored.Categorical)...)
 	r.Counts = append(r.Counts, unnamed(stored.Counts)...)
+	r.Text = append(r.Text, unnamed(stored.Text)...)
+	r.Dates = unnamed(stored.Dates)
+	r.Link = slices.Concat(stored.Link, r.Link)
+	r.Derived = stored.Derived
 	r.Unlabelled = append(r.Unlabelled, stored.Unlabelled...)
 	if same := maps.Clone(stored.SameClass); same != nil {
 		maps.Copy(same, r.SameClass)

@@ -2,7 +2,9 @@ package text
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -34,7 +36,11 @@ func (p *Page) Inspection(summary data.Summary, report *format.Report) {
 	}
 	labels := fmt.Sprintf("%s labelled, %s not", Count(summary.Labelled, "node"), Whole(summary.Nodes-summary.Labelled))
 	if summary.Labelled > 0 && summary.Split.None == summary.Labelled {
-		labels += "; with no split given, train draws one at random"
+		how := "draws one at random"
+		if summary.Timed {
+			how = "splits by time"
+		}
+		labels += "; with no split given, train " + how
 	}
 	p.Entry("Labels", "%s", labels)
 	p.Entry("Memory", "about %s to train", humanize.IBytes(uint64(report.EstimatedMemory)))
@@ -44,7 +50,32 @@ func (p *Page) Inspection(summary data.Summary, report *format.Report) {
 	for _, file := range report.Files {
 		p.file(file)
 	}
+	p.aggregates(summary)
 	p.balance(summary)
+}
+
+// aggregates lists them by what they describe: a link, or a kind of edge.
+func (p *Page) aggregates(summary data.Summary) {
+	if len(summary.Aggregates) == 0 {
+		return
+	}
+	scope := ""
+	if summary.Timed {
+		scope = ", none of which sees a later node"
+	}
+	p.Heading("%s for each node%s", Count(len(summary.Aggregates), "aggregate"), scope)
+	facts := map[string][]string{}
+	for _, name := range summary.Aggregates {
+		subject, fact, _ := strings.Cut(name, data.PartOf("", ""))
+		facts[subject] = append(facts[subject], fact)
+	}
+	var lines []string
+	for _, subject := range slices.Sorted(maps.Keys(facts)) {
+		lines = append(lines, data.PartOf(Short(subject), strings.Join(atMost(facts[subject], 40), ", ")))
+	}
+	for _, line := range atMost(lines, 20) {
+		p.Hanging("", 2, line)
+	}
 }
 
 // Size describes a graph in a phrase.

@@ -77,7 +77,7 @@ func MachineMemory() int64 {
 func TrainingMemory(g *data.Graph) int64 {
 	// The optimiser keeps some thirty copies of a weight, and a few vectors by feature.
 	const perWeight, perFeature = 320, 150
-	features := int64(len(g.Counts.Names) + len(g.Numbers) + 1)
+	features := int64(len(g.Counts.Names) + len(g.Numbers) + len(g.Aggregates) + 1)
 	for _, column := range g.Categories {
 		features += int64(len(column.Levels))
 	}
@@ -87,7 +87,9 @@ func TrainingMemory(g *data.Graph) int64 {
 }
 
 // PredictionMemory estimates the bytes that prediction on g needs.
-func PredictionMemory(g *data.Graph) int64 { return footprint{edgeClass: 16, nodeClass: 80, value: ValueCost}.of(g) }
+func PredictionMemory(g *data.Graph) int64 {
+	return footprint{edgeClass: 16, nodeClass: 80, value: ValueCost}.of(g)
+}
 
 // footprint is the bytes, as measured, for each class of an edge (its messages) and of
 // a node (its potentials and marginals), and for each value of a feature.
@@ -100,6 +102,6 @@ func (f footprint) of(g *data.Graph) int64 {
 		classes = 1 << bits.Len(uint(max(len(g.Classes), 2)-1))
 	}
 	nodes, edges := int64(g.Nodes()), int64(g.Edges.Len())
-	values := nodes*int64(len(g.Numbers)+len(g.Categories)) + int64(len(g.Counts.Value))
-	return edges*(f.edgeClass*classes+40) + nodes*(f.nodeClass*classes+NodeCost) + values*f.value
+	values := nodes*int64(len(g.Numbers)+len(g.Aggregates)+len(g.Categories)) + int64(len(g.Counts.Value))
+	return edges*(f.edgeClass*classes+40) + nodes*(f.nodeClass*classes+NodeCost) + values*f.value + 8*int64(len(g.Times))
 }

@@ -54,6 +54,10 @@ func Open(set *table.Dataset, path string, named Named) error {
 	if err != nil {
 		return input.InFile(path, err)
 	}
+	if !info.IsDir() && len(set.Reading.Link) > 0 && named.Nodes == "" && singleFiles[extension(path)] == nil {
+		named.Nodes = path
+		return openTables(set, folder{}, named)
+	}
 	if !info.IsDir() {
 		return addNamed(set, named, openSingleFile(set, path))
 	}
@@ -77,7 +81,7 @@ func openSingleFile(set *table.Dataset, path string) error {
 	if open := singleFiles[extension(path)]; open != nil {
 		return open(set, path)
 	}
-	return input.Errorf(path, "a single file must be .npz, .gml or .graphml; for tables, give their folder, or name them with --nodes and --edges")
+	return input.Errorf(path, "a single file must be .npz, .gml or .graphml; for tables, give their folder, or name them with --nodes and --edges. One table is enough with --link COLUMN")
 }
 
 func openOnlyFile(set *table.Dataset, f folder) error {

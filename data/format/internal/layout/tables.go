@@ -65,6 +65,9 @@ func openTables(set *table.Dataset, f folder, named Named) error {
 		featureMaps = `\.json`
 		nodes, err = findTable(f, "", "target", "--nodes")
 	}
+	if only := f.matching(tableEndings); cmp.Or(nodes, edges, features, labels) == "" && len(only) == 1 && len(set.Reading.Link) > 0 {
+		nodes = only[0]
+	}
 	if err == nil && features == "" {
 		features, err = f.optional(featureMaps, "choose with --features")
 	}
@@ -87,8 +90,8 @@ func openTables(set *table.Dataset, f folder, named Named) error {
 		if err != nil {
 			return err
 		}
-	} else if f.path != "" {
-		set.Warn("%s has no table named edges; name it with --edges", f.path)
+	} else if f.path != "" && len(set.Reading.Link) == 0 {
+		set.Warn("%s has no table named edges; name it with --edges, or relate the rows with --link", f.path)
 	}
 	return openExtras(set, features, labels)
 }
@@ -121,7 +124,7 @@ func implyNodes(set *table.Dataset, f folder, edges, labels string) (err error) 
 }
 
 func nodeVocabulary(r data.Reading) table.Vocabulary {
-	return table.NewVocabulary(table.IDKeys, table.LabelKeys, table.SplitKeys, []string{"index", r.ID, r.Label, r.Split})
+	return table.NewVocabulary(table.IDKeys, table.LabelKeys, table.SplitKeys, r.Link, []string{"index", r.ID, r.Label, r.Split, r.Time})
 }
 
 // gatherNodes reads a node table, which must have a header.
@@ -244,6 +247,11 @@ func openParts(t *table.Table, known table.Vocabulary) error {
 		joined := t.AddColumn(c.Heading, c.Type)
 		if slices.ContainsFunc(parts, func(part *table.Table) bool { return part.Columns[i].Type != c.Type }) {
 			joined.Type = table.Text
+		}
+		if slices.ContainsFunc(parts, func(part *table.Table) bool { return part.Columns[i].Clock != c.Clock }) {
+			t.Warn("the parts store the dates of column %q in different ways, so it is not read as dates; write them alike", c.Name)
+		} else {
+			joined.Clock = c.Clock
 		}
 	}
 	t.Scan = func(visit table.Visitor) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
@@ -42,7 +43,7 @@ func warnOfLeaks(job *input.Job, g *data.Graph) {
 	}
 	values := make([]float64, len(sample))
 	order := make([]int, len(sample))
-	check := func(name string, value func(node int) float64) {
+	leaks := func(value func(node int) float64) bool {
 		for i, node := range sample {
 			values[i] = value(node)
 			order[i] = i
@@ -54,8 +55,17 @@ func warnOfLeaks(job *input.Job, g *data.Graph) {
 				changes++
 			}
 		}
-		if changes-(classes-1) <= 0.15*(byChance-(classes-1)) {
-			job.Warn("the feature %q alone reproduces the label, or nearly; if it will not be known when predicting, use --ignore %s", name, shellescape.Quote(name))
+		return changes-(classes-1) <= 0.15*(byChance-(classes-1))
+	}
+	check := func(name string, value func(node int) float64) {
+		if leaks(value) {
+			job.Warn("the feature %q alone reproduces the label, or nearly; if it will not be known when predicting, use --ignore %s", name, shellescape.Quote(columnOf(g.Reading, name)))
+		}
+	}
+	for _, c := range g.Aggregates {
+		if leaks(func(node int) float64 { return c.Values[node] }) {
+			job.Warn("the aggregate %q alone reproduces the label, or nearly; if what it is made of will not be known when predicting, leave that out", c.Name)
+			break // its kin would say the same
 		}
 	}
 	for _, c := range g.Numbers {
@@ -73,6 +83,16 @@ func warnOfLeaks(job *input.Job, g *data.Graph) {
 			return 0
 		})
 	}
+}
+
+// columnOf returns the column that a feature was read from.
+func columnOf(r data.Reading, feature string) string {
+	for _, column := range slices.Concat(r.Text, r.Dates) {
+		if strings.HasPrefix(feature, data.PartOf(column, "")) {
+			return column
+		}
+	}
+	return feature
 }
 
 // suspectCounts returns the sparse features that are worth a check. Zero can

@@ -102,7 +102,7 @@ func addColumns(t *table.Table, file *parquet.File) (leaves []leaf, err error) {
 			return nil, input.ErrTooWide
 		}
 		for _, name := range names {
-			t.AddColumn(name, l.cellType)
+			t.AddColumn(name, l.cellType).Clock = clockOf(column.Node.Type())
 		}
 		leaves = append(leaves, l)
 	}
@@ -127,6 +127,22 @@ func newLeaf(stored parquet.Type) leaf {
 		}
 	}
 	return leaf{cellType: cellTypes[stored.Kind()]}
+}
+
+// clockOf says how a column stores dates, if it does.
+func clockOf(stored parquet.Type) table.Clock {
+	if stored.Kind() == parquet.Int96 {
+		return table.Julian
+	}
+	if logical := stored.LogicalType(); logical != nil {
+		switch logical := logical.Value.(type) {
+		case *metadata.DateType:
+			return table.Days
+		case *metadata.TimestampType:
+			return map[string]table.Clock{"MILLIS": table.Milliseconds, "MICROS": table.Microseconds, "NANOS": table.Nanoseconds}[logical.Unit.String()]
+		}
+	}
+	return table.NoClock
 }
 
 // appendCell appends a value as a cell of the leaf's type. Bytes that are not

@@ -20,6 +20,7 @@ type edgeReader struct {
 	graph                   *data.Graph
 	source, target          *table.Column
 	kind, weight, direction *table.Column // nil if absent
+	numbers                 table.Columns // those that may hold quantities
 
 	types    naming.Index
 	directed int // rows that the file marks so
@@ -31,23 +32,28 @@ type edgeReader struct {
 
 const unknownEnds = "no columns are named source and target; choose them among %s with --source and --target"
 
-func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) error {
+// readEdges also returns the numeric columns of the table, with a value for each edge.
+func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) ([]data.NumberColumn, error) {
 	g.EdgeTypes = []data.EdgeType{{Directed: g.Reading.Directed}}
 	if t == nil || len(t.Columns) == 0 {
-		return nil
+		return nil, nil
 	}
 	r := edgeReader{references: references{ids: ids, table: t}, graph: g}
 	if err := r.findColumns(); err != nil {
-		return err
+		return nil, err
 	}
 	if err := t.Each(r.read); err != nil {
-		return err
+		return nil, err
 	}
 	if err := r.settleFirstRow(); err != nil {
-		return t.At(r.firstLine, err)
+		return nil, t.At(r.firstLine, err)
 	}
 	if err := r.settle("edge"); err != nil {
-		return err
+		return nil, err
+	}
+	numbers, err := r.readNumbers()
+	if err != nil {
+		return nil, err
 	}
 	for i, name := range r.types.Names {
 		g.EdgeTypes = append(g.EdgeTypes[:i], data.EdgeType{Name: name, Directed: g.Reading.Directed})
@@ -67,7 +73,7 @@ func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) error {
 			t.Job.Warn("%s has no header, so its third column was not used; --edge-weight 3 or --edge-type 3 uses it", t.Path)
 		}
 	}
-	return readWeights(r.weight, &g.Edges)
+	return numbers, readWeights(r.weight, &g.Edges, numbers)
 }
 
 func (r *edgeReader) findColumns() error {
@@ -95,6 +101,7 @@ func (r *edgeReader) findColumns() error {
 	}
 	r.kind = cs.Claim(table.RoleEdgeType, table.EdgeTypeKeys...)
 	r.weight = cs.Claim(table.RoleEdgeWeight, table.WeightKeys...)
+	r.numbers = edgeNumberCandidates(t)
 	return nil
 }
 
@@ -211,13 +218,11 @@ func (r *edgeReader) add(line int, row table.Row, source, target, kind int32) {
 	if r.kind != nil {
 		edges.Type = push(edges.Type, kind)
 	}
-	if r.weight != nil {
-		r.weight.Keep(line, row)
-	}
+	r.keepCells(line, row)
 }
 
 // readWeights reads the weights, if there are any, and drops the edges of weight 0.
-func readWeights(c *table.Column, edges *data.Edges) error {
+func readWeights(c *table.Column, edges *data.Edges, numbers []data.NumberColumn) error {
 	if c == nil || c.Len() == 0 {
 		return nil
 	}
@@ -231,6 +236,9 @@ func readWeights(c *table.Column, edges *data.Edges) error {
 	blanks := fillBlanks(weights, 1)
 	edges.Source, edges.Target = whereWeighted(edges.Source, weights), whereWeighted(edges.Target, weights)
 	edges.Type = whereWeighted(edges.Type, weights)
+	for i, column := range numbers {
+		numbers[i].Values = whereWeighted(column.Values, weights)
+	}
 	edges.Weight = whereWeighted(weights, weights)
 	if zeros := len(weights) - edges.Len(); zeros > 0 {
 		c.Table.Dropped += zeros

@@ -25,12 +25,13 @@ type featureReader struct {
 	sharedMark byte           // the decimal mark that the columns agree on, or 0
 	numbers    []numberColumn // held until it is known whether they form a bag of words
 	scratch    []float64
+	dateOrders []string // those that the columns show
 }
 
 func (f *featureReader) read(cs table.Columns) error {
 	surveys := make([]number.Survey, len(cs))
 	for i, c := range cs {
-		if c.Kind == table.RoleCategory || f.job.Context.Err() != nil {
+		if c.Kind == table.RoleCategory || c.Kind == table.RoleText || c.Kind == table.RoleDate || f.job.Context.Err() != nil {
 			continue
 		}
 		surveys[i] = number.NewSurvey(c)
@@ -44,15 +45,7 @@ func (f *featureReader) read(cs table.Columns) error {
 		if err != nil {
 			return err
 		}
-		s := surveys[i]
-		switch {
-		case c.Kind != table.RoleCategory && !c.Declared && s.Numbers+s.Words+s.Truths == 0:
-			c.Ignore("empty")
-		case c.Kind == table.RoleNumber, c.Kind == table.RoleCount, c.Kind == "" && s.IsNumeric():
-			err = f.readNumbers(c, s)
-		default:
-			err = f.readCategories(c, s)
-		}
+		err = f.readColumn(c, surveys[i])
 		if err != nil && f.job.Predicting && !c.Declared && f.job.Memory.Spent <= f.job.Memory.Limit {
 			c.Ignore("unreadable")
 			f.job.Warn("left out a column: %v", err)
@@ -60,7 +53,37 @@ func (f *featureReader) read(cs table.Columns) error {
 			return c.Table.At(0, err)
 		}
 	}
+	if len(f.dateOrders) == 1 {
+		f.graph.Reading.DateOrder = f.dateOrders[0]
+	}
 	return f.placeNumbers()
+}
+
+// readColumn reads a column as the kind that is declared or that its cells show.
+// Prediction looks for no dates or phrases, since a model names those that it uses.
+func (f *featureReader) readColumn(c *table.Column, s number.Survey) error {
+	isOpen := !c.Declared && !f.job.Predicting
+	switch {
+	case c.Kind == table.RoleText:
+		return f.readText(c)
+	case c.Kind == table.RoleDate:
+		return f.readDates(c)
+	case c.Kind != table.RoleCategory && !c.Declared && s.Numbers+s.Words+s.Truths == 0:
+		c.Ignore("empty")
+		return nil
+	case isOpen && c.Clock != table.NoClock: // stored as numbers, but meant as dates
+	case c.Kind == table.RoleNumber, c.Kind == table.RoleCount, c.Kind == "" && s.IsNumeric():
+		return f.readNumbers(c, s)
+	}
+	if isOpen {
+		if found, err := f.findDates(c); found {
+			return err
+		}
+		if holdsPhrases(c) {
+			return f.readText(c)
+		}
+	}
+	return f.readCategories(c, s)
 }
 
 func (f *featureReader) readCategories(c *table.Column, s number.Survey) error {

@@ -64,7 +64,7 @@ func newIndex(c *table.Column) naming.Index {
 // idCandidates returns the free columns that the user has given no other use.
 func idCandidates(cs table.Columns) table.Columns {
 	r := cs[0].Table.Job.Reading
-	taken := table.NewVocabulary([]string{r.Label, r.Split, r.Example}, r.Ignore, r.Numeric, r.Categorical, r.Counts)
+	taken := table.NewVocabulary([]string{r.Label, r.Split, r.Example, r.Time}, r.Ignore, r.Numeric, r.Categorical, r.Counts, r.Text, r.Dates, r.Link)
 	return cs.Free().All(func(c *table.Column) bool { return !taken[c.Key] || c.Convention == table.RoleID })
 }
 

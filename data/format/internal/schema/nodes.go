@@ -13,9 +13,20 @@ import (
 // readNodes gives every column of the nodes a role and reads it.
 func readNodes(cs table.Columns, g *data.Graph, counts *triples) error {
 	r := g.Reading
-	err := applyFlags(cs, choice{table.RoleLabel, "--label", r.Label, true}, choice{table.RoleSplit, "--split", r.Split, true}, choice{table.RoleGraph, "--graph", r.Example, true})
-	if err != nil {
+	choices := []choice{
+		{table.RoleLabel, "--label", r.Label, true}, {table.RoleSplit, "--split", r.Split, true}, {table.RoleGraph, "--graph", r.Example, true},
+		{table.RoleTime, "--time", r.Time, false},
+	}
+	for _, name := range r.Link {
+		choices = append(choices, choice{table.RoleLink, "--link", name, false})
+	}
+	if err := applyFlags(cs, choices...); err != nil {
 		return err
+	}
+	for _, name := range slices.Backward(r.Link) { // a link takes the first spelling, so that a model finds its edges
+		if c := cs.Named(name); c != nil && c.Role == table.RoleLink {
+			c.Name = name
+		}
 	}
 	if err := declareKinds(cs, r); err != nil {
 		return err
@@ -28,6 +39,11 @@ func readNodes(cs table.Columns, g *data.Graph, counts *triples) error {
 		}
 	}
 	features := featureReader{job: cs[0].Table.Job, graph: g, counts: counts}
+	if c := cs.WithRole(table.RoleTime); c != nil {
+		if err := features.readTimes(c); err != nil {
+			return err
+		}
+	}
 	return features.read(cs.Free())
 }
 

@@ -71,12 +71,15 @@ func declareKinds(cs table.Columns, r data.Reading) error {
 		exact[c.Name], exact[c.Heading] = c, c
 		folded[strings.ToLower(c.Name)] = c
 	}
-	namesOf := map[table.Role][]string{table.RoleNumber: r.Numeric, table.RoleCategory: r.Categorical, table.RoleCount: r.Counts}
-	for _, kind := range []table.Role{table.RoleNumber, table.RoleCategory, table.RoleCount} {
+	namesOf := map[table.Role][]string{table.RoleNumber: r.Numeric, table.RoleCategory: r.Categorical, table.RoleCount: r.Counts, table.RoleText: r.Text, table.RoleDate: r.Dates}
+	for _, kind := range []table.Role{table.RoleNumber, table.RoleCategory, table.RoleCount, table.RoleText, table.RoleDate} {
 		for _, name := range namesOf[kind] {
 			c := exact[name]
 			if other := folded[strings.ToLower(name)]; c == nil && other != nil && !other.Declared {
 				c = other
+			}
+			if other := cs.Named(name); c == nil && other != nil && (other.Role == table.RoleLink || other.Role == table.RoleTime) {
+				return other.Table.Errorf(0, "column %q is given to --%s, so it cannot also be a feature; copy it under another name", name, other.Role)
 			}
 			if c == nil || name == "" {
 				return cs[0].Table.Errorf(0, "the feature column %q is missing; the columns that could be features are %s", name, cs.Free())

@@ -49,18 +49,19 @@ func readTables(set *table.Dataset, g *data.Graph) error {
 	if err := checkMemory(set.Job, g); err != nil {
 		return err
 	}
-	if err := readEdges(set.Edges, ids, g); err != nil {
+	ofEdges, err := readEdges(set.Edges, ids, g)
+	if err != nil {
 		return err
 	}
 	if err := readCounts(set.Features, ids, counts); err != nil {
 		return err
 	}
-	if err := cmp.Or(checkOptionsUsed(set), padAddedNodes(g, ids)); err != nil {
+	if err := cmp.Or(checkOptionsUsed(set), padAddedNodes(g, ids), checkTimes(set, g)); err != nil {
 		return err
 	}
 	applyUnlabelledAs(set, g)
 	g.Counts = counts.byRows(g.Nodes())
-	return nil
+	return addAggregates(set, g, ofEdges)
 }
 
 // checkOptionsUsed refuses options that have no effect, as after a typing slip.

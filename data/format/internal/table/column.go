@@ -21,6 +21,7 @@ type Column struct {
 	Table    *Table
 	Position int // from 0
 	Type     Type
+	Clock    Clock // if the format stores the cells as dates
 
 	Role     Role
 	Note     string // for the report

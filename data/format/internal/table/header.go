@@ -23,6 +23,10 @@ const (
 	RoleNumber     Role = "number"
 	RoleCategory   Role = "category"
 	RoleCount      Role = "count"
+	RoleText       Role = "text"
+	RoleDate       Role = "date"
+	RoleLink       Role = "link"
+	RoleTime       Role = "time"
 	RoleSource     Role = "source"
 	RoleTarget     Role = "target"
 	RoleEdgeType   Role = "edge type"
@@ -79,7 +83,7 @@ type Header struct {
 	Heading    string // as written
 	Name, Key  string
 	Convention Role // the role that it declares, if any
-	Kind       Role // RoleNumber, RoleCategory or RoleCount, if declared
+	Kind       Role // RoleNumber, RoleCategory, RoleCount, RoleText or RoleDate, if declared
 }
 
 // ParseHeader interprets a heading, such as "age", "age:int" or "account:ID(Bank)".

@@ -1,0 +1,119 @@
+package schema
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/date"
+	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/number"
+	"github.com/ballast-ml/ballast/data/format/internal/table"
+	"github.com/ballast-ml/ballast/data/internal/naming"
+)
+
+const unknownOrder = "in column %q, %s could have the day or the month first; say which with --date-order dmy or --date-order mdy"
+
+// findDates reads a column of no declared kind as dates, and reports whether it holds them.
+func (f *featureReader) findDates(c *table.Column) (bool, error) {
+	dates := date.Read(c, f.job.Reading.DateOrder)
+	if !dates.IsDates() {
+		return false, nil
+	}
+	if dates.Ambiguous != "" && f.job.Reading.DateOrder == "" {
+		c.Table.Warn(unknownOrder+". Until then it is not read as dates", c.Name, input.Quote(dates.Ambiguous))
+		return false, nil
+	}
+	f.graph.Reading.Dates = withName(f.graph.Reading.Dates, c.Name)
+	return true, f.addDates(c, dates)
+}
+
+// readDates reads a column that must hold dates.
+func (f *featureReader) readDates(c *table.Column) error {
+	dates := date.Read(c, f.job.Reading.DateOrder)
+	if dates.Strays > 0 && !dates.IsDates() {
+		return c.Errorf(dates.StrayRow, "column %q holds dates, but %s is not one; write it as 2024-12-31, or leave the cell blank", c.Name, input.Quote(dates.Stray))
+	}
+	return f.addDates(c, dates)
+}
+
+// settleOrder refuses dates whose order nothing says, and records one that they show.
+func (f *featureReader) settleOrder(c *table.Column, dates date.Column) error {
+	given := f.job.Reading.DateOrder
+	switch {
+	case dates.Ambiguous != "" && given == "":
+		return c.Table.Errorf(0, unknownOrder, c.Name, input.Quote(dates.Ambiguous))
+	case dates.Ambiguous != "" && f.job.Predicting:
+		c.Table.Note("in column %q, %s was read by --date-order %s, as given here or in training", c.Name, input.Quote(dates.Ambiguous), given)
+	case dates.Order != "" && given != "" && dates.Order != given:
+		c.Doubt("date orders", "the dates do not fit --date-order %s, and were read as %s", given, dates.Order)
+	case dates.Order != "" && !slices.Contains(f.dateOrders, dates.Order):
+		f.dateOrders = append(f.dateOrders, dates.Order)
+	}
+	if dates.ShortYear != "" {
+		c.Doubt("years", "the last number of %s was taken for the year; four digits would leave no doubt", input.Quote(dates.ShortYear))
+	}
+	return nil
+}
+
+// addDates adds the parts of the dates as numbers.
+func (f *featureReader) addDates(c *table.Column, dates date.Column) error {
+	if err := f.settleOrder(c, dates); err != nil {
+		return err
+	}
+	if dates.Strays > 0 {
+		c.Doubt("dates", "took %s for missing; the first is %s on %s %d", input.Count(dates.Strays, "unreadable date"), input.Quote(dates.Stray), c.Table.Unit, c.Line(dates.StrayRow))
+	}
+	var kept []string
+	for i, part := range date.Parts {
+		name := data.PartOf(c.Name, part.Name)
+		values := slices.Repeat([]float64{math.NaN()}, f.graph.Nodes())
+		for row, seconds := range dates.Seconds {
+			values[row] = part.Of(seconds)
+		}
+		isWanted := slices.Contains(f.job.Reading.Derived, name)
+		if f.job.Reading.Derived == nil {
+			isWanted = i == 0 || f.job.Predicting || varies(values)
+		}
+		if isWanted {
+			f.graph.Numbers = append(f.graph.Numbers, data.NumberColumn{Name: name, Values: values})
+			kept = append(kept, part.Name)
+		}
+	}
+	c.Role, c.Note = table.RoleDate, strings.Join(kept, ", ")
+	c.Release()
+	return f.job.Memory.Spend(8 * len(kept) * f.graph.Nodes())
+}
+
+// varies reports whether there are two different values that are not NaN.
+func varies(values []float64) bool {
+	first := slices.IndexFunc(values, func(value float64) bool { return !math.IsNaN(value) })
+	return first >= 0 && slices.ContainsFunc(values, func(value float64) bool { return math.Abs(value-values[first]) > 0 })
+}
+
+// readTimes reads when each node arose: a number as it is, a date in seconds since 1970.
+func (f *featureReader) readTimes(c *table.Column) error {
+	var times []float64
+	if s := number.NewSurvey(c); c.Clock == table.NoClock && s.IsNumeric() {
+		times = make([]float64, c.Len())
+		if err := s.Read(0, "correct it", func(row int, value float64) { times[row] = value }); err != nil {
+			return err
+		}
+	} else {
+		dates := date.Read(c, f.job.Reading.DateOrder)
+		if dates.Strays > 0 {
+			return c.Errorf(dates.StrayRow, "--time needs numbers or dates, but column %q has %s; write a date as 2024-12-31 23:59:59", c.Name, input.Quote(dates.Stray))
+		}
+		if err := f.settleOrder(c, dates); err != nil {
+			return err
+		}
+		times, c.Note = dates.Seconds, "dates"
+		c.Release()
+	}
+	f.graph.Times = naming.Pad(times, f.graph.Nodes(), math.NaN())
+	if row := slices.IndexFunc(f.graph.Times, math.IsNaN); row >= 0 {
+		return c.Errorf(row, "column %q does not say when the node %s arose; fill it in, or remove the row", c.Name, input.Quote(f.graph.IDs[row]))
+	}
+	return f.job.Memory.Spend(8 * len(times))
+}

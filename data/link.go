@@ -1,0 +1,142 @@
+package data
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ballast-ml/ballast/data/internal/naming"
+)
+
+const (
+	linkedRows = 3 // before each row of a group, to which it is joined
+
+	// The bounds on the aggregates of a group, where Reading.Derived does not name them.
+	groupNumbers    = 6
+	groupCategories = 4
+)
+
+// Link relates the nodes that share a value in one of the columns, and in the
+// same graph. It joins each to the three before it in its group, by Times and
+// then by id, with an edge whose type is the column's name. It adds to
+// Aggregates what the group's earlier nodes say of each or, without Times, what
+// its other nodes say. Nodes of one time do not see each other.
+//
+// Call it before [Graph.Canonicalise].
+func (g *Graph) Link(columns ...CategoryColumn) error {
+	if len(columns) == 0 {
+		return nil
+	}
+	if len(g.EdgeTypes) == 0 {
+		g.EdgeTypes = []EdgeType{{}}
+	}
+	if err := cmp.Or(g.checkShapes(), checkCategories(columns, g.Nodes())); err != nil {
+		return err
+	}
+	if g.Edges.Len() == 0 {
+		g.EdgeTypes, g.Edges = nil, Edges{}
+	}
+	order := g.chronology()
+	a := newAggregator(g)
+	numbers := a.numbersToSummarise(order)
+	for i, column := range columns {
+		if slices.ContainsFunc(g.EdgeTypes, func(kind EdgeType) bool { return kind.Name == column.Name }) {
+			return fmt.Errorf("%q is both a type of edge and a column to link by; rename one", column.Name)
+		}
+		groups := grouping{a, column.Name, g.groupsOf(column, order)}
+		groups.addEdges()
+		groups.addSizes()
+		for _, number := range numbers {
+			groups.addNumber(number)
+		}
+		for _, category := range a.categoriesToCompare(slices.Concat(columns[:i], columns[i+1:])) {
+			groups.addCategory(category)
+		}
+	}
+	return nil
+}
+
+// chronology returns the nodes by graph, then by time, then by id.
+func (g *Graph) chronology() []int32 {
+	order := make([]int32, g.Nodes())
+	for node := range order {
+		order[node] = int32(node)
+	}
+	slices.SortFunc(order, func(a, b int32) int {
+		switch {
+		case g.ExampleOf != nil && g.ExampleOf[a] != g.ExampleOf[b]:
+			return CompareNames(g.Examples[g.ExampleOf[a]], g.Examples[g.ExampleOf[b]])
+		case g.Times != nil && g.Times[a] != g.Times[b]:
+			return cmp.Compare(g.Times[a], g.Times[b])
+		}
+		return CompareNames(g.IDs[a], g.IDs[b])
+	})
+	return order
+}
+
+// groupsOf returns the nodes of each value and graph, in the given order.
+func (g *Graph) groupsOf(column CategoryColumn, order []int32) (groups [][]int32) {
+	byValue := newBuckets(len(column.Levels), func(put func(level, node int32)) {
+		for _, node := range order {
+			if level := column.Codes[node]; level >= 0 {
+				put(level, node)
+			}
+		}
+	})
+	for level := range byValue.len() {
+		groups = slices.AppendSeq(groups, runs(byValue.at(level), func(a, b int32) bool {
+			return g.ExampleOf == nil || g.ExampleOf[a] == g.ExampleOf[b]
+		}))
+	}
+	return groups
+}
+
+func (s grouping) addEdges() {
+	edges := &s.Edges
+	edges.Type = naming.Pad(edges.Type, edges.Len(), 0)
+	for _, group := range s.groups {
+		for i, node := range group {
+			for _, earlier := range group[max(0, i-linkedRows):i] {
+				edges.Source, edges.Target = append(edges.Source, earlier), append(edges.Target, node)
+			}
+		}
+	}
+	edges.Type = naming.Pad(edges.Type, edges.Len(), int32(len(s.EdgeTypes)))
+	if edges.Weight != nil {
+		edges.Weight = naming.Pad(edges.Weight, edges.Len(), 1)
+	}
+	s.EdgeTypes = append(s.EdgeTypes, EdgeType{s.name, s.Reading.Directed})
+}
+
+// numbersToSummarise leaves out the parts of dates. Of a wide table it keeps the
+// columns with the most distinct values, as amounts have and flags have not.
+func (a aggregator) numbersToSummarise(order []int32) []NumberColumn {
+	numbers := slices.DeleteFunc(slices.Clone(a.Numbers), func(column NumberColumn) bool {
+		return slices.ContainsFunc(a.Reading.Dates, func(date string) bool { return strings.HasPrefix(column.Name, PartOf(date, "")) })
+	})
+	if a.wanted != nil || len(numbers) <= groupNumbers {
+		return numbers
+	}
+	const sample = 10_000
+	return largest(numbers, groupNumbers, func(column NumberColumn) (string, int) {
+		seen := map[float64]bool{}
+		for i := 0; i < len(order); i += 1 + len(order)/sample {
+			if value := column.Values[order[i]]; !math.IsNaN(value) {
+				seen[value] = true
+			}
+		}
+		return column.Name, len(seen)
+	})
+}
+
+// categoriesToCompare returns the other links and the categories; of many, those
+// with the most levels.
+func (a aggregator) categoriesToCompare(links []CategoryColumn) []CategoryColumn {
+	columns := slices.Concat(links, a.Categories)
+	if a.wanted != nil {
+		return columns
+	}
+	return largest(columns, groupCategories, func(column CategoryColumn) (string, int) { return column.Name, len(column.Levels) })
+}
