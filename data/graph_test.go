@@ -192,7 +192,7 @@ func TestSummaryOfAStar(t *testing.T) {
 		[]Node{{ID: "hub", Label: "p", Split: Train}, {ID: "a", Label: "p", Split: Test}, {ID: "b", Label: "q"}, {ID: "c"}, {ID: "alone"}},
 		[]Edge{{Source: "hub", Target: "a"}, {Source: "hub", Target: "b"}, {Source: "c", Target: "hub"}})
 	want := Summary{
-		Nodes: 5, Labelled: 3, Edges: 3, Graphs: 1, EdgeTypes: []EdgeType{{}}, Classes: []string{"p", "q"},
+		Nodes: 5, Labelled: 3, Edges: 3, Graphs: 1, Aggregates: []string{}, EdgeTypes: []EdgeType{{}}, Classes: []string{"p", "q"},
 		Split:     SplitCounts{Train: 1, Test: 1, None: 1},
 		Balance:   []ClassBalance{{"p", SplitCounts{Train: 1, Test: 1}}, {"q", SplitCounts{None: 1}}},
 		MaxDegree: 3, MeanDegree: 1.2, MedianDegree: 1, Isolated: 1, Homophily: new(0.5),
