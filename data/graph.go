@@ -36,10 +36,10 @@ type Graph struct {
 	Counts     Sparse
 
 	// Aggregates describe each node by other rows: those of its groups, and those
-	// of its edges. They are made without labels.
+	// of its edges. [Graph.Link] and [Graph.AggregateEdges] make them, without labels.
 	Aggregates []NumberColumn
 
-	Times []float64 // when each node arose; nil if that is not known
+	Times []float64 // when each node arose, a date in seconds since 1970; nil if that is not known
 
 	Reading Reading // how the files were interpreted; zero if built in memory
 }

@@ -79,6 +79,9 @@ func (r *edgeReader) readNumbers() (columns []data.NumberColumn, err error) {
 		}
 		s.WarnOfAmounts()
 		c.Role, c.Note = table.RoleNumber, "summarised for each node"
+		if !job.Predicting {
+			c.Table.Note("column %q is summarised for each node; --ignore %s leaves it out", c.Name, c.Flag())
+		}
 		columns = append(columns, data.NumberColumn{Name: c.Name, Values: values})
 	}
 	return columns, nil
