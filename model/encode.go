@@ -78,7 +78,7 @@ func boosterToFormat2(b boost.Booster) format2.Booster {
 }
 
 func readingToFormat2(r data.Reading) format2.Reading {
-	return format2.Reading{Text: r.Text, Dates: r.Dates, Link: r.Link, Time: r.Time, Reading: format1.Reading{
+	return format2.Reading{Text: r.Text, Dates: r.Dates, Link: r.Link, Time: r.Time, DateOrder: r.DateOrder, Derived: r.Derived, Reading: format1.Reading{
 		Directed: r.Directed, ID: r.ID, Label: r.Label, Split: r.Split, Example: r.Example, Source: r.Source, Target: r.Target,
 		EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight, Ignore: r.Ignore, Numeric: r.Numeric, Categorical: r.Categorical, Counts: r.Counts,
 		Decimal: r.Decimal, UnlabelledAs: r.UnlabelledAs, Unlabelled: r.Unlabelled, SameClass: r.SameClass,

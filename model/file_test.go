@@ -35,8 +35,8 @@ func read(t testing.TB, path string) []byte {
 }
 
 // withChecksum makes a file with a good checksum around any body.
-func withChecksum(body string) []byte {
-	content := fmt.Appendf(nil, headerFormat+"%s\n", 1, body)
+func withChecksum(version int, body string) []byte {
+	content := fmt.Appendf(nil, headerFormat+"%s\n", version, body)
 	return fmt.Appendf(content, "sha256 %x\n", sha256.Sum256(content))
 }
 
@@ -71,7 +71,7 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 // A file that today's code would write differently stands for an older format.
 func TestALoadedModelKeepsTheHashOfItsFile(t *testing.T) {
 	body := strings.Split(string(read(t, "testdata/format1.model")), "\n")[1]
-	file := withChecksum(strings.Replace(body, `"omega":`, `"omega": `, 1))
+	file := withChecksum(1, strings.Replace(body, `"omega":`, `"omega": `, 1))
 	m, err := Load(bytes.NewReader(file))
 	if err != nil {
 		t.Fatal(err)
@@ -102,12 +102,32 @@ func TestTheFileHoldsEveryField(t *testing.T) {
 		}
 		return text
 	}
-	survives := func(parts Parts) bool {
-		loaded, err := fromFormat2(asJSON((&Model{parts: parts}).toFormat2()))
-		return err == nil && bytes.Equal(asJSON(loaded.parts), asJSON(parts))
+	var parts Parts
+	fill(reflect.ValueOf(&parts).Elem(), rand.New(rand.NewSource(1)))
+	linear := parts
+	parts.Linear = &linear
+	loaded, err := fromFormat2(asJSON((&Model{parts: parts}).toFormat2()))
+	if err != nil || !bytes.Equal(asJSON(loaded.parts), asJSON(parts)) {
+		t.Errorf("a field of Parts does not survive the file (%v)", err)
 	}
-	if quick.Check(survives, &quick.Config{MaxCount: 10, Rand: rand.New(rand.NewSource(1))}) != nil {
-		t.Error("a field of Parts does not survive the file")
+}
+
+// fill gives everything but pointers a random value that is not zero.
+func fill(v reflect.Value, random *rand.Rand) {
+	switch v.Kind() {
+	case reflect.Pointer:
+	case reflect.Struct:
+		for at := range v.NumField() {
+			fill(v.Field(at), random)
+		}
+	case reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
+		fill(v.Index(0), random)
+	default:
+		for v.IsZero() {
+			value, _ := quick.Value(v.Type(), random)
+			v.Set(value)
+		}
 	}
 }
 
@@ -143,7 +163,7 @@ func TestBadFilesAreRefused(t *testing.T) {
 	}
 	body := strings.Split(string(file), "\n")[1]
 	for _, change := range [][2]string{{`"omega":[`, `"omega":[1,`}, {`"kappa":0.1`, `"kappa":0`}, {`"hops":2`, `"hops":-1`}, {`"modulus"`, `"unknown"`}, {`"loadings":[`, `"loadings":[1,`}} {
-		refused(withChecksum(strings.Replace(body, change[0], change[1], 1)), ErrDamaged)
+		refused(withChecksum(1, strings.Replace(body, change[0], change[1], 1)), ErrDamaged)
 	}
 }
 
@@ -155,10 +175,14 @@ func FuzzLoad(f *testing.F) {
 		`"numbers":[{"name":"x","mean":0,"deviation":1,"bends":[1]}]}},"omega":[1,2,3,4,5,6,7,8,9,1,2,3,4,5,6,7,8,9,1,2,3,4,5],` +
 		`"kappa":1,"temperature":1,"evidence":true,"training":{"gamma":0.3,"structures":1,"class_counts":[1,1]},"used":{"train":"AAAAAAAAAAA="}}`)
 	f.Add("{}")
+	f.Add(strings.Split(string(read(f, "testdata/format2.model")), "\n")[1])
 	g := motley(f, 1)
 	f.Fuzz(func(t *testing.T, body string) {
 		Load(strings.NewReader(body))
-		m, err := Load(bytes.NewReader(withChecksum(body)))
+		m, err := Load(bytes.NewReader(withChecksum(1, body)))
+		if err != nil {
+			m, err = Load(bytes.NewReader(withChecksum(2, body)))
+		}
 		if err != nil {
 			return
 		}

@@ -16,7 +16,7 @@ import (
 // featureRows returns what a recipe makes of a graph, as a dense matrix.
 func featureRows(t *testing.T, r Recipe, g *data.Graph) *mat.Dense {
 	t.Helper()
-	sparse, _, err := featureMatrix(g, r.Blocks()...)
+	sparse, _, err := featureMatrix(g, nil, r.Blocks()...)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -110,6 +110,7 @@ func readingOf(r format2.Reading) data.Reading {
 		EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight, Ignore: r.Ignore, Numeric: r.Numeric, Categorical: r.Categorical, Counts: r.Counts,
 		Decimal: r.Decimal, UnlabelledAs: r.UnlabelledAs, Unlabelled: r.Unlabelled, SameClass: r.SameClass,
 		AddMissingNodes: r.AddMissingNodes, SplitIndex: r.SplitIndex, Text: r.Text, Dates: r.Dates, Link: r.Link, Time: r.Time,
+		DateOrder: r.DateOrder, Derived: r.Derived,
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/inference/parallel"
 )
 
 func TestFeaturesOfASmallTable(t *testing.T) {
@@ -37,15 +38,15 @@ type spy struct {
 	seen **data.Graph
 }
 
-func (s spy) bind(g *data.Graph) (rows, []string, error) {
+func (s spy) bind(g *data.Graph, team *parallel.Team) (rows, []string, error) {
 	*s.seen = g
-	return s.oneHotBlock.bind(g)
+	return s.oneHotBlock.bind(g, team)
 }
 
 func TestBlocksAreGivenNoLabels(t *testing.T) {
 	var seen *data.Graph
 	g := motley(t, 1)
-	if _, _, err := featureMatrix(g, spy{seen: &seen}); err != nil || seen.Labels != nil || seen.Classes != nil || g.Labels == nil {
+	if _, _, err := featureMatrix(g, nil, spy{seen: &seen}); err != nil || seen.Labels != nil || seen.Classes != nil || g.Labels == nil {
 		t.Errorf("a block saw the labels %v, with the error %v", seen.Labels, err)
 	}
 }

@@ -20,19 +20,12 @@ func ballast(g *data.Graph) float64 { return trained(g, learn.Options{}) }
 func regression(g *data.Graph) float64 {
 	bare := *g
 	bare.Edges = data.Edges{}
-	return trained(&bare, learn.Options{Loss: learn.Log})
+	return trained(&bare, learn.Options{Loss: learn.Log, Linear: true})
 }
 
 func trained(g *data.Graph, options learn.Options) float64 {
 	p := lab.Must(lab.Train(g, options).Predict(lab.Context, g, model.Options{}))
-	return headline(lab.Must(learn.Evaluate(p, "")).Metrics)
-}
-
-func headline(m eval.Metrics) float64 {
-	if m.ROCAUC.Defined() {
-		return float64(m.ROCAUC)
-	}
-	return float64(m.Accuracy)
+	return lab.Headline(lab.Must(learn.Evaluate(p, "")).Metrics)
 }
 
 // propagation is the label spreading of Zhou and others (2004), with alpha chosen
@@ -91,5 +84,5 @@ func score(g *data.Graph, probabilities []float64, split data.Split) float64 {
 	if len(in.Scored) == 0 {
 		return 0
 	}
-	return headline(eval.Measure(in))
+	return lab.Headline(eval.Measure(in))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
 	"github.com/ballast-ml/ballast/learn"
+	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -56,9 +57,13 @@ func Names(defaults ...string) []string {
 }
 
 // Read returns a public graph with its published split. The OCR letters' edges
-// point from a letter to the next.
+// point from a letter to the next, and the payments are one table.
 func Read(name string) *data.Graph {
-	g, _, err := format.Read(Context, filepath.Join(*Folder, name), format.Options{Reading: data.Reading{Directed: name == "ocr-letters"}})
+	reading := data.Reading{Directed: name == "ocr-letters"}
+	if name == "payments" {
+		reading.Link, reading.Time = []string{"account", "merchant"}, "time"
+	}
+	g, _, err := format.Read(Context, filepath.Join(*Folder, name), format.Options{Reading: reading})
 	Check(err)
 	if g.Splits == nil {
 		Check(fmt.Errorf("%s has no split", name))
@@ -69,6 +74,14 @@ func Read(name string) *data.Graph {
 // Train returns a model of a graph.
 func Train(g *data.Graph, options learn.Options) *model.Model {
 	return Must(learn.Train(Context, g, options))
+}
+
+// Headline returns the accuracy, or for two classes the ROC AUC.
+func Headline(m eval.Metrics) float64 {
+	if m.ROCAUC.Defined() {
+		return float64(m.ROCAUC)
+	}
+	return float64(m.Accuracy)
 }
 
 // Head starts a table that can be pasted into the manual.

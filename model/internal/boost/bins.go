@@ -12,20 +12,32 @@ const mostBins = 32
 // 1 plus the count of the cuts below it. So only the order of the values matters.
 type Cuts []float32
 
-// NewCuts returns the quantiles of some values, and reorders those. A column of
-// few distinct values gets a bin for each.
+// NewCuts returns cuts at the quantiles of some values, and reorders those. A column of
+// few distinct values gets a bin for each. A cut lies midway between two values that differ
+// by more than rounding, so that every processor puts them on the same sides.
 func NewCuts(values []float32) Cuts {
+	const rounding = 1e-5
 	values = slices.DeleteFunc(values, func(value float32) bool { return math.IsNaN(float64(value)) })
 	slices.Sort(values)
-	distinct := slices.Compact(slices.Clone(values))
-	if len(distinct) <= mostBins {
-		return distinct[:max(0, len(distinct)-1)]
+	var gaps []int // the places of values that are well above the one before
+	for at := 1; at < len(values); at++ {
+		if float64(values[at]-values[at-1]) > rounding*max(0.1, math.Abs(float64(values[at]))) {
+			gaps = append(gaps, at)
+		}
 	}
-	cuts := make(Cuts, 0, mostBins-1)
-	for bin := 1; bin < mostBins; bin++ {
-		cuts = append(cuts, values[bin*len(values)/mostBins])
+	if len(gaps) >= mostBins {
+		all := gaps
+		gaps = nil
+		for bin := 1; bin < mostBins; bin++ {
+			next, _ := slices.BinarySearch(all, bin*len(values)/mostBins)
+			gaps = append(gaps, all[min(next, len(all)-1)])
+		}
 	}
-	return slices.Compact(cuts)
+	cuts := Cuts{}
+	for _, at := range slices.Compact(gaps) {
+		cuts = append(cuts, values[at-1]/2+values[at]/2)
+	}
+	return cuts
 }
 
 // Bin returns the bin of a value.

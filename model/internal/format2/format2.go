@@ -113,8 +113,10 @@ type Trial struct {
 
 type Reading struct {
 	format1.Reading
-	Text  []string `json:"text,omitempty"`
-	Dates []string `json:"dates,omitempty"`
-	Link  []string `json:"link,omitempty"`
-	Time  string   `json:"time,omitempty"`
+	Text      []string `json:"text,omitempty"`
+	Dates     []string `json:"dates,omitempty"`
+	Link      []string `json:"link,omitempty"`
+	Time      string   `json:"time,omitempty"`
+	DateOrder string   `json:"date_order,omitempty"`
+	Derived   []string `json:"derived,omitempty"`
 }

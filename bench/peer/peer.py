@@ -1,0 +1,105 @@
+"""LightGBM with neighbour aggregates, on a folder of tables. Usage: peer.py FOLDER true|false.
+
+The last argument says whether nearby training labels are features.
+Prints the test accuracy, or for two classes the ROC AUC, and the processor seconds after reading.
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import lightgbm
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.metrics import roc_auc_score
+
+Rows = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+COMPONENTS, MOST_RAW_COUNTS, PARTS = 64, 256, 10
+
+
+def read(folder: Path, name: str) -> pd.DataFrame | None:
+    paths = list(folder.glob(name + ".csv*"))
+    if not paths:
+        return None
+    return pd.read_csv(paths[0], keep_default_na=False, na_values=[""], dtype={key: str for key in ("id", "source", "target", "feature")})
+
+
+def adjacency(ids: pd.Index, edges: pd.DataFrame) -> sparse.csr_matrix:
+    source, target = ids.get_indexer(edges["source"]), ids.get_indexer(edges["target"])
+    one_way = sparse.csr_matrix((np.ones(len(edges)), (source, target)), shape=(len(ids), len(ids)))
+    return ((one_way + one_way.T) > 0).astype(np.float64)
+
+
+def count_columns(ids: pd.Index, counts: pd.DataFrame) -> tuple[Rows, Rows]:
+    """The principal components of the TF-IDF rows, and the counts themselves if they are few."""
+    columns, names = pd.factorize(counts["feature"])
+    matrix = sparse.csr_matrix((counts["value"], (ids.get_indexer(counts["id"]), columns)), shape=(len(ids), len(names)))
+    components = TruncatedSVD(min(COMPONENTS, len(names) - 1), random_state=0).fit_transform(TfidfTransformer().fit_transform(matrix))
+    return components, matrix[:, : len(names) if len(names) <= MOST_RAW_COUNTS else 0].toarray()
+
+
+def extremes(links: sparse.csr_matrix, numbers: Rows) -> list[Rows]:
+    """The least and the greatest of each column among a node's neighbours."""
+    linked = np.diff(links.indptr) > 0
+    found = []
+    for reduction in (np.fmin, np.fmax):
+        rows = np.full(numbers.shape, np.nan)
+        rows[linked] = reduction.reduceat(numbers[links.indices], links.indptr[:-1][linked])
+        found.append(rows)
+    return found
+
+
+def label_shares(mean: sparse.csr_matrix, known: Rows) -> Rows:
+    """Known labels one and two steps away. A node's own tenth of them is hidden from the second step."""
+    part = np.random.default_rng(0).integers(PARTS, size=len(known))
+    far = np.zeros(known.shape)
+    for hidden in range(PARTS):
+        far[part == hidden] = (mean @ (mean @ (known * (part != hidden)[:, None])))[part == hidden]
+    return np.hstack([mean @ known, far])
+
+
+def features(nodes: pd.DataFrame, edges: pd.DataFrame, counts: pd.DataFrame | None, known: Rows | None) -> Rows:
+    ids = pd.Index(nodes["id"])
+    columns = nodes.drop(columns=["id", "label", "split", "graph"], errors="ignore")
+    numbers = columns.select_dtypes("number").to_numpy(np.float64)
+    levels = [pd.factorize(column)[0][:, None] for _, column in columns.select_dtypes(exclude="number").items()]
+    links = adjacency(ids, edges)
+    degree = np.asarray(links.sum(1))
+    mean = sparse.csr_matrix(links.multiply(1 / np.maximum(degree, 1)))
+    components, raw = count_columns(ids, counts) if counts is not None else (numbers[:, :0], numbers[:, :0])
+    own = np.hstack([numbers, components, np.log1p(degree)])
+    near = mean @ np.nan_to_num(own)
+    shares = [] if known is None else [label_shares(mean, known)]
+    return np.hstack([own, raw, *levels, near, mean @ near, *extremes(links, numbers), *shares])
+
+
+def fit(x: Rows, y: NDArray[np.int64], train: Mask, validation: Mask) -> lightgbm.LGBMClassifier:
+    trees = lightgbm.LGBMClassifier(n_estimators=2000, learning_rate=0.05, colsample_bytree=0.5, subsample=0.8, subsample_freq=1, n_jobs=1, verbose=-1)
+    return trees.fit(x[train], y[train], eval_set=[(x[validation], y[validation])], callbacks=[lightgbm.early_stopping(30, verbose=False)])
+
+
+def main(folder: Path, with_labels: bool) -> None:
+    nodes, edges, counts = (read(folder, name) for name in ("nodes", "edges", "features"))
+    assert nodes is not None and edges is not None
+    started = time.process_time()
+    y, classes = pd.factorize(nodes["label"], sort=True)
+    train, validation, test = ((nodes["split"] == name).to_numpy() & (y >= 0) for name in ("train", "val", "test"))
+    if not validation.any():
+        validation = train & (np.random.default_rng(0).random(len(y)) < 0.2)
+        train &= ~validation
+    validation &= np.isin(y, y[train])
+    x = features(nodes, edges, counts, np.eye(len(classes))[y] * train[:, None] if with_labels else None)
+    trees = fit(x, y, train, validation)
+    score = roc_auc_score(y[test], trees.predict_proba(x[test])[:, 1]) if len(classes) == 2 else np.mean(trees.predict(x[test]) == y[test])
+    print(json.dumps({"score": float(score), "seconds": time.process_time() - started}))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2] == "true")
