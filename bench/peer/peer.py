@@ -8,6 +8,7 @@ import json
 import sys
 import time
 from pathlib import Path
+from typing import TypeAlias
 
 import lightgbm
 import numpy as np
@@ -18,8 +19,8 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import roc_auc_score
 
-Rows = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+Rows: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
 
 COMPONENTS, MOST_RAW_COUNTS, PARTS = 64, 256, 10
 
@@ -97,7 +98,7 @@ def main(folder: Path, with_labels: bool) -> None:
     validation &= np.isin(y, y[train])
     x = features(nodes, edges, counts, np.eye(len(classes))[y] * train[:, None] if with_labels else None)
     trees = fit(x, y, train, validation)
-    score = roc_auc_score(y[test], trees.predict_proba(x[test])[:, 1]) if len(classes) == 2 else np.mean(trees.predict(x[test]) == y[test])
+    score = roc_auc_score(y[test], np.asarray(trees.predict_proba(x[test]))[:, 1]) if len(classes) == 2 else np.mean(trees.predict(x[test]) == y[test])
     print(json.dumps({"score": float(score), "seconds": time.process_time() - started}))
 
 

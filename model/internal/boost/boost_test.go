@@ -107,7 +107,7 @@ func TestBinsKeepTheOrderAndIgnoreTheScale(t *testing.T) {
 	values, stretched := []float32{blank}, []float32{blank}
 	for range 640 {
 		value := random.NormFloat64()
-		values, stretched = append(values, float32(value)), append(stretched, float32(math.Exp(9*value)))
+		values, stretched = append(values, float32(value)), append(stretched, float32(1e6*math.Exp(3*value)))
 	}
 	cuts, other := NewCuts(slices.Clone(values)), NewCuts(slices.Clone(stretched))
 	counts := make([]int, mostBins+1)
