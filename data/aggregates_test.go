@@ -251,7 +251,7 @@ func TestManyTypesGiveFewAggregatesAndLaterDataTheSame(t *testing.T) {
 		rows = append(rows, transfer{kind % 7, 7, kind, 1})
 	}
 	names := namesOf(aggregated(t, append(rows, transfer{7, 0, 321, 1}), types, nil, nil).Aggregates)
-	if len(names) > 80 || !slices.Contains(names, `outgoing "t321" edges: total amount`) {
+	if len(names) > 60 || !slices.Contains(names, `outgoing "t321" edges: total amount`) {
 		t.Errorf("the aggregates are %q", names)
 	}
 	later := aggregated(t, []transfer{{0, 1, 0, 1}}, []EdgeType{{"new", true}}, nil, names)

@@ -11,8 +11,8 @@ import (
 
 // The bounds on the aggregates of edges, where Reading.Derived does not name them.
 const (
-	countedTypes     = 16 // the commonest types, which get a count of their own
-	summariesByTypes = 8  // of a column, for one type and direction; each is four aggregates
+	countedTypes     = 8 // the commonest types, which get a count of their own
+	summariesByTypes = 6 // of a column, for one type and direction; each is four aggregates
 )
 
 // AggregateEdges adds to Aggregates what each node's edges say: their number,
@@ -62,12 +62,15 @@ type edgeFacts struct {
 
 func (g *Graph) aggregateEdges(columns []NumberColumn) {
 	f := edgeFacts{aggregator: newAggregator(g)}
-	if f.wanted != nil && len(f.wanted) == 0 {
+	isWanted := func(part string) bool {
+		return slices.ContainsFunc(g.Reading.Derived, func(name string) bool { return strings.Contains(name, part) })
+	}
+	if f.wanted != nil && !isWanted(PartOf("edges", "")) {
 		return
 	}
-	if f.wanted != nil || slices.ContainsFunc(g.Edges.Weight, func(w float32) bool { return w != 1 }) {
-		weight := func(edge int32) float64 { return float64(g.Edges.weightOf(int(edge))) }
-		f.columns = append(f.columns, edgeColumn{cmp.Or(g.Reading.EdgeWeight, "weight"), weight})
+	weight := edgeColumn{cmp.Or(g.Reading.EdgeWeight, "weight"), func(edge int32) float64 { return float64(g.Edges.weightOf(int(edge))) }}
+	if isWanted(weight.name) || slices.ContainsFunc(g.Edges.Weight, func(w float32) bool { return w != 1 }) {
+		f.columns = append(f.columns, weight)
 	}
 	for _, column := range columns {
 		f.columns = append(f.columns, edgeColumn{column.Name, func(edge int32) float64 { return column.Values[edge] }})
@@ -90,22 +93,23 @@ func (f edgeFacts) addDirection(way direction, hasRepeats bool) {
 	if !isFixed && !slices.ContainsFunc(f.EdgeTypes, fits) {
 		return
 	}
-	edges := f.byNode(way)
-	f.summarise(string(way)+"edges", edges, func(int32) bool { return true }, isFixed || hasRepeats, f.columns)
-
+	before := len(f.Aggregates)
+	summaries := []edgeSummary{f.newSummary(string(way)+"edges", allTypes, isFixed || hasRepeats, f.columns)}
 	detailed := summariesByTypes / max(1, len(f.columns))
 	if way != undirected {
 		detailed /= 2
 	}
 	for rank, name := range f.typeNames(way, fits) {
 		kind := int32(slices.IndexFunc(f.EdgeTypes, func(t EdgeType) bool { return t.Name == name }))
-		ofType := func(edge int32) bool { return f.Edges.typeOf(int(edge)) == kind }
 		subject := fmt.Sprintf("%s%q edges", way, name)
 		if isFixed || rank < detailed {
-			f.summarise(subject, edges, ofType, isFixed || hasRepeats, f.columns)
+			summaries = append(summaries, f.newSummary(subject, kind, isFixed || hasRepeats, f.columns))
 		} else {
-			f.summarise(subject, edges, ofType, false, nil)
+			summaries = append(summaries, f.newSummary(subject, kind, false, nil))
 		}
+	}
+	if len(f.Aggregates) > before {
+		f.fill(summaries, f.byNode(way))
 	}
 }
 
@@ -158,52 +162,84 @@ func (f edgeFacts) byNode(way direction) buckets {
 	})
 }
 
-// summarise adds the aggregates of the chosen edges.
-func (f edgeFacts) summarise(subject string, edges buckets, chosen func(edge int32) bool, withRepeats bool, columns []edgeColumn) {
-	tally := func(fact string, kind listing) {
-		counts := f.column(subject, fact, 0)
-		for node := range counts {
-			for _, edge := range edges.at(node) {
-				if chosen(edge) && f.kinds[edge] == kind {
-					counts[node]++
+// allTypes stands for the type of a summary of every edge.
+const allTypes = -2
+
+// edgeSummary is the aggregates of the edges of one type and direction.
+type edgeSummary struct {
+	kind           int32 // an index into EdgeTypes, -1 for a type that the graph lacks, or allTypes
+	count, repeats aggregate
+	columns        []columnSummary
+}
+
+type columnSummary struct{ total, mean, least, greatest aggregate }
+
+func (f edgeFacts) newSummary(subject string, kind int32, withRepeats bool, columns []edgeColumn) edgeSummary {
+	s := edgeSummary{kind: kind, count: f.column(subject, "count", 0)}
+	if withRepeats {
+		s.repeats = f.column(subject, "repeats", 0)
+	}
+	for _, column := range columns {
+		fact := func(name string, initial float64) aggregate { return f.column(subject, name+" "+column.name, initial) }
+		s.columns = append(s.columns, columnSummary{fact("total", 0), fact("mean", math.NaN()), fact("least", math.NaN()), fact("greatest", math.NaN())})
+	}
+	return s
+}
+
+// seenEdge is one of a node's edges, with its value in the column at hand.
+type seenEdge struct {
+	value      float64
+	edge, kind int32
+	listing    listing
+}
+
+// fill computes the summaries. It fetches a node's edges once for all of them,
+// as they lie scattered in memory.
+func (f edgeFacts) fill(summaries []edgeSummary, edges buckets) {
+	var seen []seenEdge
+	for node := range int32(edges.len()) {
+		seen = seen[:0]
+		for _, edge := range edges.at(int(node)) {
+			seen = append(seen, seenEdge{0, edge, f.Edges.typeOf(int(edge)), f.kinds[edge]})
+		}
+		for _, s := range summaries {
+			var counts [repeated + 1]float64
+			for _, e := range seen {
+				if s.kind == allTypes || s.kind == e.kind {
+					counts[e.listing]++
+				}
+			}
+			s.count.set(node, counts[distinct])
+			s.repeats.set(node, counts[repeated])
+		}
+		for i, column := range f.columns {
+			for j, e := range seen {
+				seen[j].value = column.at(e.edge)
+			}
+			slices.SortFunc(seen, func(a, b seenEdge) int { return cmp.Compare(a.value, b.value) }) // which fixes the order of the sums
+			for _, s := range summaries {
+				if i < len(s.columns) {
+					s.columns[i].fill(node, s.kind, seen)
 				}
 			}
 		}
 	}
-	tally("count", distinct)
-	if withRepeats {
-		tally("repeats", repeated)
-	}
-	for _, column := range columns {
-		f.summariseColumn(subject, edges, chosen, column)
-	}
 }
 
-func (f edgeFacts) summariseColumn(subject string, edges buckets, chosen func(edge int32) bool, column edgeColumn) {
-	sum, mean := f.column(subject, "total "+column.name, 0), f.column(subject, "mean "+column.name, math.NaN())
-	least, greatest := f.column(subject, "least "+column.name, math.NaN()), f.column(subject, "greatest "+column.name, math.NaN())
-	if !anyWanted(sum, mean, least, greatest) {
-		return
-	}
-	var values []float64
-	for node := range int32(edges.len()) {
-		values = values[:0]
-		for _, edge := range edges.at(int(node)) {
-			if chosen(edge) && !math.IsNaN(column.at(edge)) {
-				values = append(values, column.at(edge))
-			}
-		}
-		if len(values) == 0 {
+// fill summarises the values of one type among a node's edges, which are sorted by value.
+func (s columnSummary) fill(node, kind int32, seen []seenEdge) {
+	var n, total float64
+	for _, e := range seen {
+		if kind != allTypes && kind != e.kind || math.IsNaN(e.value) {
 			continue
 		}
-		slices.Sort(values) // which fixes the order of the sum
-		total := 0.0
-		for _, value := range values {
-			total += value
+		if n == 0 {
+			s.least.set(node, e.value)
 		}
-		sum.set(node, total)
-		mean.set(node, total/float64(len(values)))
-		least.set(node, values[0])
-		greatest.set(node, values[len(values)-1])
+		s.greatest.set(node, e.value)
+		n++
+		total += e.value
 	}
+	s.total.set(node, total)
+	s.mean.set(node, total/n)
 }

@@ -18,50 +18,52 @@ const (
 // dropped for each a-b that has the same type and the same value in every column.
 func (g *Graph) listings(columns []edgeColumn) []listing {
 	e := g.Edges
-	isReversed := func(edge int32) bool {
-		return e.Source[edge] > e.Target[edge] && !g.EdgeTypes[e.typeOf(int(edge))].Directed
+	type row struct {
+		edge, from, to, kind int32
+		reversed             bool
 	}
-	ends := func(edge int32) (from, to int32) {
-		if isReversed(edge) {
-			return e.Target[edge], e.Source[edge]
+	rowOf := func(edge int32) row {
+		r := row{edge, e.Source[edge], e.Target[edge], e.typeOf(int(edge)), false}
+		if r.from > r.to && !g.EdgeTypes[r.kind].Directed {
+			r.from, r.to, r.reversed = r.to, r.from, true
 		}
-		return e.Source[edge], e.Target[edge]
+		return r
 	}
-	compareEnds := func(a, b int32) int {
-		_, first := ends(a)
-		_, second := ends(b)
-		return int(cmp.Or(first-second, e.typeOf(int(a))-e.typeOf(int(b))))
-	}
-	compareRows := func(a, b int32) int {
+	compareEnds := func(a, b row) int { return int(cmp.Or(a.to-b.to, a.kind-b.kind)) }
+	compareRows := func(a, b row) int {
 		order := compareEnds(a, b)
 		for i := 0; order == 0 && i < len(columns); i++ {
-			order = cmp.Compare(columns[i].at(a), columns[i].at(b))
+			order = cmp.Compare(columns[i].at(a.edge), columns[i].at(b.edge))
 		}
 		return order
 	}
 	bySource := newBuckets(g.Nodes(), func(put func(node, edge int32)) {
 		for edge := range int32(e.Len()) {
-			if from, to := ends(edge); from != to {
-				put(from, edge)
+			if r := rowOf(edge); r.from != r.to {
+				put(r.from, edge)
 			}
 		}
 	})
 	kinds := make([]listing, e.Len())
+	var rows []row
 	for node := range bySource.len() {
-		edges := bySource.at(node)
-		slices.SortFunc(edges, compareRows)
-		for start, end := 0, 0; start < len(edges); start = end {
+		rows = rows[:0]
+		for _, edge := range bySource.at(node) {
+			rows = append(rows, rowOf(edge))
+		}
+		slices.SortFunc(rows, compareRows)
+		for start, end := 0, 0; start < len(rows); start = end {
 			reversed := 0
-			for ; end < len(edges) && compareRows(edges[start], edges[end]) == 0; end++ {
-				if isReversed(edges[end]) {
+			for ; end < len(rows) && (end == start || compareRows(rows[start], rows[end]) == 0); end++ {
+				if rows[end].reversed {
 					reversed++
 				}
 			}
-			for _, edge := range edges[start : start+max(reversed, end-start-reversed)] {
-				kinds[edge] = repeated
+			for _, r := range rows[start : start+max(reversed, end-start-reversed)] {
+				kinds[r.edge] = repeated
 			}
-			if start == 0 || compareEnds(edges[start-1], edges[start]) != 0 {
-				kinds[edges[start]] = distinct
+			if start == 0 || compareEnds(rows[start-1], rows[start]) != 0 {
+				kinds[rows[start].edge] = distinct
 			}
 		}
 	}
