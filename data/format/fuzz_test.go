@@ -31,6 +31,12 @@ func survives(t *testing.T, folder, name string, flags uint8) {
 	if on(5) {
 		options.Reading.SplitIndex = 1
 	}
+	if on(6) {
+		options.Reading.Link = []string{"region"}
+	}
+	if on(7) {
+		options.Reading.Time = "age"
+	}
 	g, _, err := Read(t.Context(), filepath.Join(folder, name), options)
 	if err == nil {
 		if err := g.Validate(); err != nil {
@@ -51,6 +57,12 @@ func fuzzFile(f *testing.F, others files, name string, seeds ...string) {
 		files{name: text}.saveIn(t, folder)
 		survives(t, folder, "", flags)
 	})
+}
+
+func FuzzLinkedNodes(f *testing.F) {
+	const both = 3 << 6
+	f.Add("id,label,age,region,v,memo\na,x,1/2/2024 3:04 PM,k,1e100,to be\nb,y,13/2/2024,k,-1e100,北京大学\nc,x,13/2/2024,k,,or not\n", uint8(both))
+	fuzzFile(f, files{}, "nodes.csv", cleanNodes)
 }
 
 func FuzzNodes(f *testing.F) {

@@ -34,6 +34,9 @@ func TestOneTableIsEnough(t *testing.T) {
 		if spell(g) != want || len(report.Warnings) > 0 || fmt.Sprint(g.Times) != "[3 1 2 2 2]" {
 			t.Errorf("read %s at %v, with the warnings %q", spell(g), g.Times, report.Warnings)
 		}
+		if got := aggregate(g, "account_id: time since the tenth last"); got != "absent" {
+			t.Errorf("a blank aggregate was kept: %s", got)
+		}
 		if got := aggregate(g, "account_id: mean earlier amount"); got != "[40 NaN NaN NaN 20]" {
 			t.Errorf("the means are %s", got)
 		}

@@ -1,8 +1,11 @@
 package schema
 
 import (
+	"math"
 	"slices"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
@@ -24,6 +27,9 @@ func addAggregates(set *table.Dataset, g *data.Graph, ofEdges []data.NumberColum
 	}
 	if err := g.Link(links...); err != nil {
 		return err
+	}
+	if g.Reading.Derived == nil { // as when no group has ten rows
+		g.Aggregates = slices.DeleteFunc(g.Aggregates, func(c data.NumberColumn) bool { return floats.Count(math.IsNaN, c.Values) == g.Nodes() })
 	}
 	recordDerived(set, g)
 	return nil
