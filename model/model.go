@@ -154,8 +154,11 @@ func (m *Model) Reading() data.Reading {
 	recipe := m.Linear().parts.Template.Recipe
 	reading := m.Training().Reading
 	reading.Numeric, reading.Categorical = nil, nil
+	if reading.Derived == nil && len(recipe.Aggregates) == 0 && m.parts.Template.Recipe.Scores == nil {
+		reading.Derived = []string{} // it reads no aggregate, so none is made
+	}
 	for _, count := range recipe.Counts {
-		if count.Column {
+		if count.Column && !isPartOf(reading.Dates, count.Name) {
 			reading.Numeric = append(reading.Numeric, count.Name)
 		}
 	}

@@ -34,7 +34,7 @@ func trainCommand(s *state) *cli.Command {
 		Name: "train", ArgsUsage: "DATA -o MODEL",
 		Usage: "Learn a model from a graph's labels, test it and certify it",
 		Description: `Labels in the train split fit the model, those in val tune and calibrate it, and those in
-			test measure it. Data with no split column is split 60/20/20 at random.
+			test measure it. Data with no split column is split 60/20/20 at random or, with --time, by time.
 
 			Tuning leaves alone whatever a flag sets. The model remembers the reading flags.`,
 		UsageText: `ballast train my-graph -o my.model
