@@ -87,7 +87,9 @@ func TrainingMemory(g *data.Graph) int64 {
 }
 
 // PredictionMemory estimates the bytes that prediction on g needs.
-func PredictionMemory(g *data.Graph) int64 { return footprint{edgeClass: 16, nodeClass: 80, value: ValueCost}.of(g) }
+func PredictionMemory(g *data.Graph) int64 {
+	return footprint{edgeClass: 16, nodeClass: 80, value: ValueCost}.of(g)
+}
 
 // footprint is the bytes, as measured, for each class of an edge (its messages) and of
 // a node (its potentials and marginals), and for each value of a feature.
