@@ -6,6 +6,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -17,6 +18,9 @@ import (
 
 // version is set by scripts/release. Otherwise the build information has it.
 var version string
+
+// stderr is replaced in tests.
+var stderr io.Writer = os.Stderr
 
 // patience is how long an interrupted command may take to stop by itself. One
 // that is waiting on a pipe never would.
@@ -37,5 +41,5 @@ func main() {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		version = info.Main.Version
 	}
-	os.Exit(app.Run(ctx, version, os.Args[1:], os.Stdout, os.Stderr))
+	os.Exit(app.Run(ctx, version, os.Args[1:], os.Stdout, stderr))
 }

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"os/exec"
 	"regexp"
 	"strconv"
@@ -12,7 +14,20 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"ballast": main}) }
+func TestMain(m *testing.M) {
+	stderr = withoutProgress{stderr}
+	testscript.Main(m, map[string]func(){"ballast": main})
+}
+
+// withoutProgress drops the lines that a slow machine would add.
+type withoutProgress struct{ io.Writer }
+
+func (w withoutProgress) Write(line []byte) (int, error) {
+	if bytes.HasPrefix(line, []byte("progress: ")) {
+		return len(line), nil
+	}
+	return w.Writer.Write(line)
+}
 
 // TestScripts runs the command as a user would. Besides the commands of package
 // testscript, the scripts have status, json and $MIRROR.
