@@ -53,7 +53,7 @@ func (s *search) suitsScores() bool {
 func (s *search) beginScores(ctx context.Context) (*search, error) {
 	s.cache = cache{}
 	s.progress.begin("learning scores", 0.5, 20)
-	t, err := s.withScores(ctx)
+	t, err := s.withScores(ctx, s.validation.logLoss)
 	if err != nil {
 		return nil, err
 	}
@@ -70,8 +70,8 @@ func (s *search) beginScores(ctx context.Context) (*search, error) {
 }
 
 // withScores returns a trainer whose only features are scores learned from this one's labels.
-func (t *trainer) withScores(ctx context.Context) (*trainer, error) {
-	scores, err := model.FitScores(ctx, t.sample.graph, t.base.Recipe, t.options.Seed, t.team)
+func (t *trainer) withScores(ctx context.Context, rival float64) (*trainer, error) {
+	scores, err := model.FitScores(ctx, t.sample.graph, t.base.Recipe, rival, t.options.Seed, t.team)
 	if err != nil {
 		return nil, err
 	}

@@ -65,7 +65,7 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 	t.cache, linear.cache = cache{}, cache{}
 	scored := learned.trainer
 	if len(t.sample.validation) == 0 { // the scores have yet to see the labels that tuning held out
-		scored, err = t.withScores(ctx)
+		scored, err = t.withScores(ctx, linear.validation.logLoss)
 		if err != nil {
 			return model.Parts{}, err
 		}

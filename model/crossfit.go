@@ -13,8 +13,9 @@ import (
 )
 
 // FitScores learns scores from the labels of a graph's Train split, over the features
-// of a recipe. Of the Validation split it reads only which nodes are in it.
-func FitScores(ctx context.Context, g *data.Graph, recipe Recipe, seed uint64, team *parallel.Team) (*Scores, error) {
+// of a recipe. Of the Validation split it reads only which nodes are in it. Rival is the
+// log loss of another model: if the trees are behind it, they are spared further work.
+func FitScores(ctx context.Context, g *data.Graph, recipe Recipe, rival float64, seed uint64, team *parallel.Team) (*Scores, error) {
 	g = trainingLabels(g)
 	sc := &Scores{classes: g.Classes, edges: g.Edges.Len() > 0, relations: relationsOf(g)}
 	sample := boost.Sample{Classes: len(g.Classes), Folds: folds}
@@ -43,7 +44,7 @@ func FitScores(ctx context.Context, g *data.Graph, recipe Recipe, seed uint64, t
 	}
 	sc.chooseColumns(s)
 	sc.chooseShares(s, sample)
-	if err := sc.fitTrees(ctx, s, sample, seed); err != nil {
+	if err := sc.fitTrees(ctx, s, sample, rival, seed); err != nil {
 		return nil, err
 	}
 	if err := sc.fitLogistic(ctx, s, sample); err != nil {
@@ -149,7 +150,7 @@ func (sc *Scores) chooseShares(s *surroundings, sample boost.Sample) {
 }
 
 // fitTrees keeps learned messages if they clearly lower the trees' out-of-fold loss.
-func (sc *Scores) fitTrees(ctx context.Context, s *surroundings, sample boost.Sample, seed uint64) error {
+func (sc *Scores) fitTrees(ctx context.Context, s *surroundings, sample boost.Sample, rival float64, seed uint64) error {
 	const worthwhile = 0.03
 	settings := boost.Defaults(sample.Classes)
 	settings.Seed = seed
@@ -158,7 +159,7 @@ func (sc *Scores) fitTrees(ctx context.Context, s *surroundings, sample boost.Sa
 	sc.eachColumn(s, add)
 	trees, loss, err := bins.fit(ctx, sample, settings, s.team)
 	sc.forest = trees
-	if err != nil || !sc.suitsMessages(s) {
+	if err != nil || loss > rival || !sc.suitsMessages(s) {
 		return err
 	}
 	own, _ := sc.ownColumns(s)

@@ -46,7 +46,7 @@ func mines(t testing.TB, nodes int, words bool) *data.Graph {
 
 func fitScores(t testing.TB, g *data.Graph, workers int) *Scores {
 	t.Helper()
-	scores, err := FitScores(t.Context(), g, FitRecipe(g), 1, parallel.NewTeam(workers))
+	scores, err := FitScores(t.Context(), g, FitRecipe(g), math.Inf(1), 1, parallel.NewTeam(workers))
 	if err != nil {
 		t.Fatal(err)
 	}
