@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -108,10 +109,14 @@ func (s sample) stratify(parts int, seed uint64) [][]int32 {
 }
 
 // withValidation moves a fifth of the training nodes to validation: whole
-// graphs, if they lie in five or more.
+// graphs, if they lie in five or more; or else the latest, if they have times.
 func (s sample) withValidation(seed uint64) sample {
 	const parts = 5
 	held := s.stratify(parts, seed)[parts-1]
+	if times := s.graph.Times; times != nil {
+		byTime := slices.SortedStableFunc(slices.Values(s.train), func(a, b int32) int { return cmp.Compare(times[b], times[a]) })
+		held = byTime[:len(held)]
+	}
 	if examples := s.trainingExamples(); len(examples) >= parts {
 		chosen := make([]bool, len(s.graph.Examples))
 		for _, at := range rand.New(rand.NewPCG(seed, 0)).Perm(len(examples))[:len(examples)/parts] {

@@ -33,14 +33,14 @@ func ring(t *testing.T, rule func(before, own, after float64) bool) *data.Graph 
 
 func TestTuningFindsNeighbourFeatures(t *testing.T) {
 	g := ring(t, func(before, _, after float64) bool { return before+after > 0 })
-	if m := train(t, g, Options{}); m.Template().Hops == 0 || accuracy(t, m, g) < 0.95 {
+	if m := train(t, g, Options{Linear: true}); m.Template().Hops == 0 || accuracy(t, m, g) < 0.95 {
 		t.Errorf("chose %+v, with accuracy %.3f", m.Training().Chosen, accuracy(t, m, g))
 	}
 }
 
 func TestTuningFindsSplineKnots(t *testing.T) {
 	g := ring(t, func(_, own, _ float64) bool { return math.Abs(own) > 0.7 })
-	if m := train(t, g, Options{}); !m.Training().Chosen.Bends || accuracy(t, m, g) < 0.95 {
+	if m := train(t, g, Options{Linear: true}); !m.Training().Chosen.Bends || accuracy(t, m, g) < 0.95 {
 		t.Errorf("chose %+v, with accuracy %.3f", m.Training().Chosen, accuracy(t, m, g))
 	}
 }
@@ -49,7 +49,7 @@ func TestTuningLeavesWhatIsGiven(t *testing.T) {
 	g := blocks(t, synth.Options{Size: 300})
 	free, given := train(t, g, Options{}).Training(), train(t, g, Options{Modulus: 0.7, Folds: 3, NeighbourFeatures: true, Lambda: 0.002}).Training()
 	for _, trial := range given.Trials {
-		if trial.Modulus != 0.7 || trial.Folds != 3 || trial.Hops == 0 || trial.Strength != defaultStrength {
+		if trial.Modulus != 0.7 || trial.Folds != 3 || (trial.Hops == 0 && !trial.Scores) || trial.Strength != defaultStrength {
 			t.Errorf("tried %+v", trial)
 		}
 	}

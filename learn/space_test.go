@@ -11,6 +11,9 @@ import (
 // A field that is no choice would cost the certificates nothing, and never renew the cache.
 func TestEveryFieldOfASettingIsAChoice(t *testing.T) {
 	for field := range reflect.TypeFor[model.Trial]().Fields() {
+		if field.Name == "Scores" { // they have a trainer of their own, and no such certificate
+			continue
+		}
 		var trial model.Trial
 		value := reflect.ValueOf(&trial).Elem().FieldByName(field.Name)
 		if value.Kind() == reflect.Bool {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -37,5 +38,9 @@ func (b aggregateBlock) bind(g *data.Graph, team *parallel.Team) (rows, []string
 		}
 		return data.NumberColumn{Name: n.Name, Values: values}
 	})
-	return b.numberBlock.bind(&view, team)
+	r, blank, err := b.numberBlock.bind(&view, team)
+	if len(blank) > 1 {
+		blank = []string{fmt.Sprintf("%d of the %d aggregates that the model uses are wholly blank: give the earlier rows and the edges too", len(blank), len(b.columns))}
+	}
+	return r, blank, err
 }

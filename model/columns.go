@@ -48,7 +48,7 @@ func (sc *Scores) eachColumn(s *surroundings, visit func([]column)) {
 	const mostSpread = 64 // of the own columns, for all of their aggregates
 	spread, names := sc.ownColumns(s)
 	visit(columnsOf(spread, names, "", true))
-	visit(columnsOf(s.dense(sc.plain), pickNames(sc.inputNames(), sc.plain), "", true))
+	visit(columnsOf(s.dense(sc.plain, len(sc.plain)), pickNames(sc.inputNames(), sc.plain), "", true))
 	if !sc.edges {
 		return
 	}
@@ -115,14 +115,13 @@ func (s *surroundings) unlessAlone(columns []column) []column {
 	return columns
 }
 
-// dense returns some features of every node, with room for two more.
-func (s *surroundings) dense(features []int32) product.Dense {
+// dense returns rows of a width that start with some features.
+func (s *surroundings) dense(features []int32, width int) product.Dense {
 	place := slices.Repeat([]int32{-1}, s.x.Columns)
 	for at, feature := range features {
 		place[feature] = int32(at)
 	}
-	rows := product.NewDense(s.graph.Nodes(), len(features)+2)
-	rows.Width = len(features)
+	rows := product.NewDense(s.graph.Nodes(), width)
 	fill := func(x *product.Sparse, node int) {
 		for at := x.Start[node]; at < x.Start[node+1]; at++ {
 			if column := place[x.Column[at]]; column >= 0 {
@@ -144,10 +143,10 @@ func (s *surroundings) dense(features []int32) product.Dense {
 func (sc *Scores) ownWidth() int { return len(sc.spread) + 2 }
 
 // ownColumns returns the features that are spread, ln(1 + degree), and ln(1 + the counts that are not 0).
+// Without counts the last has no name, and so is no column of the trees.
 func (sc *Scores) ownColumns(s *surroundings) (product.Dense, []string) {
-	rows, names := s.dense(sc.spread), pickNames(sc.inputNames(), sc.spread)
+	rows, names := s.dense(sc.spread, sc.ownWidth()), pickNames(sc.inputNames(), sc.spread)
 	counts := len(sc.inputs.Counts)
-	rows.Width = sc.ownWidth()
 	for node := range s.graph.Nodes() {
 		present := 0
 		for _, feature := range s.x.Column[s.x.Start[node]:s.x.Start[node+1]] {

@@ -119,7 +119,7 @@ func (sc *Scores) chooseColumns(s *surroundings) {
 }
 
 // chooseShares lets the trees read nearby labels, unless the nodes to be predicted
-// have far fewer of those than the training nodes, as after a split by graph or by time.
+// have far fewer of those than the training nodes, as after a split by graph.
 func (sc *Scores) chooseShares(s *surroundings, sample boost.Sample) {
 	const least = 0.5
 	validated := slices.Contains(s.graph.Splits, data.Validation)
@@ -143,6 +143,7 @@ func (sc *Scores) chooseShares(s *surroundings, sample boost.Sample) {
 	if reached[1] == 0 || reached[1]/count[1] < least*reached[0]/count[0] {
 		return
 	}
+	sc.reach = s.reach()
 	sc.shares = make([]float64, sample.Classes)
 	for _, label := range sample.Labels {
 		sc.shares[label] += 1 / float64(len(sample.Labels))

@@ -55,7 +55,7 @@ func (n Number) toFormat2() format2.Number {
 
 func (sc *Scores) toFormat2() *format2.Scores {
 	s := &format2.Scores{
-		Inputs: sc.inputs.toFormat2(), Spread: sc.spread, Plain: sc.plain, Edges: sc.edges, Shares: sc.shares,
+		Inputs: sc.inputs.toFormat2(), Spread: sc.spread, Plain: sc.plain, Edges: sc.edges, Shares: sc.shares, Reach: sc.reach,
 		Relations: each(sc.relations, func(r relation) format2.Relation { return format2.Relation(r) }),
 		Forest:    sc.forest.toFormat2(), Messages: each(sc.passes, forest.toFormat2),
 		Logistic: each(sc.logistic, func(l logistic) []byte { return format2.PackHalves(l) }),

@@ -63,6 +63,9 @@ func (t Template) Ground(g *data.Graph, team *parallel.Team) (*Grounding, error)
 	nodes := g.Nodes()
 	o := &operators{features: features, featuresBack: sync.OnceValue(features.Transposed)}
 	o.mean = sync.OnceValue(func() *product.Sparse { // P
+		if g.Times != nil {
+			return neighbourMean(g, edges, "")
+		}
 		return adjacency(nodes, edges, 0, func(own, _ float64) float64 { return 1 / own })
 	})
 	o.meanBack = sync.OnceValue(func() *product.Sparse { return o.mean().Transposed() })

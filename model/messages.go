@@ -53,7 +53,7 @@ func (s *surroundings) ends(arc int) (from, to int) {
 	return from, to
 }
 
-// foldOf is -1 for a node of no fold.
+// foldOf is -1 for a node of no tenth, since Go's remainder keeps the sign.
 func (s *surroundings) foldOf(node int) int { return int(s.tenth[node]) % folds }
 
 // setBeliefs follows a change of the messages.
@@ -168,8 +168,9 @@ func (sc *Scores) messageColumns(s *surroundings, own product.Dense) []column {
 func (sc *Scores) suitsMessages(s *surroundings) bool {
 	const mostClasses, mostDegree, mostEdges, mostColumns = 4, 10, 200_000, 32
 	edges := s.graph.Edges.Len()
-	return sc.shares != nil && s.graph.Times == nil && len(sc.inputs.Counts) == 0 && len(sc.classes) <= mostClasses &&
-		len(sc.spread) <= mostColumns && edges <= mostEdges && 2*edges <= mostDegree*s.graph.Nodes()
+	narrow := len(sc.inputs.Counts) == 0 && len(sc.classes) <= mostClasses && len(sc.spread) <= mostColumns
+	sparse := edges <= mostEdges && 2*edges <= mostDegree*s.graph.Nodes()
+	return sc.shares != nil && s.graph.Times == nil && narrow && sparse
 }
 
 // fitMessages fits each pass on arcs into training nodes, as their own folds' runs have them.

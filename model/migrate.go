@@ -50,14 +50,14 @@ func partsOf(f format2.Fit) (Parts, error) {
 	t, n := f.Template, f.Training
 	recipe, err := recipeOf(t.Recipe, t.Classes)
 	edgeTypes := each(t.EdgeTypes, func(e format1.EdgeType) data.EdgeType { return data.EdgeType(e) })
-	template := Template{t.Classes, edgeTypes, t.Weighted, recipe, t.Hops, t.Modulus, t.Discount}
+	template := Template{Classes: t.Classes, EdgeTypes: edgeTypes, Weighted: t.Weighted, Recipe: recipe, Hops: t.Hops, Modulus: t.Modulus, Discount: t.Discount}
 	training := Training{
 		n.Loss, n.Penalty, n.Lambda, n.Gamma, n.Radius, n.Balanced, n.Seed, n.ClassCounts,
 		trialOf(n.Chosen), each(n.Trials, trialOf), n.Metric, n.Structures,
 		n.MarginLoss, n.Objective, n.StopReason, n.Converged, each(n.Curve, func(s format1.Step) Step { return Step(s) }),
 		n.Warnings, readingOf(n.Reading),
 	}
-	return Parts{template, f.Omega, f.Kappa, f.Temperature, f.Evidence, training, f.Tolerance, nil}, err
+	return Parts{Template: template, Omega: f.Omega, Kappa: f.Kappa, Temperature: f.Temperature, Evidence: f.Evidence, Training: training, Tolerance: f.Tolerance}, err
 }
 
 func recipeOf(r format2.Recipe, classes []string) (recipe Recipe, err error) {
@@ -80,7 +80,7 @@ func numberOf(n format2.Number) Number {
 func scoresOf(s format2.Scores, classes []string) (*Scores, error) {
 	inputs, err := recipeOf(s.Inputs, classes)
 	sc := &Scores{
-		classes: classes, inputs: inputs, spread: s.Spread, plain: s.Plain, edges: s.Edges, shares: s.Shares,
+		classes: classes, inputs: inputs, spread: s.Spread, plain: s.Plain, edges: s.Edges, shares: s.Shares, reach: s.Reach,
 		relations: each(s.Relations, func(r format2.Relation) relation { return relation(r) }),
 		forest:    forestOf(s.Forest), passes: each(s.Messages, forestOf),
 		logistic: each(s.Logistic, func(packed []byte) logistic { return format2.UnpackHalves(packed) }),
@@ -115,5 +115,8 @@ func readingOf(r format2.Reading) data.Reading {
 }
 
 func trialOf(t format2.Trial) Trial {
-	return Trial{t.Strength, t.Modulus, t.Hops, t.Themes, t.Bends, t.Folds, t.Potts, t.Evidence, t.Score, t.LogLoss, t.Diagonal, t.Discount, t.Scores}
+	return Trial{
+		Strength: t.Strength, Modulus: t.Modulus, Hops: t.Hops, Themes: t.Themes, Bends: t.Bends, Folds: t.Folds, Potts: t.Potts,
+		Evidence: t.Evidence, Score: t.Score, LogLoss: t.LogLoss, Diagonal: t.Diagonal, Discount: t.Discount, Scores: t.Scores,
+	}
 }

@@ -19,7 +19,7 @@ const tenths, folds = 10, 5
 // Scores are feature functions that were learned from the training labels: for each
 // class, a score by boosted trees and, for wide data, one by logistic regression. Each
 // fold has learners that never saw its labels. A node of a fold gets their scores, and
-// any other node the mean over the folds. They are immutable; see [FitScores].
+// a node whose label is not known the mean over the folds. They are immutable; see [FitScores].
 type Scores struct {
 	classes []string
 	inputs  Recipe // the features that the learners read
@@ -31,6 +31,8 @@ type Scores struct {
 	edges         bool
 	relations     []relation
 	shares        []float64 // of the classes in training; nil if no label is read nearby
+
+	reach float64 // in training; see surroundings.reach
 
 	forest
 	passes   []forest   // of learned messages, or nil
@@ -91,8 +93,9 @@ func (b scoreBlock) check() error {
 	}
 	classes, features := len(b.classes), b.inputs.Size()
 	outside := func(feature int32) bool { return feature < 0 || int(feature) >= features }
+	huge := func(weight float32) bool { return !(math.Abs(float64(weight)) < 1e6) }
 	unusable := func(l logistic) bool {
-		return len(l) != (features+1)*(logisticHops+1)*classes || slices.ContainsFunc(l, func(w float32) bool { return !(math.Abs(float64(w)) < 1e6) })
+		return len(l) != (features+1)*(logisticHops+1)*classes || slices.ContainsFunc(l, huge)
 	}
 	switch {
 	case classes < 2 || (b.logistic != nil && len(b.logistic) != folds):
@@ -117,6 +120,10 @@ func (b scoreBlock) bind(g *data.Graph, team *parallel.Team) (r rows, notes []st
 	s, notes, err := b.survey(g, team)
 	if err != nil {
 		return r, nil, err
+	}
+	if s.reach() < b.reach/4 {
+		notes = append(notes, fmt.Sprintf("the learned scores rely on labelled neighbours, which %.0f%% of the other nodes had in training and %.0f%% have here, "+
+			"so the predictions may be poor; give the labelled nodes too, as evidence, or use --linear", 100*b.reach, 100*s.reach()))
 	}
 	table, _, err := b.table(s)
 	if err != nil {
@@ -145,7 +152,9 @@ func (sc *Scores) survey(g *data.Graph, team *parallel.Team) (*surroundings, []s
 	if err != nil {
 		return nil, nil, err
 	}
-	s := &surroundings{graph: g, team: team, x: x, mean: neighbourMean(g, discounted(g.Edges, 1), ""), known: Template{Classes: sc.classes}.Labels(g), tenth: make([]int8, g.Nodes())}
+	s := &surroundings{graph: g, team: team, x: x, tenth: make([]int8, g.Nodes())}
+	s.mean = neighbourMean(g, discounted(g.Edges, 1), "")
+	s.known = Template{Classes: sc.classes}.Labels(g)
 	if len(sc.inputs.Counts) <= mostRawCounts {
 		s.counts, _, err = featureMatrix(g, team, tfidfBlock{counts: sc.inputs.Counts, raw: true})
 		if err != nil {

@@ -161,20 +161,33 @@ func TestScoresAreExplainedExactly(t *testing.T) {
 	})
 }
 
-func TestNoLaterNodeReachesAnEarlierOnesScores(t *testing.T) {
+func TestNoLaterNodeReachesAnEarlierOnesPotential(t *testing.T) {
 	const cut = 300
 	g := mines(t, 600, true)
 	for node := range g.Nodes() {
 		g.Times = append(g.Times, float64(node))
 	}
-	recipe := Recipe{Scores: fitScores(t, g, 2)}
+	scored := scoredModel(t, g, fitScores(t, g, 2))
 	other := flipped(g, func(node int) bool { return node >= cut })
 	other.Numbers = each(g.Numbers, func(c data.NumberColumn) data.NumberColumn {
 		return data.NumberColumn{Name: c.Name, Values: slices.Concat(c.Values[:cut], c.Values[:cut])}
 	})
-	before, after := featureRows(t, recipe, g).RawMatrix(), featureRows(t, recipe, other).RawMatrix()
-	if !slices.Equal(before.Data[:cut*before.Stride], after.Data[:cut*before.Stride]) || slices.Equal(before.Data, after.Data) {
-		t.Error("later nodes must change their own rows, and no earlier ones")
+	for _, m := range []*Model{scored, scored.Linear()} {
+		before, after := predict(t, m, g, Options{}).Field().Node, predict(t, m, other, Options{}).Field().Node
+		if !slices.Equal(before[:2*cut], after[:2*cut]) || slices.Equal(before, after) {
+			t.Error("later nodes must change their own potentials, and no earlier ones")
+		}
+	}
+}
+
+func TestScoresThatLackLabelledNeighboursSaySo(t *testing.T) {
+	g := mines(t, 600, true)
+	m := scoredModel(t, g, fitScores(t, g, 2))
+	splits := make([]data.Split, g.Nodes())
+	splits[0] = data.Train
+	usual, lacking := predict(t, m, g, Options{}).Grounding.Notes, predict(t, m, g.WithSplits(splits), Options{}).Grounding.Notes
+	if len(usual) > 0 || len(lacking) != 1 || !strings.Contains(lacking[0], "labelled neighbours") {
+		t.Errorf("the notes are %q, and with one label %q", usual, lacking)
 	}
 }
 

@@ -3,7 +3,29 @@ package model
 // The shares of the classes among the known labels near a node. With one-hot known
 // labels L and the classes' shares p in training, they are (S + a p) / (sum of S + a).
 
-import "github.com/ballast-ml/ballast/model/internal/product"
+import (
+	"slices"
+
+	"github.com/ballast-ml/ballast/model/internal/product"
+)
+
+// reach returns the share of the nodes without a known label that have a neighbour with one.
+func (s *surroundings) reach() float64 {
+	var reached, all float64
+	for node, class := range s.known {
+		if class >= 0 {
+			continue
+		}
+		all++
+		if slices.ContainsFunc(s.neighbours(node), func(other int32) bool { return s.known[other] >= 0 }) {
+			reached++
+		}
+	}
+	if all == 0 {
+		return 1
+	}
+	return reached / all
+}
 
 // nearShares has S = degree P L, and a = 1. No node is its own neighbour.
 func (s *surroundings) nearShares(prior []float64) product.Dense {

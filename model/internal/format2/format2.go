@@ -56,6 +56,7 @@ type Scores struct {
 	Edges     bool       `json:"edges"`
 	Relations []Relation `json:"relations,omitempty"`
 	Shares    []float64  `json:"shares,omitempty"`
+	Reach     float64    `json:"reach,omitempty"`
 	Forest    Forest     `json:"forest"`
 	Messages  []Forest   `json:"messages,omitempty"`
 	Logistic  [][]byte   `json:"logistic,omitempty"`
