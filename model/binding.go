@@ -26,12 +26,20 @@ type Binding struct {
 	Labels []int32
 
 	// Splits are the graph's. If it has none, the nodes whose labels made the
-	// model keep their roles, and every other labelled node is a test node.
+	// model keep their roles, and so do the test nodes that training drew. If it
+	// drew none from this graph, every other labelled node is a test node.
+	// No node outside Options.Among is one.
 	Splits []data.Split
 
 	// Used says what each node's label did for the model, whatever its split
 	// is now: Train, Validation or NoSplit.
 	Used []data.Split
+
+	// Later is true of a node that got its label after the test nodes were drawn.
+	Later []bool
+
+	// Draw is nil unless the test nodes are those that training drew.
+	Draw *Draw
 
 	// Evidence is the class at which each node is fixed, or inference.Free.
 	Evidence []int32
@@ -48,31 +56,21 @@ func (m *Model) Bind(g *data.Graph, options Options) (*Binding, error) {
 	if err := g.Validate(); err != nil {
 		return nil, err
 	}
+	if among := options.Among; among != nil && len(among.Nodes) != g.Nodes() {
+		return nil, fmt.Errorf("the population %s is of a graph of %d nodes, not %d", among.Name, len(among.Nodes), g.Nodes())
+	} else if among != nil && !slices.Contains(among.Nodes, true) {
+		return nil, fmt.Errorf("no node is among %s", among.Name)
+	}
 	b := &Binding{Model: m, Graph: g, Options: options, team: parallel.NewTeam(options.Workers)}
 	b.Labels = m.parts.Template.Labels(g)
-	b.Used = make([]data.Split, g.Nodes())
-	if !options.NewGraph {
-		b.team.Ranges(g.Nodes(), rowsPerTask, func(from, to int) {
-			for node := from; node < to; node++ {
-				b.Used[node] = m.used.roleOf(g.IDs[node])
-			}
-		})
-	}
-	b.Splits = g.Splits
-	if g.Splits == nil {
-		b.Splits = slices.Clone(b.Used)
-		for node, role := range b.Used {
-			if role == data.NoSplit && b.Labels[node] != data.Unlabelled {
-				b.Splits[node] = data.Test
-			}
-		}
-	}
+	b.assignSplits()
 	b.Evidence = slices.Repeat([]int32{inference.Free}, g.Nodes())
 	for node, label := range b.Labels {
 		if label >= 0 && options.Evidence.admits(b.Splits[node]) {
 			b.Evidence[node] = label
 		}
 	}
+	b.narrowTests()
 	err = b.ground()
 	if err != nil {
 		return nil, err

@@ -11,13 +11,22 @@ import (
 	"github.com/ballast-ml/ballast/inference"
 )
 
-// Explanation splits a node's log-odds, ln(mu_predicted / mu_runnerUp) before
-// calibration, into terms that sum to it.
+// Explanation splits a node's log-odds, ln(mu_for / mu_against) before calibration,
+// into terms that sum to it.
 type Explanation struct {
 	Node      string  `json:"node"`
 	Predicted string  `json:"predicted"`
 	RunnerUp  string  `json:"runner_up"`
 	LogOdds   float64 `json:"log_odds"`
+
+	// For and Against are Predicted and RunnerUp, unless another class was asked about;
+	// then they are that class and Predicted.
+	For     string `json:"for"`
+	Against string `json:"against"`
+
+	// Confidence and Probability are those that prediction gives to Predicted and to For.
+	Confidence  float64 `json:"confidence"`
+	Probability float64 `json:"probability"`
 
 	// Known is true if the node is evidence, and so predicted as its label. The
 	// terms are then those it would have without its own label.
@@ -33,6 +42,9 @@ type Contribution struct {
 	Kind    string  `json:"kind"` // "feature", "neighbours' feature", "bias" or "neighbour"
 	LogOdds float64 `json:"log_odds"`
 
+	// Value is, for one of the node's own features, what the data has in its column.
+	Value string `json:"value,omitempty"`
+
 	// For a neighbour's message: its id, its predicted class, the edge's type,
 	// and for a directed edge "in" or "out".
 	Neighbour string `json:"neighbour,omitempty"`
@@ -43,14 +55,71 @@ type Contribution struct {
 
 // Explain says why marginal inference gives a node its class.
 func (b *Binding) Explain(ctx context.Context, id string) (*Explanation, error) {
-	node, found := b.Graph.Find(id)
-	if !found {
+	all, err := b.ExplainNodes(ctx, []string{id}, "")
+	if err != nil {
+		return nil, err
+	}
+	return all[0], nil
+}
+
+// ExplainNodes is [Binding.Explain] for several nodes. If a class is named, the terms are
+// for and against that class, whether or not it is the predicted one.
+func (b *Binding) ExplainNodes(ctx context.Context, ids []string, class string) ([]*Explanation, error) {
+	x := explainer{Binding: b, wanted: slices.Index(b.Grounding.Template.Classes, class)}
+	if class != "" && x.wanted < 0 {
+		return nil, fmt.Errorf("the model has no class %q, only %q", class, b.Grounding.Template.Classes)
+	}
+	nodes, err := b.find(ids)
+	if err == nil && b.Grounding.Template.Recipe.Scores != nil {
+		x.attributor, err = b.newAttributor()
+	}
+	if err != nil {
+		return nil, err
+	}
+	var all []*Explanation
+	var shared *beliefs // of the nodes that are no evidence
+	for _, node := range nodes {
+		own := shared
+		if own == nil || b.Evidence[node] != inference.Free {
+			own, err = b.beliefsWithout(ctx, node)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if b.Evidence[node] == inference.Free {
+			shared = own
+		}
+		all = append(all, x.explain(node, own))
+	}
+	return all, nil
+}
+
+func (b *Binding) find(ids []string) (nodes []int, err error) {
+	for _, id := range ids {
+		node, found := b.Graph.Find(id)
+		if found {
+			nodes = append(nodes, node)
+			continue
+		}
 		if at := slices.IndexFunc(b.Graph.IDs, func(other string) bool { return strings.EqualFold(other, id) }); at >= 0 {
 			return nil, fmt.Errorf("no node has the id %q; did you mean %q?", id, b.Graph.IDs[at])
 		}
 		return nil, fmt.Errorf("no node has the id %q", id)
 	}
-	classes := b.Grounding.Template.Classes
+	return nodes, nil
+}
+
+// beliefs are the result of marginal inference, with its messages.
+type beliefs struct {
+	field     inference.Field
+	solver    *inference.Solver
+	marginals []float64
+	likeliest []int32
+	status    inference.Status
+}
+
+// beliefsWithout runs inference as prediction does, but with one node's label unknown.
+func (b *Binding) beliefsWithout(ctx context.Context, node int) (*beliefs, error) {
 	field := b.Field()
 	field.Evidence = slices.Clone(field.Evidence)
 	field.Evidence[node] = inference.Free
@@ -59,12 +128,20 @@ func (b *Binding) Explain(ctx context.Context, id string) (*Explanation, error) 
 		return nil, err
 	}
 	marginals := make([]float64, len(field.Node))
-	e := &Explanation{Node: id, Known: b.Evidence[node] != inference.Free}
-	e.Status, err = solver.Solve(ctx, marginals, field.Potentials, b.Model.InferenceSettings(b.Options.Tolerance))
-	if err != nil {
-		return nil, err
-	}
-	likeliest := Likeliest(marginals, field.States)
+	status, err := solver.Solve(ctx, marginals, field.Potentials, b.Model.InferenceSettings(b.Options.Tolerance))
+	return &beliefs{field, solver, marginals, Likeliest(marginals, field.States), status}, err
+}
+
+// explainer holds what the explanations of several nodes share.
+type explainer struct {
+	*Binding
+	wanted     int         // a class, or -1
+	attributor *attributor // nil without learned scores
+}
+
+func (x explainer) explain(node int, from *beliefs) *Explanation {
+	classes, field := x.Grounding.Template.Classes, from.field
+	e := &Explanation{Node: x.Graph.IDs[node], Known: x.Evidence[node] != inference.Free, Status: from.status}
 
 	// The log-belief ranks the classes even where their marginals underflow.
 	belief := slices.Clone(field.Node[node*field.States:][:field.States])
@@ -72,46 +149,53 @@ func (b *Binding) Explain(ctx context.Context, id string) (*Explanation, error) 
 	for edge, source := range field.Source {
 		if int(source) == node || int(field.Target[edge]) == node {
 			edges = append(edges, edge)
-			floats.Add(belief, solver.Message(edge, node))
+			floats.Add(belief, from.solver.Message(edge, node))
 		}
 	}
-	first, second := int(likeliest[node]), -1
+	probabilities := slices.Clone(from.marginals[node*field.States:][:field.States])
+	calibrate(probabilities, field.States, x.Model.parts.Temperature)
+	first, second := int(from.likeliest[node]), -1
 	if e.Known {
-		first = int(b.Evidence[node])
+		first = int(x.Evidence[node])
+		clear(probabilities)
+		probabilities[first] = 1
 	}
 	for class, value := range belief {
 		if class != first && (second < 0 || value > belief[second]) {
 			second = class
 		}
 	}
-	e.Predicted, e.RunnerUp = classes[first], classes[second]
+	e.Predicted, e.RunnerUp, e.Confidence = classes[first], classes[second], probabilities[first]
+	if x.wanted >= 0 && x.wanted != first {
+		first, second = x.wanted, first
+	}
+	e.For, e.Against, e.Probability = classes[first], classes[second], probabilities[first]
 	e.LogOdds = belief[first] - belief[second]
-	e.Contributions, err = b.ownTerms(node, first, second)
-	if err != nil {
-		return nil, err
+	e.Contributions = x.ownTerms(node, first, second)
+	values := valuesOf(x.Graph, node)
+	for at, term := range e.Contributions {
+		if term.Kind == featureKind(true) {
+			e.Contributions[at].Value = values.of(term.Name)
+		}
 	}
 	for _, edge := range edges {
-		message := solver.Message(edge, node)
-		term := b.neighbourTerm(edge, node, likeliest)
+		message := from.solver.Message(edge, node)
+		term := x.neighbourTerm(edge, node, from.likeliest)
 		term.LogOdds = message[first] - message[second]
 		e.Contributions = append(e.Contributions, term)
 	}
 	sortBySize(e.Contributions)
-	return e, nil
+	return e
 }
 
 // ownTerms splits theta(first) - theta(second).
-func (b *Binding) ownTerms(node, first, second int) ([]Contribution, error) {
-	if b.Grounding.Template.Recipe.Scores == nil {
-		return b.linearTerms(node, first, second), nil
+func (x explainer) ownTerms(node, first, second int) []Contribution {
+	if x.attributor == nil {
+		return x.linearTerms(node, first, second)
 	}
-	a, err := b.newAttributor()
-	if err != nil {
-		return nil, err
-	}
-	contrast := make([]float64, len(a.classes))
+	contrast := make([]float64, len(x.attributor.classes))
 	contrast[first], contrast[second] = 1, -1
-	return a.terms([]int32{int32(node)}, contrast), nil
+	return x.attributor.terms([]int32{int32(node)}, contrast)
 }
 
 // linearTerms gives each weight its value times the derivative. The share of a

@@ -38,4 +38,14 @@ type Options struct {
 
 	// NewGraph says that any id that also occurred in training is a coincidence.
 	NewGraph bool
+
+	// Among limits the nodes that metrics, certificates and audits speak of. Inference
+	// sees the whole graph, so it changes no prediction. It is nil for all nodes.
+	Among *Population
+}
+
+// Population is some of a graph's nodes. It must be chosen without regard to the test labels.
+type Population struct {
+	Name  string // for claims, such as "region=north"
+	Nodes []bool // by node
 }

@@ -14,6 +14,37 @@ type usedIDs struct {
 	train, validation idSet
 }
 
+// drawnIDs says which nodes were drawn for testing, if training made its own split.
+type drawnIDs struct {
+	test   idSet
+	byTime bool
+
+	// lowest has the lowest hashes of all the ids in the graph: a uniform sample, from
+	// which the share of new nodes in later data can be told.
+	lowest idSet
+}
+
+const lowestKept = 256
+
+func newDrawnIDs(g *data.Graph) *drawnIDs {
+	drawn := &drawnIDs{byTime: g.Times != nil}
+	all := idSet(each(g.IDs, hashID))
+	for node, split := range g.Splits {
+		if split == data.Test {
+			drawn.test = append(drawn.test, all[node])
+		}
+	}
+	slices.Sort(drawn.test)
+	slices.Sort(all)
+	drawn.lowest = slices.Clone(all[:min(len(all), lowestKept)])
+	return drawn
+}
+
+// mayHold reports whether a hash would be among the lowest, had the graph held its id.
+func (d *drawnIDs) mayHold(hash uint64) bool {
+	return len(d.lowest) < lowestKept || hash <= d.lowest[len(d.lowest)-1]
+}
+
 // idSet holds the first eight bytes of the SHA-256 of each id, in order.
 type idSet []uint64
 
@@ -42,15 +73,19 @@ func newUsedIDs(g *data.Graph) usedIDs {
 func (m *Model) LabelsUsed() int { return len(m.used.train) + len(m.used.validation) }
 
 // roleOf returns what the label of an id was used for.
-func (u usedIDs) roleOf(id string) data.Split {
-	hash := hashID(id)
-	if _, found := slices.BinarySearch(u.train, hash); found {
+func (u usedIDs) roleOf(hash uint64) data.Split {
+	switch {
+	case u.train.has(hash):
 		return data.Train
-	}
-	if _, found := slices.BinarySearch(u.validation, hash); found {
+	case u.validation.has(hash):
 		return data.Validation
 	}
 	return data.NoSplit
+}
+
+func (s idSet) has(hash uint64) bool {
+	_, found := slices.BinarySearch(s, hash)
+	return found
 }
 
 func (s idSet) pack() []byte {

@@ -12,15 +12,26 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
-// ticketFormat holds a draw's size, its seed and the start of its key. It begins
-// with a word, so that a spreadsheet leaves it alone.
-const ticketFormat = "audit-%d-%d-%x"
+// A ticket holds a draw's seed, the start of its key and, unless it is running, its size.
+// It begins with a word, so that a spreadsheet leaves it alone.
+const ticketFormat, runningFormat = "audit-%d-%d-%x", "running-%d-%x"
 
 // DrawAudit draws size nodes uniformly from those with no label, for someone to
 // label. It returns a table with a header row: id, an empty label, and a ticket
 // that ties the row to this draw and these predictions, which it does not show.
 func DrawAudit(p *model.Prediction, size int, seed uint64) ([][]string, error) {
-	drawn, err := drawAudit(p, size, seed)
+	return auditTable(p, draw{size: size, seed: seed})
+}
+
+// DrawRunningAudit is like [DrawAudit], but its rows are to be labelled from the top,
+// and the labelling may stop at any row, for any reason. A larger size gives the same
+// rows and then more.
+func DrawRunningAudit(p *model.Prediction, size int, seed uint64) ([][]string, error) {
+	return auditTable(p, draw{size: size, seed: seed, running: true})
+}
+
+func auditTable(p *model.Prediction, d draw) ([][]string, error) {
+	drawn, err := d.from(p)
 	if err != nil {
 		return nil, err
 	}
@@ -32,72 +43,106 @@ func DrawAudit(p *model.Prediction, size int, seed uint64) ([][]string, error) {
 }
 
 // CertifyAudit is like [Certify], but its Holdout certificate, which is always
-// included, comes from the filled-in table of [DrawAudit] and speaks for the
+// included, and its decisions come from the filled-in table of [DrawAudit] and speak for the
 // other nodes with no label. Rows and columns may be in any order, after the
 // header, and columns may be added. It refuses a table with rows missing, added
 // or swapped for others, with a blank label, or drawn for other predictions.
 // Errors count rows from 1, the header, as a spreadsheet does.
+//
+// A table of [DrawRunningAudit] counts up to the first node, in the order of the
+// draw, whose row is blank or missing.
 func CertifyAudit(ctx context.Context, p *model.Prediction, table [][]string, options Options) (*Report, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	rows, err := readAudit(table)
+	audited, err := auditSample(p, table)
 	if err != nil {
 		return nil, err
+	}
+	return certify(ctx, p, audited, options)
+}
+
+func auditSample(p *model.Prediction, table [][]string) (sample, error) {
+	rows, err := readAudit(table)
+	if err != nil {
+		return sample{}, err
 	}
 	drawn, err := redraw(p, rows[0])
 	if err != nil {
-		return nil, err
+		return sample{}, err
 	}
-	drawn.labels, err = fillAudit(p, drawn.nodes, rows)
-	if err != nil {
-		return nil, err
-	}
-	drawn.labelsHash = hashLabels(rows)
-	return certify(ctx, p, drawn, options)
+	err = drawn.fill(p, rows)
+	return drawn, err
 }
 
-// drawAudit returns a sample without its labels. The draw follows from a hash of
-// its size, its seed, the nodes it is from and their predictions, so that it can
-// be repeated, and no ticket fits a shorter draw or other predictions.
-func drawAudit(p *model.Prediction, size int, seed uint64) (drawn sample, err error) {
-	var pool []int32
-	hash := sha256.New()
-	fmt.Fprintln(hash, size, seed)
+// draw says how an audit is drawn.
+type draw struct {
+	size    int
+	seed    uint64
+	running bool
+}
+
+func auditPool(p *model.Prediction) (pool []int32) {
 	for node, label := range p.Labels {
-		if label == data.Unlabelled && p.Used[node] == data.NoSplit {
+		if label == data.Unlabelled && p.Used[node] == data.NoSplit && p.Covers(node) {
 			pool = append(pool, int32(node))
-			id, class := p.Graph.IDs[node], p.Class(node)
-			fmt.Fprintln(hash, len(id), id, len(class), class)
 		}
 	}
+	return pool
+}
+
+// from returns a sample without its labels. The draw follows from a hash of its size,
+// its seed, the nodes it is from and their predictions, so that it can be repeated, and no
+// ticket fits a shorter draw or other predictions. A running draw leaves its size out.
+func (d draw) from(p *model.Prediction) (sample, error) {
+	pool := auditPool(p)
 	switch {
 	case len(pool) < 2:
-		return drawn, fmt.Errorf("an audit is drawn from the nodes with no label, and the data has %s", count(len(pool), "such node"))
-	case size < 1 || size >= len(pool):
-		return drawn, fmt.Errorf("the data has %s, so an audit can draw from 1 to %d of them, not %d", count(len(pool), "unlabelled node"), len(pool)-1, size)
+		return sample{}, fmt.Errorf("an audit is drawn from the nodes with no label, and the data has %s%s", count(len(pool), "such node"), among(p.Binding))
+	case d.size < 1 || d.size >= len(pool):
+		return sample{}, fmt.Errorf("the data has %s%s, so an audit can draw from 1 to %d of them, not %d",
+			count(len(pool), "unlabelled node"), among(p.Binding), len(pool)-1, d.size)
+	}
+	hash := sha256.New()
+	if d.running {
+		fmt.Fprintln(hash, "running", d.seed)
+	} else {
+		fmt.Fprintln(hash, d.size, d.seed)
+	}
+	for _, node := range pool {
+		id, class := p.Graph.IDs[node], p.Class(int(node))
+		fmt.Fprintln(hash, len(id), id, len(class), class)
 	}
 	key := [sha256.Size]byte(hash.Sum(nil))
 	random := rand.New(rand.NewChaCha8(key))
-	for at := range size {
+	for at := range d.size {
 		other := at + random.IntN(len(pool)-at)
 		pool[at], pool[other] = pool[other], pool[at]
 	}
-	slices.Sort(pool[:size])
-	return sample{nodes: pool[:size], others: pool[size:], ticket: fmt.Sprintf(ticketFormat, size, seed, key[:8])}, nil
+	drawn := sample{nodes: pool[:d.size], others: pool[d.size:], running: d.running, ticket: fmt.Sprintf(runningFormat, d.seed, key[:8])}
+	if !d.running {
+		slices.Sort(drawn.nodes)
+		drawn.ticket = fmt.Sprintf(ticketFormat, d.size, d.seed, key[:8])
+	}
+	return drawn, nil
 }
 
-var errOtherPredictions = errors.New("the audit was drawn for other predictions: use the model, the data and the --decoder, --sigma, --seed, --tolerance and --evidence that it was drawn with, and keep its labels out of the data")
+var errOtherPredictions = errors.New("the audit was drawn for other predictions: use the model, the data and the --decoder, --sigma, --seed, --tolerance, --evidence " +
+	"and --among that it was drawn with, and keep its labels out of the data")
 
-// redraw repeats the draw that a row's ticket names.
+// redraw repeats the draw that a row's ticket names: a running one, as far as it can go.
 func redraw(p *model.Prediction, row auditRow) (sample, error) {
-	var size int
-	var seed uint64
+	var d draw
 	var key []byte
-	if _, err := fmt.Sscanf(row.ticket, ticketFormat, &size, &seed, &key); err != nil {
+	_, err := fmt.Sscanf(row.ticket, ticketFormat, &d.size, &d.seed, &key)
+	if err != nil {
+		d = draw{size: len(auditPool(p)) - 1, running: true}
+		_, err = fmt.Sscanf(row.ticket, runningFormat, &d.seed, &key)
+	}
+	if err != nil {
 		return sample{}, fmt.Errorf("row %d: %q is not an audit's ticket: leave that column as it was drawn", row.number, row.ticket)
 	}
-	drawn, err := drawAudit(p, size, seed)
+	drawn, err := d.from(p)
 	if err != nil || drawn.ticket != row.ticket {
 		return sample{}, errOtherPredictions
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ballast-ml/ballast/data"
@@ -55,14 +54,72 @@ func auditColumn(header []string, name string) (int, error) {
 	return at, nil
 }
 
-// fillAudit returns the class that the rows give to each drawn node.
-func fillAudit(p *model.Prediction, nodes []int32, rows []auditRow) ([]int32, error) {
-	placeOf := make(map[string]int, len(nodes))
-	for place, node := range nodes {
-		placeOf[p.Graph.IDs[node]] = place
+// fill gives each drawn node the class that its row has. A running audit ends before
+// the first node that has none.
+func (t *sample) fill(p *model.Prediction, rows []auditRow) error {
+	rowOf, err := placeRows(p.Graph, t.nodes, rows)
+	if err != nil {
+		return err
 	}
 	classes := p.Model.Classes()
-	labels, rowOf := make([]int32, len(nodes)), make([]int, len(nodes))
+	var counted []auditRow
+	var unknown []string
+	for place, row := range rowOf {
+		if row == nil && t.running {
+			break
+		} else if row == nil {
+			return fmt.Errorf("the audit is missing %d of its %s, such as that of the node %q: without them the sample is not uniform",
+				len(t.nodes)-len(rows), count(len(t.nodes), "row"), p.Graph.IDs[t.nodes[place]])
+		}
+		class, err := p.Graph.Reading.ClassOf(row.label, classes)
+		if err == nil && class == "" && t.running {
+			break
+		} else if err == nil && class == "" {
+			err = noLabel(row.label)
+		}
+		if err != nil {
+			return fmt.Errorf("row %d, node %q: %w", row.number, row.id, err)
+		}
+		label := int32(slices.Index(classes, class))
+		if label < 0 {
+			label = model.Unseen
+			unknown = append(unknown, class)
+		}
+		t.labels, counted = append(t.labels, label), append(counted, *row)
+	}
+	if unknown != nil {
+		t.cautions = append(t.cautions, fmt.Sprintf("the audit gives %s a class that the model lacks, such as %q, and each counts as an error; "+
+			"if that is a slip, correct it or use --same-class", count(len(unknown), "node"), unknown[0]))
+	}
+	t.labelsHash = hashLabels(counted)
+	if t.running {
+		return t.stop(p.Graph, rows)
+	}
+	return nil
+}
+
+// stop returns the rest of a running audit to the population.
+func (t *sample) stop(g *data.Graph, rows []auditRow) error {
+	done := len(t.labels)
+	if done == 0 {
+		return fmt.Errorf("a running audit is labelled from the top, and its first node, %q, has no label", g.IDs[t.nodes[0]])
+	}
+	beyond := len(slices.DeleteFunc(slices.Clone(rows), func(row auditRow) bool { return row.label == "" })) - done
+	if beyond > 0 {
+		t.cautions = append(t.cautions, fmt.Sprintf("the running audit stops at the node %q, which has no label; that leaves out %s after its first %d",
+			g.IDs[t.nodes[done]], count(beyond, "filled-in row"), done))
+	}
+	t.nodes, t.others = t.nodes[:done], slices.Concat(t.nodes[done:], t.others)
+	return nil
+}
+
+// placeRows returns the row of each drawn node, or nil.
+func placeRows(g *data.Graph, nodes []int32, rows []auditRow) ([]*auditRow, error) {
+	placeOf := make(map[string]int, len(nodes))
+	for place, node := range nodes {
+		placeOf[g.IDs[node]] = place
+	}
+	rowOf := make([]*auditRow, len(nodes))
 	for _, row := range rows {
 		place, drawn := placeOf[row.id]
 		if !drawn {
@@ -71,44 +128,20 @@ func fillAudit(p *model.Prediction, nodes []int32, rows []auditRow) ([]int32, er
 		switch {
 		case !drawn:
 			return nil, fmt.Errorf("row %d: the node %q was not drawn: no node can stand in for another (a spreadsheet may have changed its id)", row.number, row.id)
-		case rowOf[place] > 0:
-			return nil, fmt.Errorf("row %d: the node %q is in row %d too", row.number, row.id, rowOf[place])
+		case rowOf[place] != nil:
+			return nil, fmt.Errorf("row %d: the node %q is in row %d too", row.number, row.id, rowOf[place].number)
 		}
-		label, err := auditClass(row.label, classes, p.Graph.Reading)
-		if err != nil {
-			return nil, fmt.Errorf("row %d, node %q: %w", row.number, row.id, err)
-		}
-		labels[place], rowOf[place] = label, row.number
+		rowOf[place] = &row
 	}
-	if missing := slices.Index(rowOf, 0); missing >= 0 {
-		return nil, fmt.Errorf("the audit is missing %d of its %s, such as that of the node %q: without them the sample is not uniform",
-			len(nodes)-len(rows), count(len(nodes), "row"), p.Graph.IDs[nodes[missing]])
-	}
-	return labels, nil
+	return rowOf, nil
 }
 
-// auditClass reads a label as the data's labels were read. A class that the
-// model lacks counts as an error, unless it looks like a slip or like no answer.
-func auditClass(label string, classes []string, reading data.Reading) (int32, error) {
+func noLabel(cell string) error {
 	const needed = "every drawn node needs one, since skipping the hard ones would bias the sample"
-	if label == "" || slices.Contains(reading.Unlabelled, label) {
-		return 0, errors.New("it has no label: " + needed)
+	if cell == "" {
+		return errors.New("it has no label: " + needed)
 	}
-	label = cmp.Or(reading.SameClass[label], label)
-	if class := slices.Index(classes, label); class >= 0 {
-		return int32(class), nil
-	}
-	value, err := strconv.ParseFloat(label, 64)
-	for _, class := range classes {
-		other, otherErr := strconv.ParseFloat(class, 64)
-		if strings.EqualFold(label, class) || (err == nil && otherErr == nil && value == other) {
-			return 0, fmt.Errorf("the model spells the class %q as %q", label, class)
-		}
-	}
-	if data.MeansNoLabel(label) {
-		return 0, fmt.Errorf("%q stands for no label: %s", label, needed)
-	}
-	return model.Unseen, nil
+	return fmt.Errorf("%q stands for no label: %s", cell, needed)
 }
 
 // hashLabels identifies an audit's answers, whatever the order of its rows.

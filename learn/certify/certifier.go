@@ -29,6 +29,8 @@ type certifier struct {
 	prediction *model.Prediction
 	test       sample
 	stability  Stability
+	uneven     *string // the result of unevenNodes, once it is known
+	decisions  Decisions
 	linear     *certifier // of the model that goes with learned scores, once it is needed
 
 	// The marginals without evidence, once they are known; see infer.

@@ -3,7 +3,8 @@
 // [Certify] gives a [Report] of certificates, each with its claim and premises,
 // and of the model's collective stability. [DrawAudit] and [CertifyAudit] replace
 // the usual assumption, that the test labels are a uniform sample, by a sample
-// that is one. The bare formulas are in package bound.
+// that is one. [Decide] says which predictions may be accepted, or flagged, at a
+// rate that was fixed beforehand. The bare formulas are in package bound.
 package certify
 
 import (
@@ -51,7 +52,7 @@ func certify(ctx context.Context, p *model.Prediction, test sample, options Opti
 	if err := s.findStability(ctx); err != nil {
 		return nil, err
 	}
-	report := &Report{Stability: s.stability}
+	report := &Report{Stability: s.stability, Decisions: &s.decisions, Cautions: test.cautions}
 	dataHash := p.Graph.Hash()
 	for _, d := range kinds {
 		if !s.wants(d) {
@@ -61,9 +62,7 @@ func certify(ctx context.Context, p *model.Prediction, test sample, options Opti
 		if err != nil {
 			return nil, fmt.Errorf("the %s certificate: %w", d.kind, err)
 		}
-		c.Kind, c.Delta = d.kind, s.options.Delta
-		c.ModelHash, c.DataHash = p.Model.Hash(), dataHash
-		report.Certificates = append(report.Certificates, c)
+		report.Certificates = append(report.Certificates, s.stamp(c, d, dataHash))
 	}
 	if c := report.Find(Holdout); c != nil && c.Valid {
 		report.Headline = Holdout
@@ -72,8 +71,16 @@ func certify(ctx context.Context, p *model.Prediction, test sample, options Opti
 	return report, nil
 }
 
+func (s *certifier) stamp(c Certificate, d definition, dataHash string) Certificate {
+	c.Kind, c.Delta = d.kind, s.options.Delta
+	c.ModelHash, c.DataHash = s.Model.Hash(), dataHash
+	return c
+}
+
 func (s *certifier) wants(d definition) bool {
 	switch {
+	case d.rate != nil:
+		return d.rate(s.options) > 0
 	case d.kind == Holdout && s.test.audited():
 		return true
 	case len(s.options.Kinds) > 0:
@@ -83,6 +90,9 @@ func (s *certifier) wants(d definition) bool {
 }
 
 func (s *certifier) certify(ctx context.Context, d definition) (Certificate, error) {
+	if !d.heldOut && s.Options.Among != nil {
+		return refusal(check("the population is the whole graph", false, "this kind of bound is about the whole graph, and cannot be narrowed with --among")), nil
+	}
 	if !d.heldOut && s.template.Recipe.Scores != nil {
 		return s.certifyLinear(ctx, d)
 	}

@@ -1,9 +1,12 @@
 package certify
 
 import (
+	"cmp"
 	"fmt"
-	"math"
+	"slices"
 	"sort"
+
+	"github.com/ballast-ml/ballast/learn/certify/bound"
 )
 
 // Gate is a report's answer to a limit on the risk.
@@ -12,9 +15,9 @@ type Gate struct {
 	Met     bool    `json:"met"`
 	Kind    Kind    `json:"kind"` // the certificate that was judged; empty if none could be
 
-	// MoreLabels is about how many more test labels (or test graphs) would meet
-	// the limit at the same error rate. It is 0 if no number up to half of the
-	// population would, if the limit is met, or if the kind is not Holdout.
+	// MoreLabels is about how many more test labels (or test graphs) would meet the
+	// limit nine times in ten, at the same error rate. It is 0 if no number up to half
+	// of the population would, if the limit is met, or if the kind is not Holdout.
 	MoreLabels int    `json:"more_labels"`
 	Advice     string `json:"advice"` // all of this in words
 }
@@ -27,10 +30,7 @@ func (r *Report) Gate(maxRisk float64) (Gate, error) {
 	}
 	gate := Gate{MaxRisk: maxRisk}
 	limit := percent(maxRisk)
-	c := r.Find(r.Headline)
-	if len(r.Certificates) == 1 {
-		c = &r.Certificates[0]
-	}
+	c := cmp.Or(r.only(), r.Find(r.Headline))
 	if c == nil || !c.Valid {
 		gate.Advice = "The limit of " + limit + " is not met, because " + r.unjudged() + "."
 		return gate, nil
@@ -52,19 +52,31 @@ func (r *Report) Gate(maxRisk float64) (Gate, error) {
 		gate.Advice += "; " + in.remedy(maxRisk, gate.MoreLabels)
 	}
 	gate.Advice += "."
+	if isHoldout && gate.Met && in.Ticket == "" {
+		gate.Advice += " That holds if the test labels were picked at random."
+	}
 	if isHoldout {
 		gate.Advice += in.fewRemain()
 	}
 	return gate, nil
 }
 
+// only returns the bound on the error, if there is just one. A decision's is none.
+func (r *Report) only() (c *Certificate) {
+	for at := range r.Certificates {
+		if r.Certificates[at].Kind.Decides() {
+			continue
+		} else if c != nil {
+			return nil
+		}
+		c = &r.Certificates[at]
+	}
+	return c
+}
+
 // unjudged says why a report has no certificate to judge.
 func (r *Report) unjudged() string {
-	c := r.Find(Holdout)
-	if len(r.Certificates) == 1 {
-		c = &r.Certificates[0]
-	}
-	if c != nil {
+	if c := cmp.Or(r.only(), r.Find(Holdout)); c != nil {
 		if broken := firstViolated(c.Premises); broken != nil {
 			return broken.Detail
 		}
@@ -72,28 +84,47 @@ func (r *Report) unjudged() string {
 	return "there is no headline, and the best of several kinds proves nothing: ask for one kind"
 }
 
-// largestSample is the largest sample that is worth suggesting.
-const largestSample = 100_000_000
-
-// shortfall returns about how much larger the sample must be to meet a limit at
-// the same error rate, or 0. It stops at half of a finite population. Beyond that
-// the bound rises again, and dips only when next to no nodes remain.
+// shortfall returns about how much larger the sample must be to meet a limit nine times
+// in ten at the same error rate, or 0. It stops at half of a finite population. Beyond
+// that the bound rises again, and dips only when next to no nodes remain.
 func (in *HoldoutInputs) shortfall(limit, delta float64) int {
-	meets := func(size int) bool {
-		larger := *in
-		larger.Sample = size
-		larger.Errors = min(size, int(math.Ceil(in.ErrorRate*float64(size)-1e-9)))
-		risk, err := larger.bound(delta)
-		return err == nil && risk <= limit
+	const power = 0.9
+	if in.ErrorRate >= limit {
+		return 0
 	}
-	most := largestSample
-	if in.Method == Hypergeometric {
-		most = in.Population / 2
+	most, population := 100_000_000, 0
+	if in.finite() {
+		most, population = in.Population/2, in.Population+in.Departed
 	}
-	for size := in.Sample; size < most && in.ErrorRate < limit; {
+	size := leastSample(in.Sample, most, func(size int) bool {
+		errors, err := bound.LikelyErrors(population, size, in.ErrorRate, power)
+		risk, boundErr := in.resized(size, errors).bound(delta)
+		return cmp.Or(err, boundErr) == nil && risk <= limit
+	})
+	return max(0, size-in.Sample)
+}
+
+func (in *HoldoutInputs) finite() bool { return in.Method == Hypergeometric || in.Method == Running }
+
+// resized returns the inputs of another sample, with its errors spread evenly.
+func (in HoldoutInputs) resized(size, errors int) *HoldoutInputs {
+	in.Sample, in.Errors, in.ErrorRate = size, errors, float64(errors)/float64(size)
+	if in.Method == Running {
+		outcomes := slices.Repeat([]bound.Outcome{bound.Right}, size)
+		for nth := range errors {
+			outcomes[nth*size/errors] = bound.Wrong
+		}
+		in.Outcomes = string(outcomes)
+	}
+	return &in
+}
+
+// leastSample returns about the least size, above one and up to another, that is enough; or 0.
+func leastSample(size, most int, enough func(size int) bool) int {
+	for size < most {
 		next := min(most, size+1+size/8)
-		if meets(next) {
-			return size + 1 + sort.Search(next-size-1, func(more int) bool { return meets(size + 1 + more) }) - in.Sample
+		if enough(next) {
+			return size + 1 + sort.Search(next-size-1, func(more int) bool { return enough(size + 1 + more) })
 		}
 		size = next
 	}
@@ -107,15 +138,18 @@ func (in *HoldoutInputs) remedy(limit float64, more int) string {
 	} else if in.Ticket != "" {
 		unit = "audited node"
 	}
+	const likely = " would meet it nine times in ten, at the same error rate"
 	switch {
+	case more > 0 && in.Method == Running:
+		return "going on to about " + count(in.Sample+more, "row") + likely
 	case more > 0 && in.Ticket != "":
-		return "a new audit of about " + count(in.Sample+more, "node") + " would meet it at the same error rate"
+		return "a new audit of about " + count(in.Sample+more, "node") + likely
 	case more > 0:
-		return "about " + count(more, "more "+unit) + " would meet it at the same error rate"
+		return "about " + count(more, "more "+unit) + likely
 	case in.ErrorRate >= limit:
 		return fmt.Sprintf("no number of %ss would meet it, since the test error itself is %.1f%%", unit, 100*in.ErrorRate)
-	case in.Method == Hypergeometric:
-		return "no number of " + unit + "s from these " + count(in.Population, "node") + " would meet it at the same error rate"
+	case in.finite():
+		return "no number of " + unit + "s up to half of these " + count(in.Population, "node") + likely
 	}
-	return "no practical number of " + unit + "s would meet it at the same error rate"
+	return "no practical number of " + unit + "s" + likely
 }

@@ -29,6 +29,7 @@ const (
 	Hypergeometric Method = "hypergeometric"  // for the nodes outside the sample
 	ClopperPearson Method = "clopper-pearson" // when there are none
 	ByGraph        Method = "by-graph"        // for a new graph, from whole test graphs
+	Running        Method = "running"         // like Hypergeometric, for an audit that may stop at any row
 )
 
 // HoldoutInputs count nodes, except that with ByGraph the sample counts graphs.
@@ -38,6 +39,14 @@ type HoldoutInputs struct {
 	Sample     int     `json:"sample"`
 	Errors     int     `json:"errors"`     // wrong nodes in the sample
 	ErrorRate  float64 `json:"error_rate"` // with ByGraph, the mean of the graphs' rates
+
+	// Departed counts further nodes, which were in the population when the sample was
+	// drawn and have got a label since. DepartedErrors are known to be wrong.
+	Departed       int `json:"departed,omitempty"`
+	DepartedErrors int `json:"departed_errors,omitempty"`
+
+	Among    string `json:"among,omitempty"`    // the name of the population, unless it is every node
+	Outcomes string `json:"outcomes,omitempty"` // with Running: in order, x for an error and o otherwise
 
 	// NewNodesBound is given when very few nodes remain outside the sample. It is
 	// the ClopperPearson bound, a statement apart with its own delta.
@@ -68,36 +77,47 @@ func (s *certifier) holdout(context.Context) (Certificate, error) {
 	}
 	in := &HoldoutInputs{Method: Hypergeometric, Population: len(test.nodes) + len(test.others), Sample: len(test.nodes), Ticket: test.ticket, LabelsHash: test.labelsHash}
 	in.record(s.Binding)
+	guess := func(node int32) int32 { return predicted[node] }
 	var weights []float64
-	if whole {
+	switch {
+	case whole:
 		in.Method = ByGraph
 		in.Population = 0
 		weights, in.Sample = byGraph(s.Graph, test.nodes)
-	} else if len(test.others) == 0 {
+	case len(test.others) == 0:
 		in.Method = ClopperPearson
+	case test.running:
+		in.Method = Running
+		in.Outcomes = string(test.outcomes(predicted))
+	default:
+		in.Departed = test.departed()
+		in.DepartedErrors, _ = sample{nodes: test.known, labels: test.knownLabels}.errors(nil, guess)
 	}
-	in.Errors, in.ErrorRate = test.errors(weights, func(node int32) int32 { return predicted[node] })
+	in.Errors, in.ErrorRate = test.errors(weights, guess)
 	risk, err := in.bound(s.options.Delta)
 	if err != nil {
 		return Certificate{}, err
 	}
-	sampling, quantity, assumption := s.sampling(in, test)
-	if doubt := s.untraced(); doubt != "" {
-		assumption += " It also assumes that the model never saw these labels, which could not be checked: " + doubt + "."
+	if risk < 0 {
+		return refusal(append(premises, check("the later labels agree with the test labels", false,
+			"the labels that came later show %s, more than the test labels allow for all the nodes together; %s", count(in.DepartedErrors, "error"), auditSettles))...), nil
 	}
-	c := s.issue(risk, in, append(premises, sampling...), quantity, assumption)
+	c := s.claimHoldout(risk, in, premises)
 	if c.Valid {
 		if err := in.allowForFew(risk, s.options.Delta); err != nil {
 			return Certificate{}, err
 		}
 		c.Claim += in.fewRemain()
 	}
+	if c.Valid && !test.audited() {
+		c.Claim += auditIsKey
+	}
 
 	commonest := s.training.Commonest()
 	c.Baseline = &Baseline{Class: s.template.Classes[commonest]}
 	_, c.Baseline.Error = test.errors(weights, func(int32) int32 { return int32(commonest) })
 	if c.Valid && in.Method != ByGraph {
-		c.PerClass, err = s.perClass(predicted, test)
+		c.PerClass, err = s.perClass(predicted, test.checkpoint())
 	}
 	return c, err
 }
@@ -106,6 +126,9 @@ func (s *certifier) holdout(context.Context) (Certificate, error) {
 func (in *HoldoutInputs) record(b *model.Binding) {
 	o := b.Options
 	in.Decoder, in.Evidence = o.Decoder, o.Evidence
+	if o.Among != nil {
+		in.Among = o.Among.Name
+	}
 	in.Tolerance = cmp.Or(b.Model.InferenceSettings(o.Tolerance).Tolerance, tolerance)
 	switch o.Decoder {
 	case model.Gibbs, model.GibbsMAP:
@@ -149,7 +172,7 @@ func (in *HoldoutInputs) fewRemain() string {
 	if in.NewNodesBound == 0 {
 		return ""
 	}
-	return fmt.Sprintf(" That speaks for only %s, and says little about the model: for new nodes from the same population as the sample, the bound is %s.",
+	return fmt.Sprintf(" That speaks for only %s, and says little about the model: for further nodes of the same kind, the bound is %s.",
 		count(in.Population-in.Sample, "node"), percentUp(in.NewNodesBound))
 }
 
@@ -175,38 +198,44 @@ func (s *certifier) refutation(c *Certificate) string {
 		percentUp(float64(c.RiskBound)), humanize.Comma(int64(wrong)), count(len(test.others), "node"), percent(s.options.Delta))
 }
 
+// bound is negative if the departed nodes alone hold more errors than the sample allows.
 func (in *HoldoutInputs) bound(delta float64) (float64, error) {
 	switch in.Method {
 	case ClopperPearson:
 		return bound.ClopperPearson(in.Sample, in.Errors, delta)
 	case ByGraph:
 		return bound.InverseKL(in.ErrorRate, -math.Log(delta)/float64(in.Sample))
+	case Running:
+		unseen, err := bound.Running(in.Population, []bound.Outcome(in.Outcomes), delta)
+		return shareUp(unseen, in.Population-in.Sample), err
 	}
-	return bound.Holdout(in.Population, in.Sample, in.Errors, delta)
+	unseen, err := bound.Unseen(in.Population+in.Departed, in.Sample, in.Errors, delta)
+	return min(1, shareUp(unseen-in.DepartedErrors, in.Population-in.Sample)), err
 }
 
-// sampling says how the sample must have been drawn, and what it then speaks for.
-func (s *certifier) sampling(in *HoldoutInputs, test sample) (premises []Premise, quantity, assumption string) {
-	const breaks = "a split by time or by class, or labels that someone chose to collect, would break it"
-	once := assume("the predictions were fixed before the test labels were seen", "keeping the best of several models or samples would break it")
+// claimHoldout says how the sample must have been drawn, and what it then speaks for.
+func (s *certifier) claimHoldout(risk float64, in *HoldoutInputs, premises []Premise) Certificate {
 	what := "error" + in.ofDecoder()
-	switch {
-	case test.audited():
-		return []Premise{
-				{Name: "the audited nodes are a uniform sample", Status: Checked}, once,
-				assume("the audit's labels are true", test.unknownClasses()),
-			}, "the " + what + " on the other " + count(len(test.others), "unlabelled node"),
-			"This assumes that the audit's labels are true, and that no other draw was tried and set aside."
-	case in.Method == ByGraph:
-		return []Premise{s.uniform("the test graphs are independent draws from one source", breaks), s.wholeGraphs(test.nodes), s.unseenByRecipe(), once},
-			"the expected " + what + " on a new graph from the same source",
-			"This assumes that the test graphs and the new one are independent draws from one source; " + breaks + "."
-	case in.Method == ClopperPearson:
-		return []Premise{s.uniform("the test nodes are a uniform sample", breaks), once},
-			"the " + what + " on a much larger population from which these test nodes were drawn at random, and predicted with its whole graph present (not on a bigger graph, nor a later one),",
-			"This assumes that the test nodes are a uniform random sample of that population; " + breaks + "."
+	if in.Method == ByGraph {
+		reason := s.unevenGraphs()
+		uniform := s.uniform("the test graphs are independent draws from one source", breaks).unless(reason != "" && !s.filledIn(), "%s", reason)
+		premises = append(premises, uniform, s.wholeGraphs(s.test.nodes), s.unseenByRecipe(), fixedFirst)
+		return s.issue(risk, in, premises, "the expected "+what+among(s.Binding)+" on a new graph from the same source",
+			"This assumes that the test graphs and the new one are independent draws from one source; "+breaks+"."+s.untracedNote()).
+			given("the test graphs were picked at random")
 	}
-	return []Premise{s.uniform("the test nodes are a uniform sample", breaks), once},
-		"the " + what + " on the " + count(len(test.others), "node") + " whose labels were not used",
-		"This assumes that the test nodes are a uniform random sample of all the nodes that did not help to make the model; " + breaks + "."
+	sampling, assumption := s.byNode()
+	nodes := s.spokenFor()
+	if in.Method == ClopperPearson {
+		nodes = "further nodes of the same kind" + among(s.Binding)
+	}
+	c := s.issue(risk, in, append(premises, sampling...), "the "+what+" on "+nodes, assumption)
+	switch {
+	case !c.Valid || s.test.audited():
+		return c
+	case in.Method == ClopperPearson:
+		c.Claim += " Every node here already has a label, so this is about others like them. It does not cover later data, or a graph that has grown."
+	}
+	c.Claim += s.test.departure()
+	return c.given(ifRandom)
 }

@@ -10,7 +10,7 @@ import (
 type Kind string
 
 // kinds is every kind, in the order of a [Report]. Each is defined in its own file.
-var kinds = []definition{holdoutKind, pacBayesKind, oneGraphKind, theorem6Kind, theorem5Kind}
+var kinds = []definition{holdoutKind, pacBayesKind, oneGraphKind, theorem6Kind, theorem5Kind, selectiveKind, setsKind, precisionKind, recallKind}
 
 // definition is all that the rest of the package knows of a kind.
 type definition struct {
@@ -20,6 +20,10 @@ type definition struct {
 	certify   func(*certifier, context.Context) (Certificate, error)
 	byDefault func(*certifier) bool // nil if it must be asked for
 
+	// rate is nil unless the kind is a decision. It returns the option that asks for it.
+	rate func(Options) float64
+	flag string // the name of that option in the ballast command
+
 	// heldOut is true if the bound rests on labels that the model never saw. Any
 	// other kind is refused unless every block of features is free of labels.
 	heldOut bool
@@ -27,12 +31,19 @@ type definition struct {
 
 func always(*certifier) bool { return true }
 
-// Inputs are a *HoldoutInputs, *TheoremInputs, *PACBayesInputs or
-// *OneGraphInputs, according to the certificate's kind.
+// Inputs are a *HoldoutInputs, *TheoremInputs, *PACBayesInputs, *OneGraphInputs
+// or *DecisionInputs, according to the certificate's kind.
 type Inputs interface{ inputs() }
 
-// Kinds lists every kind, in the order of a [Report].
-func Kinds() (all []Kind) {
+// Kinds lists the kinds that bound the error of every prediction, in the order of a [Report].
+func Kinds() []Kind { return slices.DeleteFunc(allKinds(), Kind.Decides) }
+
+// DecisionKinds lists the other kinds. Each is asked for by its rate in the [Options].
+func DecisionKinds() []Kind {
+	return slices.DeleteFunc(allKinds(), func(k Kind) bool { return !k.Decides() })
+}
+
+func allKinds() (all []Kind) {
 	for _, d := range kinds {
 		all = append(all, d.kind)
 	}
@@ -41,10 +52,16 @@ func Kinds() (all []Kind) {
 
 // Title returns the kind's name for a heading, such as "Theorem 6".
 func (k Kind) Title() string {
-	if at := slices.Index(Kinds(), k); at >= 0 {
+	if at := slices.Index(allKinds(), k); at >= 0 {
 		return kinds[at].title
 	}
 	return string(k)
+}
+
+// Decides reports whether the kind certifies a decision for each node.
+func (k Kind) Decides() bool {
+	at := slices.Index(allKinds(), k)
+	return at >= 0 && kinds[at].rate != nil
 }
 
 // MarshalJSON writes null for no kind.
@@ -61,7 +78,7 @@ func (c *Certificate) UnmarshalJSON(text []byte) error {
 	if err := json.Unmarshal(text, &head); err != nil {
 		return err
 	}
-	if at := slices.Index(Kinds(), head.Kind); at >= 0 {
+	if at := slices.Index(allKinds(), head.Kind); at >= 0 {
 		c.Inputs = kinds[at].inputs()
 	}
 	type plain Certificate // without this method

@@ -27,6 +27,13 @@ type Options struct {
 	// theorems take 1, the most favourable value.
 	Dependence float64
 
+	// Each of these rates, in (0, 1), adds the certificate of a decision; see [Decisions].
+	MaxError     float64 // Selective: at most this share of the accepted nodes is wrong
+	Coverage     float64 // Sets: at least this share of the sets holds the truth
+	MinPrecision float64 // Precision: at least this share of the flagged nodes is Positive
+	MinRecall    float64 // Recall: at least this share of the Positive nodes is flagged
+	Positive     string  // a class; by default the rarest in training
+
 	// For PACBayes.
 	Sigma float64 // of the Gibbs predictor's weights; by default chosen on pilot draws
 	Draws int     // of the weights, to estimate the Gibbs predictor's training error
@@ -45,8 +52,19 @@ type Progress struct {
 func (o Options) Validate() error {
 	const mostDraws = 10_000_000
 	for _, kind := range o.Kinds {
-		if !slices.Contains(Kinds(), kind) {
-			return fmt.Errorf("no certificate is called %q: the kinds are %q", kind, Kinds())
+		if !slices.Contains(allKinds(), kind) {
+			return fmt.Errorf("no certificate is called %q: the kinds are %q", kind, allKinds())
+		}
+	}
+	for _, d := range kinds {
+		if d.rate == nil {
+			continue
+		}
+		rate := d.rate(o)
+		if rate == 0 && slices.Contains(o.Kinds, d.kind) {
+			return fmt.Errorf("the %s certificate needs its rate, %s", d.kind, d.flag)
+		} else if !(rate >= 0 && rate < 1) {
+			return fmt.Errorf("%s is %g, outside (0, 1): write 5%% as 0.05", d.flag, rate)
 		}
 	}
 	switch {

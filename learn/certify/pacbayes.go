@@ -43,8 +43,8 @@ type PACBayesInputs struct {
 	DrawsDelta float64 `json:"draws_delta"` // the part of delta spent on the draws
 	GibbsError float64 `json:"gibbs_error"` // the mean training error of the draws
 
-	// OthersBound follows for the population's nodes outside the training split;
-	// it is 0 if there are none.
+	// OthersBound is for the population's nodes outside the training split, and is
+	// a statement apart, with its own delta. It is 0 if there are none.
 	OthersBound float64 `json:"others_bound,omitempty"`
 }
 
@@ -109,13 +109,17 @@ func (s *certifier) pacBayes(ctx context.Context) (Certificate, error) {
 		number(in.Sigma), number(in.Tolerance))
 	if in.Population == 0 {
 		return s.issue(risk, in, premises, "the expected error of "+predictor+" on a new graph from the same source",
-			"This assumes that the training graphs and the new one are independent draws from one source."), nil
+			"This assumes that the training graphs and the new one are independent draws from one source.").given("the training graphs were picked at random"), nil
 	}
-	if others := in.Population - in.Sample; others > 0 {
-		in.OthersBound = math.Nextafter(risk*float64(in.Population)/float64(others), math.Inf(1))
+	if in.Population > in.Sample {
+		in.OthersBound, err = in.others(s.options.Delta)
+		if err != nil {
+			return Certificate{}, err
+		}
 	}
 	return s.issue(risk, in, premises, "the error of "+predictor+" on the "+count(in.Population, "node")+" outside the validation split, training nodes included,",
-		"This assumes that the training nodes were picked at random from those nodes; a split by time or by class, or labels that someone chose to collect, would break it."), nil
+		"This assumes that the training nodes were picked at random from those nodes; a split by time or by class, or labels that someone chose to collect, would break it.").
+		given("the training nodes were picked at random"), nil
 }
 
 // trainingGraphs reports whether the training sample is one of graphs, and if so
@@ -137,11 +141,15 @@ func (s *certifier) trainingGraphs(train []int32) (bool, []Premise) {
 // sample may have had a part in it. One that was fitted on every node is free.
 func (s *certifier) pacBayesPremises(in *PACBayesInputs, train []int32) (premises []Premise) {
 	const breaks = "a split by time, or labels that someone chose to collect, would break it"
+	reason := s.unevenTraining(train, in.Population > 0)
+	uniform := func(name string) Premise {
+		return s.uniform(name, breaks).unless(reason != "" && !s.filledIn(), "%s", reason)
+	}
 	if in.Population == 0 {
-		premises = append(premises, s.uniform("the training graphs are independent draws from one source", breaks), s.wholeGraphs(train))
+		premises = append(premises, uniform("the training graphs are independent draws from one source"), s.wholeGraphs(train))
 	} else {
 		each := s.quota(train)
-		premises = append(premises, s.uniform("the training nodes are a uniform sample", breaks).
+		premises = append(premises, uniform("the training nodes are a uniform sample").
 			unless(each > 0 && in.Sample < in.Population, "every class has exactly %s, which marks a sample that was drawn class by class", count(each, "training label")))
 	}
 	if in.Population > 0 && s.fittedOnEveryNode() {
@@ -219,9 +227,27 @@ func (in *PACBayesInputs) bound(delta float64) (float64, error) {
 			in.KL, in.PriorSigma = kl, deviation
 		}
 	}
-	training, err := bound.InverseKL(in.GibbsError, -math.Log(in.DrawsDelta)/float64(in.Draws))
+	training, err := in.trainingError()
 	if err != nil {
 		return 0, err
 	}
-	return bound.Maurer(in.Sample, training, in.KL+in.CodeLength, (delta-in.DrawsDelta)/float64(in.Priors))
+	return bound.Maurer(in.Sample, training, in.KL+in.CodeLength, in.priorDelta(delta))
+}
+
+// others bounds the error outside the training split, once bound has picked the prior.
+func (in *PACBayesInputs) others(delta float64) (float64, error) {
+	training, err := in.trainingError()
+	if err != nil {
+		return 0, err
+	}
+	return bound.Others(in.Population, in.Sample, training, in.KL+in.CodeLength, in.priorDelta(delta))
+}
+
+// trainingError bounds the Gibbs predictor's training error from that of the draws.
+func (in *PACBayesInputs) trainingError() (float64, error) {
+	return bound.InverseKL(in.GibbsError, -math.Log(in.DrawsDelta)/float64(in.Draws))
+}
+
+func (in *PACBayesInputs) priorDelta(delta float64) float64 {
+	return (delta - in.DrawsDelta) / float64(in.Priors)
 }

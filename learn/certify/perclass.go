@@ -12,30 +12,12 @@ import (
 // predicted as a class are a uniform sample of all such nodes, and likewise those
 // that are not. Each class makes two claims, which share delta.
 func (s *certifier) perClass(predicted []int32, test sample) ([]ClassBound, error) {
-	bounds := make([]ClassBound, len(s.template.Classes))
+	classes := len(s.template.Classes)
+	bounds, known := classCounts(classes, predicted, test.nodes, test.labels), classCounts(classes, predicted, test.known, test.knownLabels)
 	for _, node := range test.others {
 		bounds[predicted[node]].Predicted++
 	}
-	for at, node := range test.nodes {
-		guess, label := predicted[node], test.labels[at]
-		bounds[guess].Predicted++
-		bounds[guess].Sampled++
-		if guess == label {
-			continue
-		}
-		bounds[guess].FalsePositives++
-		if label >= 0 {
-			bounds[label].FalseNegatives++
-			continue
-		}
-		// A label that the model lacks may be a slip for any class.
-		for class := range bounds {
-			if class != int(guess) {
-				bounds[class].FalseNegatives++
-			}
-		}
-	}
-	delta := s.options.Delta / float64(2*len(bounds))
+	delta := test.share(s.options.Delta) / float64(2*classes)
 	for class := range bounds {
 		b := &bounds[class]
 		b.Class = s.template.Classes[class]
@@ -43,7 +25,7 @@ func (s *certifier) perClass(predicted []int32, test sample) ([]ClassBound, erro
 		if len(test.others) == 0 {
 			err = b.inInfinite(delta)
 		} else {
-			err = b.inFinite(len(test.nodes)+len(test.others), len(test.nodes), delta)
+			err = b.inFinite(test, known[class], delta)
 		}
 		if err != nil {
 			return nil, err
@@ -52,15 +34,49 @@ func (s *certifier) perClass(predicted []int32, test sample) ([]ClassBound, erro
 	return bounds, nil
 }
 
+// classCounts counts the predictions and the mistakes of each class among some nodes.
+func classCounts(classes int, predicted, nodes, labels []int32) []ClassBound {
+	counts := make([]ClassBound, classes)
+	for at, node := range nodes {
+		guess, label := predicted[node], labels[at]
+		counts[guess].Predicted++
+		counts[guess].Sampled++
+		if guess == label {
+			continue
+		}
+		counts[guess].FalsePositives++
+		if label >= 0 {
+			counts[label].FalseNegatives++
+			continue
+		}
+		// A label that the model lacks may be a slip for any class.
+		for class := range counts {
+			if class != int(guess) {
+				counts[class].FalseNegatives++
+			}
+		}
+	}
+	return counts
+}
+
 // inFinite bounds the nodes outside the sample: recall >= hits / (hits + misses),
-// for the fewest hits and the most misses that the sample allows.
-func (b *ClassBound) inFinite(population, sample int, delta float64) error {
-	falseAlarms, err := bound.Unseen(b.Predicted, b.Sampled, b.FalsePositives, delta)
-	misses, missesErr := bound.Unseen(population-b.Predicted, sample-b.Sampled, b.FalseNegatives, delta)
-	flagged := b.Predicted - b.Sampled
-	hits := flagged - falseAlarms
-	b.Precision, b.Recall = shareDown(hits, flagged), shareDown(hits, max(1, hits+misses))
+// for the fewest hits and the most misses that the sample allows. The bounds are for the
+// population as it was drawn from, in which a settled node may have had any prediction.
+func (b *ClassBound) inFinite(test sample, known ClassBound, delta float64) error {
+	predicted, flagged := b.Predicted+known.Predicted, b.Predicted-b.Sampled
+	falseAlarms, err := bound.Unseen(predicted+len(test.settled), b.Sampled, b.FalsePositives, delta)
+	misses, missesErr := bound.Unseen(test.drawnFrom()-predicted, len(test.nodes)-b.Sampled, b.FalseNegatives, delta)
+	hits := max(0, flagged-less(falseAlarms, known.FalsePositives))
+	b.Precision, b.Recall = shareDown(hits, flagged), shareDown(hits, max(1, hits+less(misses, known.FalseNegatives)))
 	return cmp.Or(err, missesErr)
+}
+
+// less takes the known errors from a bound, unless they refute it.
+func less(most, known int) int {
+	if known > most {
+		return most
+	}
+	return most - known
 }
 
 // inInfinite bounds a population that is much larger than the sample.
@@ -82,4 +98,13 @@ func shareDown(part, whole int) eval.Number {
 		share = math.Nextafter(share, 0)
 	}
 	return eval.Number(share)
+}
+
+// shareUp is part / whole rounded up.
+func shareUp(part, whole int) float64 {
+	share := float64(part) / float64(whole)
+	if math.FMA(share, float64(whole), -float64(part)) < 0 {
+		share = math.Nextafter(share, math.Inf(1))
+	}
+	return share
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ballast-ml/ballast/learn/eval"
 )
@@ -61,6 +62,14 @@ func (s *certifier) issue(risk float64, inputs Inputs, premises []Premise, quant
 	c.RiskBound = eval.Number(risk)
 	c.Vacuous = !(risk < 1)
 	c.Inputs = inputs
+	return c
+}
+
+// given makes a claim open with its condition.
+func (c Certificate) given(condition string) Certificate {
+	if rest, found := strings.CutPrefix(c.Claim, "With "); found {
+		c.Claim = "If " + condition + ", then with " + rest
+	}
 	return c
 }
 

@@ -14,6 +14,12 @@ type Report struct {
 	// Warning says so if labels outside every split show that the holdout bound
 	// is false. Those labels change nothing else in the report.
 	Warning string `json:"-"`
+
+	// Decisions are those of the certificates that the options gave a rate.
+	Decisions *Decisions `json:"-"`
+
+	// Cautions are about an audit's labels.
+	Cautions []string `json:"-"`
 }
 
 // Find returns the certificate of a kind, or nil. So r.Find(r.Headline) is the

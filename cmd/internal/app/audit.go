@@ -2,10 +2,12 @@ package app
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
 	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/model"
@@ -15,7 +17,8 @@ import (
 type audit struct {
 	size           int
 	output, filled string
-	raw            bool
+	raw, running   bool
+	shown          []string
 }
 
 var auditColumns = []string{"id", "label", "ticket"}
@@ -24,20 +27,43 @@ func (a *audit) flags() []cli.Flag {
 	return category("Audit",
 		intFlag(&a.size, "sample N", "draw N unlabelled nodes at random, for someone to label", 1, unlimited),
 		stringFlag(&a.output, "output,o FILE", "the CSV file for that sample"),
+		boolFlag(&a.running, "running", "draw a sample to be labelled from the top, and stopped at any row; a larger N extends it"),
+		listFlag(&a.shown, "show COLUMN", "add a column of the nodes to the sample, to help whoever labels it"),
 		rawFlag(&a.raw),
-		stringFlag(&a.filled, "audit FILE", "certify from that file, with its labels filled in"),
+		a.filledFlag(),
 	)
 }
 
+func (a *audit) filledFlag() cli.Flag {
+	return stringFlag(&a.filled, "audit FILE", "certify from a sample of certify --sample, with its labels filled in")
+}
+
+// blame names the audit's file in an error, if there is one.
+func (a *audit) blame(err error) error {
+	if a.filled == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", a.filled, err)
+}
+
+// givesAway matches the columns that predict writes, and those that an audit has of its own.
+var givesAway = regexp.MustCompile(`(?i)^(predicted|prediction|confidence|accepted|flagged|p_.*|id|label|ticket)$`)
+
 func (a *audit) check(s *state) error {
 	if a.size == 0 {
+		if name := s.firstGiven("running", "show"); name != "" {
+			return usage("--%s is for --sample, which draws an audit", name)
+		}
 		if a.output != "" {
 			return usage("-o is for --sample; to keep the certificates, redirect the output of --json")
 		}
 		return nil
 	}
-	if name := s.firstGiven("audit", "max-risk", "kind"); name != "" {
+	if name := s.firstGiven("audit", "max-risk", "kind", "max-error", "coverage", "min-precision", "min-recall"); name != "" {
 		return usage("--sample only draws nodes, so --%s must wait until they are labelled", name)
+	}
+	if at := slices.IndexFunc(a.shown, givesAway.MatchString); at >= 0 {
+		return usage("--show %s: an audit has its own id, label and ticket, and never shows a prediction, which would sway whoever labels it", a.shown[at])
 	}
 	if a.output == "" {
 		return usage("--sample needs -o FILE, the table for someone to fill in")
@@ -51,30 +77,60 @@ func (a *audit) check(s *state) error {
 	// Never overwrite a sample that someone has begun to label.
 	earlier, err := format.ReadTable(s.ctx, a.output, auditColumns...)
 	if err == nil && slices.ContainsFunc(earlier.Rows, func(row format.Row) bool { return row.Cells[1] != "" }) {
-		return fmt.Errorf("%s is an audit with labels in it; pass it to --audit, or name another file for the new sample", a.output)
+		remedy := "name another file for the new sample"
+		if a.running {
+			remedy = "write the longer sample to another file, and copy its further rows to the end of this one"
+		}
+		return fmt.Errorf("%s is an audit with labels in it; pass it to --audit, or %s", a.output, remedy)
 	}
 	return nil
 }
 
-func (a *audit) draw(s *state, p *model.Prediction, encoding string) error {
-	table, err := certify.DrawAudit(p, a.size, s.seed)
+func (a *audit) draw(s *state, p *model.Prediction, f *modelFlags) error {
+	draw, next := certify.DrawAudit, "fill in the label of every row, then give the file to certify --audit"
+	if a.running {
+		draw, next = certify.DrawRunningAudit, "fill in the labels from the top, and give the file to certify --audit whenever you like"
+	}
+	table, err := draw(p, a.size, s.seed)
+	if err == nil && a.shown != nil {
+		err = a.show(s, table, p.Graph, f)
+	}
 	if err != nil {
 		return err
 	}
-	if encoding != "" { // a byte-order mark keeps this file from being read back in that encoding
+	if f.Encoding != "" { // a byte-order mark keeps this file from being read back in that encoding
 		table[0][0] = "\ufeff" + table[0][0]
 	}
 	if err := s.writeTable(a.output, a.raw, slices.Values(table)); err != nil {
 		return err
 	}
-	defer s.Note("fill in the label of every row, then give the file to certify --audit")
+	defer s.Note("%s", next)
 	return s.wrote(a.output, len(table)-1, "node")
+}
+
+// show adds the columns of --show to a table.
+func (a *audit) show(s *state, table [][]string, g *data.Graph, f *modelFlags) error {
+	columns, err := f.ReadColumns(s.ctx, s.argument(1), g, a.shown...)
+	if err != nil {
+		return fmt.Errorf("--show: %w", err)
+	}
+	table[0] = append(table[0], a.shown...)
+	for at := 1; at < len(table); at++ {
+		node, _ := g.Find(table[at][0])
+		for _, column := range columns {
+			table[at] = append(table[at], column[node])
+		}
+	}
+	return nil
 }
 
 // read returns the filled-in table, or nil if there is none.
 func (a *audit) read(s *state, encoding string) ([][]string, error) {
 	if a.filled == "" {
 		return nil, nil
+	}
+	if err := s.protect(a.filled); err != nil {
+		return nil, err
 	}
 	file, err := format.Options{Encoding: encoding}.ReadTable(s.ctx, a.filled, auditColumns...)
 	if err != nil {

@@ -28,22 +28,25 @@ func certifyCommand(s *state) *cli.Command {
 		Description: `A certificate is a claim with premises, each checked, assumed or violated. The one to act
 			on is holdout: it covers what predict writes with the same flags, except --evidence all, and assumes
 			that the test labels are a uniform sample. To remove that assumption, draw nodes with --sample, label them, and pass the file to --audit.
+			Each rate under Decisions adds a certificate for the column that predict writes with it.
 
 			Choose the flags before you see the result: --delta does not cover the best of several runs.`,
 		UsageText: `ballast certify my.model my-graph --max-risk 0.2
+			ballast certify my.model my-graph --max-error 0.02 --among kind=account
 			ballast certify my.model my-graph --sample 200 -o audit.csv
 			ballast certify my.model my-graph --audit audit.csv
 			ballast certify my.model my-graph --kind one-graph --dependence 2`,
 		Flags: slices.Concat(
 			category("Certificates",
-				choiceFuncFlag(keep, "kind KIND", kinds+" (repeatable; default holdout and the theorems)", certify.Kinds()...),
+				choiceFuncFlag(keep, "kind KIND", kinds+" (repeatable; default holdout and the theorems)", append(certify.Kinds(), certify.DecisionKinds()...)...),
 				deltaFlag(&asked.Delta),
 				floatFlag(&maxRisk, "max-risk X", "exit with status 3 unless an error of at most X, such as 0.2, is certified", above(0, 1)),
 				floatFlag(&asked.Dependence, "dependence X", "a known bound on the norm of the dependency matrix; one-graph needs it", from(1, 1e12)),
 				intFlag(&asked.Draws, "draws N", fmt.Sprintf("of the random weights, for pac-bayes (default %d)", certify.DefaultDraws), 1, 1e7),
 			),
+			decisionFlags(&asked, positiveFlag(&f.positive)),
 			a.flags(),
-			f.flags(s, f.decoderFlags()...),
+			f.flags(s, f.decoderFlags(f.amongFlag())...),
 		),
 		Action: func(*cli.Context) error {
 			if err := a.check(s); err != nil {
@@ -54,6 +57,9 @@ func certifyCommand(s *state) *cli.Command {
 				f.usesSigma = true
 			} else if asked.Draws != 0 {
 				return usage("--draws is for --kind pac-bayes")
+			}
+			if err := asked.Validate(); err != nil {
+				return usageError{err}
 			}
 			table, err := a.read(s, f.Encoding)
 			if err != nil {
@@ -68,13 +74,12 @@ func certifyCommand(s *state) *cli.Command {
 				s.Note("test labels cannot be evidence here, so this covers predict --evidence untested, and not predict --evidence all")
 			}
 			if a.size > 0 {
-				return a.draw(s, prediction, f.Encoding)
+				return a.draw(s, prediction, &f)
 			}
+			asked.Positive = f.positive
 			report, err := s.certify(prediction, table, asked)
-			if err != nil && table != nil {
-				return fmt.Errorf("%s: %w", a.filled, err)
-			} else if err != nil {
-				return err
+			if err != nil {
+				return a.blame(err)
 			}
 			return s.conclude(report, asked.Kinds, maxRisk)
 		},
@@ -85,8 +90,8 @@ func deltaFlag(dst *float64) cli.Flag {
 	return floatFlag(dst, "delta X", fmt.Sprintf("the chance that a certificate is wrong (default %g)", certify.DefaultDelta), probability)
 }
 
-// conclude prints a report, and fails if it misses --max-risk or refuses a holdout
-// certificate that was asked for by name.
+// conclude prints a report, and fails if it misses --max-risk, refuses a holdout
+// certificate that was asked for by name, or has no sample for a decision.
 func (s *state) conclude(report *certify.Report, named []certify.Kind, maxRisk float64) error {
 	result := struct {
 		*certify.Report
@@ -111,6 +116,11 @@ func (s *state) conclude(report *certify.Report, named []certify.Kind, maxRisk f
 	}
 	if err == nil && slices.Contains(named, certify.Holdout) && !report.Find(certify.Holdout).Valid {
 		return errors.New(report.Find(certify.Holdout).Claim)
+	}
+	for _, c := range report.Certificates {
+		if err == nil && c.Kind.Decides() && c.Inputs == nil {
+			return errors.New(c.Claim)
+		}
 	}
 	return err
 }

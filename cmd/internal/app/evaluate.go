@@ -14,11 +14,11 @@ func evaluateCommand(s *state) *cli.Command {
 	return &cli.Command{
 		Name: "evaluate", ArgsUsage: "MODEL DATA",
 		Usage: "Measure a model on the test labels",
-		Description: `In data with no split column, every label that did not help to make the model is a test
-			label. A label that is scored is never used as evidence.`,
+		Description: `In data with no split column, the test nodes are those that train drew. If it drew none
+			from this graph, every label that did not help to make the model is a test label. A label that is scored is never used as evidence.`,
 		UsageText: `ballast evaluate my.model my-graph
 			ballast evaluate my.model another-graph --new-graph --decoder map`,
-		Flags: f.flags(s, f.decoderFlags(positiveFlag(&f.positive))...),
+		Flags: f.flags(s, f.decoderFlags(positiveFlag(&f.positive), f.amongFlag())...),
 		Action: func(*cli.Context) error {
 			prediction, err := f.predict(s)
 			if err != nil {
@@ -28,7 +28,9 @@ func evaluateCommand(s *state) *cli.Command {
 			if err != nil {
 				return err
 			}
-			if e == nil {
+			if e == nil && f.among != nil {
+				return fmt.Errorf("%w among %s", learn.ErrNoTestNodes, prediction.Options.Among.Name)
+			} else if e == nil {
 				return fmt.Errorf("%w; mark some labels as test in the split column, or pass --new-graph if "+
 					"the ids only happen to be those of training", learn.ErrNoTestNodes)
 			}

@@ -1,25 +1,29 @@
 package app
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
+	"github.com/ballast-ml/ballast/model"
 )
 
 func explainCommand(s *state) *cli.Command {
-	var node string
+	var nodes []string
 	terms := 10
 	f := modelFlags{testEvidence: true}
 	return &cli.Command{
 		Name: "explain", ArgsUsage: "MODEL DATA --node ID",
 		Usage: "Say why a node got its class",
 		Description: `The log-odds of the node's class against the runner-up are split exactly into its features, the
-			bias, and the message from each neighbour.`,
-		UsageText: `ballast explain my.model my-graph --node 42`,
+			bias, and the message from each neighbour. With --positive, they are those of that class.`,
+		UsageText: `ballast explain my.model my-graph --node 42
+			ballast explain my.model my-graph --node 42 --node 57 --positive fraud`,
 		Flags: slices.Concat(category("Explaining",
-			stringFlag(&node, "node ID", "the node to explain"),
+			listFlag(&nodes, "node ID", "a node to explain"),
+			stringFlag(&f.positive, "positive CLASS", "the class to explain (default the predicted one)"),
 			intFlag(&terms, "top N", "how many of the largest terms to show (default 10); --json has all", 1, unlimited),
 		), f.flags(s)),
 		Action: func(*cli.Context) error {
@@ -28,13 +32,22 @@ func explainCommand(s *state) *cli.Command {
 				return err
 			}
 			task := s.Begin("explaining")
-			explanation, err := binding.Explain(s.ctx, node)
+			explanations, err := binding.ExplainNodes(s.ctx, nodes, f.positive)
 			task.End()
 			if err != nil {
 				return err
 			}
-			s.warnUnlessConverged(explanation.Status)
-			return s.result(explanation, func(p *text.Page) { p.Explanation(explanation, terms) })
+			worst := slices.MaxFunc(explanations, func(a, b *model.Explanation) int { return cmp.Compare(a.Status.Residual, b.Status.Residual) })
+			s.warnUnlessConverged(worst.Status)
+			var result any = map[string]any{"explanations": explanations}
+			if len(explanations) == 1 {
+				result = explanations[0]
+			}
+			return s.result(result, func(p *text.Page) {
+				for _, e := range explanations {
+					p.Explanation(e, terms)
+				}
+			})
 		},
 	}
 }

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/model"
 )
@@ -18,6 +20,7 @@ type modelFlags struct {
 	options  model.Options
 	positive string
 	linear   bool
+	among    []string
 
 	testEvidence bool // test labels may be evidence, since the command scores none
 	usesSigma    bool // --sigma has a use whatever the decoder
@@ -52,6 +55,32 @@ func (f *modelFlags) decoderFlags(others ...cli.Flag) []cli.Flag {
 
 func (f *modelFlags) sigmaFlag() cli.Flag {
 	return floatFlag(&f.options.Sigma, "sigma X", fmt.Sprintf("the spread of the random weights (default %g)", model.DefaultSigma), above(0, 1e6))
+}
+
+func (f *modelFlags) amongFlag() cli.Flag {
+	return listFlag(&f.among, "among CONDITION", "speak only of some nodes: COLUMN=VALUE, COLUMN>=VALUE and the like, or a table of ids")
+}
+
+// population returns the nodes that --among names, or nil for all.
+func (f *modelFlags) population(s *state, graph *data.Graph) (*model.Population, error) {
+	if f.among == nil {
+		return nil, nil
+	}
+	if err := s.protect(f.among...); err != nil {
+		return nil, err
+	}
+	nodes, warnings, err := f.Select(s.ctx, s.argument(1), graph, f.among...)
+	for _, warning := range warnings {
+		s.Warn("%s", warning)
+	}
+	var names []string
+	for _, condition := range f.among {
+		if _, absent := os.Stat(condition); absent == nil {
+			condition = "those in " + nameOf(condition)
+		}
+		names = append(names, condition)
+	}
+	return &model.Population{Name: strings.Join(names, " and "), Nodes: nodes}, err
 }
 
 func positiveFlag(dst *string) cli.Flag {
@@ -94,7 +123,15 @@ func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 	if f.options.Evidence == model.EvidenceAll && !f.testEvidence {
 		f.options.Evidence = model.EvidenceUntested
 	}
-	return s.bind(m, graph, f.options)
+	f.options.Among, err = f.population(s, graph)
+	if err != nil {
+		return nil, err
+	}
+	binding, err := s.bind(m, graph, f.options)
+	if err == nil && binding.Draw != nil {
+		s.noteLaterLabels(binding)
+	}
+	return binding, err
 }
 
 // predict is bind followed by the prediction.

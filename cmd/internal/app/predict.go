@@ -20,22 +20,30 @@ func predictCommand(s *state) *cli.Command {
 	var output string
 	var top int
 	var raw bool
+	var d decider
 	f := modelFlags{testEvidence: true}
 	return &cli.Command{
 		Name: "predict", ArgsUsage: "MODEL DATA",
 		Usage: "Write each node's class and probabilities",
 		Description: `The result is CSV with a row for each node, in the order of the input: id, predicted,
-			confidence, and p_CLASS for each class. The data needs no labels.`,
+			confidence, and p_CLASS for each class. The data needs no labels.
+
+			Each rate under Decisions adds a column, and a promise about it that rests on the test labels or
+			on --audit. The column is blank for a node that the promise does not cover, such as a labelled one.`,
 		UsageText: `ballast predict my.model my-graph -o predictions.csv
+			ballast predict my.model my-graph --max-error 0.02 -o decisions.csv
 			ballast predict my.model my-graph --top 20 --positive fraud`,
 		Flags: slices.Concat(category("Output",
 			stringFlag(&output, "output,o FILE", "the CSV file to write (default standard output)"),
 			intFlag(&top, "top N", "only the N unlabelled nodes likeliest to be of the positive class, likeliest first", 1, unlimited),
 			positiveFlag(&f.positive),
 			rawFlag(&raw),
-		), f.flags(s, f.decoderFlags()...)),
+		), d.flags(), f.flags(s, f.decoderFlags(f.amongFlag())...)),
 		Action: func(*cli.Context) error {
 			if err := s.claim(output); err != nil {
+				return err
+			}
+			if err := d.prepare(s, &f); err != nil {
 				return err
 			}
 			p, err := f.predict(s)
@@ -46,17 +54,27 @@ func predictCommand(s *state) *cli.Command {
 				s.Warn("no certificate covers these predictions, because --evidence all leaves no label to test them with; " +
 					"those of --evidence untested can be certified")
 			}
+			decided, err := d.decide(s, p)
+			if err != nil {
+				return err
+			}
 			nodes := p.Graph.InputOrder
+			if f.among != nil {
+				nodes = slices.DeleteFunc(slices.Clone(nodes), func(node int32) bool { return !p.Covers(int(node)) })
+			}
 			if top > 0 {
 				nodes, err = f.likeliest(s, p, top)
 				if err != nil {
 					return err
 				}
 			}
-			if s.json && output == "" {
-				return s.replace("", func(w io.Writer) error { return writePredictionsJSON(w, p, nodes) })
+			if top > 0 && decided.columns != nil {
+				s.Warn("the promise is about all the nodes that it covers, and not about the rows of --top alone")
 			}
-			if err := s.writeTable(output, raw, predictionRows(p, nodes)); err != nil {
+			if s.json && output == "" {
+				return s.replace("", func(w io.Writer) error { return writePredictionsJSON(w, p, nodes, decided) })
+			}
+			if err := s.writeTable(output, raw, predictionRows(p, nodes, decided.columns)); err != nil {
 				return err
 			}
 			return s.wrote(output, len(nodes), "prediction")
@@ -73,7 +91,7 @@ func (f *modelFlags) likeliest(s *state, p *model.Prediction, top int) ([]int32,
 	}
 	var nodes []int32
 	for node, label := range p.Graph.Labels {
-		if label == data.Unlabelled || p.Graph.Classes[label] == f.Reading.UnlabelledAs {
+		if p.Covers(node) && (label == data.Unlabelled || p.Graph.Classes[label] == f.Reading.UnlabelledAs) {
 			nodes = append(nodes, int32(node))
 		}
 	}
@@ -89,13 +107,16 @@ func (f *modelFlags) likeliest(s *state, p *model.Prediction, top int) ([]int32,
 }
 
 // predictionRows yields a header, and a row for each of the nodes.
-func predictionRows(p *model.Prediction, nodes []int32) iter.Seq[[]string] {
+func predictionRows(p *model.Prediction, nodes []int32, decisions []decisionColumn) iter.Seq[[]string] {
 	digits := func(probability float64) string { return strconv.FormatFloat(probability, 'g', 6, 64) }
 	return func(yield func([]string) bool) {
 		classes := p.Model.Classes()
 		row := []string{"id", "predicted", "confidence"}
 		for _, class := range classes {
 			row = append(row, "p_"+class)
+		}
+		for _, column := range decisions {
+			row = append(row, column.name)
 		}
 		if !yield(row) {
 			return
@@ -104,6 +125,9 @@ func predictionRows(p *model.Prediction, nodes []int32) iter.Seq[[]string] {
 			row = append(row[:0], p.Graph.IDs[node], p.Class(int(node)), digits(p.Confidence(int(node))))
 			for _, probability := range p.Probabilities[int(node)*len(classes):][:len(classes)] {
 				row = append(row, digits(probability))
+			}
+			for _, column := range decisions {
+				row = append(row, column.text(int(node)))
 			}
 			if !yield(row) {
 				return
@@ -114,7 +138,7 @@ func predictionRows(p *model.Prediction, nodes []int32) iter.Seq[[]string] {
 
 // writePredictionsJSON writes a node to a line, so that the text of a large
 // graph is never held whole. The writer must keep its first error, as bufio's does.
-func writePredictionsJSON(w io.Writer, p *model.Prediction, nodes []int32) error {
+func writePredictionsJSON(w io.Writer, p *model.Prediction, nodes []int32, decided decisions) error {
 	type row struct {
 		ID            string    `json:"id"`
 		Predicted     string    `json:"predicted"`
@@ -126,13 +150,28 @@ func writePredictionsJSON(w io.Writer, p *model.Prediction, nodes []int32) error
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(w, "{\n  \"classes\": %s,\n  \"predictions\": [", names)
+	fmt.Fprintf(w, "{\n  \"classes\": %s,\n", names)
+	if decided.certificates != nil {
+		certificates, err := json.Marshal(decided.certificates)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(w, "  \"certificates\": %s,\n", certificates)
+	}
+	fmt.Fprint(w, "  \"predictions\": [")
 	separator := ""
 	for _, node := range nodes {
 		at := int(node)
 		line, err := json.Marshal(row{p.Graph.IDs[at], p.Class(at), p.Confidence(at), p.Probabilities[at*len(classes):][:len(classes)]})
 		if err != nil {
 			return err
+		}
+		for _, column := range decided.columns {
+			value, err := json.Marshal(column.value(at))
+			if err != nil {
+				return err
+			}
+			line = fmt.Appendf(line[:len(line)-1], ",%q:%s}", column.name, value)
 		}
 		if _, err := fmt.Fprintf(w, "%s\n    %s", separator, line); err != nil {
 			return err

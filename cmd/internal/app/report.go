@@ -9,26 +9,28 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ballast-ml/ballast/cmd/internal/page"
+	"github.com/ballast-ml/ballast/learn/certify"
 )
 
 func reportCommand(s *state) *cli.Command {
 	var f modelFlags
 	var output, title string
-	var delta float64
+	var asked certify.Options
+	var a audit
 	return &cli.Command{
 		Name: "report", ArgsUsage: "MODEL DATA -o FILE",
 		Usage: "Write a model's report as one HTML page",
-		Description: `The page leads with the certified error. It goes on to each class, calibration, what the model
-			learned, MAP against marginal inference, and Theorem 6.
+		Description: `The page leads with the certified error. It goes on to what can be accepted and what needs
+			review, each class, calibration, what the model learned, and MAP against marginal inference.
 
-			It works offline, and holds no script. It names classes, features and edge types, but no node.`,
+			It works offline, and holds no script. It names classes, features, edge types and the few nodes
+			most in need of review.`,
 		UsageText: `ballast report my.model my-graph -o report.html
 			ballast report my.model my-graph -o report.html --title "Accounts, May"`,
 		Flags: slices.Concat(category("Output",
 			stringFlag(&output, "output,o FILE", "the page to write"),
 			stringFlag(&title, "title TEXT", "its title (default the name of the data)"),
-			deltaFlag(&delta),
-		), f.flags(s, f.decoderFlags(positiveFlag(&f.positive))...)),
+		), decisionFlags(&asked, positiveFlag(&f.positive), a.filledFlag(), deltaFlag(&asked.Delta)), f.flags(s, f.decoderFlags(f.amongFlag())...)),
 		Action: func(*cli.Context) error {
 			if kind := strings.ToLower(filepath.Ext(output)); slices.Contains([]string{".pdf", ".png", ".svg", ".docx"}, kind) {
 				return usage("the report is HTML, so -o cannot end in %s; a browser can print it as PDF", kind)
@@ -36,14 +38,19 @@ func reportCommand(s *state) *cli.Command {
 			if err := s.claim(output); err != nil {
 				return err
 			}
+			table, err := a.read(s, f.Encoding)
+			if err != nil {
+				return err
+			}
 			prediction, err := f.predict(s)
 			if err != nil {
 				return err
 			}
 			r := page.Report{Title: cmp.Or(title, nameOf(s.argument(1)), nameOf(s.argument(0))), Prediction: prediction}
-			r.Evaluation, r.Certificates, err = s.test(prediction, f.positive, delta)
+			asked.Positive = f.positive
+			r.Evaluation, r.Certificates, err = s.test(prediction, table, asked)
 			if err != nil {
-				return err
+				return a.blame(err)
 			}
 			r.Comparison, err = s.compare(prediction.Binding)
 			if err != nil {

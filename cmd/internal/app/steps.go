@@ -3,6 +3,7 @@ package app
 // The steps that several commands take, each with its progress and its warnings.
 
 import (
+	"cmp"
 	"errors"
 	"runtime/debug"
 	"slices"
@@ -27,6 +28,23 @@ func (s *state) bind(m *model.Model, graph *data.Graph, options model.Options) (
 		s.Warn("%s", note)
 	}
 	return binding, nil
+}
+
+// noteLaterLabels says what becomes of labels that the model's own split has no place for.
+func (s *state) noteLaterLabels(b *model.Binding) {
+	var idle, scored int
+	for node, later := range b.Later {
+		if later && b.Splits[node] == data.NoSplit {
+			idle++
+		} else if later && b.Splits[node] == data.Test {
+			scored++
+		}
+	}
+	if scored > 0 {
+		s.Note("none of the test nodes that train drew is here, so the test figures are for %s that arrived later", text.Count(scored, "label"))
+	} else if idle > 0 {
+		s.Note("left out of the test: %s that arrived after training; train --add-labels learns from such labels", text.Count(idle, "label"))
+	}
 }
 
 // lacksEvidence reports whether a model that was trained to use evidence has none.
@@ -87,22 +105,37 @@ func (s *state) certify(p *model.Prediction, table [][]string, options certify.O
 	options.Seed = s.seed
 	options.Progress = func(p certify.Progress) { task.Report(p.Fraction, p.Activity) }
 	if table != nil {
-		return certify.CertifyAudit(s.ctx, p, table, options)
+		report, err = certify.CertifyAudit(s.ctx, p, table, options)
+	} else {
+		report, err = certify.Certify(s.ctx, p, options)
 	}
-	report, err = certify.Certify(s.ctx, p, options)
-	if err == nil && report.Warning != "" {
-		s.Warn("%s", report.Warning)
+	if err == nil {
+		s.warnOf(report)
 	}
 	return report, err
 }
 
-// test evaluates a prediction, and gives it the default certificates.
-func (s *state) test(p *model.Prediction, positive string, delta float64) (*learn.Evaluation, *certify.Report, error) {
-	evaluation, err := s.evaluate(p, positive)
+func (s *state) warnOf(report *certify.Report) {
+	if report.Warning != "" {
+		s.Warn("%s", report.Warning)
+	}
+	for _, caution := range report.Cautions {
+		s.Warn("%s", caution)
+	}
+}
+
+// usualError is the error at which train and report say what can be accepted. It is
+// fixed beforehand, as a certificate's rate must be.
+const usualError = 0.05
+
+// test evaluates a prediction, and gives it the default certificates and a selective one.
+func (s *state) test(p *model.Prediction, table [][]string, options certify.Options) (*learn.Evaluation, *certify.Report, error) {
+	evaluation, err := s.evaluate(p, options.Positive)
 	if err != nil {
 		return nil, nil, err
 	}
-	report, err := s.certify(p, nil, certify.Options{Delta: delta})
+	options.MaxError = cmp.Or(options.MaxError, usualError)
+	report, err := s.certify(p, table, options)
 	return evaluation, report, err
 }
 

@@ -34,11 +34,13 @@ func trainCommand(s *state) *cli.Command {
 		Name: "train", ArgsUsage: "DATA -o MODEL",
 		Usage: "Learn a model from a graph's labels, test it and certify it",
 		Description: `Labels in the train split fit the model, those in val tune and calibrate it, and those in
-			test measure it. Data with no split column is split 60/20/20 at random or, with --time, by time.
+			test measure it. Data with no split column is split 60/20/20 at random or, with --time, by time,
+			and the model remembers its test nodes.
 
 			Tuning leaves alone whatever a flag sets. The model remembers the reading flags.`,
 		UsageText: `ballast train my-graph -o my.model
-			ballast train --nodes accounts.csv --edges payments.csv --label status -o m`,
+			ballast train --nodes accounts.csv --edges payments.csv --label status -o m
+			ballast train my-graph --add-labels reviewed.csv -o better.model`,
 		Flags: slices.Concat(
 			category("Output",
 				stringFlag(&output, "output,o MODEL", "the file to save the model in"),
@@ -192,7 +194,7 @@ func (t *trainer) assess(s *state, m *model.Model, graph *data.Graph, seconds fl
 	if err != nil {
 		return nil, err
 	}
-	test, report, err := s.test(prediction, t.positive, t.delta)
+	test, report, err := s.test(prediction, nil, certify.Options{Delta: t.delta, Positive: t.positive})
 	if err != nil {
 		return nil, err
 	}

@@ -10,8 +10,13 @@ import (
 
 // Certificates gives each certificate with its premises, and then the stability.
 func (p *Page) Certificates(report *certify.Report) {
-	for at := range report.Certificates {
-		p.certificate(&report.Certificates[at])
+	theory := func(c certify.Certificate) bool { return c.Kind != certify.Holdout && !c.Kind.Decides() }
+	for _, last := range []bool{false, true} {
+		for _, c := range report.Certificates {
+			if theory(c) == last {
+				p.certificate(&c, report.Find(certify.Holdout))
+			}
+		}
 	}
 
 	s := report.Stability
@@ -34,7 +39,8 @@ func (p *Page) Certificates(report *certify.Report) {
 	}
 }
 
-func (p *Page) certificate(c *certify.Certificate) {
+// certificate does not repeat the premises that a decision shares with the holdout certificate, if there is one.
+func (p *Page) certificate(c, holdout *certify.Certificate) {
 	p.Heading("%s: %s", c.Kind.Title(), status(c))
 	p.Hanging("", 2, c.Claim)
 	if in, isHoldout := c.Inputs.(*certify.HoldoutInputs); isHoldout && c.Baseline != nil {
@@ -43,6 +49,12 @@ func (p *Page) certificate(c *certify.Certificate) {
 	}
 	if c.AsPublished > 0 && c.RiskBound.Defined() {
 		p.Hanging("", 2, fmt.Sprintf("The formula gives %s, or %s as published.", FigureUp(float64(c.RiskBound)), FigureUp(float64(c.AsPublished))))
+	}
+	if c.Kind.Decides() && holdout != nil {
+		if c.Valid && !c.Vacuous {
+			p.Hanging("", 2, "Its premises are those of the holdout certificate.")
+		}
+		return
 	}
 	p.Gap()
 	for _, premise := range c.Premises {
@@ -74,8 +86,26 @@ func sampleErrors(in *certify.HoldoutInputs) string {
 	return fmt.Sprintf("The sample of %s has %s (%s).", Count(in.Sample, "node"), Count(in.Errors, "error"), Percent(in.ErrorRate))
 }
 
+// Decision sums up the certificate of a decision in a few words.
+func Decision(c *certify.Certificate) string {
+	in, ok := c.Inputs.(*certify.DecisionInputs)
+	if !ok || !c.Valid || c.Vacuous {
+		return "nothing is certified"
+	}
+	rate, share := Rate(in.Rate), PercentDown(float64(in.Chosen)/float64(in.Nodes))
+	switch c.Kind {
+	case certify.Selective:
+		return fmt.Sprintf("%s accepted, with an error of at most %s", share, rate)
+	case certify.Sets:
+		return fmt.Sprintf("at least %s hold the truth", rate)
+	}
+	return fmt.Sprintf("at least %s, with %s flagged", rate, Count(in.Chosen, "node"))
+}
+
 func status(c *certify.Certificate) string {
 	switch {
+	case c.Kind.Decides():
+		return Decision(c)
 	case !c.Valid && c.Vacuous && c.RiskBound.Defined():
 		return "not valid, and vacuous"
 	case !c.Valid:
@@ -85,7 +115,7 @@ func status(c *certify.Certificate) string {
 	}
 	most := "error at most " + PercentUp(float64(c.RiskBound))
 	if in, isHoldout := c.Inputs.(*certify.HoldoutInputs); isHoldout && in.NewNodesBound > 0 {
-		return fmt.Sprintf("%s on only %s, and %s on new nodes", most, Count(in.Population-in.Sample, "node"), PercentUp(in.NewNodesBound))
+		return fmt.Sprintf("%s on only %s, and %s on others like them", most, Count(in.Population-in.Sample, "node"), PercentUp(in.NewNodesBound))
 	}
 	return most
 }

@@ -17,7 +17,7 @@ type Summary struct {
 	Prediction *model.Prediction
 	Seconds    float64
 	Test       *learn.Evaluation // nil with no test nodes
-	Report     *certify.Report   // with the holdout certificate
+	Report     *certify.Report   // with the holdout and the selective certificate
 	Positive   string            // the class of interest, if the user named one
 }
 
@@ -95,7 +95,10 @@ func (p *Page) headline(s Summary) {
 		p.Entry("Certified", "%s", c.Claim)
 		return
 	}
-	p.Entry("Certified", "%s %s", c.Claim, c.Assumption)
+	p.Entry("Certified", "%s", c.Claim)
+	if selective := s.Report.Find(certify.Selective); selective != nil {
+		p.Entry("Accept", "%s", acceptance(selective))
+	}
 	label, class := "Positive", s.Positive
 	if class == "" {
 		label, class = "Rare class", rareClass(s.Prediction.Model)
@@ -103,6 +106,16 @@ func (p *Page) headline(s Summary) {
 	if at := slices.IndexFunc(c.PerClass, func(b certify.ClassBound) bool { return b.Class == class }); at >= 0 {
 		p.Entry(label, "%s", classClaim(c.PerClass[at], c.Delta))
 	}
+}
+
+// acceptance says what a selective certificate lets the user accept.
+func acceptance(c *certify.Certificate) string {
+	in, ok := c.Inputs.(*certify.DecisionInputs)
+	if !ok || !c.Valid || c.Vacuous {
+		return c.Claim
+	}
+	return fmt.Sprintf("On the same condition, %s of those nodes can be accepted unseen, with an error of at most %s; predict --max-error %g marks them.",
+		PercentDown(float64(in.Chosen)/float64(in.Nodes)), Rate(in.Rate), in.Rate)
 }
 
 // rareClass returns the class with the fewest training labels, if it has under
@@ -127,15 +140,14 @@ func classClaim(b certify.ClassBound, delta float64) string {
 		Short(b.Class), Confidence(delta), PercentDown(float64(b.Precision)), PercentDown(float64(b.Recall)))
 }
 
-// theorem gives a theorem's bound, and why it is of no use if it is not.
+// theorem gives a theorem's bound in one line.
 func theorem(c *certify.Certificate) string {
-	if !c.RiskBound.Defined() || !c.Vacuous {
-		return c.Claim
+	result := "Error at most " + PercentUp(float64(c.RiskBound))
+	switch {
+	case c.Vacuous && c.RiskBound.Defined():
+		result = "Vacuous (" + FigureUp(float64(c.RiskBound)) + ")"
+	case !c.Valid:
+		result = "Does not apply"
 	}
-	text := fmt.Sprintf("Its bound is %s: vacuous, as no error rate exceeds 1. More nodes would not help, since its stability term grows with the graph",
-		FigureUp(float64(c.RiskBound)))
-	if !c.Valid {
-		text += ". A premise also fails"
-	}
-	return text + "."
+	return fmt.Sprintf("%s; see certify --kind %s.", result, c.Kind)
 }

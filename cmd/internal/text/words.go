@@ -58,6 +58,9 @@ func PercentUp(share float64) string { return Percent(bound.RoundUp(share, 3)) }
 // PercentDown is Percent for a lower bound, which must be rounded down.
 func PercentDown(share float64) string { return Percent(-bound.RoundUp(-share, 3)) }
 
+// Rate returns a share that the user chose, with all of its digits.
+func Rate(share float64) string { return fmt.Sprintf("%.12g%%", 100*share) }
+
 // Confidence returns 1 - delta as a percentage, with the digits that delta needs.
 func Confidence(delta float64) string {
 	const steps = 1e10

@@ -14,9 +14,44 @@ func Unseen(population, sample, errors int, delta float64) (int, error) {
 	if err := cmp.Or(checkCounts(sample, errors, delta), atLeast(sample, "the population", population)); err != nil {
 		return 0, err
 	}
-	return sort.Search(population-sample, func(unseen int) bool {
-		return !hypergeometric(population, errors+unseen+1, sample).mayExceed(errors, delta)
-	}), nil
+	return unseen(population, sample, errors, delta), nil
+}
+
+func unseen(population, sample, errors int, delta float64) int {
+	return sort.Search(population-sample, func(u int) bool { return suffices(population, sample, errors, u, delta) })
+}
+
+// suffices reports whether unseen is at most u.
+func suffices(population, sample, errors, u int, delta float64) bool {
+	return u >= population-sample || !hypergeometric(population, errors+u+1, sample).mayExceed(errors, delta)
+}
+
+// Gain bounds from below how many fewer errors a new predictor makes than an old one,
+// outside a uniform sample of the nodes on which they disagree. In the sample the new
+// one has so many wins, and the old one so many losses. With D nodes it is
+//
+//	D - m - Unseen(D, m, m - wins, delta / 2) - Unseen(D, m, losses, delta / 2)
+func Gain(disagreements, sample, wins, losses int, delta float64) (int, error) {
+	wrong, err := Unseen(disagreements, sample, sample-wins, delta/2)
+	right, rightErr := Unseen(disagreements, sample, losses, delta/2)
+	return disagreements - sample - wrong - right, cmp.Or(checkCounts(sample, wins+losses, delta), err, rightErr)
+}
+
+// LikelyErrors returns the least count that the errors in a sample stay within, with
+// at least a given chance, if the population has them at a given rate. A population
+// of 0 stands for an infinite one.
+func LikelyErrors(population, sample int, rate, chance float64) (int, error) {
+	if err := cmp.Or(checkCounts(sample, 0, chance), probability("the rate", rate)); err != nil {
+		return 0, err
+	}
+	if rate == 1 {
+		return sample, nil
+	}
+	errors := binomial(sample, rate)
+	if population >= max(1, sample) {
+		errors = hypergeometric(population, min(population, int(math.Ceil(rate*float64(population)))), sample)
+	}
+	return sort.Search(sample, func(count int) bool { return errors.mayExceed(count, chance) }), nil
 }
 
 // Holdout is [Unseen] as a share of the population outside the sample.
@@ -87,7 +122,19 @@ func binomial(trials int, p float64) law {
 // rounding leaves it in doubt.
 func (l law) mayExceed(limit int, delta float64) bool {
 	const doubt = 1e-10
-	var tail, total float64
+	tail, total := l.weigh(limit, max(delta*1e-20, 1e-320))
+	return tail > delta*(1-doubt)*total
+}
+
+// tail returns P[count <= limit], or 0 if that is below about 1e-100.
+func (l law) tail(limit int) float64 {
+	tail, total := l.weigh(limit, 1e-110)
+	return tail / total
+}
+
+// weigh sums the weights of the counts up to a limit, and of all counts. The peak
+// has the weight 1, and the lower tail is cut off at a negligible one.
+func (l law) weigh(limit int, negligible float64) (tail, total float64) {
 	add := func(count int, weight float64) {
 		total += weight
 		if count <= limit {
@@ -95,7 +142,6 @@ func (l law) mayExceed(limit int, delta float64) bool {
 		}
 	}
 	peak := max(l.least, min(l.most, l.peak))
-	negligible := max(delta*1e-20, 1e-320)
 	add(peak, 1)
 	for count, weight := peak-1, 1.0; count >= l.least && weight > negligible; count-- {
 		weight /= l.ratio(float64(count))
@@ -105,5 +151,5 @@ func (l law) mayExceed(limit int, delta float64) bool {
 		weight *= l.ratio(float64(count))
 		add(count+1, weight)
 	}
-	return tail > delta*(1-doubt)*total
+	return tail, total
 }

@@ -1,0 +1,76 @@
+package format
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/layout"
+	"github.com/ballast-ml/ballast/data/format/internal/schema"
+	"github.com/ballast-ml/ballast/data/format/internal/table"
+)
+
+// ReadColumns reads the nodes again, for a graph that [Read] gave with this path and these
+// options. It returns the text of the named columns, by node, whatever their roles.
+func (o Options) ReadColumns(ctx context.Context, path string, g *data.Graph, names ...string) ([][]string, error) {
+	set, err := newDataset(ctx, path, o)
+	if err != nil {
+		return nil, err
+	}
+	defer set.Close()
+	err = layout.Open(set, path, layout.Named{Nodes: o.Nodes, Edges: o.Edges, Features: o.Features, Labels: o.Labels})
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	columns, err := schema.NodeColumns(set, g, names)
+	return columns, cmp.Or(ctx.Err(), err)
+}
+
+// readMentions reads a table of node ids into a data set of its own.
+func readMentions(set *table.Dataset, path string, g *data.Graph, labelled bool) ([]schema.Mention, error) {
+	known := table.NewVocabulary(table.IDKeys, table.LabelKeys, []string{set.Reading.ID, set.Reading.Label})
+	t, err := layout.OpenTable(set, path, "labels", known)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := schema.Mentions(t, g, labelled)
+	return rows, cmp.Or(set.Context.Err(), err)
+}
+
+// addLabels returns the graph with the labels of a table added for training. Rows with no label are passed over.
+func addLabels(set *table.Dataset, g *data.Graph, path string) (*data.Graph, error) {
+	rows, err := readMentions(set, path, g, true)
+	if err != nil {
+		return nil, err
+	}
+	classes := map[string]string{}
+	for _, row := range rows {
+		class, err := g.Reading.ClassOf(row.Label, g.Classes)
+		if earlier, repeated := classes[row.ID]; repeated && class != "" && class != earlier {
+			err = fmt.Errorf("the node %q has the label %q in an earlier row; keep one of them", row.ID, earlier)
+		}
+		if err != nil {
+			return nil, input.At(path, "line", row.Line, err)
+		}
+		if class != "" {
+			classes[row.ID] = class
+		}
+	}
+	if len(classes) == 0 {
+		return nil, fmt.Errorf("%s: no row has a label to add", path)
+	}
+	added, err := g.WithAddedLabels(classes)
+	if err != nil {
+		return nil, input.InFile(path, err)
+	}
+	set.Note("took %s for training from %s", input.Count(len(classes), "more label"), path)
+	for _, class := range added.Classes {
+		if !set.Predicting && !slices.Contains(g.Classes, class) {
+			set.Warn("%s has the class %s, which the data lacks; if that is a slip, correct it or use --same-class", path, input.Quote(class))
+		}
+	}
+	return added, nil
+}

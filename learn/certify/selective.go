@@ -1,0 +1,198 @@
+package certify
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/ballast-ml/ballast/learn/certify/bound"
+	"github.com/ballast-ml/ballast/learn/eval"
+)
+
+const (
+	// Selective accepts the most confident predictions, and bounds their error.
+	Selective Kind = "selective"
+
+	// Precision flags the most confident predictions of one class, and bounds their error.
+	Precision Kind = "precision"
+)
+
+var (
+	selectiveKind = decision(Selective, "Accept or review", "--max-error", func(o Options) float64 { return o.MaxError }, (*certifier).selective)
+	precisionKind = decision(Precision, "Precision", "--min-precision", func(o Options) float64 { return o.MinPrecision }, (*certifier).precision)
+)
+
+// ranking lists sampled and unsampled nodes, the most confident first.
+type ranking struct {
+	entries  []entry
+	outcomes []bound.Outcome
+
+	population, sample int // when the sample was drawn
+	delta              float64
+}
+
+type entry struct {
+	confidence float64
+	tie        uint64 // a hash of the id, so that the order owes nothing to the sample
+	node       int32
+	outcome    bound.Outcome
+}
+
+// rank ranks the nodes that are predicted as some classes. The departed nodes count only
+// towards the population: every error that the band allows may lie among the rest.
+func (s *certifier) rank(test sample, wanted func(class int32) bool) *ranking {
+	p := s.prediction
+	r := &ranking{delta: test.share(s.options.Delta)}
+	add := func(node int32, outcome bound.Outcome) {
+		if wanted(p.Predicted[node]) {
+			hash := sha256.Sum256([]byte(s.Graph.IDs[node]))
+			r.entries = append(r.entries, entry{p.Confidence(int(node)), binary.LittleEndian.Uint64(hash[8:]), node, outcome})
+		}
+	}
+	for at, outcome := range test.outcomes(p.Predicted) {
+		add(test.nodes[at], outcome)
+	}
+	r.sample = len(r.entries)
+	for _, node := range test.others {
+		add(node, bound.Unsampled)
+	}
+	r.population = len(r.entries) + len(test.settled)
+	for _, node := range test.known {
+		if wanted(p.Predicted[node]) {
+			r.population++
+		}
+	}
+	slices.SortFunc(r.entries, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(b.confidence, a.confidence), cmp.Compare(a.tie, b.tie))
+	})
+	for _, e := range r.entries {
+		r.outcomes = append(r.outcomes, e.outcome)
+	}
+	return r
+}
+
+// choose marks the longest prefix that is certified at a rate of error. If that is empty,
+// it says why, in words for the purpose.
+func (s *certifier) choose(r *ranking, rate float64, purpose string, in *DecisionInputs) (chosen []bool, v verdict, err error) {
+	band, err := bound.NewBand(r.population, r.sample, rate, r.delta)
+	if err != nil {
+		return nil, v, err
+	}
+	prefix := band.Select(r.outcomes, rate)
+	in.Population, in.Sample, in.Departed = r.population, r.sample, r.population-len(r.entries)
+	in.Chosen, in.Errors, in.MostErrors = prefix.Unsampled, prefix.Errors, prefix.MostErrors
+	chosen = make([]bool, s.Graph.Nodes())
+	for _, e := range r.entries[:prefix.Length] {
+		chosen[e.node] = e.outcome == bound.Unsampled
+		in.Threshold = eval.Number(e.confidence)
+	}
+	if prefix.Length > 0 {
+		return chosen, verdict{risk: min(rate, shareUp(prefix.MostErrors, prefix.Unsampled))}, nil
+	}
+	hopes := r.hopes(rate)
+	switch {
+	case len(r.entries) == r.sample:
+		v.remark = fmt.Sprintf("No node qualifies for %s: none of %s is predicted as that class.", purpose, s.spokenFor())
+	case hopes == nil && band.Most != nil:
+		v.remark = fmt.Sprintf("No node qualifies for %s: even the most confident predictions are wrong too often.", purpose)
+	default:
+		if hopes == nil {
+			hopes = []hope{{len(r.entries), 0}}
+			purpose += ", even with no error in it"
+		}
+		share := float64(r.population) / float64(s.test.drawnFrom())
+		v.reason = s.tooFew(purpose, in, func(size int) bool { return r.wouldCertify(hopes, int(share*float64(size)), rate) })
+	}
+	return chosen, v, nil
+}
+
+// hope is a prefix that seems to be wrong less often than is asked.
+type hope struct {
+	length int
+	rate   float64
+}
+
+// hopes tries each tenth of the ranking. The estimate is the sample's rate of error, with
+// the model's own estimate counted as some more labels, since the sample is small.
+func (r *ranking) hopes(rate float64) (hopes []hope) {
+	const worth = 30 // labels
+	var doubt, sampled, wrong float64
+	for at, e := range r.entries {
+		doubt += 1 - e.confidence
+		if e.outcome != bound.Unsampled {
+			sampled++
+		}
+		if e.outcome == bound.Wrong {
+			wrong++
+		}
+		length := at + 1
+		estimate := (wrong + worth*doubt/float64(length)) / (sampled + worth)
+		if 10*length/len(r.entries) > 10*at/len(r.entries) && estimate < rate {
+			hopes = append(hopes, hope{length, estimate})
+		}
+	}
+	return hopes
+}
+
+// wouldCertify estimates whether a sample of some size would certify one of the prefixes,
+// four times in five. It takes a typical divisor for the band.
+func (r *ranking) wouldCertify(hopes []hope, size int, rate float64) bool {
+	const divisor, power = 4, 0.8
+	sampled := float64(size) / float64(r.population)
+	return slices.ContainsFunc(hopes, func(h hope) bool {
+		errors, err := bound.LikelyErrors(0, int(math.Ceil(sampled*float64(h.length))), h.rate, power)
+		most, unseenErr := bound.Unseen(r.population, size, errors, r.delta/divisor)
+		return cmp.Or(err, unseenErr) == nil && float64(most) <= rate*(1-sampled)*float64(h.length)
+	})
+}
+
+func (s *certifier) selective(test sample, in *DecisionInputs) (v verdict, err error) {
+	s.decisions.ranked = s.rank(test, func(int32) bool { return true })
+	s.decisions.Accepted, v, err = s.choose(s.decisions.ranked, in.Rate, "an error of at most "+percent(in.Rate), in)
+	v.promise = fmt.Sprintf("at most %s of the %s are wrong. They are the most confident %s of %s, which leaves %s to review",
+		percent(in.Rate), count(in.Chosen, "accepted prediction"), sharePercent(in.Chosen, in.Nodes), s.spokenFor(), humanize.Comma(int64(in.Nodes-in.Chosen)))
+	return v, err
+}
+
+func (s *certifier) precision(test sample, in *DecisionInputs) (v verdict, err error) {
+	positive, err := s.positive(in)
+	if err != nil {
+		return v, err
+	}
+	r := s.rank(test, func(class int32) bool { return class == positive })
+	s.decisions.Precise, v, err = s.choose(r, complement(in.Rate), fmt.Sprintf("a precision of %s for %q", percent(in.Rate), in.Class), in)
+	v.promise = fmt.Sprintf("at least %s of the %s are %q. They are %s of %s",
+		percent(in.Rate), count(in.Chosen, "flagged node"), in.Class, sharePercent(in.Chosen, in.Nodes), s.spokenFor())
+	return v, err
+}
+
+// CurvePoint says that the most confident share of the covered nodes is wrong at no more than a rate.
+type CurvePoint struct {
+	Accepted, MostError float64
+	Measured            float64 // the error of the sampled nodes that are as confident
+}
+
+// Curve gives the certified error against the share that is accepted, for errors up to
+// a half. Its points hold together, as a statement apart with its own delta. It is nil
+// unless there is a Selective certificate with a usable sample.
+func (d *Decisions) Curve() ([]CurvePoint, error) {
+	const highest = 0.5
+	r := d.ranked
+	if r == nil {
+		return nil, nil
+	}
+	band, err := bound.NewBand(r.population, r.sample, highest, r.delta)
+	var points []CurvePoint
+	for _, p := range band.Prefixes(r.outcomes) {
+		if p.Unsampled > 0 && p.MostErrors <= bound.Part(highest, p.Unsampled) {
+			accepted := float64(p.Unsampled) / float64(len(r.entries)-r.sample)
+			points = append(points, CurvePoint{accepted, shareUp(p.MostErrors, p.Unsampled), float64(p.Errors) / float64(max(1, p.Length-p.Unsampled))})
+		}
+	}
+	return points, err
+}

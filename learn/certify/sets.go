@@ -1,0 +1,154 @@
+package certify
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/learn/certify/bound"
+	"github.com/ballast-ml/ballast/learn/eval"
+)
+
+const (
+	// Sets gives each node a set of classes, and bounds the share of the sets that miss the truth.
+	Sets Kind = "sets"
+
+	// Recall flags the nodes that may be of one class, and bounds the share of it that is missed.
+	Recall Kind = "recall"
+)
+
+var (
+	setsKind   = decision(Sets, "Sets of classes", "--coverage", func(o Options) float64 { return o.Coverage }, (*certifier).sets)
+	recallKind = decision(Recall, "Recall", "--min-recall", func(o Options) float64 { return o.MinRecall }, (*certifier).recall)
+)
+
+// allowanceAfter is an allowance for the nodes that remain after some are gone. Their number
+// may depend on the sample, so delta is shared among all the allowances that it could give.
+func allowanceAfter(gone int, delta float64, allowance func(gone int, delta float64) (int, error)) (j int, share float64, err error) {
+	j, err = allowance(0, delta)
+	if err != nil || j < 0 || gone == 0 {
+		return j, delta, err
+	}
+	share = delta / float64(j+1)
+	fewer, err := allowance(gone, share)
+	return min(j, fewer), share, err
+}
+
+// sets keeps every class whose probability reaches the (J+1)th lowest that the sample gives to the truth.
+func (s *certifier) sets(test sample, in *DecisionInputs) (verdict, error) {
+	allowanceOf := func(size int) (int, float64, error) {
+		return allowanceAfter(in.Departed, test.share(s.options.Delta), func(gone int, delta float64) (int, error) {
+			return bound.Allowance(in.Population, size, bound.Part(complement(in.Rate), in.Population-size-gone), delta)
+		})
+	}
+	j, delta, err := allowanceOf(in.Sample)
+	if err != nil {
+		return verdict{}, err
+	}
+	purpose := "a coverage of " + percent(in.Rate)
+	if j < 0 {
+		return verdict{reason: s.tooFew(purpose, in, func(size int) bool {
+			j, _, err := allowanceOf(size)
+			return err == nil && j >= 0
+		})}, nil
+	}
+	scores := slices.Repeat([]float64{math.Inf(-1)}, len(test.nodes))
+	for at, label := range test.labels {
+		if label >= 0 {
+			scores[at] = s.probability(test.nodes[at], label)
+		}
+	}
+	slices.Sort(scores)
+	threshold := scores[j]
+	if threshold < 0 {
+		return verdict{reason: "too many nodes of the sample have a class that the model lacks for " + purpose}, nil
+	}
+	classes := len(s.template.Classes)
+	s.decisions.Sets = make([]bool, s.Graph.Nodes()*classes)
+	members := 0
+	for _, node := range test.others {
+		size := 0
+		for class := range classes {
+			if s.probability(node, int32(class)) >= threshold {
+				s.decisions.Sets[int(node)*classes+class] = true
+				size++
+			}
+		}
+		members += size
+		if size == 1 {
+			in.Chosen++
+		}
+	}
+	in.Threshold, in.Errors, in.MeanSize = eval.Number(threshold), j, float64(members)/float64(in.Nodes)
+	in.MostErrors, err = bound.Unseen(in.Population, in.Sample, j, delta)
+	return verdict{
+		risk: shareUp(in.MostErrors, in.Nodes),
+		promise: fmt.Sprintf("at least %s of the sets of %s hold the true class. A set has %.2f classes on average, and %s of them have just one",
+			percent(in.Rate), s.spokenFor(), in.MeanSize, sharePercent(in.Chosen, in.Nodes)),
+	}, err
+}
+
+// recall flags the nodes that reach the (j+1)th lowest probability of the sampled members.
+func (s *certifier) recall(test sample, in *DecisionInputs) (verdict, error) {
+	positive, err := s.positive(in)
+	if err != nil {
+		return verdict{}, err
+	}
+	var scores []float64
+	for at, label := range test.labels {
+		if label == positive {
+			scores = append(scores, s.probability(test.nodes[at], positive))
+		}
+	}
+	slices.Sort(scores)
+	in.Members = len(scores)
+	allowanceOf := func(size, members int) (int, error) {
+		j, _, err := allowanceAfter(s.departedMembers(test, positive), test.share(s.options.Delta), func(gone int, delta float64) (int, error) {
+			return bound.Membership{Population: in.Population, Sample: size, Members: members, Gone: gone}.Allowance(complement(in.Rate), delta)
+		})
+		return j, err
+	}
+	j, err := allowanceOf(in.Sample, in.Members)
+	if err != nil {
+		return verdict{}, err
+	}
+	threshold, expected := 0.0, 0.0
+	if j >= 0 {
+		threshold, in.Errors = scores[j], j
+	}
+	in.Threshold = eval.Number(threshold)
+	flagged := slices.DeleteFunc(slices.Clone(test.others), func(node int32) bool { return s.probability(node, positive) < threshold })
+	s.decisions.Recalled, in.Chosen = s.marked(flagged), len(flagged)
+	if j >= 0 {
+		return verdict{risk: complement(in.Rate), promise: fmt.Sprintf("at least %s of the nodes of the class %q are flagged. The %s are %s of %s",
+			percent(in.Rate), in.Class, count(in.Chosen, "flagged node"), sharePercent(in.Chosen, in.Nodes), s.spokenFor())}, nil
+	}
+	for _, node := range test.others {
+		expected += s.probability(node, positive) / float64(in.Nodes)
+	}
+	share := cmp.Or(float64(in.Members)/float64(max(1, in.Sample)), expected)
+	return verdict{remark: "Every node is flagged, because " + s.tooFew(fmt.Sprintf("a recall of %s for %q", percent(in.Rate), in.Class), in, func(size int) bool {
+		j, err := allowanceOf(size, int(0.8*share*float64(size))) // allowing for a sample with fewer members than its share
+		return err == nil && j >= 0
+	}) + "."}, nil
+}
+
+// departedMembers counts the departed nodes that are, or may be, of a class.
+func (s *certifier) departedMembers(test sample, class int32) (members int) {
+	for _, label := range test.knownLabels {
+		if label == class {
+			members++
+		}
+	}
+	for _, node := range test.settled {
+		if s.Labels[node] == class || s.Labels[node] == data.Unlabelled {
+			members++
+		}
+	}
+	return members
+}
+
+// complement is 1 - rate, without the noise in its last digits.
+func complement(rate float64) float64 { return math.Round((1-rate)*1e15) / 1e15 }

@@ -1,0 +1,218 @@
+package certify
+
+// The checks of uniformity. Each returns why a sample is not uniform, or "". Passing proves
+// nothing, but a check only ever withholds a certificate, so it costs none of delta.
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/inference"
+)
+
+const auditSettles = "an audit would settle it: draw unlabelled nodes with certify --sample N -o FILE, label them, and pass the file to --audit"
+
+func withRemedy(reason string) string {
+	if reason == "" {
+		return ""
+	}
+	return reason + "; " + auditSettles
+}
+
+// unevenNodes checks a test sample of nodes.
+func (s *certifier) unevenNodes() string {
+	if s.uneven != nil {
+		return *s.uneven
+	}
+	reason := s.history()
+	if reason == "" && s.test.drawnFrom() > len(s.test.nodes) {
+		reason = cmp.Or(s.nodeCensus().verdict("test", "node"), s.testQuota())
+	}
+	s.uneven = new(withRemedy(reason))
+	return *s.uneven
+}
+
+// history checks what is known of how the test nodes came to be.
+func (s *certifier) history() string {
+	const negligible = 0.01
+	draw := s.Draw
+	switch {
+	case slices.ContainsFunc(s.test.nodes, func(node int32) bool { return s.Later[node] }):
+		return "the only labels to test with arrived after training, and someone may have chosen them (if they were picked at random, mark them as test in a split column)"
+	case draw != nil && draw.ByTime, len(s.test.others) == 0 && s.latest(s.test.nodes):
+		return "the split is by time, so the test nodes are no random sample, and later nodes may be harder"
+	case draw == nil:
+	case draw.Lost > 0:
+		return fmt.Sprintf("the data has lost the labels of %s that training drew", count(draw.Lost, "test node"))
+	case draw.NewShare > negligible && len(s.test.others) > 0:
+		return fmt.Sprintf("about %.0f%% of the nodes are new since training drew the test nodes, and had no chance to be among them", 100*draw.NewShare)
+	}
+	return ""
+}
+
+// latest reports whether some nodes arose after those that made the model.
+func (s *certifier) latest(nodes []int32) bool {
+	times := s.Graph.Times
+	if times == nil {
+		return false
+	}
+	first, last := math.Inf(1), math.Inf(-1)
+	for _, node := range nodes {
+		first = min(first, times[node])
+	}
+	earlier := false
+	for node, time := range times {
+		if reserved(s.Binding, node) && !s.Later[node] {
+			last = max(last, time)
+			earlier = earlier || time < first
+		}
+	}
+	return earlier && last <= first
+}
+
+func (s *certifier) nodeCensus() *census {
+	g, test := s.Graph, s.test
+	c := newCensus(g.Nodes(), test.nodes, test.others, test.known, test.settled)
+	c.addData(g)
+
+	_, trainingGraphs := s.graphsOf(func(node int32) bool {
+		_, inPopulation := slices.BinarySearch(c.units, node)
+		return s.Splits[node] == data.Train && s.Labels[node] != data.Unlabelled && !inPopulation
+	})
+	c.addWhere("of the graphs that have training labels", func(node int32) bool { return trainingGraphs[exampleOf(g, node)] })
+
+	// The rest of the groups follow from predictions, which a settled node has lost.
+	firstPredicted := len(c.groups)
+	settled := make([]bool, g.Nodes())
+	for _, node := range test.settled {
+		settled[node] = true
+	}
+	classes := s.template.Classes
+	members := make([][]int32, len(classes))
+	var open []int32
+	for _, node := range c.units {
+		if class := s.prediction.Predicted[node]; !settled[node] {
+			members[class], open = append(members[class], node), append(open, node)
+		}
+	}
+	confidence := func(node int32) float64 { return s.prediction.Confidence(int(node)) }
+	for class, nodes := range members {
+		name := fmt.Sprintf("predicted as %q", classes[class])
+		c.add(name, c.tally(nodes, 1, func(int32) int { return 0 })...)
+		c.addNumbers(name+" and ", "confidence", nodes, confidence)
+	}
+	c.addNumbers("", "confidence", open, confidence)
+	for at := firstPredicted; at < len(c.groups); at++ {
+		c.groups[at].Doubtful = len(test.settled)
+	}
+	return c
+}
+
+// graphsOf lists the graphs that hold a node of some kind, and marks them.
+func (s *certifier) graphsOf(kind func(node int32) bool) (graphs []int32, holds []bool) {
+	holds = make([]bool, max(1, len(s.Graph.Examples)))
+	for node, example := range s.Graph.ExampleOf {
+		if !holds[example] && kind(int32(node)) {
+			holds[example] = true
+			graphs = append(graphs, example)
+		}
+	}
+	return graphs, holds
+}
+
+// testQuota finds a sample with the same number of each class, where that is next to
+// impossible by chance. The chance is the Dirichlet-multinomial one, given the classes
+// of the training labels.
+func (s *certifier) testQuota() string {
+	counts := make([]int, len(s.template.Classes))
+	for _, label := range s.test.labels {
+		if label >= 0 {
+			counts[label]++
+		}
+	}
+	each := counts[0]
+	if each == 0 || slices.Min(counts) != slices.Max(counts) {
+		return ""
+	}
+	lgamma := func(n int) float64 {
+		value, _ := math.Lgamma(float64(n))
+		return value
+	}
+	prior, logChance := 0, 0.0
+	for _, trained := range s.training.ClassCounts {
+		prior += trained + 1
+		logChance += lgamma(each+trained+1) - lgamma(trained+1) - lgamma(each+1)
+	}
+	size := each * len(counts)
+	logChance += lgamma(size+1) + lgamma(prior) - lgamma(size+prior)
+	if logChance >= math.Log(falseAlarms/10) {
+		return ""
+	}
+	return "every class has exactly " + count(each, "test label") + ", which marks a sample that was drawn class by class"
+}
+
+// unevenGraphs checks a test sample of whole graphs against the graphs that no label was taken from.
+func (s *certifier) unevenGraphs() string {
+	g := s.Graph
+	if reason := s.history(); reason != "" {
+		return withRemedy(reason)
+	}
+	tested := tally(g, s.test.nodes)
+	_, made := s.graphsOf(func(node int32) bool { return reserved(s.Binding, int(node)) || s.Evidence[node] != inference.Free })
+	covered, _ := s.graphsOf(func(node int32) bool { return s.Covers(int(node)) })
+	var sampled, rest []int32
+	for _, example := range covered {
+		if tested[example] > 0 {
+			sampled = append(sampled, example)
+		} else if !made[example] {
+			rest = append(rest, example)
+		}
+	}
+	if rest == nil {
+		return ""
+	}
+	c, sizes := newCensus(len(g.Examples), sampled, rest), graphSizes(g)
+	addMean := func(quantity string, value func(node int) float64) {
+		sums, counts := make([]float64, len(sizes)), make([]float64, len(sizes))
+		for node, example := range g.ExampleOf {
+			if x := value(node); !math.IsNaN(x) {
+				sums[example] += x
+				counts[example]++
+			}
+		}
+		c.addNumbers("", "mean "+quantity, c.units, func(example int32) float64 { return sums[example] / counts[example] })
+	}
+	c.addNumbers("", "number of nodes", c.units, func(example int32) float64 { return float64(sizes[example]) })
+	addMean("confidence", s.prediction.Confidence)
+	if g.Times != nil {
+		addMean("time", func(node int) float64 { return g.Times[node] })
+	}
+	for _, column := range g.Numbers {
+		addMean(fmt.Sprintf("%q", column.Name), func(node int) float64 { return column.Values[node] })
+	}
+	return withRemedy(c.verdict("test", "graph"))
+}
+
+// unevenTraining checks the training sample. The predictions depend on it, so they make no groups.
+func (s *certifier) unevenTraining(train []int32, byNode bool) string {
+	switch {
+	case s.Draw != nil && s.Draw.ByTime:
+		return "the split is by time, so the training labels are no random sample"
+	case slices.ContainsFunc(train, func(node int32) bool { return s.Later[node] }):
+		return "some training labels were added (--add-labels), and someone may have chosen them"
+	case !byNode:
+		return ""
+	}
+	var rest []int32
+	for node, split := range s.Splits {
+		if split != data.Validation && (split != data.Train || s.Labels[node] == data.Unlabelled) {
+			rest = append(rest, int32(node))
+		}
+	}
+	c := newCensus(s.Graph.Nodes(), train, rest)
+	c.addData(s.Graph)
+	return withRemedy(c.verdict("training", "node"))
+}
