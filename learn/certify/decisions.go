@@ -204,7 +204,9 @@ func (s *certifier) positive(in *DecisionInputs) (int32, error) {
 // tooFew says that the sample is too small for a purpose, and what size would do.
 func (s *certifier) tooFew(purpose string, in *DecisionInputs, enough func(size int) bool) string {
 	test := s.test
-	in.LabelsNeeded = leastSample(len(test.nodes), (len(test.nodes)+len(test.others))*3/4, func(size int) bool {
+	all := len(test.nodes) + len(test.others)
+	most := max(len(test.nodes), all*3/4)
+	in.LabelsNeeded = leastSample(len(test.nodes), most, func(size int) bool {
 		if test.running {
 			size = lastCheckpoint(size)
 		}
@@ -212,7 +214,7 @@ func (s *certifier) tooFew(purpose string, in *DecisionInputs, enough func(size 
 	})
 	text := fmt.Sprintf("the sample of %s is too small for %s", count(len(test.nodes), test.noun()), purpose)
 	if in.LabelsNeeded == 0 {
-		return text + ", and it would take the labels of most of these " + count(len(test.nodes)+len(test.others), "node")
+		return fmt.Sprintf("%s: it would take more than %s, which is most of these %s", text, count(most, "label"), count(all, "node"))
 	}
 	return text + ": it would take about " + count(in.LabelsNeeded, "label") + " picked at random"
 }

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/learn"
@@ -23,7 +25,7 @@ type Report struct {
 	Title        string
 	Prediction   *model.Prediction
 	Evaluation   *learn.Evaluation // nil if there are no test nodes
-	Certificates *certify.Report   // with the holdout certificate and Theorem 6
+	Certificates *certify.Report   // with the holdout certificate, any decisions, and Theorem 6
 	Comparison   *compare.Comparison
 }
 
@@ -47,6 +49,8 @@ type view struct {
 	Summary  summary
 	Classes  classList
 	Holdout  *certify.Certificate
+	Review   review
+	Decoders *compare.Comparison
 	Scores   [][]classScore // side by side
 	Matrix   [][]matrixCell
 	Mistakes []mistake
@@ -71,6 +75,14 @@ func newFigure(title string, p picture, format string, args ...any) figure {
 	return figure{Title: title, Caption: fmt.Sprintf(format, args...), SVG: p.svg(title)}
 }
 
+// withoutLocal drops the decoder that has no edges. It keeps weights that were trained
+// with them, so a reader would take its accuracy for more than it is.
+func withoutLocal(c compare.Comparison) compare.Comparison {
+	c.Decoders = slices.DeleteFunc(slices.Clone(c.Decoders), func(d compare.Decoder) bool { return d.Name == compare.Local })
+	c.Notes = slices.DeleteFunc(slices.Clone(c.Notes), func(note string) bool { return strings.Contains(note, compare.Local+" decoder") })
+	return c
+}
+
 // Write writes the page. Equal reports give equal bytes, whatever their times.
 func (r Report) Write(w io.Writer) error {
 	page, err := template.New("page.html").Funcs(functions).ParseFS(files, "*")
@@ -83,6 +95,11 @@ func (r Report) Write(w io.Writer) error {
 		Theorem: newTheorem(r.Certificates.Find(certify.Theorem6)), Facts: r.facts(), Training: trainingFigures(m),
 		Sweep: newFigure(sweepTitle, sweepPicture(r.Comparison),
 			"The same weights with less hedging (left) or more (right); at kappa = 0, marginal inference becomes MAP. The confidence is before calibration."),
+	}
+	v.Decoders = new(withoutLocal(*r.Comparison))
+	v.Review, err = r.review()
+	if err != nil {
+		return err
 	}
 	v.Features, err = featuresOf(r.Prediction, v.Classes)
 	if err != nil {

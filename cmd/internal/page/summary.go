@@ -7,12 +7,12 @@ import (
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn/certify"
-	"github.com/ballast-ml/ballast/learn/compare"
 	"github.com/ballast-ml/ballast/model"
 )
 
 // summary is the top of the page: all that some readers will see.
 type summary struct {
+	Condition             string // on which the headline holds
 	Before, Figure, After string // the headline, with its figure picked out
 	Detail                []string
 	Bars                  []bar
@@ -32,23 +32,55 @@ func (r Report) summary() summary {
 	s := summary{Tiles: r.tiles(), Warnings: r.warnings()}
 	holdout := r.Certificates.Find(certify.Holdout)
 	s.headline(holdout)
-	e := r.Evaluation
-	if e == nil {
+	m, measured := r.measure(holdout)
+	if !measured {
 		return s
 	}
-	class, accuracy := text.BestGuess(e)
-	measured, guessing := float64(1-e.Accuracy), 1-accuracy
 	if s.Figure != "" {
 		s.Bars = append(s.Bars, bar{"certified", "Certified error, at most", s.Figure, float64(holdout.RiskBound)})
 	}
 	s.Bars = append(s.Bars,
-		bar{"measured", "Error on " + text.Count(e.Nodes, "test node"), text.Percent(measured), measured},
-		bar{"baseline", "Error of always guessing their commonest class, “" + label(class) + "”", text.Percent(guessing), guessing},
+		bar{"measured", "Error on " + m.nodes, text.Percent(m.error), m.error},
+		bar{"baseline", "Error of always guessing " + m.which + ", “" + label(m.class) + "”", text.Percent(m.guessing), m.guessing},
 	)
-	if measured >= guessing {
-		s.Warnings = append(s.Warnings, "On the test nodes, the model is wrong at least as often as always guessing their commonest class.")
+	switch {
+	case s.Figure != "" && max(m.error, float64(holdout.RiskBound)) >= m.guessing:
+		s.soberHeadline(holdout, m)
+	case m.error >= m.guessing:
+		s.Warnings = append(s.Warnings, "On the "+m.nodes+", the model is wrong at least as often as always guessing "+m.which+".")
 	}
 	return s
+}
+
+// measurement is the error on a sample, beside that of always guessing one class.
+type measurement struct {
+	nodes, which, class string
+	error, guessing     float64
+}
+
+// measure takes the sample that the headline rests on.
+func (r Report) measure(holdout *certify.Certificate) (m measurement, measured bool) {
+	if in, ok := holdout.Inputs.(*certify.HoldoutInputs); ok && in.Ticket != "" {
+		return measurement{text.Count(in.Sample, "audited node"), "the commonest class in training", holdout.Baseline.Class, in.ErrorRate, holdout.Baseline.Error}, true
+	}
+	e := r.Evaluation
+	if e == nil {
+		return m, false
+	}
+	class, accuracy := text.BestGuess(e)
+	return measurement{text.Count(e.Nodes, "test node"), "their commonest class", class, float64(1 - e.Accuracy), 1 - accuracy}, true
+}
+
+// soberHeadline is for a bound that a constant guess would meet.
+func (s *summary) soberHeadline(c *certify.Certificate, m measurement) {
+	verdict := "is not shown to be better"
+	if m.error >= m.guessing {
+		verdict = "is no better"
+	}
+	s.Condition, s.Figure, s.After = "", "", ""
+	s.Before = "This model " + verdict + " than always guessing “" + label(m.class) + "”."
+	s.Detail = []string{c.Claim, "That guess is wrong on " + text.Percent(m.guessing) + " of the " + m.nodes + ". Where one class is rare, its precision and recall say more than the error does."}
+	s.Bars[0].Kind = "baseline"
 }
 
 // headline words the top line, which claims no more than the certificate does.
@@ -65,17 +97,28 @@ func (s *summary) headline(c *certify.Certificate) {
 	}
 	s.Before = "With " + text.Confidence(c.Delta) + " confidence, the model is wrong on at most "
 	s.Figure = text.PercentUp(float64(c.RiskBound))
+	among := ""
+	if in.Among != "" {
+		among = " among " + in.Among
+	}
+	unit := "nodes"
 	switch in.Method {
-	case certify.Hypergeometric:
-		s.After = " of the " + text.Count(in.Population-in.Sample, "unchecked node") + "."
-		if in.NewNodesBound == 0 { // otherwise the claim goes on to give it
+	case certify.ByGraph:
+		unit = "graphs"
+		s.After = " of a new graph’s nodes" + among + ", on average."
+		s.Detail = s.Detail[1:]
+	case certify.ClopperPearson:
+		s.After = " of further nodes of the same kind" + among + "."
+		s.Detail[0] = "Every node here already has a label, so this is about others like them. It does not cover later data, or a graph that has grown."
+	default:
+		s.After = " of the " + text.Count(in.Population-in.Sample, "unchecked node") + among + "."
+		if in.NewNodesBound == 0 && in.Departed == 0 { // otherwise the claim goes on to say more
 			s.Detail[0] = "Those are the nodes whose labels, if they have any, were not used to train, tune or test it."
 		}
-	case certify.ByGraph:
-		s.After = " of a new graph’s nodes, on average."
-		s.Detail = s.Detail[1:]
-	default: // the claim goes on to say what is not covered
-		s.After = " of the population that the test nodes were drawn from."
+	}
+	if in.Ticket == "" {
+		s.Condition = "If the test " + unit + " were picked at random:"
+		s.Detail[len(s.Detail)-1] += " An audit (ballast certify --sample) needs no such condition."
 	}
 }
 
@@ -87,8 +130,11 @@ func (r Report) tiles() []fact {
 		if e.ROCAUC.Defined() {
 			score = fact{"ROC AUC", text.Decimal(e.ROCAUC)}
 		}
-		tiles = append(tiles, fact{"test accuracy", text.Percent(e.Accuracy)},
-			fact{"accuracy without edges", text.Percent(r.Comparison.Find(compare.Local).Accuracy)}, score)
+		tiles = append(tiles, fact{"test accuracy", text.Percent(e.Accuracy)}, score)
+	}
+	if c := r.Certificates.Find(certify.Selective); c != nil && c.Valid && !c.Vacuous {
+		in := c.Inputs.(*certify.DecisionInputs)
+		tiles = append(tiles, fact{"accepted at " + text.Rate(in.Rate) + " error", text.PercentDown(float64(in.Chosen) / float64(in.Nodes))})
 	}
 	return tiles
 }
@@ -101,6 +147,9 @@ func (r Report) warnings() (warnings []string) {
 	}
 	if refuted := r.Certificates.Warning; refuted != "" {
 		warnings = append(warnings, text.Sentence(refuted))
+	}
+	for _, caution := range r.Certificates.Cautions {
+		warnings = append(warnings, text.Sentence(caution))
 	}
 	if e := r.Evaluation; e != nil {
 		if e.Reused > 0 {
@@ -129,7 +178,12 @@ func (r Report) facts() []fact {
 		decoder += fmt.Sprintf(", with the seed %d", p.Options.Seed)
 	}
 	holdout := r.Certificates.Find(certify.Holdout)
+	population := "every node"
+	if p.Options.Among != nil {
+		population = legible(p.Options.Among.Name)
+	}
 	return []fact{
+		{"Population", population},
 		{"Labels", fmt.Sprintf("%s for training, %s for validation, %s for testing",
 			text.Whole(len(p.Labelled(data.Train))), text.Whole(len(p.Labelled(data.Validation))), text.Whole(len(p.Labelled(data.Test))))},
 		{"Model", fmt.Sprintf("%s over %s and %s", text.Count(template.Size(), "weight"),

@@ -40,7 +40,7 @@ func (p *Page) Explanation(e *model.Explanation, terms int) {
 
 func describe(term model.Contribution) string {
 	const room = 56
-	if term.Value != "" {
+	if term.Value != "" && !strings.HasSuffix(term.Name, "="+term.Value) {
 		value := " (value: " + shorten(term.Value, 20) + ")"
 		return shorten(Feature(term.Name), room-uniseg.StringWidth(value)) + value
 	} else if term.Kind != "neighbour" {
