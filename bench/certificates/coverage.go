@@ -21,13 +21,18 @@ type outcome struct{ risk, bound float64 }
 // data and trains its own model.
 func (e experiment) coverage() {
 	fresh := chain(100_000, freshSeed)
+	others := make([]outcome, e.trials)
 	kinds := []struct {
 		kind   certify.Kind
 		trials int
 		run    func(uint64) outcome
 	}{
 		{certify.Holdout, 5 * e.trials, e.holdout}, // the only one whose failures are common enough to count
-		{certify.PACBayes, e.trials, e.pacBayes},
+		{certify.PACBayes, e.trials, func(seed uint64) (o outcome) {
+			o, others[seed] = e.pacBayes(seed)
+			return o
+		}},
+		{"others_bound", e.trials, func(seed uint64) outcome { return others[seed] }},
 		{certify.OneGraph, e.trials, func(seed uint64) outcome { return e.oneGraph(seed, fresh) }},
 	}
 	lab.Head("kind", "trials", "failed", "mean risk", "mean bound", "mean slack")
@@ -46,9 +51,13 @@ func (e experiment) coverage() {
 		}
 		n := float64(k.trials)
 		fmt.Printf("| `%s` | %d | %.1f%% | %.3f | %.3f | %.3f |\n", k.kind, k.trials, 100*failed/n, risk/n, bound/n, (bound-risk)/n)
-		panels = append(panels, slackPanel(fmt.Sprintf("%s: %.0f of %d failed", k.kind, failed, k.trials), slack))
+		if slices.Contains(certify.Kinds(), k.kind) {
+			panels = append(panels, slackPanel(fmt.Sprintf("%s: %.0f of %d failed", k.kind, failed, k.trials), slack))
+		}
 	}
 	e.save("coverage.png", panels...)
+	e.decisions()
+	e.workflows()
 }
 
 // holdout has 200 training and 300 test nodes. Its risk is the error on the other 500.
@@ -61,20 +70,22 @@ func (e experiment) holdout(seed uint64) outcome {
 }
 
 // pacBayes trains on 1,000 of 2,000 nodes. Its risk is the error on all of them,
-// of the decoder that the claim names, over further draws.
-func (e experiment) pacBayes(seed uint64) outcome {
+// of the decoder that the claim names, over further draws; and that on the others.
+func (e experiment) pacBayes(seed uint64) (o, others outcome) {
 	const draws, further = 200, 30
 	g := lab.Must(synth.Grid(synth.Options{Size: 2000, Dims: 3, Homophily: 0.6, Signal: 2, Train: 0.5, Seed: seed}))
 	t := e.try(g, 0, certify.Options{Kinds: []certify.Kind{certify.PACBayes}, Draws: draws, Seed: seed})
-	o := outcome{bound: t.bound(certify.PACBayes)}
+	o.bound = t.bound(certify.PACBayes)
 	in := t.Find(certify.PACBayes).Inputs.(*certify.PACBayesInputs)
 	for draw := range uint64(further) {
 		p := lab.Must(t.Model.Predict(lab.Context, g, model.Options{
 			Decoder: model.Gibbs, Sigma: in.Sigma, Tolerance: in.Tolerance, Seed: further*seed + draw, Evidence: model.EvidenceNone, Workers: e.workers,
 		}))
 		o.risk += (errorOn(p, data.Train) + errorOn(p, data.Test)) / 2 / further
+		others.risk += errorOn(p, data.Test) / further
 	}
-	return o
+	others.bound = in.OthersBound
+	return o, others
 }
 
 // oneGraph trains on one chain. Its risk is the error on another.

@@ -3,6 +3,8 @@
 //
 //	go run ./bench/certificates coverage
 //	go run ./bench/certificates generalisation
+//
+// The experiments decisions and workflows are the last two parts of coverage.
 package main
 
 import (
@@ -29,11 +31,11 @@ func main() {
 	flag.IntVar(&e.largest, "largest", 1_000_000, "nodes of the longest chain")
 	flag.IntVar(&e.workers, "workers", 0, "cores to use; 0 means all")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: certificates [flags] coverage|generalisation")
+		fmt.Fprintln(os.Stderr, "usage: certificates [flags] coverage|decisions|workflows|generalisation")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	run := map[string]func(){"coverage": e.coverage, "generalisation": e.generalisation}[flag.Arg(0)]
+	run := map[string]func(){"coverage": e.coverage, "decisions": e.decisions, "workflows": e.workflows, "generalisation": e.generalisation}[flag.Arg(0)]
 	if run == nil || flag.NArg() != 1 || e.trials < 1 || e.largest < shortestChain {
 		flag.Usage()
 		os.Exit(2)

@@ -76,7 +76,7 @@ func TestAuditRefusals(t *testing.T) {
 		`"N/A" stands for no label`:   cell(1, "N/A"),
 		`"null" stands for no label`:  cell(1, "null"),
 		`"?" stands for no label`:     cell(1, "?"),
-		`is spelled "C1" as`:          cell(1, "C1"),
+		`--same-class C1=c1`:          cell(1, "C1"),
 		"row 4: its ticket is not":    cell(2, must(DrawAudit(p, 60, 8))[1][2]),
 		`"" is not an audit's ticket`: func(table [][]string) [][]string { return [][]string{table[0], table[1][:2]} },
 		"other predictions": func(table [][]string) [][]string { // the last row gone, and the tickets changed to suit

@@ -219,7 +219,7 @@ func (s *certifier) tooFew(purpose string, in *DecisionInputs, enough func(size 
 	return text + ": it would take about " + count(in.LabelsNeeded, "label") + " picked at random"
 }
 
-// sharePercent writes a share that is only described, and not certified.
+// sharePercent writes a share, rounded down.
 func sharePercent(part, whole int) string {
-	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
+	return fmt.Sprintf("%.1f%%", float64(1000*int64(part)/int64(whole))/10)
 }

@@ -2,6 +2,7 @@ package certify
 
 import (
 	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -25,7 +26,7 @@ func TestGate(t *testing.T) {
 	}{
 		{cora, 0.2, true, 0, "bound of 20.0% meets the limit of 20%"},
 		{cora, 213.0 / 1068 * (1 + 1e-12), true, 0, "meets"},
-		{cora, 0.1994, false, 0, "no number of test labels from these 2,068 nodes"},
+		{cora, 0.1994, false, 0, "no number of test labels up to half of these 2,068 nodes"},
 		{cora, 0.17, false, 0, "the test error itself is 17.1%"},
 		// With no errors, both methods need ln(0.05) / ln(0.99) = 298.07 in all.
 		{holdoutReport(ClopperPearson, 100, 100, 0), 0.01, false, 199, "about 199 more test labels"},
@@ -61,12 +62,33 @@ func TestGateAdvisesANewAudit(t *testing.T) {
 	}
 }
 
-func TestGateAdviceIsEnoughAndNotFarTooMuch(t *testing.T) {
-	for _, method := range []Method{Hypergeometric, ClopperPearson, ByGraph} {
-		size := 200 + must(holdoutReport(method, 20_000, 200, 20).Gate(0.12)).MoreLabels
-		meets := func(errors int) bool { return must(holdoutReport(method, 20_000, 10*errors, errors).Gate(0.12)).Met }
-		if !meets((size+9)/10) || meets(size*8/100) {
-			t.Errorf("%s: advised a sample of %d", method, size)
+// Samples of the advised size are simulated, at the error rate that the advice assumed.
+func TestGateAdvisesASampleThatPassesNineTimesInTen(t *testing.T) {
+	const population, trials, limit = 20_000, 300, 0.14
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, method := range []Method{Hypergeometric, ClopperPearson, ByGraph, Running} {
+		first := (&HoldoutInputs{Method: method, Population: population}).resized(200, 20)
+		size, passed := 200+first.shortfall(limit, 0.05), 0
+		for range trials {
+			errors := 0
+			for range size {
+				if random.Float64() < 0.1 {
+					errors++
+				}
+			}
+			if must(first.resized(size, errors).bound(0.05)) <= limit {
+				passed++
+			}
 		}
+		if share := float64(passed) / trials; share < 0.85 || share > 0.96 {
+			t.Errorf("%s: a sample of %d passed %d times in %d", method, size, passed, trials)
+		}
+	}
+}
+
+func TestGateJudgesNoDecision(t *testing.T) {
+	report := &Report{Certificates: []Certificate{refusal(check("", false, "it rains")), {Kind: Selective, Valid: true, RiskBound: 0.01}}}
+	if gate := must(report.Gate(0.5)); gate.Met || !strings.Contains(gate.Advice, "it rains") {
+		t.Errorf("got %+v", gate)
 	}
 }

@@ -43,7 +43,7 @@ func TestHoldoutWithNoOtherNodes(t *testing.T) {
 	upper := func(wrong, of int, delta float64) float64 {
 		return distuv.Beta{Alpha: float64(wrong + 1), Beta: float64(of - wrong)}.Quantile(1 - delta)
 	}
-	if wrong, _ := mistakes(p, g, data.Test); !near(float64(c.RiskBound), upper(wrong, 300, 0.05)) || !strings.Contains(c.Claim, "not on a bigger graph") {
+	if wrong, _ := mistakes(p, g, data.Test); !near(float64(c.RiskBound), upper(wrong, 300, 0.05)) || !strings.Contains(c.Claim, "does not cover later data") {
 		t.Errorf("got %+v", c)
 	}
 	var confusion [2][2]int // by label, then guess

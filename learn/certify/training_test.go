@@ -103,6 +103,9 @@ func TestWhatABlockCannotVouchForIsRefused(t *testing.T) {
 		return new(must(s.certify(t.Context(), d)))
 	}
 	for _, d := range kinds {
+		if d.kind.Decides() {
+			continue
+		}
 		c := ask(d, model.Account{Name: "scores"})
 		if d.kind != Holdout {
 			wantRefusal(t, c, "scores were made with labels")
@@ -176,7 +179,8 @@ func TestPACBayesFollowsItsFormula(t *testing.T) {
 	kl := 8/(2*in.PriorSigma*in.PriorSigma) + 4.5*(ratio-1-math.Log(ratio))
 	training := must(bound.InverseKL(in.GibbsError, math.Log(1/0.04)/draws))
 	risk := must(bound.InverseKL(training, (kl+math.Log(2*math.Sqrt(151)*24*6/0.01))/151))
-	if !c.Valid || !near(float64(c.RiskBound), risk) || !near(in.OthersBound, risk*300/149) || !near(in.PriorSigma, math.Sqrt2) {
+	others := must(bound.Others(300, 151, training, kl, 0.01/(24*6)))
+	if !c.Valid || !near(float64(c.RiskBound), risk) || !near(in.OthersBound, others) || !near(in.PriorSigma, math.Sqrt2) {
 		t.Errorf("got %+v and %+v, want a bound of %g", c, in, risk)
 	}
 }

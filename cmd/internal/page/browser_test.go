@@ -39,9 +39,9 @@ func TestLaysOutInChromium(t *testing.T) {
 	}
 	frames := `<!doctype html><meta charset="utf-8">` + measure
 	const wideFont = `<style>svg text { font-family: monospace; font-weight: bold; letter-spacing: 3px }</style>`
-	long, foreign := written(untrainedReport(marked(blocks(300, 7)))), written(untrainedReport(inManyScripts()))
+	long, foreign := written(untrainedReport(marked(halfLabelled(blocks(300, 7))))), written(untrainedReport(inManyScripts()))
 	pages := map[string]string{
-		"plain": written(trainedReport(blocks(300, 2))), "40 classes": written(untrainedReport(blocks(500, 40))),
+		"plain": written(trainedReport(halfLabelled(blocks(300, 2)))), "40 classes": written(untrainedReport(blocks(500, 40))),
 		"long names": long, "long names in a wide font": long + wideFont,
 		"many scripts": foreign, "many scripts in a wide font": foreign + wideFont,
 	}

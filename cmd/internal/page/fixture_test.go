@@ -67,7 +67,7 @@ func untrained(g *data.Graph, recipe model.Recipe) *model.Model {
 func reportOn(m *model.Model, g *data.Graph) Report {
 	ctx, binding := context.Background(), must(m.Bind(g, model.Options{}))
 	r := Report{Title: markup, Prediction: must(binding.Predict(ctx)), Comparison: must(compare.Compare(ctx, binding, compare.Options{}))}
-	r.Certificates = must(certify.Certify(ctx, r.Prediction, certify.Options{}))
+	r.Certificates = must(certify.Certify(ctx, r.Prediction, certify.Options{MaxError: 0.1}))
 	if e, err := learn.Evaluate(r.Prediction, ""); !errors.Is(err, learn.ErrNoTestNodes) {
 		r.Evaluation = must(e, err)
 	}

@@ -150,3 +150,41 @@ func TestSweepIsAValidPicture(t *testing.T) {
 		t.Errorf("the PNG is small or damaged: %v", err)
 	}
 }
+
+// halfLabelled hides the labels of half of the test nodes.
+func halfLabelled(g *data.Graph) *data.Graph {
+	for node, split := range g.Splits {
+		if split == data.Test && node%2 == 0 {
+			g.Splits[node], g.Labels[node] = data.NoSplit, data.Unlabelled
+		}
+	}
+	return g
+}
+
+func TestShowsWhatToAcceptAndWhatToReview(t *testing.T) {
+	r := trainedReport(halfLabelled(must(synth.Blocks(synth.Options{Size: 1500, Signal: 3, Train: 0.3, Validation: 0.1}))))
+	least := -1
+	for node, label := range r.Prediction.Labels {
+		if label == data.Unlabelled && (least < 0 || r.Prediction.Confidence(node) < r.Prediction.Confidence(least)) {
+			least = node
+		}
+	}
+	page := written(r)
+	expect(t, page, "If the test nodes were picked at random:", "Certified error against the share accepted", "accepted at 10% error",
+		"or else\n    "+r.Prediction.Graph.IDs[least]+r.Prediction.Class(least))
+	if strings.Contains(page, "without edges") || strings.Contains(page, "no edges") || strings.Count(page, `<details class="fold"`) != 2 {
+		t.Error("the page shows the local decoder, or does not fold the theory and the training curves")
+	}
+}
+
+func TestDoesNotCelebrateWhatAGuessAchieves(t *testing.T) {
+	g := blocks(600, 2)
+	for node := range g.Labels {
+		g.Labels[node] = int32(min(1, node%20)) // which nothing predicts
+	}
+	header, _, _ := strings.Cut(written(trainedReport(g)), "</header>")
+	expect(t, header, "This model is no better than always guessing “c1”.")
+	if strings.Contains(header, "<em>") {
+		t.Error("the headline picks out a figure")
+	}
+}

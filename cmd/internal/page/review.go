@@ -69,11 +69,15 @@ func acceptanceFigure(curve []certify.CurvePoint, selective *certify.Certificate
 	c.marks("", certified, draw.GlyphStyle{Color: blue, Radius: 1.6, Shape: draw.CircleGlyph{}})
 	c.line("on the sample", measured, draw.LineStyle{Color: muted, Width: 1})
 	c.line("limit of "+text.Rate(in.Rate), plotter.XYs{{X: 0, Y: in.Rate}, {X: 1, Y: in.Rate}}, dashed(amber))
+	if !selective.Vacuous {
+		point := plotter.XY{X: float64(in.Chosen) / float64(in.Nodes), Y: float64(selective.RiskBound)}
+		c.marks("certified for that limit alone", plotter.XYs{point}, draw.GlyphStyle{Color: amber, Radius: 4, Shape: draw.CircleGlyph{}})
+	}
 	percentAxis(&c.X, 0)
 	c.Y.Min, c.Y.Max = 0, min(1, top)
 	c.Y.Tick.Marker = roundTicks(func(share float64) string { return fmt.Sprintf("%.3g%%", 100*share) })
 	return newFigure("Certified error against the share accepted", c.picture(),
-		"The dots hold together with %s confidence, on the headline’s premises. They cover every limit at once, so they may lie a little above the certificate for a limit that was fixed beforehand.",
+		"The blue dots hold together with %s confidence, on the headline’s premises. They cover every limit at once, so they accept less than the certificate for one limit that was fixed beforehand.",
 		text.Confidence(selective.Delta))
 }
 
