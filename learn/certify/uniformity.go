@@ -42,8 +42,10 @@ func (s *certifier) history() string {
 	switch {
 	case slices.ContainsFunc(s.test.nodes, func(node int32) bool { return s.Later[node] }):
 		return "the only labels to test with arrived after training, and someone may have chosen them (if they were picked at random, mark them as test in a split column)"
-	case draw != nil && draw.ByTime, len(s.test.others) == 0 && s.latest(s.test.nodes):
-		return "the split is by time, so the test nodes are no random sample, and later nodes may be harder"
+	case draw != nil && draw.ByTime:
+		return "the split is by time, so " + noSample
+	case draw == nil && len(s.test.others) == 0:
+		return s.ordered()
 	case draw == nil:
 	case draw.Lost > 0:
 		return fmt.Sprintf("the data has lost the labels of %s that training drew", count(draw.Lost, "test node"))
@@ -53,24 +55,42 @@ func (s *certifier) history() string {
 	return ""
 }
 
-// latest reports whether some nodes arose after those that made the model.
-func (s *certifier) latest(nodes []int32) bool {
-	times := s.Graph.Times
-	if times == nil {
-		return false
+const noSample = "the test nodes are no random sample, and later nodes may be harder"
+
+// ordered finds a split by time where no other nodes are left to compare the sample with.
+func (s *certifier) ordered() string {
+	const enough = 20 // test nodes, for no column to pass for a time by chance
+	if s.Graph.Times != nil && s.testsComeLast(s.Graph.Times) {
+		return "the split is by time, so " + noSample
 	}
-	first, last := math.Inf(1), math.Inf(-1)
-	for _, node := range nodes {
-		first = min(first, times[node])
-	}
-	earlier := false
-	for node, time := range times {
-		if reserved(s.Binding, node) && !s.Later[node] {
-			last = max(last, time)
-			earlier = earlier || time < first
+	for _, column := range s.Graph.Numbers {
+		if len(s.test.nodes) >= enough && s.testsComeLast(column.Values) {
+			return fmt.Sprintf("the split follows the order of %q, as one by time would, so %s", column.Name, noSample)
 		}
 	}
-	return earlier && last <= first
+	return ""
+}
+
+// testsComeLast reports whether no node that made the model has a higher value than any
+// test node, and two in three have a lower value than all.
+func (s *certifier) testsComeLast(values []float64) bool {
+	first := math.Inf(1)
+	for _, node := range s.test.nodes {
+		first = min(first, values[node])
+	}
+	earlier, all := 0, 0
+	for node, value := range values {
+		if !reserved(s.Binding, node) || s.Later[node] || !s.Covers(node) {
+			continue
+		} else if !(value <= first) {
+			return false
+		}
+		all++
+		if value < first {
+			earlier++
+		}
+	}
+	return all >= 10 && 3*earlier >= 2*all
 }
 
 func (s *certifier) nodeCensus() *census {

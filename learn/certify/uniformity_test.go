@@ -117,10 +117,13 @@ func TestTheLatestNodesAreNoSampleOfFurtherOnes(t *testing.T) {
 	p := withGraph(sampled(untested(), 3000, 1, nil), func(g *data.Graph) {
 		g.Times = make([]float64, g.Nodes())
 		for node, split := range g.Splits {
-			g.Times[node] = -float64(split)
+			g.Times[node] = float64(split)
 		}
 	})
 	wantRefusal(t, certificate(p, Holdout, Options{}), "the split is by time")
+	times := p.Graph.Times
+	p.Graph.Times = nil
+	wantRefusal(t, certificate(withColumn(p, "day", func(node int) float64 { return times[node] }), Holdout, Options{}), `the order of "day"`)
 }
 
 func TestALopsidedTrainingSampleIsRefused(t *testing.T) {
