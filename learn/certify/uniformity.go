@@ -65,7 +65,7 @@ func (s *certifier) ordered() string {
 	}
 	for _, column := range s.Graph.Numbers {
 		if len(s.test.nodes) >= enough && s.testsComeLast(column.Values) {
-			return fmt.Sprintf("the split follows the order of %q, as one by time would, so %s", column.Name, noSample)
+			return fmt.Sprintf("the split follows the order of %q, as one by time would (if that column is random, --ignore it), so %s", column.Name, noSample)
 		}
 	}
 	return ""

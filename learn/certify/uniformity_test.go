@@ -117,7 +117,7 @@ func TestTheLatestNodesAreNoSampleOfFurtherOnes(t *testing.T) {
 	p := withGraph(sampled(untested(), 3000, 1, nil), func(g *data.Graph) {
 		g.Times = make([]float64, g.Nodes())
 		for node, split := range g.Splits {
-			g.Times[node] = float64(split)
+			g.Times[node] = -float64(split)
 		}
 	})
 	wantRefusal(t, certificate(p, Holdout, Options{}), "the split is by time")
