@@ -144,6 +144,9 @@ func (c *census) addData(g *data.Graph) {
 	for _, column := range g.Categories {
 		c.addWhere(fmt.Sprintf("whose %q is blank", column.Name), func(node int32) bool { return column.Codes[node] < 0 })
 		c.addLevels(fmt.Sprintf("whose %q is", column.Name), column.Levels, column.Codes)
+		if len(column.Levels) > mostLevels { // the levels are sorted, and may be dates or serial numbers
+			c.addNumbers("", fmt.Sprintf("%q", column.Name), c.units, func(node int32) float64 { return float64(column.Codes[node]) })
+		}
 	}
 	c.addCounts(g)
 	degrees := g.Edges.Degrees(g.Nodes())
