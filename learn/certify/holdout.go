@@ -234,7 +234,7 @@ func (s *certifier) claimHoldout(risk float64, in *HoldoutInputs, premises []Pre
 	case !c.Valid || s.test.audited():
 		return c
 	case in.Method == ClopperPearson:
-		c.Claim += " Every node here already has a label, so this is about others like them. It does not cover later data, or a graph that has grown."
+		c.Claim += " Those in the data all have labels already, so this is about others like them. It does not cover later data, or a graph that has grown."
 	}
 	c.Claim += s.test.departure()
 	return c.given(ifRandom)

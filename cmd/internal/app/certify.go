@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -117,10 +118,5 @@ func (s *state) conclude(report *certify.Report, named []certify.Kind, maxRisk f
 	if err == nil && slices.Contains(named, certify.Holdout) && !report.Find(certify.Holdout).Valid {
 		return errors.New(report.Find(certify.Holdout).Claim)
 	}
-	for _, c := range report.Certificates {
-		if err == nil && c.Kind.Decides() && c.Inputs == nil {
-			return errors.New(c.Claim)
-		}
-	}
-	return err
+	return cmp.Or(err, undecided(report))
 }

@@ -22,12 +22,25 @@ func decisionFlags(o *certify.Options, others ...cli.Flag) []cli.Flag {
 	}, others...)...)
 }
 
+func (s *state) wantsDecision() bool {
+	return s.firstGiven("max-error", "coverage", "min-precision", "min-recall") != ""
+}
+
+// undecided is the error of a report whose decisions have no usable sample.
+func undecided(report *certify.Report) error {
+	for _, c := range report.Certificates {
+		if c.Kind.Decides() && c.Inputs == nil {
+			return errors.New(c.Claim)
+		}
+	}
+	return nil
+}
+
 // decider holds the flags of predict that add certified columns.
 type decider struct {
 	options certify.Options
 	audit   audit
 	table   [][]string
-	wanted  bool
 }
 
 func (d *decider) flags() []cli.Flag {
@@ -36,8 +49,7 @@ func (d *decider) flags() []cli.Flag {
 
 // prepare checks the flags, and reads the audit.
 func (d *decider) prepare(s *state, f *modelFlags) (err error) {
-	d.wanted = s.firstGiven("max-error", "coverage", "min-precision", "min-recall") != ""
-	if name := s.firstGiven("audit", "delta"); name != "" && !d.wanted {
+	if name := s.firstGiven("audit", "delta"); name != "" && !s.wantsDecision() {
 		return usage("--%s is for a decision: give --max-error, --coverage, --min-precision or --min-recall", name)
 	}
 	if d.options.MinPrecision > 0 && d.options.MinRecall > 0 {
@@ -72,7 +84,7 @@ func (c decisionColumn) text(node int) string {
 
 // decide certifies the decisions that were asked for, and says what they promise.
 func (d *decider) decide(s *state, p *model.Prediction) (decisions, error) {
-	if !d.wanted {
+	if !s.wantsDecision() {
 		return decisions{}, nil
 	}
 	report, err := d.report(s, p)

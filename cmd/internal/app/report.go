@@ -52,6 +52,9 @@ func reportCommand(s *state) *cli.Command {
 			if err != nil {
 				return a.blame(err)
 			}
+			if err := undecided(r.Certificates); err != nil && s.wantsDecision() {
+				return err
+			}
 			r.Comparison, err = s.compare(prediction.Binding)
 			if err != nil {
 				return err

@@ -109,7 +109,7 @@ func (s *summary) headline(c *certify.Certificate) {
 		s.Detail = s.Detail[1:]
 	case certify.ClopperPearson:
 		s.After = " of further nodes of the same kind" + among + "."
-		s.Detail[0] = "Every node here already has a label, so this is about others like them. It does not cover later data, or a graph that has grown."
+		s.Detail[0] = "Those in the data all have labels already, so this is about others like them. It does not cover later data, or a graph that has grown."
 	default:
 		s.After = " of the " + text.Count(in.Population-in.Sample, "unchecked node") + among + "."
 		if in.NewNodesBound == 0 && in.Departed == 0 { // otherwise the claim goes on to say more

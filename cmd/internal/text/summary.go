@@ -3,6 +3,7 @@ package text
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -112,7 +113,7 @@ func (p *Page) headline(s Summary) {
 func acceptance(c *certify.Certificate) string {
 	in, ok := c.Inputs.(*certify.DecisionInputs)
 	if !ok || !c.Valid || c.Vacuous {
-		return c.Claim
+		return strings.Replace(c.Claim, "Nothing is certified", "No share can be certified", 1)
 	}
 	return fmt.Sprintf("On the same condition, %s of those nodes can be accepted unseen, with an error of at most %s; predict --max-error %g marks them.",
 		PercentDown(float64(in.Chosen)/float64(in.Nodes)), Rate(in.Rate), in.Rate)
