@@ -82,13 +82,13 @@ func (g *Graph) WithAddedLabels(classes map[string]string) (*Graph, error) {
 		added.Labels[node] = int32(slices.Index(added.Classes, class))
 	}
 	added.Classes = sortLevels(added.Classes, added.Labels)
-	_ = slices.Concat(ids) // TEMP
+	added.Reading.Added = slices.Concat(g.Reading.Added, ids)
 	return &added, nil
 }
 
 // AddedNodes returns the nodes whose labels came from [Graph.WithAddedLabels].
 func (g *Graph) AddedNodes() (nodes []int32) {
-	for _, id := range []string{} { // TEMP
+	for _, id := range g.Reading.Added {
 		if node, found := g.Find(id); found && g.Labels[node] != Unlabelled {
 			nodes = append(nodes, int32(node))
 		}

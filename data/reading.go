@@ -70,6 +70,10 @@ type Reading struct {
 	// reader chooses them by the data and records its choice, so that later data
 	// gets the same ones. If it is empty but not nil, none are made.
 	Derived []string `json:"derived,omitempty"`
+
+	// Added lists the ids of the nodes whose labels were added for training. It is
+	// a result of reading, and no choice: a model keeps only their hashes.
+	Added []string `json:"-"` // --add-labels
 }
 
 // PartOf names a feature that is made of a column: one of its words, a part

@@ -39,7 +39,22 @@ func (s Split) String() string {
 // If the graph has Times, the split is by time and is no uniform sample: the
 // latest fifth is Test, and the fifth before it Validation. Nodes of one time
 // stay together, unless there are fewer than three times.
+//
+// Labels that were added take no part in it, and go to Train.
 func (g *Graph) RandomSplit(seed uint64) []Split {
+	own, added := *g, g.AddedNodes()
+	own.Labels = slices.Clone(g.Labels)
+	for _, node := range added {
+		own.Labels[node] = Unlabelled
+	}
+	splits := own.randomSplit(seed)
+	for _, node := range added {
+		splits[node] = Train
+	}
+	return splits
+}
+
+func (g *Graph) randomSplit(seed uint64) []Split {
 	unitOf, units := func(node int) int { return node }, g.Nodes()
 	if g.ExampleOf != nil {
 		unitOf, units = func(node int) int { return int(g.ExampleOf[node]) }, len(g.Examples)

@@ -27,7 +27,9 @@ func Train(ctx context.Context, g *data.Graph, options Options) (*model.Model, e
 	if err := cmp.Or(options.Validate(), g.Validate()); err != nil {
 		return nil, err
 	}
+	newModel := model.New
 	if g.Splits == nil {
+		newModel = model.NewWithTestNodes
 		g = g.WithSplits(g.RandomSplit(options.Seed))
 	}
 	g = visibleLabels(g)
@@ -40,7 +42,7 @@ func Train(ctx context.Context, g *data.Graph, options Options) (*model.Model, e
 		return nil, err
 	}
 	t.progress.report(Progress{1, t.progress.activity})
-	return model.New(parts, g)
+	return newModel(parts, g)
 }
 
 // train tunes the linear model and the one with learned scores, and finishes the

@@ -10,9 +10,17 @@ import (
 )
 
 func (m *Model) toFormat2() format2.Model {
-	f := format2.Model{Fit: m.parts.toFormat2(), Used: format1.Used{Train: m.used.train.pack(), Validation: m.used.validation.pack()}}
+	f := format2.Model{Fit: m.parts.toFormat2(), Used: m.used.toFormat2()}
 	if m.parts.Linear != nil {
 		f.Linear = new(m.parts.Linear.toFormat2())
+	}
+	return f
+}
+
+func (u usedIDs) toFormat2() format2.Used {
+	f := format2.Used{Used: format1.Used{Train: u.train.pack(), Validation: u.validation.pack()}, Added: u.added.pack()}
+	if d := u.drawn; d != nil {
+		f.Drawn = &format2.Drawn{Test: d.test.pack(), ByTime: d.byTime, Lowest: d.lowest.pack()}
 	}
 	return f
 }

@@ -9,11 +9,14 @@ import (
 	"math/rand"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"testing/quick"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/ballast-ml/ballast/data"
 )
 
 func saved(t testing.TB, m *Model) []byte {
@@ -60,7 +63,9 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 			t.Errorf("format %d loses its bytes or its hash", version)
 		}
 		if version == len(migrations) {
-			remade, err := New(m.parts, motley(t, 1))
+			g := motley(t, 1)
+			g.Times, g.Reading.Added = make([]float64, g.Nodes()), []string{g.IDs[slices.Index(g.Splits, data.Train)]}
+			remade, err := NewWithTestNodes(m.parts, g)
 			if err != nil || !bytes.Equal(saved(t, remade), file) {
 				t.Errorf("format %d is written differently (%v): a change to the file needs a new format", version, err)
 			}

@@ -41,9 +41,21 @@ func modelOf(f format2.Model) (*Model, error) {
 		parts.Linear = new(Parts)
 		*parts.Linear, err = partsOf(*f.Linear)
 	}
-	train, trainErr := unpackIDs(f.Used.Train)
-	validation, validationErr := unpackIDs(f.Used.Validation)
-	return &Model{parts: parts, used: usedIDs{train, validation}}, cmp.Or(err, trainErr, validationErr)
+	used, usedErr := usedOf(f.Used)
+	return &Model{parts: parts, used: used}, cmp.Or(err, usedErr)
+}
+
+func usedOf(f format2.Used) (used usedIDs, err error) {
+	unpack := func(packed []byte) idSet {
+		ids, malformed := unpackIDs(packed)
+		err = cmp.Or(err, malformed)
+		return ids
+	}
+	used = usedIDs{train: unpack(f.Train), validation: unpack(f.Validation), added: unpack(f.Added)}
+	if d := f.Drawn; d != nil {
+		used.drawn = &drawnIDs{unpack(d.Test), d.ByTime, unpack(d.Lowest)}
+	}
+	return used, err
 }
 
 func partsOf(f format2.Fit) (Parts, error) {

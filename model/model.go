@@ -23,8 +23,9 @@ import (
 
 // Model is immutable, and safe to share between goroutines.
 type Model struct {
-	parts Parts
-	used  usedIDs
+	parts   Parts
+	used    usedIDs
+	carried bool
 
 	content []byte // the first two lines of its file: as loaded, or in the newest format
 	hash    string
@@ -55,10 +56,23 @@ type Parts struct {
 // New makes a model that was trained on a graph's Train and Validation labels.
 // It remembers which those were, and how the graph was read. It copies the parts.
 func New(parts Parts, trainedOn *data.Graph) (*Model, error) {
+	return newModel(parts, newUsedIDs(trainedOn))
+}
+
+// NewWithTestNodes is [New] for a graph whose split was drawn for this model: at random,
+// or by time if it has times. The model also remembers which nodes are in the Test split,
+// so that labels which arrive later never join them.
+func NewWithTestNodes(parts Parts, trainedOn *data.Graph) (*Model, error) {
+	used := newUsedIDs(trainedOn)
+	used.drawn = newDrawnIDs(trainedOn)
+	return newModel(parts, used)
+}
+
+func newModel(parts Parts, used usedIDs) (*Model, error) {
 	if err := parts.check(); err != nil {
 		return nil, err
 	}
-	m := &Model{parts: parts, used: newUsedIDs(trainedOn)}
+	m := &Model{parts: parts, used: used}
 	object, err := json.Marshal(m.toFormat2())
 	if err != nil {
 		return nil, fmt.Errorf("the model cannot be saved: %w", err)
@@ -111,8 +125,11 @@ func (m *Model) Linear() *Model {
 	if m.parts.Linear == nil {
 		return m
 	}
-	return &Model{parts: *m.parts.Linear, used: m.used, content: m.content, hash: m.hash}
+	return &Model{parts: *m.parts.Linear, used: m.used, content: m.content, hash: m.hash, carried: true}
 }
+
+// Carried reports whether this is the linear model of a file whose own has learned scores.
+func (m *Model) Carried() bool { return m.carried }
 
 // Template returns a copy of the model's form.
 func (m *Model) Template() Template { return m.parts.Template.clone() }

@@ -29,7 +29,7 @@ func (b *Binding) assignSplits() {
 			for node := from; node < to; node++ {
 				hashes[node] = hashID(g.IDs[node])
 				b.Used[node] = used.roleOf(hashes[node])
-				b.Later[node] = b.Model.added().has(hashes[node])
+				b.Later[node] = used.added.has(hashes[node])
 			}
 		})
 	}
@@ -51,7 +51,7 @@ func (b *Binding) assignSplits() {
 
 // findTests gives a split to the labelled nodes that did not help to make the model.
 func (b *Binding) findTests(hashes []uint64) {
-	drawn := b.Model.drawn()
+	drawn := b.Model.used.drawn
 	sameGraph := slices.ContainsFunc(b.Used, func(role data.Split) bool { return role != data.NoSplit })
 	if drawn != nil && !b.Options.NewGraph && (sameGraph || slices.ContainsFunc(hashes, drawn.test.has)) {
 		b.Draw = b.newDraw(drawn, hashes)
@@ -109,7 +109,3 @@ func (b *Binding) narrowTests() {
 		}
 	}
 }
-
-// TEMP
-func (m *Model) added() idSet     { return nil }
-func (m *Model) drawn() *drawnIDs { return nil }

@@ -12,6 +12,8 @@ import (
 // usedIDs says whose labels made a model, without naming them.
 type usedIDs struct {
 	train, validation idSet
+	added             idSet     // those of them that were added, and so may have been chosen
+	drawn             *drawnIDs // nil unless training made its own split
 }
 
 // drawnIDs says which nodes were drawn for testing, if training made its own split.
@@ -64,6 +66,10 @@ func newUsedIDs(g *data.Graph) usedIDs {
 			used.validation = append(used.validation, hashID(g.IDs[node]))
 		}
 	}
+	for _, node := range g.AddedNodes() {
+		used.added = append(used.added, hashID(g.IDs[node]))
+	}
+	slices.Sort(used.added)
 	slices.Sort(used.train)
 	slices.Sort(used.validation)
 	return used

@@ -26,7 +26,7 @@ var (
 // Select returns, by node, whether it meets all of the conditions. The graph is the one
 // that [Read] gave with this path and these options. A condition is the name of a table
 // of ids, or COLUMN=VALUE, or the same with !=, <, <=, > or >=. Those last four compare
-// numbers, or dates such as 2024-05-31; a date stands for all of its day or month.
+// numbers, or dates such as 2024-05-31; a date stands for all of its day or month, in UTC.
 // It is an error if no node is left. The warnings tell of ids that are not in the graph.
 func (o Options) Select(ctx context.Context, path string, g *data.Graph, conditions ...string) (nodes []bool, warnings []string, err error) {
 	nodes = slices.Repeat([]bool{true}, g.Nodes())
@@ -85,7 +85,7 @@ func (o Options) listed(ctx context.Context, path string, g *data.Graph) (meets 
 }
 
 func (o Options) compared(ctx context.Context, path string, g *data.Graph, column, operator, value string) ([]bool, error) {
-	columns, err := o.ReadColumns(ctx, path, g, column)
+	columns, err := o.readColumns(ctx, path, g, []string{column}, isoDate.MatchString(value))
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 func TestSelect(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for name, content := range map[string]string{
-		"nodes.csv": "id,label,kind,size,seen\nd,y,shop,10,2024-05-31T10:00\na,n,cafe\u0301,9,2024-04-02\nb,,shop,,2024-06-01\nc,n,,2.0,\n",
+		"nodes.csv": "id,label,kind,size,seen\nd,y,shop,10,2024-05-31T10:00\na,n,cafe\u0301,9,2 Apr 2024\nb,,shop,,2024-06-01\nc,n,,2.0,\n",
 		"edges.csv": "source,target\na,b\n",
 		"bare.txt":  "a\nc\n", "own.csv": "account\nb\nd\n", "wide.csv": "note,id\nx,a\ny,zz\n", "none.csv": "id\nzz\n",
 	} {

@@ -16,6 +16,11 @@ import (
 // ReadColumns reads the nodes again, for a graph that [Read] gave with this path and these
 // options. It returns the text of the named columns, by node, whatever their roles.
 func (o Options) ReadColumns(ctx context.Context, path string, g *data.Graph, names ...string) ([][]string, error) {
+	return o.readColumns(ctx, path, g, names, false)
+}
+
+func (o Options) readColumns(ctx context.Context, path string, g *data.Graph, names []string, asDates bool) ([][]string, error) {
+	o.Reading = g.Reading // with what the reader found, such as the order of dates
 	set, err := newDataset(ctx, path, o)
 	if err != nil {
 		return nil, err
@@ -25,7 +30,7 @@ func (o Options) ReadColumns(ctx context.Context, path string, g *data.Graph, na
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	columns, err := schema.NodeColumns(set, g, names)
+	columns, err := schema.NodeColumns(set, g, names, asDates)
 	return columns, cmp.Or(ctx.Err(), err)
 }
 

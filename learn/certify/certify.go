@@ -52,7 +52,7 @@ func certify(ctx context.Context, p *model.Prediction, test sample, options Opti
 	if err := s.findStability(ctx); err != nil {
 		return nil, err
 	}
-	report := &Report{Stability: s.stability, Decisions: &s.decisions, Cautions: test.cautions}
+	report := &Report{Stability: s.stability, Decisions: &s.decisions, Cautions: test.cautions, LearnedScores: s.template.Recipe.Scores != nil}
 	dataHash := p.Graph.Hash()
 	for _, d := range kinds {
 		if !s.wants(d) {
@@ -74,6 +74,10 @@ func certify(ctx context.Context, p *model.Prediction, test sample, options Opti
 func (s *certifier) stamp(c Certificate, d definition, dataHash string) Certificate {
 	c.Kind, c.Delta = d.kind, s.options.Delta
 	c.ModelHash, c.DataHash = s.Model.Hash(), dataHash
+	c.Linear = s.Model.Carried() || !d.heldOut && s.template.Recipe.Scores != nil
+	if c.Linear {
+		c.Claim += " This is about the linear model that --linear applies, not the learned scores."
+	}
 	return c
 }
 

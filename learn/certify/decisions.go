@@ -92,7 +92,7 @@ func decideAll(p *model.Prediction, test sample, options Options) (*Report, erro
 	if broken := firstViolated(premises); broken != nil {
 		return nil, fmt.Errorf("%w, because %s", ErrNoSample, broken.Detail)
 	}
-	report := &Report{Stability: noStability, Decisions: &s.decisions, Cautions: test.cautions}
+	report := &Report{Stability: noStability, Decisions: &s.decisions, Cautions: test.cautions, LearnedScores: s.template.Recipe.Scores != nil}
 	dataHash := p.Graph.Hash()
 	for _, d := range kinds {
 		if d.rate == nil || !s.wants(d) {

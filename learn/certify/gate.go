@@ -35,6 +35,11 @@ func (r *Report) Gate(maxRisk float64) (Gate, error) {
 		gate.Advice = "The limit of " + limit + " is not met, because " + r.unjudged() + "."
 		return gate, nil
 	}
+	if c.Linear && r.LearnedScores {
+		gate.Advice = fmt.Sprintf("The limit of %s is not met, because the %s bound is about the linear model, and these predictions come from learned scores: "+
+			"give --linear, here and to predict.", limit, c.Kind)
+		return gate, nil
+	}
 	risk := float64(c.RiskBound)
 	gate.Kind = c.Kind
 	gate.Met = risk <= maxRisk

@@ -33,6 +33,8 @@ func TestGate(t *testing.T) {
 		{holdoutReport(ByGraph, 0, 100, 0), 0.01, false, 199, "about 199 more test graphs"},
 		{holdoutReport(ClopperPearson, 100, 100, 10), 0.1 + 1e-9, false, 0, "no practical number"},
 		{&Report{Certificates: cora.Certificates[1:]}, 0.01, true, 0, "The pac-bayes bound"},
+		{&Report{LearnedScores: true, Certificates: []Certificate{{Kind: PACBayes, Valid: true, Linear: true}}}, 1, false, 0, "give --linear"},
+		{&Report{Certificates: []Certificate{{Kind: PACBayes, Valid: true, Linear: true}}}, 1, true, 0, "meets"},
 		{&Report{Certificates: []Certificate{{Kind: Theorem6, Valid: true, RiskBound: 40}}}, 1, false, 0, "vacuous"},
 		{&Report{Certificates: []Certificate{cora.Certificates[1], {Kind: OneGraph, Valid: true}}}, 1, false, 0, "ask for one kind"},
 		{&Report{Certificates: []Certificate{refusal(check("", false, "it rains"))}}, 1, false, 0, "because it rains"},

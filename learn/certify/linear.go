@@ -24,7 +24,5 @@ func (s *certifier) certifyLinear(ctx context.Context, d definition) (Certificat
 		}
 		s.linear = linear
 	}
-	c, err := s.linear.certify(ctx, d)
-	c.Claim += " This is about the linear model that --linear applies, not the learned scores."
-	return c, err
+	return s.linear.certify(ctx, d)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -107,6 +108,9 @@ func (s *certifier) pacBayes(ctx context.Context) (Certificate, error) {
 	}
 	predictor := fmt.Sprintf("the Gibbs predictor (--decoder gibbs --sigma %s --tolerance %s --evidence none), averaged over its draws,",
 		number(in.Sigma), number(in.Tolerance))
+	if s.Model.Carried() {
+		predictor = strings.Replace(predictor, "(", "(--linear ", 1)
+	}
 	if in.Population == 0 {
 		return s.issue(risk, in, premises, "the expected error of "+predictor+" on a new graph from the same source",
 			"This assumes that the training graphs and the new one are independent draws from one source.").given("the training graphs were picked at random"), nil

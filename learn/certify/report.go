@@ -11,6 +11,9 @@ type Report struct {
 	Certificates []Certificate `json:"certificates"`
 	Stability    Stability     `json:"stability"`
 
+	// LearnedScores is true if the predictions come from learned scores.
+	LearnedScores bool `json:"learned_scores,omitempty"`
+
 	// Warning says so if labels outside every split show that the holdout bound
 	// is false. Those labels change nothing else in the report.
 	Warning string `json:"-"`
@@ -63,6 +66,10 @@ type Certificate struct {
 	Baseline *Baseline    `json:"baseline,omitempty"`  // Holdout only
 	PerClass []ClassBound `json:"per_class,omitempty"` // Holdout only, with a split by node
 	Terms    *Terms       `json:"terms,omitempty"`     // the theorems only
+
+	// Linear is true if it is about the linear model that a file carries beside its
+	// learned scores. The two have one hash.
+	Linear bool `json:"linear,omitempty"`
 
 	ModelHash string `json:"model_hash"`
 	DataHash  string `json:"data_hash"`

@@ -63,7 +63,7 @@ func (s *certifier) measure(ctx context.Context, st *Stability) error {
 func (s *certifier) prove(ctx context.Context, st *Stability) (reasons []string, err error) {
 	switch {
 	case s.template.Recipe.Scores != nil:
-		return []string{"the proved bounds do not cover learned scores, and what is measured is a change of one node's scores; --linear gives both for its columns"}, nil
+		return []string{"the proved bounds do not cover learned scores, and what is measured is a change of one node's scores; --linear measures a change of its columns"}, nil
 	case !s.template.Local():
 		return []string{"the proved bounds do not cover a model that uses its neighbours' features"}, nil
 	}

@@ -182,6 +182,9 @@ func (r Report) facts() []fact {
 	if p.Options.Among != nil {
 		population = legible(p.Options.Among.Name)
 	}
+	if p.Model.Carried() {
+		decoder += ", of the linear model (--linear)"
+	}
 	return []fact{
 		{"Population", population},
 		{"Labels", fmt.Sprintf("%s for training, %s for validation, %s for testing",

@@ -7,8 +7,20 @@ import "github.com/ballast-ml/ballast/model/internal/format1"
 
 type Model struct {
 	Fit
-	Linear *Fit         `json:"linear,omitempty"`
-	Used   format1.Used `json:"used"`
+	Linear *Fit `json:"linear,omitempty"`
+	Used   Used `json:"used"`
+}
+
+type Used struct {
+	format1.Used
+	Added []byte `json:"added,omitempty"`
+	Drawn *Drawn `json:"drawn,omitempty"`
+}
+
+type Drawn struct {
+	Test   []byte `json:"test"`
+	ByTime bool   `json:"by_time,omitempty"`
+	Lowest []byte `json:"lowest"`
 }
 
 type Fit struct {

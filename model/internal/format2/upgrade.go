@@ -15,7 +15,7 @@ func Upgrade(m format1.Model) Model {
 	for _, number := range r.Numbers {
 		recipe.Numbers = append(recipe.Numbers, Number{Number: number})
 	}
-	return Model{Used: m.Used, Fit: Fit{
+	return Model{Used: Used{Used: m.Used}, Fit: Fit{
 		Template: Template{Classes: f.Classes, EdgeTypes: f.EdgeTypes, Weighted: f.Weighted, Recipe: recipe, Hops: f.Hops, Modulus: f.Modulus},
 		Omega:    m.Omega, Kappa: m.Kappa, Temperature: m.Temperature, Evidence: m.Evidence,
 		Training: Training{

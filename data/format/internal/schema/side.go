@@ -4,15 +4,19 @@ package schema
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/date"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 )
 
 // NodeColumns returns the text of some columns of a data set, by node of its graph.
-func NodeColumns(set *table.Dataset, g *data.Graph, names []string) ([][]string, error) {
+// Stored dates are written as 2024-05-31 23:59:59 and so, if asked, are dates in any other form.
+func NodeColumns(set *table.Dataset, g *data.Graph, names []string, asDates bool) ([][]string, error) {
 	ids, err := readIDs(set)
 	if err == nil {
 		err = joinTables(set, ids)
@@ -30,9 +34,19 @@ func NodeColumns(set *table.Dataset, g *data.Graph, names []string) ([][]string,
 			columns = append(columns, g.IDs)
 			continue
 		}
+		var dates date.Column
+		if asDates || c.Clock != table.NoClock {
+			dates = date.Read(c, set.Reading.DateOrder)
+		}
+		if dates.Ambiguous != "" && set.Reading.DateOrder == "" {
+			return nil, fmt.Errorf(unknownOrder, c.Name, input.Quote(dates.Ambiguous))
+		}
 		cells := make([]string, g.Nodes())
 		for row, cell := range c.Texts() {
-			if node, found := g.Find(ids.Names[row]); found {
+			node, found := g.Find(ids.Names[row])
+			if found && row < len(dates.Seconds) && !math.IsNaN(dates.Seconds[row]) {
+				cells[node] = time.Unix(int64(math.Floor(dates.Seconds[row])), 0).UTC().Format(time.DateTime)
+			} else if found {
 				cells[node] = string(cell)
 			}
 		}
