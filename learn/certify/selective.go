@@ -107,6 +107,9 @@ func (s *certifier) choose(r *ranking, rate float64, purpose string, in *Decisio
 		}
 		share := float64(r.population) / float64(s.test.drawnFrom())
 		v.reason = s.tooFew(purpose, in, func(size int) bool { return r.wouldCertify(hopes, int(share*float64(size)), rate) })
+		if in.LabelsNeeded == 0 && band.Most != nil {
+			v.reason += ", since too few predictions are surely better than that"
+		}
 	}
 	return chosen, v, nil
 }

@@ -35,11 +35,13 @@ func (r Report) review() (review, error) {
 		if !c.Kind.Decides() {
 			continue
 		}
-		claim := c.Claim
-		if !c.Valid && c.Inputs == nil && !r.Certificates.Find(certify.Holdout).Valid {
-			claim = "The reason is that of the headline."
+		claim := fact{c.Kind.Title() + ": " + text.Decision(&c), c.Claim}
+		if c.Inputs == nil && !r.Certificates.Find(certify.Holdout).Valid {
+			claim.Value = "The reason is that of the headline."
+		} else if !c.Valid {
+			claim.Name = c.Kind.Title()
 		}
-		v.Claims = append(v.Claims, fact{c.Kind.Title() + ": " + text.Decision(&c), claim})
+		v.Claims = append(v.Claims, claim)
 	}
 	selective := r.Certificates.Find(certify.Selective)
 	if selective == nil {
@@ -81,13 +83,19 @@ func acceptanceFigure(curve []certify.CurvePoint, selective *certify.Certificate
 		text.Confidence(selective.Delta))
 }
 
-// mostDoubtful returns the least confident of the nodes that have no label, in the data or in an audit.
+// mostDoubtful returns the least confident of the nodes that the decisions cover, or with
+// no decisions, of the unlabelled nodes.
 func mostDoubtful(p *model.Prediction, decisions *certify.Decisions) (listed []doubtful) {
 	const most = 10
+	open := func(node int) bool {
+		return p.Labels[node] == data.Unlabelled && p.Used[node] == data.NoSplit && p.Covers(node)
+	}
+	if decisions != nil && decisions.Covered != nil {
+		open = func(node int) bool { return decisions.Covered[node] }
+	}
 	var nodes []int
-	for node, class := range p.Labels {
-		audited := decisions != nil && decisions.Covered != nil && !decisions.Covered[node]
-		if class == data.Unlabelled && p.Used[node] == data.NoSplit && p.Covers(node) && !audited {
+	for node := range p.Labels {
+		if open(node) {
 			nodes = append(nodes, node)
 		}
 	}
