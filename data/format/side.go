@@ -28,7 +28,7 @@ func (o Options) readColumns(ctx context.Context, path string, g *data.Graph, na
 	defer set.Close()
 	err = layout.Open(set, path, layout.Named{Nodes: o.Nodes, Edges: o.Edges, Features: o.Features, Labels: o.Labels})
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf(schema.ReadAgain, err))
 	}
 	columns, err := schema.NodeColumns(set, g, names, asDates)
 	return columns, cmp.Or(ctx.Err(), err)
@@ -73,7 +73,7 @@ func addLabels(set *table.Dataset, g *data.Graph, path string) (*data.Graph, err
 	}
 	set.Note("took %s for training from %s", input.Count(len(classes), "more label"), path)
 	for _, class := range added.Classes {
-		if !set.Predicting && !slices.Contains(g.Classes, class) {
+		if len(g.Classes) > 0 && !slices.Contains(g.Classes, class) {
 			set.Warn("%s has the class %s, which the data lacks; if that is a slip, correct it or use --same-class", path, input.Quote(class))
 		}
 	}

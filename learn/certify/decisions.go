@@ -157,7 +157,7 @@ func (s *certifier) conclude(v verdict, premises []Premise, assumption string) C
 	if s.test.audited() {
 		return c
 	}
-	c.Claim += s.test.departure() + auditIsKey
+	c.Claim += s.chosenNote() + auditIsKey
 	return c.given(ifRandom)
 }
 

@@ -252,3 +252,11 @@ func TestAPopulationNarrowsEverything(t *testing.T) {
 		}
 	}
 }
+
+func TestAClaimTellsOfLabelsInNoSplit(t *testing.T) {
+	p := sampled(untested(), 500, 1, nil)
+	p.Labels[slices.Index(p.Splits, data.NoSplit)] = data.Unlabelled
+	if c := certificate(p, Holdout, Options{}); !strings.Contains(c.Claim, "includes 2,499 nodes with a label in no split") {
+		t.Errorf("got %q", c.Claim)
+	}
+}

@@ -236,6 +236,6 @@ func (s *certifier) claimHoldout(risk float64, in *HoldoutInputs, premises []Pre
 	case in.Method == ClopperPearson:
 		c.Claim += " Those in the data all have labels already, so this is about others like them. It does not cover later data, or a graph that has grown."
 	}
-	c.Claim += s.test.departure()
+	c.Claim += s.chosenNote()
 	return c.given(ifRandom)
 }

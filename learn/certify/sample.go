@@ -242,11 +242,20 @@ func (s *certifier) untracedNote() string {
 	return ""
 }
 
-// departure says what the nodes that left the population do to a claim.
-func (t sample) departure() string {
-	if t.departed() == 0 || len(t.others) == 0 {
-		return ""
+// chosenNote says what the labels outside the sample do to a claim.
+func (s *certifier) chosenNote() (note string) {
+	test, labelled := s.test, 0
+	if test.departed() > 0 && len(test.others) > 0 {
+		note = fmt.Sprintf(" This leaves out %s labelled after the test nodes were drawn. Someone may have chosen those, so the bound is widened to hold whichever they are.",
+			count(test.departed(), "node"))
 	}
-	return fmt.Sprintf(" This leaves out %s labelled after the test nodes were drawn. Someone may have chosen those, so the bound is widened to hold whichever they are.",
-		count(t.departed(), "node"))
+	for _, node := range test.others {
+		if s.Labels[node] != data.Unlabelled {
+			labelled++
+		}
+	}
+	if labelled > 0 && labelled < len(test.others) {
+		note += fmt.Sprintf(" This includes %s with a label in no split. If someone chose those, it may not hold for the rest alone; --add-labels allows for that.", count(labelled, "node"))
+	}
+	return note
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 )
 
+// ReadAgain words an error in tables that were read well once.
+const ReadAgain = "the data must be read a second time, so it cannot come from a pipe: %w"
+
 // NodeColumns returns the text of some columns of a data set, by node of its graph.
 // Stored dates are written as 2024-05-31 23:59:59 and so, if asked, are dates in any other form.
 func NodeColumns(set *table.Dataset, g *data.Graph, names []string, asDates bool) ([][]string, error) {
@@ -22,7 +25,7 @@ func NodeColumns(set *table.Dataset, g *data.Graph, names []string, asDates bool
 		err = joinTables(set, ids)
 	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf(ReadAgain, err)
 	}
 	var columns [][]string
 	for _, name := range names {
