@@ -68,12 +68,20 @@ type regression struct {
 type transposes struct {
 	xBack, meanBack *product.Sparse
 	centre          []float64 // the mean of each feature
+	scale           []float64 // of the optimiser's steps in its weights
 }
 
 func newTransposes(s *surroundings) transposes {
-	t := transposes{s.x.Transposed(), s.mean.Transposed(), make([]float64, s.x.Columns)}
+	t := transposes{s.x.Transposed(), s.mean.Transposed(), make([]float64, s.x.Columns), make([]float64, s.x.Columns)}
+	squares := make([]float64, s.x.Columns)
 	for at, value := range s.x.Value {
-		t.centre[s.x.Column[at]] += float64(value) / float64(s.graph.Nodes())
+		share := float64(value) / float64(s.graph.Nodes())
+		t.centre[s.x.Column[at]] += share
+		squares[s.x.Column[at]] += share * float64(value)
+	}
+	for feature, mean := range t.centre {
+		deviation := math.Sqrt(max(0, squares[feature]-mean*mean))
+		t.scale[feature] = denseScale / max(denseScale, deviation)
 	}
 	return t
 }
@@ -101,19 +109,20 @@ func fitLogistic(ctx context.Context, s *surroundings, t transposes, classes int
 	return r.result, nil
 }
 
-// biasScale shrinks the optimiser's steps in b, on which every label bears.
-const biasScale = 0.1
+// denseScale shrinks the optimiser's steps in b, and in the weights of a feature of
+// deviation 1. Their curvature would otherwise leave those of rare words unfitted.
+const denseScale = 0.1
 
-// set makes r.result of U and then b / biasScale.
+// set makes r.result of U and then b, each over its scale.
 func (r *regression) set(x []float64) {
 	width := r.weights.Width
 	offsets := make([]float64, width)
-	floats.ScaleTo(offsets[:r.classes], biasScale, x[len(x)-r.classes:])
+	floats.ScaleTo(offsets[:r.classes], denseScale, x[len(x)-r.classes:])
 	for feature, mean := range r.centre {
-		floats.AddScaled(offsets, -mean, x[feature*width:][:width])
+		floats.AddScaled(offsets, -mean*r.scale[feature], x[feature*width:][:width])
 	}
 	for at, value := range x[:len(x)-r.classes] {
-		r.result[at] = float32(value)
+		r.result[at] = float32(r.scale[at/width] * value)
 	}
 	for at, value := range offsets {
 		r.result[len(r.centre)*width+at] = float32(value)
@@ -141,12 +150,12 @@ func (r *regression) evaluate(gradient, x []float64) (value float64) {
 	width := r.weights.Width
 	for feature, mean := range r.centre {
 		for at, product := range r.weights.Row(feature) {
-			weight := x[feature*width+at]
+			weight := r.scale[feature] * x[feature*width+at]
 			value += strength * weight * weight
-			gradient[feature*width+at] = float64(product) - mean*sums[at] + 2*strength*weight
+			gradient[feature*width+at] = r.scale[feature] * (float64(product) - mean*sums[at] + 2*strength*weight)
 		}
 	}
-	floats.ScaleTo(gradient[len(x)-r.classes:], biasScale, sums[:r.classes])
+	floats.ScaleTo(gradient[len(x)-r.classes:], denseScale, sums[:r.classes])
 	return value
 }
 
