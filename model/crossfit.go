@@ -178,9 +178,9 @@ func (sc *Scores) fitTrees(ctx context.Context, s *surroundings, sample boost.Sa
 	return err
 }
 
-// fitLogistic fits the linear score, if the features are too many for trees alone.
+// fitLogistic fits the linear score, if the counts are too many for trees alone.
 func (sc *Scores) fitLogistic(ctx context.Context, s *surroundings, sample boost.Sample) error {
-	if sc.inputs.Size() < manyCounts {
+	if len(sc.inputs.Counts) < manyCounts {
 		return nil
 	}
 	alone := *s // each fold has one worker
