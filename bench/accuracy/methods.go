@@ -25,7 +25,14 @@ func regression(g *data.Graph) float64 {
 
 func trained(g *data.Graph, options learn.Options) float64 {
 	p := lab.Must(lab.Train(g, options).Predict(lab.Context, g, model.Options{}))
-	return lab.Headline(lab.Must(learn.Evaluate(p, "")).Metrics)
+	return headline(lab.Must(learn.Evaluate(p, "")).Metrics)
+}
+
+func headline(m eval.Metrics) float64 {
+	if m.ROCAUC.Defined() {
+		return float64(m.ROCAUC)
+	}
+	return float64(m.Accuracy)
 }
 
 // propagation is the label spreading of Zhou and others (2004), with alpha chosen
@@ -84,5 +91,5 @@ func score(g *data.Graph, probabilities []float64, split data.Split) float64 {
 	if len(in.Scored) == 0 {
 		return 0
 	}
-	return lab.Headline(eval.Measure(in))
+	return headline(eval.Measure(in))
 }

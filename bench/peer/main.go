@@ -1,24 +1,23 @@
 // Peer sets Ballast beside LightGBM with neighbour aggregates, on the public graphs'
-// own splits: the test score, and the time of training and predicting on one core.
+// own splits: the test score, and the processor time.
 //
 //	go run ./bench/peer [-python PYTHON] [GRAPH...]
 package main
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
+	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/ballast-ml/ballast/bench/internal/lab"
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
-	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -29,16 +28,18 @@ func main() {
 	defer lab.Report()
 	python := flag.String("python", "", "a Python with LightGBM, pandas, SciPy and scikit-learn")
 	flag.Parse()
-	runtime.GOMAXPROCS(1)
+	folder := lab.Must(os.MkdirTemp("", "ballast-peer"))
+	defer os.RemoveAll(folder)
+	command := filepath.Join(folder, "ballast.exe")
+	lab.Check(exec.Command("go", "build", "-o", command, "./cmd/ballast").Run())
 	lab.Head("graph", "tuning chose", "Ballast", "time", "with --linear", "time", "LightGBM", "time")
 	for _, name := range lab.Names("tolokers", "minesweeper", "actor", "squirrel-filtered", "amazon-computers",
 		"ocr-letters", "wikispeedia", "payments", "cora", "citeseer", "pubmed") {
-		g := lab.Read(name)
-		own, chosen := ballast(g, learn.Options{})
-		linear, _ := ballast(g, learn.Options{Linear: true})
+		own, chosen := ballast(command, name)
+		linear, _ := ballast(command, name, "--linear")
 		peer := []string{"", ""}
 		if *python != "" {
-			peer = lightGBM(*python, g).cells()
+			peer = lightGBM(*python, lab.Read(name)).cells()
 		}
 		lab.Row(slices.Concat([]string{name, chosen}, own.cells(), linear.cells(), peer)...)
 	}
@@ -50,31 +51,63 @@ func (r result) cells() []string {
 	return []string{fmt.Sprintf("%.1f", 100*r.Score), fmt.Sprintf("%.1f s", r.Seconds)}
 }
 
-func ballast(g *data.Graph, options learn.Options) (r result, chosen string) {
-	options.Workers = 1
-	started := time.Now()
-	m := lab.Train(g, options)
-	p := lab.Must(m.Predict(lab.Context, g, model.Options{Workers: 1}))
-	r.Seconds = time.Since(started).Seconds()
-	r.Score = lab.Headline(lab.Must(learn.Evaluate(p, "")).Metrics)
-	if m.Training().Chosen.Scores {
+// ballast runs the whole train command, which also reads, tests and certifies.
+func ballast(command, name string, flags ...string) (r result, chosen string) {
+	reading := lab.Reading(name)
+	flags = append(flags, "--json", "--quiet", "--workers=1", "-o", command+".model", fmt.Sprint("--directed=", reading.Directed))
+	for _, column := range reading.Link {
+		flags = append(flags, "--link", column)
+	}
+	if reading.Time != "" {
+		flags = append(flags, "--time", reading.Time)
+	}
+	process := exec.Command(command, append([]string{"train", filepath.Join(*lab.Folder, name)}, flags...)...)
+	var summary struct {
+		Chosen model.Trial
+		Test   struct {
+			Accuracy float64
+			ROCAUC   float64 `json:"roc_auc"`
+		}
+	}
+	lab.Check(json.Unmarshal(lab.Must(process.Output()), &summary))
+	r = result{cmp.Or(summary.Test.ROCAUC, summary.Test.Accuracy), lab.ProcessorSeconds(process)}
+	if summary.Chosen.Scores {
 		return r, "scores"
 	}
 	return r, "linear"
 }
 
 // lightGBM gets the graph as Ballast read it: with its word counts, links and aggregates.
-// It reads nearby labels unless the split is by time or by graph, which leaves the test nodes few.
 func lightGBM(python string, g *data.Graph) (r result) {
 	folder := lab.Must(os.MkdirTemp("", "ballast-peer"))
 	defer os.RemoveAll(folder)
 	flat := *g
 	flat.Numbers = slices.Concat(g.Numbers, g.Aggregates)
 	flat.Aggregates, flat.Times, flat.Reading = nil, nil, data.Reading{}
+	neighbours := "labelled"
+	switch {
+	case g.Times != nil:
+		neighbours = "earlier"
+		flat.Edges = backward(g)
+	case g.ExampleOf != nil: // the test graphs have no training label
+		neighbours = "unlabelled"
+	}
 	lab.Check(format.WriteTables(lab.Context, folder, &flat))
-	command := exec.Command(python, "-W", "ignore", "-c", script, folder, fmt.Sprint(g.Times == nil && g.ExampleOf == nil))
+	command := exec.Command(python, "-W", "ignore", "-c", script, folder, neighbours)
 	command.Env = append(os.Environ(), "OMP_NUM_THREADS=1")
 	command.Stderr = os.Stderr
 	lab.Check(json.Unmarshal(lab.Must(command.Output()), &r))
 	return r
+}
+
+// backward turns each edge from its later node to its earlier one.
+func backward(g *data.Graph) data.Edges {
+	edges := g.Edges
+	edges.Source, edges.Target = slices.Clone(edges.Source), slices.Clone(edges.Target)
+	for edge, source := range g.Edges.Source {
+		if target := g.Edges.Target[edge]; g.Times[source] < g.Times[target] {
+			edges.Source[edge], edges.Target[edge] = target, source
+		}
+	}
+	return edges
 }

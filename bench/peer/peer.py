@@ -1,6 +1,7 @@
-"""LightGBM with neighbour aggregates, on a folder of tables. Usage: peer.py FOLDER true|false.
+"""LightGBM with neighbour aggregates, on a folder of tables. Usage: peer.py FOLDER NEIGHBOURS.
 
-The last argument says whether nearby training labels are features.
+NEIGHBOURS is "labelled" if nearby training labels are features, "earlier" if only an edge's target
+is a neighbour, and otherwise "unlabelled".
 Prints the test accuracy, or for two classes the ROC AUC, and the processor seconds after reading.
 """
 
@@ -32,10 +33,10 @@ def read(folder: Path, name: str) -> pd.DataFrame | None:
     return pd.read_csv(paths[0], keep_default_na=False, na_values=[""], dtype={key: str for key in ("id", "source", "target", "feature")})
 
 
-def adjacency(ids: pd.Index, edges: pd.DataFrame) -> sparse.csr_matrix:
+def adjacency(ids: pd.Index, edges: pd.DataFrame, both_ways: bool) -> sparse.csr_matrix:
     source, target = ids.get_indexer(edges["source"]), ids.get_indexer(edges["target"])
     one_way = sparse.csr_matrix((np.ones(len(edges)), (source, target)), shape=(len(ids), len(ids)))
-    return ((one_way + one_way.T) > 0).astype(np.float64)
+    return ((one_way + one_way.T if both_ways else one_way) > 0).astype(np.float64)
 
 
 def count_columns(ids: pd.Index, counts: pd.DataFrame) -> tuple[Rows, Rows]:
@@ -66,12 +67,11 @@ def label_shares(mean: sparse.csr_matrix, known: Rows) -> Rows:
     return np.hstack([mean @ known, far])
 
 
-def features(nodes: pd.DataFrame, edges: pd.DataFrame, counts: pd.DataFrame | None, known: Rows | None) -> Rows:
+def features(nodes: pd.DataFrame, links: sparse.csr_matrix, counts: pd.DataFrame | None, known: Rows | None) -> Rows:
     ids = pd.Index(nodes["id"])
     columns = nodes.drop(columns=["id", "label", "split", "graph"], errors="ignore")
     numbers = columns.select_dtypes("number").to_numpy(np.float64)
     levels = [pd.factorize(column)[0][:, None] for _, column in columns.select_dtypes(exclude="number").items()]
-    links = adjacency(ids, edges)
     degree = np.asarray(links.sum(1))
     mean = sparse.csr_matrix(links.multiply(1 / np.maximum(degree, 1)))
     components, raw = count_columns(ids, counts) if counts is not None else (numbers[:, :0], numbers[:, :0])
@@ -86,7 +86,7 @@ def fit(x: Rows, y: NDArray[np.int64], train: Mask, validation: Mask) -> lightgb
     return trees.fit(x[train], y[train], eval_set=[(x[validation], y[validation])], callbacks=[lightgbm.early_stopping(30, verbose=False)])
 
 
-def main(folder: Path, with_labels: bool) -> None:
+def main(folder: Path, neighbours: str) -> None:
     nodes, edges, counts = (read(folder, name) for name in ("nodes", "edges", "features"))
     assert nodes is not None and edges is not None
     started = time.process_time()
@@ -96,11 +96,12 @@ def main(folder: Path, with_labels: bool) -> None:
         validation = train & (np.random.default_rng(0).random(len(y)) < 0.2)
         train &= ~validation
     validation &= np.isin(y, y[train])
-    x = features(nodes, edges, counts, np.eye(len(classes))[y] * train[:, None] if with_labels else None)
+    links = adjacency(pd.Index(nodes["id"]), edges, neighbours != "earlier")
+    x = features(nodes, links, counts, np.eye(len(classes))[y] * train[:, None] if neighbours == "labelled" else None)
     trees = fit(x, y, train, validation)
     score = roc_auc_score(y[test], np.asarray(trees.predict_proba(x[test]))[:, 1]) if len(classes) == 2 else np.mean(trees.predict(x[test]) == y[test])
     print(json.dumps({"score": float(score), "seconds": time.process_time() - started}))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2] == "true")
+    main(Path(sys.argv[1]), sys.argv[2])

@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/ballast-ml/ballast/bench/internal/lab"
 	"github.com/ballast-ml/ballast/data"
@@ -17,7 +16,7 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
-// answers times whole commands on hard graphs, on one core. It then shows how far
+// answers gives the processor time of whole commands on hard graphs. It then shows how far
 // each tuned model's own tolerance leaves its marginals from their limit.
 func answers() {
 	c := newCommand()
@@ -29,7 +28,7 @@ func answers() {
 		lab.Check(err)
 		once := c.train(1, "", path, "--workers=1", "--no-tune")
 		tuned := c.train(1, "", path, "--workers=1")
-		lab.Row(name, whole(g.Edges.Len()), whole(g.MaxDegree()), seconds(once.whole), seconds(tuned.whole), c.apply("predict", path), c.apply("certify", path))
+		lab.Row(name, whole(g.Edges.Len()), whole(g.MaxDegree()), seconds(once.processor), seconds(tuned.processor), c.apply("predict", path), c.apply("certify", path))
 		errors = append(errors, append([]string{name}, c.toleranceError(g)...))
 	}
 	for _, name := range []string{"tolokers", "amazon-computers", "wikispeedia"} {
@@ -87,9 +86,9 @@ func (c command) planted(nodes, classes, degree int, skew float64) (path string)
 
 // apply times a command on the last model that was trained.
 func (c command) apply(name, graph string) string {
-	start := time.Now()
-	run(exec.Command(c.path("ballast.exe"), name, c.path("model"), graph, "--workers=1", "--quiet"))
-	return seconds(time.Since(start).Seconds())
+	process := exec.Command(c.path("ballast.exe"), name, c.path("model"), graph, "--workers=1", "--quiet")
+	run(process)
+	return seconds(lab.ProcessorSeconds(process))
 }
 
 // toleranceError compares the last model's marginals with those at a residual of 2e-6.

@@ -17,9 +17,10 @@ type command string
 
 // cost is what one run of train took.
 type cost struct {
-	Fit   float64 `json:"seconds"`
-	whole float64 // seconds, with reading, testing and certifying
-	peak  uint64  // bytes resident; 0 if the system does not say
+	Fit       float64 `json:"seconds"`
+	whole     float64 // seconds, with reading, testing and certifying
+	processor float64 // likewise, of processor time
+	peak      uint64  // bytes resident; 0 if the system does not say
 }
 
 func newCommand() command {
@@ -56,7 +57,7 @@ func (c command) train(runs int, kernel, graph string, flags ...string) (least c
 		process.Env = append(os.Environ(), kernelVariable+"="+kernel)
 		start := time.Now()
 		printed := run(process)
-		taken := cost{whole: time.Since(start).Seconds(), peak: peakMemory(process.ProcessState)}
+		taken := cost{whole: time.Since(start).Seconds(), processor: lab.ProcessorSeconds(process), peak: peakMemory(process.ProcessState)}
 		lab.Check(json.Unmarshal(printed, &taken))
 		if at == 0 || taken.Fit < least.Fit {
 			least = taken

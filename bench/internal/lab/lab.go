@@ -7,13 +7,13 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
 	"github.com/ballast-ml/ballast/learn"
-	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -56,14 +56,23 @@ func Names(defaults ...string) []string {
 	return flag.Args()
 }
 
-// Read returns a public graph with its published split. The OCR letters' edges
-// point from a letter to the next, and the payments are one table.
-func Read(name string) *data.Graph {
-	reading := data.Reading{Directed: name == "ocr-letters"}
+// Reading says how to read a public graph. The OCR letters' edges point from a
+// letter to the next, and the payments are one table.
+func Reading(name string) data.Reading {
 	if name == "payments" {
-		reading.Link, reading.Time = []string{"account", "merchant"}, "time"
+		return data.Reading{Link: []string{"account", "merchant"}, Time: "time"}
 	}
-	g, _, err := format.Read(Context, filepath.Join(*Folder, name), format.Options{Reading: reading})
+	return data.Reading{Directed: name == "ocr-letters"}
+}
+
+// ProcessorSeconds returns the time that a finished process computed for.
+func ProcessorSeconds(process *exec.Cmd) float64 {
+	return (process.ProcessState.UserTime() + process.ProcessState.SystemTime()).Seconds()
+}
+
+// Read returns a public graph with its published split.
+func Read(name string) *data.Graph {
+	g, _, err := format.Read(Context, filepath.Join(*Folder, name), format.Options{Reading: Reading(name)})
 	Check(err)
 	if g.Splits == nil {
 		Check(fmt.Errorf("%s has no split", name))
@@ -74,14 +83,6 @@ func Read(name string) *data.Graph {
 // Train returns a model of a graph.
 func Train(g *data.Graph, options learn.Options) *model.Model {
 	return Must(learn.Train(Context, g, options))
-}
-
-// Headline returns the accuracy, or for two classes the ROC AUC.
-func Headline(m eval.Metrics) float64 {
-	if m.ROCAUC.Defined() {
-		return float64(m.ROCAUC)
-	}
-	return float64(m.Accuracy)
 }
 
 // Head starts a table that can be pasted into the manual.
