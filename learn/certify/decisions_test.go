@@ -151,6 +151,23 @@ func TestCertificatesHoldAfterAReview(t *testing.T) {
 	}
 }
 
+func TestAClaimAdmitsThatLaterLabelsShapedThePredictions(t *testing.T) {
+	const admission = "the proof does not cover"
+	p := sampled(untested(), 500, 1, nil)
+	node := slices.Index(p.Splits, data.NoSplit)
+	p.Later[node] = true
+	if c := certificate(p, Holdout, Options{}); !c.Valid || strings.Contains(c.Claim, admission) {
+		t.Errorf("with a label that is merely known: %q", c.Claim)
+	}
+	p.Used = slices.Clone(p.Used)
+	p.Used[node] = data.Train
+	for _, c := range []*Certificate{certificate(p, Holdout, Options{}), must(Decide(p, allDecisions)).Find(Selective)} {
+		if !strings.Contains(c.Claim, admission) {
+			t.Errorf("with a label that trained the model: %q", c.Claim)
+		}
+	}
+}
+
 func TestTooFewLabelsSayHowManyWouldDo(t *testing.T) {
 	base := untested()
 	for _, c := range must(Decide(sampled(base, 25, 1, nil), allDecisions)).Certificates {

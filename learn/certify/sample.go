@@ -246,8 +246,12 @@ func (s *certifier) untracedNote() string {
 func (s *certifier) chosenNote() (note string) {
 	test, labelled := s.test, 0
 	if test.departed() > 0 && len(test.others) > 0 {
-		note = fmt.Sprintf(" This leaves out %s labelled after the test nodes were drawn. Someone may have chosen those, so the bound is widened to hold whichever they are.",
-			count(test.departed(), "node"))
+		note = " This leaves out " + count(test.departed(), "node") + " labelled after the test nodes were drawn, and "
+		if len(test.settled) == 0 {
+			note += "holds however they were chosen."
+		} else {
+			note += "allows for their having been chosen. But such labels also shaped the predictions, which the proof does not cover."
+		}
 	}
 	for _, node := range test.others {
 		if s.Labels[node] != data.Unlabelled {

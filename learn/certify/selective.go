@@ -99,7 +99,7 @@ func (s *certifier) choose(r *ranking, rate float64, purpose string, in *Decisio
 	case len(r.entries) == r.sample:
 		v.remark = fmt.Sprintf("No node qualifies for %s: none of %s is predicted as that class.", purpose, s.spokenFor())
 	case hopes == nil && band.Most != nil:
-		v.remark = fmt.Sprintf("No node qualifies for %s: even the most confident predictions are wrong too often.", purpose)
+		v.remark = fmt.Sprintf("No node qualifies for %s: even the most confident predictions seem to be wrong too often.", purpose)
 	default:
 		if hopes == nil {
 			hopes = []hope{{len(r.entries), 0}}

@@ -26,9 +26,11 @@ var (
 
 // allowanceAfter is an allowance for the nodes that remain after some are gone. Their number
 // may depend on the sample, so delta is shared among all the allowances that it could give.
-func allowanceAfter(gone int, delta float64, allowance func(gone int, delta float64) (int, error)) (j int, share float64, err error) {
+// That goes for a number of 0 too, if a review or a running audit could have given another.
+func (t sample) allowanceAfter(gone int, delta float64, allowance func(gone int, delta float64) (int, error)) (j int, share float64, err error) {
 	j, err = allowance(0, delta)
-	if err != nil || j < 0 || gone == 0 {
+	fixed := !t.running && t.departed() == 0
+	if err != nil || j < 0 || fixed {
 		return j, delta, err
 	}
 	share = delta / float64(j+1)
@@ -39,7 +41,7 @@ func allowanceAfter(gone int, delta float64, allowance func(gone int, delta floa
 // sets keeps every class whose probability reaches the (J+1)th lowest that the sample gives to the truth.
 func (s *certifier) sets(test sample, in *DecisionInputs) (verdict, error) {
 	allowanceOf := func(size int) (int, float64, error) {
-		return allowanceAfter(in.Departed, test.share(s.options.Delta), func(gone int, delta float64) (int, error) {
+		return test.allowanceAfter(in.Departed, test.share(s.options.Delta), func(gone int, delta float64) (int, error) {
 			return bound.Allowance(in.Population, size, bound.Part(complement(in.Rate), in.Population-size-gone), delta)
 		})
 	}
@@ -105,7 +107,7 @@ func (s *certifier) recall(test sample, in *DecisionInputs) (verdict, error) {
 	slices.Sort(scores)
 	in.Members = len(scores)
 	allowanceOf := func(size, members int) (int, error) {
-		j, _, err := allowanceAfter(s.departedMembers(test, positive), test.share(s.options.Delta), func(gone int, delta float64) (int, error) {
+		j, _, err := test.allowanceAfter(s.departedMembers(test, positive), test.share(s.options.Delta), func(gone int, delta float64) (int, error) {
 			return bound.Membership{Population: in.Population, Sample: size, Members: members, Gone: gone}.Allowance(complement(in.Rate), delta)
 		})
 		return j, err
@@ -114,7 +116,7 @@ func (s *certifier) recall(test sample, in *DecisionInputs) (verdict, error) {
 	if err != nil {
 		return verdict{}, err
 	}
-	threshold, expected := 0.0, 0.0
+	threshold := 0.0
 	if j >= 0 {
 		threshold, in.Errors = scores[j], j
 	}
@@ -122,9 +124,10 @@ func (s *certifier) recall(test sample, in *DecisionInputs) (verdict, error) {
 	flagged := slices.DeleteFunc(slices.Clone(test.others), func(node int32) bool { return s.probability(node, positive) < threshold })
 	s.decisions.Recalled, in.Chosen = s.marked(flagged), len(flagged)
 	if j >= 0 {
-		return verdict{risk: complement(in.Rate), promise: fmt.Sprintf("at least %s of the nodes of the class %q are flagged. The %s are %s of %s",
-			percent(in.Rate), in.Class, count(in.Chosen, "flagged node"), sharePercent(in.Chosen, in.Nodes), s.spokenFor())}, nil
+		return verdict{risk: complement(in.Rate), promise: fmt.Sprintf("the flags catch at least %s of the class %q within %s. That takes %s, or %s of them",
+			percent(in.Rate), in.Class, s.spokenFor(), count(in.Chosen, "flagged node"), sharePercent(in.Chosen, in.Nodes))}, nil
 	}
+	expected := 0.0
 	for _, node := range test.others {
 		expected += s.probability(node, positive) / float64(in.Nodes)
 	}
