@@ -20,7 +20,7 @@ func (m *Model) toFormat2() format2.Model {
 func (u usedIDs) toFormat2() format2.Used {
 	f := format2.Used{Used: format1.Used{Train: u.train.pack(), Validation: u.validation.pack()}, Added: u.added.pack()}
 	if d := u.drawn; d != nil {
-		f.Drawn = &format2.Drawn{Test: d.test.pack(), ByTime: d.byTime, Lowest: d.lowest.pack()}
+		f.Drawn = &format2.Drawn{Test: d.test.pack(), ByTime: d.byTime, Lowest: d.lowest.pack(), Nodes: int32(d.nodes)}
 	}
 	return f
 }

@@ -53,7 +53,7 @@ func usedOf(f format2.Used) (used usedIDs, err error) {
 	}
 	used = usedIDs{train: unpack(f.Train), validation: unpack(f.Validation), added: unpack(f.Added)}
 	if d := f.Drawn; d != nil {
-		used.drawn = &drawnIDs{unpack(d.Test), d.ByTime, unpack(d.Lowest)}
+		used.drawn = &drawnIDs{test: unpack(d.Test), byTime: d.ByTime, nodes: int(d.Nodes), lowest: unpack(d.Lowest)}
 	}
 	return used, err
 }

@@ -14,6 +14,10 @@ type Draw struct {
 	// NewShare estimates the share of the nodes that the graph did not hold then,
 	// and that so had no chance to be drawn.
 	NewShare float64
+
+	// The draw took Tests of Pool nodes. The graph now has Removed fewer of the pool, and
+	// RemovedTests of those were drawn. New nodes hide as many removed ones.
+	Pool, Tests, Removed, RemovedTests int
 }
 
 // Covers reports whether a node is in the population that the options name.
@@ -85,7 +89,25 @@ func (b *Binding) newDraw(drawn *drawnIDs, hashes []uint64) *Draw {
 		}
 	}
 	draw.NewShare = float64(fresh) / float64(max(1, traced))
+	b.countRemoved(draw, drawn, hashes)
 	return draw
+}
+
+// countRemoved counts over the whole graph, since no condition can be put to a node that is gone.
+func (b *Binding) countRemoved(draw *Draw, drawn *drawnIDs, hashes []uint64) {
+	tests, others := 0, 0
+	for node, hash := range hashes {
+		if drawn.test.has(hash) {
+			tests++
+		} else if b.Used[node] == data.NoSplit {
+			others++
+		}
+	}
+	othersThen := max(0, drawn.nodes-b.Model.LabelsUsed()-len(drawn.test))
+	draw.Tests = len(drawn.test)
+	draw.Pool = draw.Tests + othersThen
+	draw.RemovedTests = max(0, draw.Tests-tests)
+	draw.Removed = draw.RemovedTests + max(0, othersThen-others)
 }
 
 // narrowTests keeps the test nodes within the population. If none of those that training

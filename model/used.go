@@ -20,6 +20,7 @@ type usedIDs struct {
 type drawnIDs struct {
 	test   idSet
 	byTime bool
+	nodes  int // in the graph
 
 	// lowest has the lowest hashes of all the ids in the graph: a uniform sample, from
 	// which the share of new nodes in later data can be told.
@@ -29,7 +30,7 @@ type drawnIDs struct {
 const lowestKept = 256
 
 func newDrawnIDs(g *data.Graph) *drawnIDs {
-	drawn := &drawnIDs{byTime: g.Times != nil}
+	drawn := &drawnIDs{byTime: g.Times != nil, nodes: g.Nodes()}
 	all := idSet(each(g.IDs, hashID))
 	for node, split := range g.Splits {
 		if split == data.Test {

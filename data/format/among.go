@@ -112,7 +112,21 @@ func (o Options) compared(ctx context.Context, path string, g *data.Graph, colum
 	if !slices.Contains(meets, true) {
 		return nil, fmt.Errorf("it matches no node; the column has values such as %s", input.List(examples))
 	}
+	if operator == "!=" && dropsClass(g, meets, value) {
+		return nil, errors.New("it would drop the labelled nodes of that class and keep the unlabelled ones, so no test would stand for the rest; use a column other than the label")
+	}
 	return meets, nil
+}
+
+// dropsClass reports whether a selection is every node, some of them unlabelled, but those labelled as a class.
+func dropsClass(g *data.Graph, meets []bool, class string) bool {
+	dropped := slices.Index(g.Classes, class)
+	for node, label := range g.Labels {
+		if meets[node] == (int(label) == dropped) {
+			return false
+		}
+	}
+	return dropped >= 0 && slices.Contains(g.Labels, data.Unlabelled)
 }
 
 // order compares a cell with a value, if both are numbers or both are dates.

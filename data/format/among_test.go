@@ -31,6 +31,7 @@ func TestSelect(t *testing.T) {
 		"bare.txt": "a c", "own.csv": "b d", "wide.csv": "a + wide.csv names 1 node that the data lacks",
 		"kind=bank": "matches no node", "none.csv": "matches no node", "kind=shop&size<3": "no node meets all",
 		"colour=red": `no column "colour"`, "kind>3": "cannot be compared", "absent.csv": "neither a file",
+		"label!=n": "other than the label", "label!=": "a c d", "label=": "b",
 	} {
 		nodes, warnings, err := options.Select(t.Context(), "", g, strings.Split(conditions, "&")...)
 		var ids []string

@@ -40,7 +40,7 @@ type DecisionInputs struct {
 	// count only the nodes that are predicted as the class.
 	Population int `json:"population"`
 	Sample     int `json:"sample"`
-	Departed   int `json:"departed,omitempty"` // nodes of the population that have since got a label
+	Departed   int `json:"departed,omitempty"` // nodes of the population that have since got a label, or been removed
 	Members    int `json:"members,omitempty"`  // for Recall, the sampled nodes of the class
 	Looks      int `json:"looks,omitempty"`    // for a running audit, the sizes that share delta
 
@@ -93,6 +93,9 @@ func decideAll(p *model.Prediction, test sample, options Options) (*Report, erro
 		return nil, fmt.Errorf("%w, because %s", ErrNoSample, broken.Detail)
 	}
 	report := &Report{Stability: noStability, Decisions: &s.decisions, Cautions: test.cautions, LearnedScores: s.template.Recipe.Scores != nil}
+	if doubt := s.untraced(); doubt != "" && !test.audited() && !p.Options.NewGraph {
+		report.Cautions = append(report.Cautions, "the test labels may be ones that the model was trained on, since "+doubt)
+	}
 	dataHash := p.Graph.Hash()
 	for _, d := range kinds {
 		if d.rate == nil || !s.wants(d) {
@@ -158,7 +161,7 @@ func (s *certifier) conclude(v verdict, premises []Premise, assumption string) C
 		return c
 	}
 	c.Claim += s.chosenNote() + auditIsKey
-	return c.given(ifRandom)
+	return c.given(s.ifRandom("nodes"))
 }
 
 // decisionPremises are those of Holdout, for a sample of nodes that leaves some to decide.
@@ -214,7 +217,7 @@ func (s *certifier) tooFew(purpose string, in *DecisionInputs, enough func(size 
 	})
 	text := fmt.Sprintf("the sample of %s is too small for %s", count(len(test.nodes), test.noun()), purpose)
 	if in.LabelsNeeded == 0 {
-		return fmt.Sprintf("%s: it would take more than %s, which is most of these %s", text, count(most, "label"), count(all, "node"))
+		return fmt.Sprintf("%s: it would take more than about %s, which is most of these %s", text, count(most, "label"), count(all, "node"))
 	}
 	return text + ": it would take about " + count(in.LabelsNeeded, "label") + " picked at random"
 }

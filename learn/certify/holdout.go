@@ -41,7 +41,7 @@ type HoldoutInputs struct {
 	ErrorRate  float64 `json:"error_rate"` // with ByGraph, the mean of the graphs' rates
 
 	// Departed counts further nodes, which were in the population when the sample was
-	// drawn and have got a label since. DepartedErrors are known to be wrong.
+	// drawn and have since got a label, or been removed. DepartedErrors are known to be wrong.
 	Departed       int `json:"departed,omitempty"`
 	DepartedErrors int `json:"departed_errors,omitempty"`
 
@@ -222,7 +222,7 @@ func (s *certifier) claimHoldout(risk float64, in *HoldoutInputs, premises []Pre
 		premises = append(premises, uniform, s.wholeGraphs(s.test.nodes), s.unseenByRecipe(), fixedFirst)
 		return s.issue(risk, in, premises, "the expected "+what+among(s.Binding)+" on a new graph from the same source",
 			"This assumes that the test graphs and the new one are independent draws from one source; "+breaks+"."+s.untracedNote()).
-			given("the test graphs were picked at random")
+			given(s.ifRandom("graphs"))
 	}
 	sampling, assumption := s.byNode()
 	nodes := s.spokenFor()
@@ -237,5 +237,5 @@ func (s *certifier) claimHoldout(risk float64, in *HoldoutInputs, premises []Pre
 		c.Claim += " Those in the data all have labels already, so this is about others like them. It does not cover later data, or a graph that has grown."
 	}
 	c.Claim += s.chosenNote()
-	return c.given(ifRandom)
+	return c.given(s.ifRandom("nodes"))
 }

@@ -61,10 +61,10 @@ func classCounts(classes int, predicted, nodes, labels []int32) []ClassBound {
 
 // inFinite bounds the nodes outside the sample: recall >= hits / (hits + misses),
 // for the fewest hits and the most misses that the sample allows. The bounds are for the
-// population as it was drawn from, in which a settled node may have had any prediction.
+// population as it was drawn from, in which a settled or removed node may have had any prediction.
 func (b *ClassBound) inFinite(test sample, known ClassBound, delta float64) error {
 	predicted, flagged := b.Predicted+known.Predicted, b.Predicted-b.Sampled
-	falseAlarms, err := bound.Unseen(predicted+len(test.settled), b.Sampled, b.FalsePositives, delta)
+	falseAlarms, err := bound.Unseen(predicted+test.unpredicted(), b.Sampled, b.FalsePositives, delta)
 	misses, missesErr := bound.Unseen(test.drawnFrom()-predicted, len(test.nodes)-b.Sampled, b.FalseNegatives, delta)
 	hits := max(0, flagged-less(falseAlarms, known.FalsePositives))
 	b.Precision, b.Recall = shareDown(hits, flagged), shareDown(hits, max(1, hits+less(misses, known.FalseNegatives)))

@@ -23,6 +23,8 @@ type sample struct {
 	known, knownLabels []int32
 	settled            []int32
 
+	removed int // further nodes of that population, which the data no longer has
+
 	ticket, labelsHash string // of an audit
 	running            bool   // the nodes are in the order of a running audit
 	cautions           []string
@@ -32,7 +34,10 @@ type sample struct {
 func (t sample) audited() bool { return t.ticket != "" }
 
 // departed counts the nodes that have left the population.
-func (t sample) departed() int { return len(t.known) + len(t.settled) }
+func (t sample) departed() int { return len(t.known) + t.unpredicted() }
+
+// unpredicted counts the departed nodes that may have had any prediction.
+func (t sample) unpredicted() int { return len(t.settled) + t.removed }
 
 // drawnFrom is the size of the population when the sample was drawn.
 func (t sample) drawnFrom() int { return len(t.nodes) + len(t.others) + t.departed() }
@@ -87,6 +92,10 @@ func testSample(p *model.Prediction) (test sample) {
 		case !reserved(p.Binding, node):
 			test.others = append(test.others, int32(node))
 		}
+	}
+	// If test nodes went too, this is a part of the graph; see unevenRemoval.
+	if p.Draw != nil && p.Draw.RemovedTests == 0 {
+		test.removed = p.Draw.Removed
 	}
 	return test
 }
@@ -210,9 +219,17 @@ const (
 
 	// No check can find a bias that follows the true label, so a claim that rests on the
 	// test labels opens with its condition, and ends with the way to be rid of it.
-	ifRandom   = "the test nodes were picked at random"
 	auditIsKey = " An audit (certify --sample) needs no such condition."
 )
+
+// ifRandom is that condition, for a sample of "nodes" or "graphs".
+func (s *certifier) ifRandom(units string) string {
+	condition := "the test " + units + " were picked at random"
+	if s.untraced() != "" {
+		condition += " and the model never saw their labels"
+	}
+	return condition
+}
 
 var fixedFirst = assume("the predictions were fixed before the test labels were seen", "keeping the best of several models or samples would break it")
 
@@ -245,13 +262,17 @@ func (s *certifier) untracedNote() string {
 // chosenNote says what the labels outside the sample do to a claim.
 func (s *certifier) chosenNote() (note string) {
 	test, labelled := s.test, 0
-	if test.departed() > 0 && len(test.others) > 0 {
-		note = " This leaves out " + count(test.departed(), "node") + " labelled after the test nodes were drawn, and "
+	if later := len(test.known) + len(test.settled); later > 0 && len(test.others) > 0 {
+		note = " This leaves out " + count(later, "node") + " labelled after the test nodes were drawn, and "
 		if len(test.settled) == 0 {
 			note += "holds however they were chosen."
 		} else {
 			note += "allows for their having been chosen. But such labels also shaped the predictions, which the proof does not cover."
 		}
+	}
+	if test.removed > 0 && len(test.others) > 0 {
+		note += " This allows for " + count(test.removed, "node") + " removed from the data after the test nodes were drawn, " +
+			"but not for any effect that the choice had on the other predictions."
 	}
 	for _, node := range test.others {
 		if s.Labels[node] != data.Unlabelled {

@@ -61,7 +61,7 @@ func (s *certifier) rank(test sample, wanted func(class int32) bool) *ranking {
 	for _, node := range test.others {
 		add(node, bound.Unsampled)
 	}
-	r.population = len(r.entries) + len(test.settled)
+	r.population = len(r.entries) + test.unpredicted()
 	for _, node := range test.known {
 		if wanted(p.Predicted[node]) {
 			r.population++
@@ -108,7 +108,7 @@ func (s *certifier) choose(r *ranking, rate float64, purpose string, in *Decisio
 		share := float64(r.population) / float64(s.test.drawnFrom())
 		v.reason = s.tooFew(purpose, in, func(size int) bool { return r.wouldCertify(hopes, int(share*float64(size)), rate) })
 		if in.LabelsNeeded == 0 && band.Most != nil {
-			v.reason += ", since too few predictions are surely better than that"
+			v.reason += "; a looser rate, or a better model, would need fewer"
 		}
 	}
 	return chosen, v, nil

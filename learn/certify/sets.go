@@ -150,7 +150,7 @@ func (s *certifier) departedMembers(test sample, class int32) (members int) {
 			members++
 		}
 	}
-	return members
+	return members + test.removed
 }
 
 // complement is 1 - rate, without the noise in its last digits.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/learn/certify/bound"
 )
 
 const auditSettles = "an audit would settle it: draw unlabelled nodes with certify --sample N -o FILE, label them, and pass the file to --audit"
@@ -29,7 +30,7 @@ func (s *certifier) unevenNodes() string {
 	}
 	reason := s.history()
 	if reason == "" && s.test.drawnFrom() > len(s.test.nodes) {
-		reason = cmp.Or(s.nodeCensus().verdict("test", "node"), s.testQuota())
+		reason = cmp.Or(s.unevenRemoval(), s.nodeCensus().verdict("test", "node"), s.testQuota())
 	}
 	s.uneven = new(withRemedy(reason))
 	return *s.uneven
@@ -53,6 +54,20 @@ func (s *certifier) history() string {
 		return fmt.Sprintf("about %.0f%% of the nodes are new since training drew the test nodes, and had no chance to be among them", 100*draw.NewShare)
 	}
 	return ""
+}
+
+// unevenRemoval checks that a part of the graph has kept its share of the test nodes.
+func (s *certifier) unevenRemoval() string {
+	draw := s.Draw
+	if draw == nil || draw.RemovedTests == 0 {
+		return ""
+	}
+	p, _, err := bound.Evenness(draw.Pool, draw.Tests, []bound.Group{{Size: draw.Removed, Sampled: draw.RemovedTests}})
+	if err == nil && p >= falseAlarms/10 {
+		return ""
+	}
+	return fmt.Sprintf("since training drew the test nodes, %.1f%% of them have been removed from the data, but %.1f%% of the nodes that they stand for",
+		100*float64(draw.RemovedTests)/float64(draw.Tests), 100*float64(draw.Removed)/float64(draw.Pool))
 }
 
 const noSample = "the test nodes are no random sample, and later nodes may be harder"

@@ -55,6 +55,7 @@ func TestALopsidedSampleIsRefusedWithItsGroup(t *testing.T) {
 		"has lost the labels":    drawn(model.Draw{Lost: 1}),
 		"20% of the nodes are n": drawn(model.Draw{NewShare: 0.2}),
 		"arrived after training": later,
+		"have been removed":      drawn(model.Draw{Pool: 4000, Tests: 440, Removed: 60, RemovedTests: 40}),
 	} {
 		report := must(Certify(t.Context(), p, Options{Kinds: []Kind{Holdout}, MaxError: 0.1}))
 		for _, c := range report.Certificates {

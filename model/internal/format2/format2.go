@@ -21,6 +21,7 @@ type Drawn struct {
 	Test   []byte `json:"test"`
 	ByTime bool   `json:"by_time,omitempty"`
 	Lowest []byte `json:"lowest"`
+	Nodes  int32  `json:"nodes,omitempty"`
 }
 
 type Fit struct {
