@@ -54,7 +54,9 @@ func sameNumber(a, b string) bool {
 // test labels of them, and certificates allow for their having left the population.
 func (g *Graph) WithAddedLabels(classes map[string]string) (*Graph, error) {
 	added := *g
-	added.Classes, added.Labels, added.Splits = slices.Clone(g.Classes), slices.Clone(g.Labels), slices.Clone(g.Splits)
+	added.Classes = slices.Clone(g.Classes)
+	added.Labels = slices.Clone(g.Labels)
+	added.Splits = slices.Clone(g.Splits)
 	ids := slices.SortedFunc(maps.Keys(classes), CompareNames)
 	for _, id := range ids {
 		class := classes[id]
@@ -70,7 +72,7 @@ func (g *Graph) WithAddedLabels(classes map[string]string) (*Graph, error) {
 		case class == "":
 			return nil, fmt.Errorf("the label of the node %q is empty", id)
 		case had != "" && had != class:
-			return nil, fmt.Errorf("the node %q is given the label %q, but has %q in the data; correct one of them", id, class, had)
+			return nil, fmt.Errorf("the node %q is given the label %q, but already has %q; correct one of them", id, class, had)
 		case had != "" && g.Splits != nil && g.Splits[node] == Test:
 			return nil, fmt.Errorf("the node %q is a test node, and to train on chosen test nodes would bias the rest; leave it out, or change its split", id)
 		case g.Splits != nil && (had == "" || g.Splits[node] == NoSplit):
@@ -82,7 +84,9 @@ func (g *Graph) WithAddedLabels(classes map[string]string) (*Graph, error) {
 		added.Labels[node] = int32(slices.Index(added.Classes, class))
 	}
 	added.Classes = sortLevels(added.Classes, added.Labels)
-	added.Reading.Added = slices.Concat(g.Reading.Added, ids)
+	ids = append(ids, g.Reading.Added...)
+	slices.SortFunc(ids, CompareNames)
+	added.Reading.Added = slices.Compact(ids)
 	return &added, nil
 }
 

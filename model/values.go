@@ -15,16 +15,26 @@ type values struct {
 	counts []string // the names of all counts, in canonical order
 }
 
+const blank = "blank"
+
+// numberText writes a whole number in full, and any other to so many digits.
+func numberText(x float64, digits int) string {
+	switch {
+	case math.IsNaN(x):
+		return blank
+	case x == math.Trunc(x) && math.Abs(x) < 1e15:
+		return strconv.FormatFloat(x, 'f', -1, 64)
+	}
+	return strconv.FormatFloat(x, 'g', digits, 64)
+}
+
 func valuesOf(g *data.Graph, node int) values {
-	const blank = "blank"
 	v := values{map[string]string{}, g.Counts.Names}
-	for _, column := range slices.Concat(g.Aggregates, g.Numbers) {
-		v.byName[column.Name] = blank
-		if x := column.Values[node]; x == math.Trunc(x) && math.Abs(x) < 1e15 {
-			v.byName[column.Name] = strconv.FormatFloat(x, 'f', -1, 64)
-		} else if !math.IsNaN(x) {
-			v.byName[column.Name] = strconv.FormatFloat(x, 'g', 10, 64)
-		}
+	for _, column := range g.Aggregates {
+		v.byName[column.Name] = numberText(column.Values[node], 6)
+	}
+	for _, column := range g.Numbers {
+		v.byName[column.Name] = numberText(column.Values[node], 10)
 	}
 	for _, column := range g.Categories {
 		v.byName[column.Name] = blank

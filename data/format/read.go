@@ -40,8 +40,8 @@ type Options struct {
 	Features string // --features: sparse features, as id,feature,value or a JSON map
 	Labels   string // --labels: id,label and perhaps split
 
-	// AddLabels names a table of more training labels, as id,label; see [data.Graph.WithAddedLabels].
-	AddLabels string // --add-labels
+	// AddLabels names tables of more training labels, as id,label; see [data.Graph.WithAddedLabels].
+	AddLabels []string // --add-labels
 
 	// Encoding names the encoding of text files, such as "iso-8859-2" or
 	// "shift_jis". A byte-order mark overrides it. If it is empty, text is read
@@ -78,8 +78,8 @@ func Read(ctx context.Context, path string, options Options) (*data.Graph, *Repo
 	}
 	lint.Graph(set, g, merges)
 	g.Reading.Added = nil
-	if options.AddLabels != "" {
-		g, err = addLabels(set, g, options.AddLabels)
+	for _, path := range options.AddLabels {
+		g, err = addLabels(set, g, path)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -127,8 +127,8 @@ func (d draw) from(p *model.Prediction) (sample, error) {
 	return drawn, nil
 }
 
-var errOtherPredictions = errors.New("the audit was drawn for other predictions: use the model, the data and the --decoder, --sigma, --seed, --tolerance, --evidence " +
-	"and --among that it was drawn with, and keep its labels out of the data")
+var errOtherPredictions = errors.New("the audit was drawn for other predictions: use the model, the data and the --decoder, --sigma, --seed, --tolerance, --evidence, " +
+	"--linear, --add-labels and --among that it was drawn with, and keep its labels out of the data")
 
 // redraw repeats the draw that a row's ticket names: a running one, as far as it can go.
 func redraw(p *model.Prediction, row auditRow) (sample, error) {

@@ -85,7 +85,8 @@ func (t *sample) fill(p *model.Prediction, rows []auditRow) error {
 			label = model.Unseen
 			unknown = append(unknown, class)
 		}
-		t.labels, counted = append(t.labels, label), append(counted, *row)
+		t.labels = append(t.labels, label)
+		counted = append(counted, *row)
 	}
 	if unknown != nil {
 		t.cautions = append(t.cautions, fmt.Sprintf("the audit gives %s a class that the model lacks, such as %q, and each counts as an error; "+

@@ -62,7 +62,8 @@ func (c *census) add(name string, parts ...bound.Group) {
 		whole.Sampled += part.Sampled
 	}
 	if whole.Size > 0 && whole.Size < len(c.units) {
-		c.names, c.groups = append(c.names, name), append(c.groups, whole)
+		c.names = append(c.names, name)
+		c.groups = append(c.groups, whole)
 	}
 }
 

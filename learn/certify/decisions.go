@@ -217,7 +217,7 @@ func (s *certifier) tooFew(purpose string, in *DecisionInputs, enough func(size 
 	})
 	text := fmt.Sprintf("the sample of %s is too small for %s", count(len(test.nodes), test.noun()), purpose)
 	if in.LabelsNeeded == 0 {
-		return fmt.Sprintf("%s: it would take more than about %s, which is most of these %s", text, count(most, "label"), count(all, "node"))
+		return fmt.Sprintf("%s: it would probably take more than %s, which is most of these %s", text, count(most, "label"), count(all, "node"))
 	}
 	return text + ": it would take about " + count(in.LabelsNeeded, "label") + " picked at random"
 }

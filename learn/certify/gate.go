@@ -86,6 +86,9 @@ func (r *Report) unjudged() string {
 			return broken.Detail
 		}
 	}
+	if !slices.ContainsFunc(r.Certificates, func(c Certificate) bool { return !c.Kind.Decides() }) {
+		return "a decision does not bound the error on all the nodes: ask for the kind holdout too"
+	}
 	return "there is no headline, and the best of several kinds proves nothing: ask for one kind"
 }
 

@@ -13,7 +13,8 @@ import (
 // that are not. Each class makes two claims, which share delta.
 func (s *certifier) perClass(predicted []int32, test sample) ([]ClassBound, error) {
 	classes := len(s.template.Classes)
-	bounds, known := classCounts(classes, predicted, test.nodes, test.labels), classCounts(classes, predicted, test.known, test.knownLabels)
+	bounds := classCounts(classes, predicted, test.nodes, test.labels)
+	known := classCounts(classes, predicted, test.known, test.knownLabels)
 	for _, node := range test.others {
 		bounds[predicted[node]].Predicted++
 	}
@@ -67,7 +68,8 @@ func (b *ClassBound) inFinite(test sample, known ClassBound, delta float64) erro
 	falseAlarms, err := bound.Unseen(predicted+test.unpredicted(), b.Sampled, b.FalsePositives, delta)
 	misses, missesErr := bound.Unseen(test.drawnFrom()-predicted, len(test.nodes)-b.Sampled, b.FalseNegatives, delta)
 	hits := max(0, flagged-less(falseAlarms, known.FalsePositives))
-	b.Precision, b.Recall = shareDown(hits, flagged), shareDown(hits, max(1, hits+less(misses, known.FalseNegatives)))
+	b.Precision = shareDown(hits, flagged)
+	b.Recall = shareDown(hits, max(1, hits+less(misses, known.FalseNegatives)))
 	return cmp.Or(err, missesErr)
 }
 

@@ -1,10 +1,7 @@
 package certify
 
 import (
-	"fmt"
 	"slices"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
@@ -76,9 +73,14 @@ func reserved(b *model.Binding, node int) bool {
 func testSample(p *model.Prediction) (test sample) {
 	sameGraph := occurrences(p.Used, data.NoSplit) < len(p.Used)
 	for node, label := range p.Labels {
-		labelled, free, unused := label != data.Unlabelled, p.Evidence[node] == inference.Free, p.Used[node] == data.NoSplit
+		labelled := label != data.Unlabelled
+		free := p.Evidence[node] == inference.Free
+		unused := p.Used[node] == data.NoSplit
+		setAside := reserved(p.Binding, node)
 		// In the model's own graph, a training label that it was not trained on came later.
-		later := p.Later[node] || labelled && unused && (reserved(p.Binding, node) && sameGraph || !reserved(p.Binding, node) && !free)
+		lateTraining := labelled && unused && setAside && sameGraph
+		lateEvidence := !setAside && !free
+		later := p.Later[node] || lateTraining || lateEvidence
 		switch {
 		case !p.Covers(node):
 		case labelled && p.Splits[node] == data.Test:
@@ -89,7 +91,7 @@ func testSample(p *model.Prediction) (test sample) {
 			test.knownLabels = append(test.knownLabels, label)
 		case later:
 			test.settled = append(test.settled, int32(node))
-		case !reserved(p.Binding, node):
+		case !setAside:
 			test.others = append(test.others, int32(node))
 		}
 	}
@@ -148,139 +150,4 @@ func (t sample) unknownClasses() string {
 		return ""
 	}
 	return "a class that the model lacks counts as an error and as a miss for every class, and was given to " + count(unknown, "node")
-}
-
-// freshness checks that the sample's labels had no part in the predictions.
-func (s *certifier) freshness(test sample) []Premise {
-	var used, evidence int
-	for _, node := range test.nodes {
-		if s.Used[node] != data.NoSplit {
-			used++
-		}
-		if s.Evidence[node] != inference.Free {
-			evidence++
-		}
-	}
-	fresh := Premise{Name: "the model was not trained, tuned or calibrated on a test label", Status: Checked}
-	if doubt := s.untraced(); doubt != "" {
-		fresh = assume(fresh.Name, doubt)
-	}
-	return []Premise{
-		check("there are test labels", len(test.nodes) > 0, "no labelled node%s is in the test split", among(s.Binding)),
-		fresh.unless(used > 0, "the model was trained, tuned or calibrated on %s of the test split (if equal ids are a coincidence, say so with --new-graph)", count(used, "node")),
-		check("no test label is evidence", evidence == 0, "the predictions were given %s as evidence", count(evidence, "test label")),
-	}
-}
-
-// untraced says why a node whose label made the model may be in the data under
-// another id. It is empty if all of them were found.
-func (s *certifier) untraced() string {
-	if s.Options.NewGraph {
-		return "the graph was declared new, so its ids were not compared with those that the model used"
-	}
-	used := s.Model.LabelsUsed()
-	found := len(s.Used) - occurrences(s.Used, data.NoSplit)
-	if found >= used {
-		return ""
-	}
-	return fmt.Sprintf("the data lacks %s of the %s whose labels made the model, and those nodes may be here under other ids", humanize.Comma(int64(used-found)), count(used, "id"))
-}
-
-// testGraphs reports whether the split is by graph. If so, it checks that no test
-// graph holds a training label, a validation label or evidence.
-func (s *certifier) testGraphs(test sample) (bool, []Premise) {
-	made := mixingOf(s.Graph, test.nodes, func(node int) bool { return reserved(s.Binding, node) })
-	if test.audited() || s.Graph.ExampleOf == nil || (made.graphs != nil && !made.slight()) {
-		return false, nil
-	}
-	given := mixingOf(s.Graph, test.nodes, func(node int) bool { return s.Evidence[node] != inference.Free })
-	return true, []Premise{made.premise("test", "training or validation").unless(made.graphs == nil && given.graphs != nil,
-		"the split is by graph, but %s holds both test nodes and evidence, which a new graph would lack (use --evidence train or none)", given.named())}
-}
-
-// among follows the word "nodes" in a claim, and names their population.
-func among(b *model.Binding) string {
-	if b.Options.Among == nil {
-		return ""
-	}
-	return " among " + b.Options.Among.Name
-}
-
-// spokenFor describes the nodes outside the sample.
-func (s *certifier) spokenFor() string {
-	if s.test.audited() {
-		return "the other " + count(len(s.test.others), "unlabelled node") + among(s.Binding)
-	}
-	return "the " + count(len(s.test.others), "node") + among(s.Binding) + " whose labels were not used"
-}
-
-const (
-	breaks = "a split by time or by class, or labels that someone chose to collect, would break it"
-
-	// No check can find a bias that follows the true label, so a claim that rests on the
-	// test labels opens with its condition, and ends with the way to be rid of it.
-	auditIsKey = " An audit (certify --sample) needs no such condition."
-)
-
-// ifRandom is that condition, for a sample of "nodes" or "graphs".
-func (s *certifier) ifRandom(units string) string {
-	condition := "the test " + units + " were picked at random"
-	if s.untraced() != "" {
-		condition += " and the model never saw their labels"
-	}
-	return condition
-}
-
-var fixedFirst = assume("the predictions were fixed before the test labels were seen", "keeping the best of several models or samples would break it")
-
-// byNode gives the premises of a sample of nodes, and what the user must vouch for.
-func (s *certifier) byNode() (premises []Premise, assumption string) {
-	test := s.test
-	if test.audited() {
-		premises = []Premise{{Name: "the audited nodes are a uniform sample", Status: Checked}, fixedFirst, assume("the audit's labels are true", test.unknownClasses())}
-		return premises, "This assumes that the audit's labels are true, and that no other draw was tried and set aside." + s.untracedNote()
-	}
-	reason := s.unevenNodes()
-	premises = []Premise{s.uniform("the test nodes are a uniform sample", breaks).unless(reason != "" && !s.filledIn(), "%s", reason), fixedFirst}
-	population := "all the nodes" + among(s.Binding) + " that did not help to make the model"
-	if len(test.others) == 0 {
-		population = "such nodes"
-	} else if len(test.settled) > 0 {
-		premises = append(premises, assume("the later labels were chosen without regard to the test nodes",
-			"labelling the neighbours of the test nodes, or the likes of their errors, would break it"))
-	}
-	return premises, "This assumes that the test nodes are a uniform random sample of " + population + "; " + breaks + "." + s.untracedNote()
-}
-
-func (s *certifier) untracedNote() string {
-	if doubt := s.untraced(); doubt != "" {
-		return " It also assumes that the model never saw these labels, which could not be checked: " + doubt + "."
-	}
-	return ""
-}
-
-// chosenNote says what the labels outside the sample do to a claim.
-func (s *certifier) chosenNote() (note string) {
-	test, labelled := s.test, 0
-	if later := len(test.known) + len(test.settled); later > 0 && len(test.others) > 0 {
-		note = " This leaves out " + count(later, "node") + " labelled after the test nodes were drawn, and "
-		if len(test.settled) == 0 {
-			note += "holds however they were chosen."
-		} else {
-			note += "allows for their having been chosen. But such labels also shaped the predictions, which the proof does not cover."
-		}
-	}
-	if test.removed > 0 && len(test.others) > 0 {
-		note += " This allows for " + count(test.removed, "node") + " removed from the data after the test nodes were drawn, " +
-			"but not for any effect that the choice had on the other predictions."
-	}
-	for _, node := range test.others {
-		if s.Labels[node] != data.Unlabelled {
-			labelled++
-		}
-	}
-	if labelled > 0 && labelled < len(test.others) {
-		note += fmt.Sprintf(" This includes %s with a label in no split. If someone chose those, it may not hold for the rest alone; --add-labels allows for that.", count(labelled, "node"))
-	}
-	return note
 }

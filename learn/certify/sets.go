@@ -83,7 +83,9 @@ func (s *certifier) sets(test sample, in *DecisionInputs) (verdict, error) {
 			in.Chosen++
 		}
 	}
-	in.Threshold, in.Errors, in.MeanSize = eval.Number(threshold), j, float64(members)/float64(in.Nodes)
+	in.Threshold = eval.Number(threshold)
+	in.Errors = j
+	in.MeanSize = float64(members) / float64(in.Nodes)
 	in.MostErrors, err = bound.Unseen(in.Population, in.Sample, j, delta)
 	return verdict{
 		risk: shareUp(in.MostErrors, in.Nodes),
@@ -122,7 +124,8 @@ func (s *certifier) recall(test sample, in *DecisionInputs) (verdict, error) {
 	}
 	in.Threshold = eval.Number(threshold)
 	flagged := slices.DeleteFunc(slices.Clone(test.others), func(node int32) bool { return s.probability(node, positive) < threshold })
-	s.decisions.Recalled, in.Chosen = s.marked(flagged), len(flagged)
+	s.decisions.Recalled = s.marked(flagged)
+	in.Chosen = len(flagged)
 	if j >= 0 {
 		return verdict{risk: complement(in.Rate), promise: fmt.Sprintf("the flags catch at least %s of the class %q within %s. That takes %s, or %s of them",
 			percent(in.Rate), in.Class, s.spokenFor(), count(in.Chosen, "flagged node"), sharePercent(in.Chosen, in.Nodes))}, nil

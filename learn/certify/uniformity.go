@@ -97,7 +97,8 @@ func (s *certifier) testsComeLast(values []float64) bool {
 	for node, value := range values {
 		if !reserved(s.Binding, node) || s.Later[node] || !s.Covers(node) {
 			continue
-		} else if !(value <= first) {
+		}
+		if !(value <= first) {
 			return false
 		}
 		all++
@@ -130,7 +131,8 @@ func (s *certifier) nodeCensus() *census {
 	var open []int32
 	for _, node := range c.units {
 		if class := s.prediction.Predicted[node]; !settled[node] {
-			members[class], open = append(members[class], node), append(open, node)
+			members[class] = append(members[class], node)
+			open = append(open, node)
 		}
 	}
 	confidence := func(node int32) float64 { return s.prediction.Confidence(int(node)) }

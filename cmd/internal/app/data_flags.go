@@ -28,7 +28,7 @@ func (f *dataFlags) flags(title string) []cli.Flag {
 		stringFlag(&f.Edges, "edges FILE", "the edge table"),
 		stringFlag(&f.Features, "features FILE", "sparse features: id,feature,value or a JSON map"),
 		stringFlag(&f.Labels, "labels FILE", "labels: id,label and perhaps split"),
-		stringFlag(&f.AddLabels, "add-labels FILE", "more training labels, as id,label, such as those of a review; they never become test labels"),
+		listFlag(&f.AddLabels, "add-labels FILE", "more training labels, as id,label, such as those of a review; they never become test labels"),
 	), category(title,
 		stringFlag(&r.Label, "label COLUMN", "the class of each node"),
 		stringFlag(&r.ID, "id COLUMN", "the id of each node"),
@@ -127,10 +127,13 @@ func (f *dataFlags) repeat(path string) (words []string) {
 	if path != "" {
 		words = append(words, path)
 	}
-	for _, flag := range [][]string{{"--nodes", f.Nodes}, {"--edges", f.Edges}, {"--features", f.Features}, {"--labels", f.Labels}, {"--add-labels", f.AddLabels}, {"--encoding", f.Encoding}} {
+	for _, flag := range [][]string{{"--nodes", f.Nodes}, {"--edges", f.Edges}, {"--features", f.Features}, {"--labels", f.Labels}, {"--encoding", f.Encoding}} {
 		if flag[1] != "" {
 			words = append(words, flag...)
 		}
+	}
+	for _, file := range f.AddLabels {
+		words = append(words, "--add-labels", file)
 	}
 	return words
 }
@@ -140,7 +143,7 @@ func (f *dataFlags) check(s *state, path string) error {
 	if cmp.Or(path, f.Nodes, f.Edges, f.Labels) == "" {
 		return usage("%s needs DATA: a folder or file that holds the graph, or else --nodes and --edges", s.command.Name)
 	}
-	return s.protect(path, f.Nodes, f.Edges, f.Features, f.Labels, f.AddLabels)
+	return s.protect(append([]string{path, f.Nodes, f.Edges, f.Features, f.Labels}, f.AddLabels...)...)
 }
 
 // overhead is the memory that the program needs beside its data; half is outside the heap.

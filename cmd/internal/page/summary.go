@@ -3,6 +3,7 @@ package page
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data"
@@ -101,10 +102,8 @@ func (s *summary) headline(c *certify.Certificate) {
 	if in.Among != "" {
 		among = " among " + in.Among
 	}
-	unit := "nodes"
 	switch in.Method {
 	case certify.ByGraph:
-		unit = "graphs"
 		s.After = " of a new graph’s nodes" + among + ", on average."
 		s.Detail = s.Detail[1:]
 	case certify.ClopperPearson:
@@ -112,12 +111,17 @@ func (s *summary) headline(c *certify.Certificate) {
 		s.Detail[0] = "Those in the data all have labels already, so this is about others like them. It does not cover later data, or a graph that has grown."
 	default:
 		s.After = " of the " + text.Count(in.Population-in.Sample, "unchecked node") + among + "."
-		if in.NewNodesBound == 0 && in.Departed == 0 { // otherwise the claim goes on to say more
+		switch {
+		case in.NewNodesBound > 0 || in.Departed > 0: // the claim goes on to say more
+		case in.Ticket != "":
+			s.Detail[0] = "Those are the nodes that have no label, in the data or in the audit."
+		default:
 			s.Detail[0] = "Those are the nodes whose labels, if they have any, were not used to train, tune or test it."
 		}
 	}
 	if in.Ticket == "" {
-		s.Condition = "If the test " + unit + " were picked at random:"
+		condition, _, _ := strings.Cut(c.Claim, ", then with ")
+		s.Condition = condition + ":"
 		s.Detail[len(s.Detail)-1] += " An audit (ballast certify --sample) needs no such condition."
 	}
 }

@@ -40,10 +40,12 @@ func (p *Page) Explanation(e *model.Explanation, terms int) {
 
 func describe(term model.Contribution) string {
 	const room = 56
-	if term.Value != "" && !strings.HasSuffix(term.Name, "="+term.Value) {
+	nameTells := strings.HasSuffix(term.Name, "="+term.Value) || term.Value == "blank" && strings.HasSuffix(term.Name, " missing")
+	if term.Value != "" && !nameTells {
 		value := " (value: " + shorten(term.Value, 20) + ")"
 		return shorten(Feature(term.Name), room-uniseg.StringWidth(value)) + value
-	} else if term.Kind != "neighbour" {
+	}
+	if term.Kind != "neighbour" {
 		return shorten(Feature(term.Name), room)
 	}
 	text := fmt.Sprintf("neighbour %s, predicted %s", term.Neighbour, term.Class)

@@ -92,11 +92,10 @@ func tuning(record model.Training) string {
 
 func (p *Page) headline(s Summary) {
 	c := s.Report.Find(certify.Holdout)
+	p.Entry("Certified", "%s", c.Claim)
 	if !c.Valid {
-		p.Entry("Certified", "%s", c.Claim)
 		return
 	}
-	p.Entry("Certified", "%s", c.Claim)
 	if selective := s.Report.Find(certify.Selective); selective != nil {
 		p.Entry("Accept", "%s", acceptance(selective))
 	}
