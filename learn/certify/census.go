@@ -24,6 +24,7 @@ type census struct {
 	units   []int32
 	sampled []bool // by unit
 	sample  int
+	absent  int // further units, none of them sampled, that may have been in any group
 
 	names  []string // each follows the words "the nodes"
 	groups []bound.Group
@@ -61,6 +62,7 @@ func (c *census) add(name string, parts ...bound.Group) {
 		whole.Size += part.Size
 		whole.Sampled += part.Sampled
 	}
+	whole.Doubtful = c.absent
 	if whole.Size > 0 && whole.Size < len(c.units) {
 		c.names = append(c.names, name)
 		c.groups = append(c.groups, whole)
@@ -198,7 +200,7 @@ func (c *census) addCounts(g *data.Graph) {
 // verdict names the group that shows the sample not to be uniform, or is empty. The
 // role is "test" or "training", and the unit "node" or "graph".
 func (c *census) verdict(role, unit string) string {
-	p, worst, err := bound.Evenness(len(c.units), c.sample, c.groups)
+	p, worst, err := bound.Evenness(len(c.units)+c.absent, c.sample, c.groups)
 	if err != nil {
 		panic(err) // the groups were counted from the population
 	}

@@ -112,6 +112,7 @@ func (s *certifier) testsComeLast(values []float64) bool {
 func (s *certifier) nodeCensus() *census {
 	g, test := s.Graph, s.test
 	c := newCensus(g.Nodes(), test.nodes, test.others, test.known, test.settled)
+	c.absent = test.removed
 	c.addData(g)
 
 	_, trainingGraphs := s.graphsOf(func(node int32) bool {
@@ -143,7 +144,7 @@ func (s *certifier) nodeCensus() *census {
 	}
 	c.addNumbers("", "confidence", open, confidence)
 	for at := firstPredicted; at < len(c.groups); at++ {
-		c.groups[at].Doubtful = len(test.settled)
+		c.groups[at].Doubtful += len(test.settled)
 	}
 	return c
 }
