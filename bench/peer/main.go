@@ -88,7 +88,8 @@ func lightGBM(python string, g *data.Graph) (r result) {
 	switch {
 	case g.Times != nil:
 		neighbours = "earlier"
-		flat.Edges = backward(g)
+		flat.Numbers = append(flat.Numbers, data.NumberColumn{Name: "arose", Values: g.Times})
+		slices.SortFunc(flat.Numbers, func(a, b data.NumberColumn) int { return data.CompareNames(a.Name, b.Name) })
 	case g.ExampleOf != nil: // the test graphs have no training label
 		neighbours = "unlabelled"
 	}
@@ -98,16 +99,4 @@ func lightGBM(python string, g *data.Graph) (r result) {
 	command.Stderr = os.Stderr
 	lab.Check(json.Unmarshal(lab.Must(command.Output()), &r))
 	return r
-}
-
-// backward turns each edge from its later node to its earlier one.
-func backward(g *data.Graph) data.Edges {
-	edges := g.Edges
-	edges.Source, edges.Target = slices.Clone(edges.Source), slices.Clone(edges.Target)
-	for edge, source := range g.Edges.Source {
-		if target := g.Edges.Target[edge]; g.Times[source] < g.Times[target] {
-			edges.Source[edge], edges.Target[edge] = target, source
-		}
-	}
-	return edges
 }

@@ -1,7 +1,7 @@
 """LightGBM with neighbour aggregates, on a folder of tables. Usage: peer.py FOLDER NEIGHBOURS.
 
-NEIGHBOURS is "labelled" if nearby training labels are features, "earlier" if only an edge's target
-is a neighbour, and otherwise "unlabelled".
+NEIGHBOURS is "labelled" if nearby training labels are features, "earlier" if the column "arose" has
+the nodes' times and no later node is a neighbour, and otherwise "unlabelled".
 Prints the test accuracy, or for two classes the ROC AUC, and the processor seconds after reading.
 """
 
@@ -33,10 +33,13 @@ def read(folder: Path, name: str) -> pd.DataFrame | None:
     return pd.read_csv(paths[0], keep_default_na=False, na_values=[""], dtype={key: str for key in ("id", "source", "target", "feature")})
 
 
-def adjacency(ids: pd.Index, edges: pd.DataFrame, both_ways: bool) -> sparse.csr_matrix:
+def adjacency(ids: pd.Index, edges: pd.DataFrame, times: Rows) -> sparse.csr_matrix:
+    """Each node's neighbours, but for those with a later time."""
     source, target = ids.get_indexer(edges["source"]), ids.get_indexer(edges["target"])
-    one_way = sparse.csr_matrix((np.ones(len(edges)), (source, target)), shape=(len(ids), len(ids)))
-    return ((one_way + one_way.T if both_ways else one_way) > 0).astype(np.float64)
+    node, neighbour = np.append(source, target), np.append(target, source)
+    kept = times[neighbour] <= times[node]
+    links = sparse.csr_matrix((np.ones(kept.sum()), (node[kept], neighbour[kept])), shape=(len(ids), len(ids)))
+    return (links > 0).astype(np.float64)
 
 
 def count_columns(ids: pd.Index, counts: pd.DataFrame) -> tuple[Rows, Rows]:
@@ -96,7 +99,8 @@ def main(folder: Path, neighbours: str) -> None:
         validation = train & (np.random.default_rng(0).random(len(y)) < 0.2)
         train &= ~validation
     validation &= np.isin(y, y[train])
-    links = adjacency(pd.Index(nodes["id"]), edges, neighbours != "earlier")
+    times = nodes.pop("arose").to_numpy() if neighbours == "earlier" else np.zeros(len(nodes))
+    links = adjacency(pd.Index(nodes["id"]), edges, times)
     x = features(nodes, links, counts, np.eye(len(classes))[y] * train[:, None] if neighbours == "labelled" else None)
     trees = fit(x, y, train, validation)
     score = roc_auc_score(y[test], np.asarray(trees.predict_proba(x[test]))[:, 1]) if len(classes) == 2 else np.mean(trees.predict(x[test]) == y[test])
