@@ -31,9 +31,21 @@ func (t *trainer) extraMemory(trial model.Trial) int64 {
 		extra += 16 * int64(len(g.Counts.Value))
 	}
 	if trial.Folds > 1 { // each has its own messages
-		extra += int64(trial.Folds-1) * (classes + classes/4) * (24*edges + 28*nodes)
+		extra += int64(trial.Folds-1) * t.messageMemory(edges)
 	}
 	return extra
+}
+
+// messageMemory estimates the bytes of a solver's messages, on so many edges.
+func (t *trainer) messageMemory(edges int64) int64 {
+	classes := int64(len(t.base.Classes))
+	return (classes + classes/4) * (24*edges + 28*int64(t.sample.graph.Nodes()))
+}
+
+// fitsThinned reports whether a setting leaves room for a second graph of so many edges.
+func (t *trainer) fitsThinned(trial model.Trial, edges int64) bool {
+	const perEdge = 64 // its structure and layout
+	return t.options.SpareMemory == 0 || t.extraMemory(trial)+t.messageMemory(edges)+perEdge*edges <= t.options.SpareMemory
 }
 
 // scoresMemory estimates the bytes that learned scores need beyond the plainest fit.

@@ -19,29 +19,52 @@ const leastStrength = 0.001
 // needed only for new features. If a fresh fit would collapse to omega = 0, or gives
 // up on many labels that stage 1 had right, it is repeated with a quarter of the penalty.
 func (t *trainer) warmUp(ctx context.Context, trial model.Trial, from *checkpoint) (*fit, error) {
-	const leastKept = 0.75
 	fresh := from.isFresh()
 	for {
 		f, err := t.newFit(trial, from)
 		if err != nil {
 			return nil, err
 		}
-		var before float64
-		if fresh || f.template.Size() > from.template.Size() {
-			if err := f.stage1(ctx); err != nil {
-				return nil, err
-			}
-			before = f.risk.accuracy
-		}
-		if err := f.stage2(ctx); err != nil {
+		collapses, err := f.approach(ctx, fresh || f.template.Size() > from.template.Size())
+		if err != nil {
 			return nil, err
 		}
-		collapses := f.wouldCollapse() || f.risk.accuracy < leastKept*before
 		if !collapses || !fresh || t.options.Lambda > 0 || trial.Strength < leastStrength {
 			return f, nil
 		}
 		trial.Strength *= weaker
 	}
+}
+
+// approach runs stage 2, after stage 1 if asked. On a dense graph they first run on
+// a thinned one, whose weights are kept unless they collapse.
+func (f *fit) approach(ctx context.Context, withStage1 bool) (collapses bool, err error) {
+	const leastKept = 0.75
+	var before float64
+	stages := func() error {
+		if withStage1 {
+			if err := f.stage1(ctx); err != nil {
+				return err
+			}
+			before = f.risk.accuracy
+		}
+		err := f.stage2(ctx)
+		collapses = f.wouldCollapse() || f.risk.accuracy < leastKept*before
+		return err
+	}
+	if f.suitsThinning() {
+		start := slices.Clone(f.omega)
+		if err := f.onThinned(stages); err != nil {
+			return false, err
+		}
+		if collapses {
+			f.omega, f.curve = start, nil
+		} else {
+			withStage1 = false
+		}
+	}
+	err = stages()
+	return collapses, err
 }
 
 // resume returns a fit that is ready for stage 3, from the weights that tuning

@@ -18,6 +18,7 @@ type trainer struct {
 	components func(discount float64) ([]model.Component, error)
 	team       *parallel.Team
 	progress   *progress
+	carried    bool // whether the model only goes along with a better one
 
 	// The size of the training graphs before unlabelled components were left out.
 	examples, nodes, degree int

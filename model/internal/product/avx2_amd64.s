@@ -19,7 +19,85 @@ row:
 	MOVQ src_base+96(FP), R8
 	MOVQ DI, R9
 
-register:
+pair:
+	CMPQ   R9, $0x40
+	JB     pairend
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+
+pairmany:
+	LEAQ         4(R10), R12
+	CMPQ         R12, R11
+	JA           pairmanyend
+	MOVL         (DX)(R10*4), R13
+	IMULQ        DI, R13
+	ADDQ         R8, R13
+	VBROADCASTSS (BX)(R10*4), Y8
+	VFMADD231PS  (R13), Y8, Y0
+	VFMADD231PS  32(R13), Y8, Y4
+	MOVL         4(DX)(R10*4), R13
+	IMULQ        DI, R13
+	ADDQ         R8, R13
+	VBROADCASTSS 4(BX)(R10*4), Y8
+	VFMADD231PS  (R13), Y8, Y1
+	VFMADD231PS  32(R13), Y8, Y5
+	MOVL         8(DX)(R10*4), R13
+	IMULQ        DI, R13
+	ADDQ         R8, R13
+	VBROADCASTSS 8(BX)(R10*4), Y8
+	VFMADD231PS  (R13), Y8, Y2
+	VFMADD231PS  32(R13), Y8, Y6
+	MOVL         12(DX)(R10*4), R13
+	IMULQ        DI, R13
+	ADDQ         R8, R13
+	VBROADCASTSS 12(BX)(R10*4), Y8
+	VFMADD231PS  (R13), Y8, Y3
+	VFMADD231PS  32(R13), Y8, Y7
+	MOVQ         R12, R10
+	JMP          pairmany
+
+pairmanyend:
+pairone:
+	LEAQ         1(R10), R12
+	CMPQ         R12, R11
+	JA           paironeend
+	MOVL         (DX)(R10*4), R13
+	IMULQ        DI, R13
+	ADDQ         R8, R13
+	VBROADCASTSS (BX)(R10*4), Y8
+	VFMADD231PS  (R13), Y8, Y0
+	VFMADD231PS  32(R13), Y8, Y4
+	MOVQ         R12, R10
+	JMP          pairone
+
+paironeend:
+	VADDPS  Y1, Y0, Y0
+	VADDPS  Y3, Y2, Y2
+	VADDPS  Y2, Y0, Y0
+	VADDPS  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VADDPS  Y5, Y4, Y4
+	VADDPS  Y7, Y6, Y6
+	VADDPS  Y6, Y4, Y4
+	VADDPS  32(AX), Y4, Y4
+	VMOVUPS Y4, 32(AX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, R8
+	SUBQ    $0x40, R9
+	JMP     pair
+
+pairend:
+single:
+	CMPQ   R9, $0x20
+	JB     singleend
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -27,42 +105,47 @@ register:
 	MOVQ   (CX), R10
 	MOVQ   8(CX), R11
 
-many:
+singlemany:
 	LEAQ         4(R10), R12
 	CMPQ         R12, R11
-	JA           manyend
+	JA           singlemanyend
 	MOVL         (DX)(R10*4), R13
 	IMULQ        DI, R13
+	ADDQ         R8, R13
 	VBROADCASTSS (BX)(R10*4), Y4
-	VFMADD231PS  (R8)(R13*1), Y4, Y0
+	VFMADD231PS  (R13), Y4, Y0
 	MOVL         4(DX)(R10*4), R13
 	IMULQ        DI, R13
+	ADDQ         R8, R13
 	VBROADCASTSS 4(BX)(R10*4), Y4
-	VFMADD231PS  (R8)(R13*1), Y4, Y1
+	VFMADD231PS  (R13), Y4, Y1
 	MOVL         8(DX)(R10*4), R13
 	IMULQ        DI, R13
+	ADDQ         R8, R13
 	VBROADCASTSS 8(BX)(R10*4), Y4
-	VFMADD231PS  (R8)(R13*1), Y4, Y2
+	VFMADD231PS  (R13), Y4, Y2
 	MOVL         12(DX)(R10*4), R13
 	IMULQ        DI, R13
+	ADDQ         R8, R13
 	VBROADCASTSS 12(BX)(R10*4), Y4
-	VFMADD231PS  (R8)(R13*1), Y4, Y3
+	VFMADD231PS  (R13), Y4, Y3
 	MOVQ         R12, R10
-	JMP          many
+	JMP          singlemany
 
-manyend:
-one:
+singlemanyend:
+singleone:
 	LEAQ         1(R10), R12
 	CMPQ         R12, R11
-	JA           oneend
+	JA           singleoneend
 	MOVL         (DX)(R10*4), R13
 	IMULQ        DI, R13
+	ADDQ         R8, R13
 	VBROADCASTSS (BX)(R10*4), Y4
-	VFMADD231PS  (R8)(R13*1), Y4, Y0
+	VFMADD231PS  (R13), Y4, Y0
 	MOVQ         R12, R10
-	JMP          one
+	JMP          singleone
 
-oneend:
+singleoneend:
 	VADDPS  Y1, Y0, Y0
 	VADDPS  Y3, Y2, Y2
 	VADDPS  Y2, Y0, Y0
@@ -71,9 +154,11 @@ oneend:
 	ADDQ    $0x20, AX
 	ADDQ    $0x20, R8
 	SUBQ    $0x20, R9
-	JNZ     register
-	ADDQ    $0x08, CX
-	JMP     row
+	JMP     single
+
+singleend:
+	ADDQ $0x08, CX
+	JMP  row
 
 done:
 	VZEROUPPER

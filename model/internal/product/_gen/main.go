@@ -24,43 +24,58 @@ func main() {
 	src, remaining := Load(Param("src").Base(), GP64()), GP64()
 	MOVQ(rowBytes, remaining)
 
-	Label("register")
-	var sums [unroll]VecVirtual
-	for i := range sums {
-		sums[i] = YMM()
-		VXORPS(sums[i], sums[i], sums[i])
-	}
-	at, end := GP64(), GP64()
-	MOVQ(Mem{Base: start}, at)
-	MOVQ(Mem{Base: start, Disp: 8}, end)
-	entries := func(name string, count int) {
-		next := GP64()
+	// pass makes so many registers of a row at once, while that many remain.
+	pass := func(name string, registers int) {
 		Label(name)
-		LEAQ(Mem{Base: at, Disp: count}, next)
-		CMPQ(next, end)
-		JA(LabelRef(name + "end"))
-		for i, sum := range sums[:count] {
-			offset, factor := GP64(), YMM()
-			MOVL(Mem{Base: column, Index: at, Scale: 4, Disp: 4 * i}, offset.As32())
-			IMULQ(rowBytes, offset)
-			VBROADCASTSS(Mem{Base: value, Index: at, Scale: 4, Disp: 4 * i}, factor)
-			VFMADD231PS(Mem{Base: src, Index: offset, Scale: 1}, factor, sum)
+		CMPQ(remaining, U8(32*registers))
+		JB(LabelRef(name + "end"))
+		sums := make([][unroll]VecVirtual, registers)
+		for r := range sums {
+			for i := range unroll {
+				sums[r][i] = YMM()
+				VXORPS(sums[r][i], sums[r][i], sums[r][i])
+			}
 		}
-		MOVQ(next, at)
+		at, end := GP64(), GP64()
+		MOVQ(Mem{Base: start}, at)
+		MOVQ(Mem{Base: start, Disp: 8}, end)
+		entries := func(name string, count int) {
+			next := GP64()
+			Label(name)
+			LEAQ(Mem{Base: at, Disp: count}, next)
+			CMPQ(next, end)
+			JA(LabelRef(name + "end"))
+			for i := range count {
+				terms, factor := GP64(), YMM()
+				MOVL(Mem{Base: column, Index: at, Scale: 4, Disp: 4 * i}, terms.As32())
+				IMULQ(rowBytes, terms)
+				ADDQ(src, terms)
+				VBROADCASTSS(Mem{Base: value, Index: at, Scale: 4, Disp: 4 * i}, factor)
+				for r := range sums {
+					VFMADD231PS(Mem{Base: terms, Disp: 32 * r}, factor, sums[r][i])
+				}
+			}
+			MOVQ(next, at)
+			JMP(LabelRef(name))
+			Label(name + "end")
+		}
+		entries(name+"many", unroll)
+		entries(name+"one", 1)
+		for r, sum := range sums {
+			VADDPS(sum[1], sum[0], sum[0])
+			VADDPS(sum[3], sum[2], sum[2])
+			VADDPS(sum[2], sum[0], sum[0])
+			VADDPS(Mem{Base: dst, Disp: 32 * r}, sum[0], sum[0])
+			VMOVUPS(sum[0], Mem{Base: dst, Disp: 32 * r})
+		}
+		ADDQ(U8(32*registers), dst)
+		ADDQ(U8(32*registers), src)
+		SUBQ(U8(32*registers), remaining)
 		JMP(LabelRef(name))
 		Label(name + "end")
 	}
-	entries("many", unroll)
-	entries("one", 1)
-	VADDPS(sums[1], sums[0], sums[0])
-	VADDPS(sums[3], sums[2], sums[2])
-	VADDPS(sums[2], sums[0], sums[0])
-	VADDPS(Mem{Base: dst}, sums[0], sums[0])
-	VMOVUPS(sums[0], Mem{Base: dst})
-	ADDQ(U8(32), dst)
-	ADDQ(U8(32), src)
-	SUBQ(U8(32), remaining)
-	JNZ(LabelRef("register"))
+	pass("pair", 2) // a whole cache line
+	pass("single", 1)
 	ADDQ(U8(8), start)
 	JMP(LabelRef("row"))
 
