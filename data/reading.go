@@ -49,4 +49,33 @@ type Reading struct {
 
 	// SplitIndex chooses among the splits of data that has several, from 0.
 	SplitIndex int `json:"split_index,omitempty"` // --split-index N
+
+	// Text names the node columns whose words are counted, and Dates those that
+	// hold dates. A reader adds those it finds. The features that are made of such
+	// a column are named by [PartOf].
+	Text  []string `json:"text,omitempty"` // --text, repeatable
+	Dates []string `json:"dates,omitempty"`
+
+	// DateOrder says how to read a date such as 01/02/2024 in a column whose other
+	// dates do not show it: "dmy" or "mdy". A reader records an order that it finds.
+	DateOrder string `json:"date_order,omitempty"` // --date-order ORDER
+
+	// Link names the node columns by which rows that share a value are related.
+	Link []string `json:"link,omitempty"` // --link, repeatable
+
+	// Time names the column that says when each node arose. It is no feature.
+	Time string `json:"time,omitempty"` // --time
+
+	// Derived names the aggregates and the parts of dates to make. If it is nil, a
+	// reader chooses them by the data and records its choice, so that later data
+	// gets the same ones. If it is empty but not nil, none are made.
+	Derived []string `json:"derived,omitempty"`
+
+	// Added lists the ids of the nodes whose labels were added for training. It is
+	// a result of reading, and no choice: a model keeps only their hashes.
+	Added []string `json:"-"` // --add-labels
 }
+
+// PartOf names a feature that is made of a column: one of its words, a part
+// of its dates, or an aggregate of its groups.
+func PartOf(column, part string) string { return column + ": " + part }

@@ -31,9 +31,32 @@ func (t *trainer) extraMemory(trial model.Trial) int64 {
 		extra += 16 * int64(len(g.Counts.Value))
 	}
 	if trial.Folds > 1 { // each has its own messages
-		extra += int64(trial.Folds-1) * (classes + classes/4) * (24*edges + 28*nodes)
+		extra += int64(trial.Folds-1) * t.messageMemory(edges)
 	}
 	return extra
+}
+
+// messageMemory estimates the bytes of a solver's messages, on so many edges.
+func (t *trainer) messageMemory(edges int64) int64 {
+	classes := int64(len(t.base.Classes))
+	return (classes + classes/4) * (24*edges + 28*int64(t.sample.graph.Nodes()))
+}
+
+// fitsThinned reports whether a setting leaves room for a second graph of so many edges.
+func (t *trainer) fitsThinned(trial model.Trial, edges int64) bool {
+	const perEdge = 64 // its structure and layout
+	return t.options.SpareMemory == 0 || t.extraMemory(trial)+t.messageMemory(edges)+perEdge*edges <= t.options.SpareMemory
+}
+
+// scoresMemory estimates the bytes that learned scores need beyond the plainest fit.
+func (t *trainer) scoresMemory() int64 {
+	const trees, perTree, perSpread = 2000, 63, 4*4 + 6 // a column that is spread has four dense copies at once, and six of bins
+	g := t.sample.graph
+	nodes, classes, features := int64(g.Nodes()), int64(len(t.base.Classes)), int64(t.base.Recipe.Straight().Size()+len(g.Aggregates))
+	dense := features - int64(len(t.base.Recipe.Counts)) + min(32, int64(len(t.base.Recipe.Counts)))
+	byNode := perSpread*min(dense, 1024) + 20*2*classes + 5*4*classes + 64
+	byWeight := 3 * classes * features * (5*4 + 2*20*8) // five folds' weights, and two optimisers
+	return nodes*byNode + byWeight + 32*int64(g.Edges.Len()) + 16*int64(len(g.Counts.Value)) + trees*perTree*(classes+2)*16
 }
 
 func (t *trainer) fitsMemory(trial model.Trial) bool {

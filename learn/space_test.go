@@ -11,6 +11,9 @@ import (
 // A field that is no choice would cost the certificates nothing, and never renew the cache.
 func TestEveryFieldOfASettingIsAChoice(t *testing.T) {
 	for field := range reflect.TypeFor[model.Trial]().Fields() {
+		if field.Name == "Scores" { // they have a trainer of their own, and no such certificate
+			continue
+		}
 		var trial model.Trial
 		value := reflect.ValueOf(&trial).Elem().FieldByName(field.Name)
 		if value.Kind() == reflect.Bool {
@@ -18,7 +21,7 @@ func TestEveryFieldOfASettingIsAChoice(t *testing.T) {
 		} else {
 			value.Set(reflect.ValueOf(1).Convert(field.Type))
 		}
-		isChoice := slices.ContainsFunc(newSpace(Options{}), func(c choice) bool { return c.of(trial) != c.of(model.Trial{}) })
+		isChoice := slices.ContainsFunc(newSpace(Options{}, false), func(c choice) bool { return c.of(trial) != c.of(model.Trial{}) })
 		if isResult := field.Name == "Score" || field.Name == "LogLoss"; isChoice == isResult {
 			t.Errorf("is %s in the search space: %v", field.Name, isChoice)
 		}
@@ -27,7 +30,7 @@ func TestEveryFieldOfASettingIsAChoice(t *testing.T) {
 
 func TestStructuresCountTheSettingsThatAreAllowed(t *testing.T) {
 	for _, options := range []Options{{}, {Modulus: 0.7}, {Bethe: true}} {
-		s := newSpace(options)
+		s := newSpace(options, false)
 		allowed := 0
 		for _, modulus := range []float64{0, 0.1, 0.25, 0.5, 0.7} {
 			for code := range 5 * 8 {

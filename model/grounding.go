@@ -40,7 +40,7 @@ func (t Template) Ground(g *data.Graph, team *parallel.Team) (*Grounding, error)
 	if err := t.check(); err != nil {
 		return nil, err
 	}
-	features, notes, err := featureMatrix(g, t.Recipe.Blocks()...)
+	features, notes, err := featureMatrix(g, team, t.Recipe.Blocks()...)
 	if err != nil {
 		return nil, err
 	}
@@ -53,15 +53,19 @@ func (t Template) Ground(g *data.Graph, team *parallel.Team) (*Grounding, error)
 	}
 	weighted := edges.Weight != nil
 	switch {
-	case edges.Len() == 0 || weighted == t.Weighted:
+	case edges.Len() == 0 || weighted == t.Weighted || t.Discount == 1:
 	case weighted:
 		notes = append(notes, "the edges have weights, and the model was trained without any")
 	default:
 		notes = append(notes, "the model was trained with edge weights, and these edges have none")
 	}
+	edges = discounted(edges, t.Discount)
 	nodes := g.Nodes()
 	o := &operators{features: features, featuresBack: sync.OnceValue(features.Transposed)}
 	o.mean = sync.OnceValue(func() *product.Sparse { // P
+		if g.Times != nil {
+			return neighbourMean(g, edges, "")
+		}
 		return adjacency(nodes, edges, 0, func(own, _ float64) float64 { return 1 / own })
 	})
 	o.meanBack = sync.OnceValue(func() *product.Sparse { return o.mean().Transposed() })

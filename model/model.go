@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -22,8 +23,9 @@ import (
 
 // Model is immutable, and safe to share between goroutines.
 type Model struct {
-	parts Parts
-	used  usedIDs
+	parts   Parts
+	used    usedIDs
+	carried bool
 
 	content []byte // the first two lines of its file: as loaded, or in the newest format
 	hash    string
@@ -46,23 +48,49 @@ type Parts struct {
 
 	// Tolerance is where inference stops by default; see [Model.InferenceSettings].
 	Tolerance float64 `json:"tolerance,omitempty"`
+
+	// Linear is the model of plain weights that goes with learned scores; else nil.
+	Linear *Parts `json:"linear,omitempty"`
 }
 
 // New makes a model that was trained on a graph's Train and Validation labels.
 // It remembers which those were, and how the graph was read. It copies the parts.
 func New(parts Parts, trainedOn *data.Graph) (*Model, error) {
+	return newModel(parts, newUsedIDs(trainedOn))
+}
+
+// NewWithTestNodes is [New] for a graph whose split was drawn for this model: at random,
+// or by time if it has times. The model also remembers which nodes are in the Test split,
+// so that labels which arrive later never join them.
+func NewWithTestNodes(parts Parts, trainedOn *data.Graph) (*Model, error) {
+	used := newUsedIDs(trainedOn)
+	used.drawn = newDrawnIDs(trainedOn)
+	return newModel(parts, used)
+}
+
+func newModel(parts Parts, used usedIDs) (*Model, error) {
 	if err := parts.check(); err != nil {
 		return nil, err
 	}
-	m := &Model{parts: parts, used: newUsedIDs(trainedOn)}
+	m := &Model{parts: parts, used: used}
 	object, err := json.Marshal(m.toFormat2())
 	if err != nil {
 		return nil, fmt.Errorf("the model cannot be saved: %w", err)
 	}
 	m.content = fmt.Appendf(nil, headerFormat+"%s\n", len(migrations), object)
 	m.hash = checksum(m.content)
-	m.parts = Parts{m.Template(), m.Omega(), parts.Kappa, parts.Temperature, parts.Evidence, m.Training(), parts.Tolerance}
+	m.parts = parts.clone()
 	return m, nil
+}
+
+func (p Parts) clone() Parts {
+	p.Template = p.Template.clone()
+	p.Omega = slices.Clone(p.Omega)
+	p.Training = p.Training.clone()
+	if p.Linear != nil {
+		p.Linear = new(p.Linear.clone())
+	}
+	return p
 }
 
 func (p Parts) check() error {
@@ -81,9 +109,27 @@ func (p Parts) check() error {
 		return fmt.Errorf("the tolerance is %g, outside [0, 1)", p.Tolerance)
 	case p.Training.Structures < 1 || !(p.Training.Gamma > 0) || len(p.Training.ClassCounts) != len(p.Template.Classes):
 		return errors.New("the training record needs a margin, and counts of the structures and of each class")
+	case (p.Linear == nil) != (p.Template.Recipe.Scores == nil):
+		return errors.New("learned scores and a linear model go together")
+	case p.Linear == nil:
+		return nil
+	case p.Linear.Linear != nil || !slices.Equal(p.Linear.Template.Classes, p.Template.Classes):
+		return errors.New("the linear model must have the same classes, and no learned scores")
 	}
-	return nil
+	return p.Linear.check()
 }
+
+// Linear returns the model of plain weights: the one that a model with learned
+// scores carries, and otherwise the model itself. The two share a file and a hash.
+func (m *Model) Linear() *Model {
+	if m.parts.Linear == nil {
+		return m
+	}
+	return &Model{parts: *m.parts.Linear, used: m.used, content: m.content, hash: m.hash, carried: true}
+}
+
+// Carried reports whether this is the linear model of a file whose own has learned scores.
+func (m *Model) Carried() bool { return m.carried }
 
 // Template returns a copy of the model's form.
 func (m *Model) Template() Template { return m.parts.Template.clone() }
@@ -122,19 +168,29 @@ func (m *Model) Training() Training { return m.parts.Training.clone() }
 // Reading returns how to read data for this model: as its training data was
 // read, with the kind of each feature column fixed.
 func (m *Model) Reading() data.Reading {
-	recipe := m.parts.Template.Recipe
+	recipe := m.Linear().parts.Template.Recipe
 	reading := m.Training().Reading
 	reading.Numeric, reading.Categorical = nil, nil
+	if reading.Derived == nil && len(recipe.Aggregates) == 0 && m.parts.Template.Recipe.Scores == nil {
+		reading.Derived = []string{} // it reads no aggregate, so none is made
+	}
 	for _, count := range recipe.Counts {
-		if count.Column {
+		if count.Column && !isPartOf(reading.Dates, count.Name) {
 			reading.Numeric = append(reading.Numeric, count.Name)
 		}
 	}
 	for _, number := range recipe.Numbers {
-		reading.Numeric = append(reading.Numeric, number.Name)
+		if !isPartOf(reading.Dates, number.Name) {
+			reading.Numeric = append(reading.Numeric, number.Name)
+		}
 	}
 	for _, category := range recipe.Categories {
 		reading.Categorical = append(reading.Categorical, category.Name)
 	}
 	return reading
+}
+
+// isPartOf reports whether a feature was made of one of the columns.
+func isPartOf(columns []string, feature string) bool {
+	return slices.ContainsFunc(columns, func(column string) bool { return strings.HasPrefix(feature, data.PartOf(column, "")) })
 }

@@ -24,20 +24,34 @@ type Recipe struct {
 	// Inductive is true if only the graphs with training or validation labels
 	// were used to fit the recipe, and false if every node's features were.
 	Inductive bool `json:"inductive,omitempty"`
+
+	// Aggregates are those of the graph, scaled as Numbers are.
+	Aggregates []Number `json:"aggregates,omitempty"`
+
+	// Scores are learned from the training labels. They take the place of all other features.
+	Scores *Scores `json:"-"`
 }
 
 // Blocks lists the features in their order. A block may be empty.
 func (r Recipe) Blocks() []Block {
-	return []Block{r.tfidf(), numberBlock{r.Numbers, r.NumberScale}, oneHotBlock(r.Categories)}
+	if r.Scores != nil {
+		return []Block{scoreBlock{r.Scores}}
+	}
+	return []Block{r.tfidf(), numberBlock{r.Numbers, r.NumberScale}, newAggregateBlock(r.Aggregates), oneHotBlock(r.Categories)}
 }
 
-func (r Recipe) tfidf() tfidfBlock { return tfidfBlock{r.Counts, r.Themes} }
+func (r Recipe) tfidf() tfidfBlock { return tfidfBlock{counts: r.Counts, components: r.Themes} }
 
 // FitRecipe fits a recipe to every node's features. It reads no label.
 func FitRecipe(g *data.Graph) Recipe {
 	counts, dense := fitCounts(g)
-	numbers := fitNumbers(dense)
-	return Recipe{Counts: counts, Numbers: numbers.columns, NumberScale: numbers.scale, Categories: fitOneHot(g)}
+	numbers := fitNumbers(dense, true)
+	r := Recipe{Counts: counts, Numbers: numbers.columns, NumberScale: numbers.scale, Categories: fitOneHot(g)}
+	// Other graphs' aggregates are left to learned scores, since the proofs of stability do not cover them.
+	if len(g.Reading.Link) > 0 {
+		r.Aggregates = fitNumbers(g.Aggregates, true).columns
+	}
+	return r
 }
 
 // Size returns the number of features.
@@ -92,10 +106,7 @@ func (r Recipe) Range(direction []float64) (total float64) {
 
 // Straight returns the recipe without its spline knots.
 func (r Recipe) Straight() Recipe {
-	r.Numbers = slices.Clone(r.Numbers)
-	for at := range r.Numbers {
-		r.Numbers[at].Bends = nil
-	}
+	r.Numbers, r.Aggregates = each(r.Numbers, Number.straight), each(r.Aggregates, Number.straight)
 	return r
 }
 
@@ -112,10 +123,7 @@ func (r Recipe) clone() Recipe {
 	r.Counts = slices.Clone(r.Counts)
 	r.Themes = each(r.Themes, func(c Component) Component { return Component{slices.Clone(c.Loadings), c.Mean} })
 	r.Categories = each(r.Categories, func(c Category) Category { return Category{c.Name, slices.Clone(c.Levels)} })
-	r.Numbers = each(r.Numbers, func(n Number) Number {
-		n.Bends = slices.Clone(n.Bends)
-		return n
-	})
+	r.Numbers, r.Aggregates = each(r.Numbers, Number.clone), each(r.Aggregates, Number.clone)
 	return r
 }
 

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/inference/parallel"
 )
 
 // manyCounts is the least number of mostly zero columns that count as a bag of words.
@@ -25,6 +26,7 @@ type Count struct {
 type tfidfBlock struct {
 	counts     []Count
 	components []Component
+	raw        bool // the counts as they are, for trees
 }
 
 // fitCounts returns the sparse features, then any bag of words among the
@@ -35,6 +37,7 @@ func fitCounts(g *data.Graph) (counts []Count, dense []data.NumberColumn) {
 	for _, column := range g.Counts.Column {
 		frequencies[column]++
 	}
+	pruneWords(frequencies, g)
 	for column, name := range g.Counts.Names {
 		if frequencies[column] > 0 {
 			counts = append(counts, Count{name, idf(frequencies[column]), false})
@@ -52,6 +55,24 @@ func fitCounts(g *data.Graph) (counts []Count, dense []data.NumberColumn) {
 		return counts, g.Numbers
 	}
 	return append(counts, bag...), dense
+}
+
+// pruneWords zeroes the frequencies of a text's rarest words. One that a single
+// node has teaches nothing, and each costs a weight for every class.
+func pruneWords(frequencies []int, g *data.Graph) {
+	const fewestNodes, mostWords = 2, 20_000
+	var words []int
+	for column, name := range g.Counts.Names {
+		if isPartOf(g.Reading.Text, name) {
+			words = append(words, column)
+		}
+	}
+	slices.SortStableFunc(words, func(a, b int) int { return frequencies[b] - frequencies[a] })
+	for rank, column := range words {
+		if rank >= mostWords || frequencies[column] < fewestNodes {
+			frequencies[column] = 0
+		}
+	}
 }
 
 // asCount reports whether a column is never negative and mostly zero, and how
@@ -140,9 +161,9 @@ func (b tfidfBlock) foldComponents(weights []float64) {
 	}
 }
 
-func (b tfidfBlock) bind(g *data.Graph) (r rows, notes []string, err error) {
+func (b tfidfBlock) bind(g *data.Graph, _ *parallel.Team) (r rows, notes []string, err error) {
 	t := &tfidfRows{tfidfBlock: b, sparse: g.Counts}
-	numeric := numericColumns(g)
+	numeric := byName(g.Numbers)
 	var vocabulary []string // these come first among the counts
 	for feature, count := range b.counts {
 		values, found := numeric[count.Name]
@@ -156,8 +177,14 @@ func (b tfidfBlock) bind(g *data.Graph) (r rows, notes []string, err error) {
 		}
 	}
 	t.featureOf = positions(g.Counts.Names, vocabulary)
-	unknown := countUnknown(g.Counts.Column, t.featureOf)
-	if len(vocabulary) > 0 && unknown == len(g.Counts.Column) {
+	expected := slices.Clone(t.featureOf)
+	for column, name := range g.Counts.Names {
+		if isPartOf(g.Reading.Text, name) { // any text has new words
+			expected[column] = 0
+		}
+	}
+	unknown := countUnknown(g.Counts.Column, expected)
+	if len(vocabulary) > 0 && unknown == len(g.Counts.Column) && len(g.Reading.Text) == 0 {
 		return r, nil, errors.New("the model needs sparse features, and the data has none of them: is its features table missing?")
 	}
 	if unknown > 0 {
@@ -200,7 +227,7 @@ func (t *tfidfRows) write(x *rowWriter, node int) {
 	for _, value := range t.values {
 		squares += value * value
 	}
-	if squares > 0 {
+	if squares > 0 && !t.raw {
 		floats.Scale(1/math.Sqrt(squares), t.values)
 	}
 	for at, feature := range t.features {
@@ -213,5 +240,8 @@ func (t *tfidfRows) write(x *rowWriter, node int) {
 
 func (t *tfidfRows) add(feature int32, count float64) {
 	t.features = append(t.features, feature)
-	t.values = append(t.values, count*t.counts[feature].Rarity)
+	if !t.raw {
+		count *= t.counts[feature].Rarity
+	}
+	t.values = append(t.values, count)
 }

@@ -20,7 +20,7 @@ func ballast(g *data.Graph) float64 { return trained(g, learn.Options{}) }
 func regression(g *data.Graph) float64 {
 	bare := *g
 	bare.Edges = data.Edges{}
-	return trained(&bare, learn.Options{Loss: learn.Log})
+	return trained(&bare, learn.Options{Loss: learn.Log, Linear: true})
 }
 
 func trained(g *data.Graph, options learn.Options) float64 {

@@ -13,11 +13,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/date"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/layout"
 	"github.com/ballast-ml/ballast/data/format/internal/lint"
@@ -38,6 +40,9 @@ type Options struct {
 	Features string // --features: sparse features, as id,feature,value or a JSON map
 	Labels   string // --labels: id,label and perhaps split
 
+	// AddLabels names tables of more training labels, as id,label; see [data.Graph.WithAddedLabels].
+	AddLabels []string // --add-labels
+
 	// Encoding names the encoding of text files, such as "iso-8859-2" or
 	// "shift_jis". A byte-order mark overrides it. If it is empty, text is read
 	// as Unicode or else as Windows-1252. A model does not store it.
@@ -46,7 +51,8 @@ type Options struct {
 	// Predicting says that the data is for a model already trained. It need
 	// not have labels, nor the columns that Reading names as ID, Label, Split,
 	// Example, Source, Target or Ignore; and a column that cannot be read is
-	// left out unless Reading names it as a feature.
+	// left out unless Reading names it as a feature. Only the columns that
+	// Reading names as Text or Dates are read as such.
 	Predicting bool
 
 	// MaxMemory is the most memory, in bytes, that reading the graph and
@@ -71,6 +77,13 @@ func Read(ctx context.Context, path string, options Options) (*data.Graph, *Repo
 		return nil, nil, err
 	}
 	lint.Graph(set, g, merges)
+	g.Reading.Added = nil
+	for _, path := range options.AddLabels {
+		g, err = addLabels(set, g, path)
+		if err != nil {
+			return nil, nil, err
+		}
+	}
 	return g, newReport(set, g, merges), nil
 }
 
@@ -80,6 +93,8 @@ func newDataset(ctx context.Context, path string, o Options) (*table.Dataset, er
 	switch mark := o.Reading.Decimal; {
 	case mark != "" && mark != "." && mark != ",":
 		return nil, fmt.Errorf(`--decimal must be "." or ",", not %q`, mark)
+	case !slices.Contains([]string{"", date.DayFirst, date.MonthFirst}, o.Reading.DateOrder):
+		return nil, fmt.Errorf("--date-order must be dmy or mdy, not %q", o.Reading.DateOrder)
 	case o.MaxMemory < 0:
 		return nil, fmt.Errorf("--max-memory must be positive, not %d", o.MaxMemory)
 	case o.Reading.SplitIndex < 0:

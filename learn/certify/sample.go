@@ -1,12 +1,11 @@
 package certify
 
 import (
-	"fmt"
-
-	"github.com/dustin/go-humanize"
+	"slices"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/learn/certify/bound"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -15,10 +14,56 @@ type sample struct {
 	nodes, labels []int32
 	others        []int32 // the rest of the population
 
+	// These were in the population when the sample was drawn, and have since got a label.
+	// The known ones keep the model's own prediction. The settled ones have lost it,
+	// since their labels are evidence or trained the model.
+	known, knownLabels []int32
+	settled            []int32
+
+	removed int // further nodes of that population, which the data no longer has
+
 	ticket, labelsHash string // of an audit
+	running            bool   // the nodes are in the order of a running audit
+	cautions           []string
+	looks              int // the samples that delta is shared among; see checkpoint
 }
 
 func (t sample) audited() bool { return t.ticket != "" }
+
+// departed counts the nodes that have left the population.
+func (t sample) departed() int { return len(t.known) + t.unpredicted() }
+
+// unpredicted counts the departed nodes that may have had any prediction.
+func (t sample) unpredicted() int { return len(t.settled) + t.removed }
+
+// drawnFrom is the size of the population when the sample was drawn.
+func (t sample) drawnFrom() int { return len(t.nodes) + len(t.others) + t.departed() }
+
+// share returns this sample's part of delta.
+func (t sample) share(delta float64) float64 { return delta / float64(max(1, t.looks)) }
+
+// checkpoint returns a sample whose size was fixed beforehand. A running audit is cut
+// back to the last of the sizes 20, 28, 39, ... that it has reached. They share delta,
+// so the result holds whenever the audit stopped.
+func (t sample) checkpoint() sample {
+	if !t.running {
+		return t
+	}
+	t.looks = len(checkpoints(t.drawnFrom()))
+	reached := lastCheckpoint(len(t.nodes))
+	t.nodes, t.known = t.nodes[:reached], t.nodes[reached:]
+	t.labels, t.knownLabels = t.labels[:reached], t.labels[reached:]
+	return t
+}
+
+func checkpoints(most int) (sizes []int) {
+	for size := 20; size <= most; size += 2 * size / 5 {
+		sizes = append(sizes, size)
+	}
+	return sizes
+}
+
+func lastCheckpoint(size int) int { return slices.Max(append(checkpoints(size), 0)) }
 
 // reserved reports whether a node's label made the model, or was set aside to.
 func reserved(b *model.Binding, node int) bool {
@@ -26,15 +71,54 @@ func reserved(b *model.Binding, node int) bool {
 }
 
 func testSample(p *model.Prediction) (test sample) {
+	sameGraph := occurrences(p.Used, data.NoSplit) < len(p.Used)
 	for node, label := range p.Labels {
-		if label != data.Unlabelled && p.Splits[node] == data.Test {
+		labelled := label != data.Unlabelled
+		free := p.Evidence[node] == inference.Free
+		unused := p.Used[node] == data.NoSplit
+		setAside := reserved(p.Binding, node)
+		// In the model's own graph, a training label that it was not trained on came later.
+		lateTraining := labelled && unused && setAside && sameGraph
+		lateEvidence := !setAside && !free
+		later := p.Later[node] || lateTraining || lateEvidence
+		switch {
+		case !p.Covers(node):
+		case labelled && p.Splits[node] == data.Test:
 			test.nodes = append(test.nodes, int32(node))
 			test.labels = append(test.labels, label)
-		} else if !reserved(p.Binding, node) && p.Evidence[node] == inference.Free {
+		case later && labelled && free && unused:
+			test.known = append(test.known, int32(node))
+			test.knownLabels = append(test.knownLabels, label)
+		case later:
+			test.settled = append(test.settled, int32(node))
+		case !setAside:
 			test.others = append(test.others, int32(node))
 		}
 	}
+	// If test nodes went too, this is a part of the graph; see unevenRemoval.
+	if p.Draw != nil && p.Draw.RemovedTests == 0 {
+		test.removed = p.Draw.Removed
+	}
 	return test
+}
+
+// outcomes says of each sampled node whether its prediction is right.
+func (t sample) outcomes(predicted []int32) []bound.Outcome {
+	outcomes := slices.Repeat([]bound.Outcome{bound.Right}, len(t.nodes))
+	for at, node := range t.nodes {
+		if predicted[node] != t.labels[at] {
+			outcomes[at] = bound.Wrong
+		}
+	}
+	return outcomes
+}
+
+// noun names a label of the sample.
+func (t sample) noun() string {
+	if t.audited() {
+		return "audited node"
+	}
+	return "test label"
 }
 
 // errors counts the wrong guesses, and gives their rate: the sum of their
@@ -66,52 +150,4 @@ func (t sample) unknownClasses() string {
 		return ""
 	}
 	return "a class that the model lacks counts as an error and as a miss for every class, and was given to " + count(unknown, "node")
-}
-
-// freshness checks that the sample's labels had no part in the predictions.
-func (s *certifier) freshness(test sample) []Premise {
-	var used, evidence int
-	for _, node := range test.nodes {
-		if s.Used[node] != data.NoSplit {
-			used++
-		}
-		if s.Evidence[node] != inference.Free {
-			evidence++
-		}
-	}
-	fresh := Premise{Name: "the model was not trained, tuned or calibrated on a test label", Status: Checked}
-	if doubt := s.untraced(); doubt != "" {
-		fresh = assume(fresh.Name, doubt)
-	}
-	return []Premise{
-		check("there are test labels", len(test.nodes) > 0, "no labelled node is in the test split"),
-		fresh.unless(used > 0, "the model was trained, tuned or calibrated on %s of the test split (if equal ids are a coincidence, say so with --new-graph)", count(used, "node")),
-		check("no test label is evidence", evidence == 0, "the predictions were given %s as evidence", count(evidence, "test label")),
-	}
-}
-
-// untraced says why a node whose label made the model may be in the data under
-// another id. It is empty if all of them were found.
-func (s *certifier) untraced() string {
-	if s.Options.NewGraph {
-		return "the graph was declared new, so its ids were not compared with those that the model used"
-	}
-	used := s.Model.LabelsUsed()
-	found := len(s.Used) - occurrences(s.Used, data.NoSplit)
-	if found >= used {
-		return ""
-	}
-	return fmt.Sprintf("the data lacks %s of the %s whose labels made the model, and those nodes may be here under other ids", humanize.Comma(int64(used-found)), count(used, "id"))
-}
-
-// testGraphs reports whether the split is by graph. If so, it checks that no test
-// graph holds a training label, a validation label or evidence.
-func (s *certifier) testGraphs(test sample) (bool, []Premise) {
-	made := mixingOf(s.Graph, test.nodes, func(node int) bool { return reserved(s.Binding, node) })
-	if test.audited() || s.Graph.ExampleOf == nil || (made.graphs != nil && !made.slight()) {
-		return false, nil
-	}
-	given := mixingOf(s.Graph, test.nodes, func(node int) bool { return s.Evidence[node] != inference.Free })
-	return true, []Premise{made.premise("test", "training or validation").unless(made.graphs == nil && given.graphs != nil,
-		"the split is by graph, but %s holds both test nodes and evidence, which a new graph would lack (use --evidence train or none)", given.named())}
 }

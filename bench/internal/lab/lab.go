@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -55,10 +56,23 @@ func Names(defaults ...string) []string {
 	return flag.Args()
 }
 
-// Read returns a public graph with its published split. The OCR letters' edges
-// point from a letter to the next.
+// Reading says how to read a public graph. The OCR letters' edges point from a
+// letter to the next, and the payments are one table.
+func Reading(name string) data.Reading {
+	if name == "payments" {
+		return data.Reading{Link: []string{"account", "merchant"}, Time: "time"}
+	}
+	return data.Reading{Directed: name == "ocr-letters"}
+}
+
+// ProcessorSeconds returns the time that a finished process computed for.
+func ProcessorSeconds(process *exec.Cmd) float64 {
+	return (process.ProcessState.UserTime() + process.ProcessState.SystemTime()).Seconds()
+}
+
+// Read returns a public graph with its published split.
 func Read(name string) *data.Graph {
-	g, _, err := format.Read(Context, filepath.Join(*Folder, name), format.Options{Reading: data.Reading{Directed: name == "ocr-letters"}})
+	g, _, err := format.Read(Context, filepath.Join(*Folder, name), format.Options{Reading: Reading(name)})
 	Check(err)
 	if g.Splits == nil {
 		Check(fmt.Errorf("%s has no split", name))

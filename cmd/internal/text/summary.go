@@ -3,6 +3,7 @@ package text
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -17,7 +18,7 @@ type Summary struct {
 	Prediction *model.Prediction
 	Seconds    float64
 	Test       *learn.Evaluation // nil with no test nodes
-	Report     *certify.Report   // with the holdout certificate
+	Report     *certify.Report   // with the holdout and the selective certificate
 	Positive   string            // the class of interest, if the user named one
 }
 
@@ -27,7 +28,9 @@ func (p *Page) Summary(s Summary) {
 	p.Entry("Graph", "%s", Size(s.Prediction.Graph.Summary()))
 	count := func(split data.Split) string { return Whole(len(s.Prediction.Labelled(split))) }
 	use := fmt.Sprintf("%s to train, %s to tune, %s to test", count(data.Train), count(data.Validation), count(data.Test))
-	if s.Prediction.Graph.Splits == nil {
+	if g := s.Prediction.Graph; g.Splits == nil && g.Times != nil {
+		use += " (split by time)"
+	} else if g.Splits == nil {
 		use += " (split at random)"
 	}
 	p.Entry("Labels", "%s", use)
@@ -60,11 +63,15 @@ func tuning(record model.Training) string {
 		applies bool
 		text    string
 	}{
+		{chosen.Scores, "scores learned by boosted trees"},
+		{!chosen.Scores && slices.ContainsFunc(record.Trials, func(t model.Trial) bool { return t.Scores }), "the linear model"},
 		{chosen.Strength > 0, "penalty strength " + Figure(chosen.Strength)},
 		{chosen.Modulus > 0, "modulus " + Figure(chosen.Modulus)},
 		{chosen.Themes, "principal components of the counts"},
 		{chosen.Hops > 0, "neighbours' features"},
 		{chosen.Bends, "spline knots"},
+		{chosen.Discount == 1, "a coupling that ignores the edges' weights"},
+		{chosen.Discount > 0 && chosen.Discount < 1, "a coupling that discounts the edges' weights"},
 		{chosen.Potts, "one weight for each edge type"},
 		{chosen.Diagonal && !chosen.Potts, "edge weights only within each class"},
 		{chosen.Folds > 1, Count(chosen.Folds, "fold")},
@@ -85,11 +92,13 @@ func tuning(record model.Training) string {
 
 func (p *Page) headline(s Summary) {
 	c := s.Report.Find(certify.Holdout)
+	p.Entry("Certified", "%s", c.Claim)
 	if !c.Valid {
-		p.Entry("Certified", "%s", c.Claim)
 		return
 	}
-	p.Entry("Certified", "%s %s", c.Claim, c.Assumption)
+	if selective := s.Report.Find(certify.Selective); selective != nil {
+		p.Entry("Accept", "%s", acceptance(selective))
+	}
 	label, class := "Positive", s.Positive
 	if class == "" {
 		label, class = "Rare class", rareClass(s.Prediction.Model)
@@ -97,6 +106,16 @@ func (p *Page) headline(s Summary) {
 	if at := slices.IndexFunc(c.PerClass, func(b certify.ClassBound) bool { return b.Class == class }); at >= 0 {
 		p.Entry(label, "%s", classClaim(c.PerClass[at], c.Delta))
 	}
+}
+
+// acceptance says what a selective certificate lets the user accept.
+func acceptance(c *certify.Certificate) string {
+	in, ok := c.Inputs.(*certify.DecisionInputs)
+	if !ok || !c.Valid || c.Vacuous {
+		return strings.Replace(c.Claim, "Nothing is certified", "No share can be certified", 1)
+	}
+	return fmt.Sprintf("On the same condition, %s of those nodes can be accepted unseen, with an error of at most %s; predict --max-error %g marks them.",
+		PercentDown(float64(in.Chosen)/float64(in.Nodes)), Rate(in.Rate), in.Rate)
 }
 
 // rareClass returns the class with the fewest training labels, if it has under
@@ -121,15 +140,14 @@ func classClaim(b certify.ClassBound, delta float64) string {
 		Short(b.Class), Confidence(delta), PercentDown(float64(b.Precision)), PercentDown(float64(b.Recall)))
 }
 
-// theorem gives a theorem's bound, and why it is of no use if it is not.
+// theorem gives a theorem's bound in one line.
 func theorem(c *certify.Certificate) string {
-	if !c.RiskBound.Defined() || !c.Vacuous {
-		return c.Claim
+	result := "Error at most " + PercentUp(float64(c.RiskBound))
+	switch {
+	case c.Vacuous && c.RiskBound.Defined():
+		result = "Vacuous (" + FigureUp(float64(c.RiskBound)) + ")"
+	case !c.Valid:
+		result = "Does not apply"
 	}
-	text := fmt.Sprintf("Its bound is %s: vacuous, as no error rate exceeds 1. More nodes would not help, since its stability term grows with the graph",
-		FigureUp(float64(c.RiskBound)))
-	if !c.Valid {
-		text += ". A premise also fails"
-	}
-	return text + "."
+	return fmt.Sprintf("%s; see certify --kind %s.", result, c.Kind)
 }

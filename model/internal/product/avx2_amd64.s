@@ -9,46 +9,61 @@ TEXT ·vectorRows(SB), NOSPLIT, $0-136
 	MOVQ  start_base+24(FP), CX
 	MOVQ  column_base+48(FP), DX
 	MOVQ  value_base+72(FP), BX
-	MOVQ  src_base+96(FP), SI
+	MOVQ  stride+128(FP), SI
+	SHLQ  $0x02, SI
 	MOVQ  start_len+32(FP), DI
-	MOVQ  stride+128(FP), R8
 	ADDQ  $-1, DI
-	SHLQ  $0x02, R8
+	MOVQ  src_base+96(FP), R8
+	ADDQ  SI, R8
 	TESTQ DI, DI
 	JZ    loop1end
 
 loop1:
-	XORQ R9, R9
+	MOVQ src_base+96(FP), R9
 
 loop2:
-	LEAQ   (SI)(R9*1), R10
-	MOVQ   (CX), R11
-	MOVQ   8(CX), R12
+	LEAQ   64(R9), R10
+	CMPQ   R10, R8
+	JA     loop2end
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   (CX), R11
+	MOVQ   8(CX), R12
 
 loop3:
 	LEAQ         4(R11), R13
 	CMPQ         R13, R12
 	JA           loop3end
 	MOVL         (DX)(R11*4), R14
-	IMULQ        R8, R14
-	VBROADCASTSS (BX)(R11*4), Y4
-	VFMADD231PS  (R10)(R14*1), Y4, Y0
+	IMULQ        SI, R14
+	ADDQ         R9, R14
+	VBROADCASTSS (BX)(R11*4), Y8
+	VFMADD231PS  (R14), Y8, Y0
+	VFMADD231PS  32(R14), Y8, Y4
 	MOVL         4(DX)(R11*4), R14
-	IMULQ        R8, R14
-	VBROADCASTSS 4(BX)(R11*4), Y4
-	VFMADD231PS  (R10)(R14*1), Y4, Y1
+	IMULQ        SI, R14
+	ADDQ         R9, R14
+	VBROADCASTSS 4(BX)(R11*4), Y8
+	VFMADD231PS  (R14), Y8, Y1
+	VFMADD231PS  32(R14), Y8, Y5
 	MOVL         8(DX)(R11*4), R14
-	IMULQ        R8, R14
-	VBROADCASTSS 8(BX)(R11*4), Y4
-	VFMADD231PS  (R10)(R14*1), Y4, Y2
+	IMULQ        SI, R14
+	ADDQ         R9, R14
+	VBROADCASTSS 8(BX)(R11*4), Y8
+	VFMADD231PS  (R14), Y8, Y2
+	VFMADD231PS  32(R14), Y8, Y6
 	MOVL         12(DX)(R11*4), R14
-	IMULQ        R8, R14
-	VBROADCASTSS 12(BX)(R11*4), Y4
-	VFMADD231PS  (R10)(R14*1), Y4, Y3
+	IMULQ        SI, R14
+	ADDQ         R9, R14
+	VBROADCASTSS 12(BX)(R11*4), Y8
+	VFMADD231PS  (R14), Y8, Y3
+	VFMADD231PS  32(R14), Y8, Y7
 	MOVQ         R13, R11
 	JMP          loop3
 
@@ -58,9 +73,11 @@ loop4:
 	CMPQ         R13, R12
 	JA           loop4end
 	MOVL         (DX)(R11*4), R14
-	IMULQ        R8, R14
-	VBROADCASTSS (BX)(R11*4), Y4
-	VFMADD231PS  (R10)(R14*1), Y4, Y0
+	IMULQ        SI, R14
+	ADDQ         R9, R14
+	VBROADCASTSS (BX)(R11*4), Y8
+	VFMADD231PS  (R14), Y8, Y0
+	VFMADD231PS  32(R14), Y8, Y4
 	MOVQ         R13, R11
 	JMP          loop4
 
@@ -68,15 +85,83 @@ loop4end:
 	VADDPS  Y1, Y0, Y0
 	VADDPS  Y3, Y2, Y1
 	VADDPS  Y1, Y0, Y0
-	VADDPS  (AX)(R9*1), Y0, Y0
-	VMOVUPS Y0, (AX)(R9*1)
-	ADDQ    $0x20, R9
-	CMPQ    R9, R8
-	JB      loop2
-	ADDQ    R8, AX
-	ADDQ    $0x08, CX
-	DECQ    DI
-	JNZ     loop1
+	VADDPS  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VADDPS  Y5, Y4, Y0
+	VADDPS  Y7, Y6, Y1
+	VADDPS  Y1, Y0, Y0
+	VADDPS  32(AX), Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	ADDQ    $0x40, AX
+	MOVQ    R10, R9
+	JMP     loop2
+
+loop2end:
+loop5:
+	LEAQ   32(R9), R10
+	CMPQ   R10, R8
+	JA     loop5end
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   (CX), R11
+	MOVQ   8(CX), R12
+
+loop6:
+	LEAQ         4(R11), R13
+	CMPQ         R13, R12
+	JA           loop6end
+	MOVL         (DX)(R11*4), R14
+	IMULQ        SI, R14
+	ADDQ         R9, R14
+	VBROADCASTSS (BX)(R11*4), Y4
+	VFMADD231PS  (R14), Y4, Y0
+	MOVL         4(DX)(R11*4), R14
+	IMULQ        SI, R14
+	ADDQ         R9, R14
+	VBROADCASTSS 4(BX)(R11*4), Y4
+	VFMADD231PS  (R14), Y4, Y1
+	MOVL         8(DX)(R11*4), R14
+	IMULQ        SI, R14
+	ADDQ         R9, R14
+	VBROADCASTSS 8(BX)(R11*4), Y4
+	VFMADD231PS  (R14), Y4, Y2
+	MOVL         12(DX)(R11*4), R14
+	IMULQ        SI, R14
+	ADDQ         R9, R14
+	VBROADCASTSS 12(BX)(R11*4), Y4
+	VFMADD231PS  (R14), Y4, Y3
+	MOVQ         R13, R11
+	JMP          loop6
+
+loop6end:
+loop7:
+	LEAQ         1(R11), R13
+	CMPQ         R13, R12
+	JA           loop7end
+	MOVL         (DX)(R11*4), R14
+	IMULQ        SI, R14
+	ADDQ         R9, R14
+	VBROADCASTSS (BX)(R11*4), Y4
+	VFMADD231PS  (R14), Y4, Y0
+	MOVQ         R13, R11
+	JMP          loop7
+
+loop7end:
+	VADDPS  Y1, Y0, Y0
+	VADDPS  Y3, Y2, Y1
+	VADDPS  Y1, Y0, Y0
+	VADDPS  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $0x20, AX
+	MOVQ    R10, R9
+	JMP     loop5
+
+loop5end:
+	ADDQ $0x08, CX
+	DECQ DI
+	JNZ  loop1
 
 loop1end:
 	VZEROUPPER

@@ -1,0 +1,59 @@
+package boost
+
+import (
+	"math"
+	"slices"
+)
+
+// mostBins is how many quantile bins a column has, beside that of its blanks.
+const mostBins = 32
+
+// Cuts divide a column into bins. A blank is in bin 0, and a number is in bin
+// 1 plus the count of the cuts below it. So only the order of the values matters.
+type Cuts []float32
+
+// NewCuts returns cuts at the quantiles of some values, and reorders those. A column of
+// few distinct values gets a bin for each. A cut lies midway between two values that differ
+// by more than rounding, so that every processor puts them on the same sides.
+func NewCuts(values []float32) Cuts {
+	const rounding = 1e-5
+	values = slices.DeleteFunc(values, func(value float32) bool { return math.IsNaN(float64(value)) })
+	slices.Sort(values)
+	var gaps []int // the places of values that are well above the one before
+	for at := 1; at < len(values); at++ {
+		if float64(values[at]-values[at-1]) > rounding*max(0.1, math.Abs(float64(values[at]))) {
+			gaps = append(gaps, at)
+		}
+	}
+	if len(gaps) >= mostBins {
+		all := gaps
+		gaps = nil
+		for bin := 1; bin < mostBins; bin++ {
+			next, _ := slices.BinarySearch(all, bin*len(values)/mostBins)
+			gaps = append(gaps, all[min(next, len(all)-1)])
+		}
+	}
+	cuts := Cuts{}
+	for _, at := range slices.Compact(gaps) {
+		cuts = append(cuts, values[at-1]/2+values[at]/2)
+	}
+	return cuts
+}
+
+// Bin returns the bin of a value.
+func (c Cuts) Bin(value float32) uint8 {
+	if math.IsNaN(float64(value)) {
+		return 0
+	}
+	below, _ := slices.BinarySearch(c, value)
+	return uint8(1 + below)
+}
+
+// Table holds bins by row, and then by column.
+type Table struct {
+	Columns int
+	Bins    []uint8
+}
+
+// Row returns the bins of a row.
+func (t Table) Row(row int) []uint8 { return t.Bins[row*t.Columns:][:t.Columns] }
