@@ -149,8 +149,12 @@ func arithmetic() string {
 			}
 		}
 	}
-	vector := cpu.X86.HasAVX2 && cpu.X86.HasFMA && os.Getenv("BALLAST_KERNEL") != "portable"
-	return fmt.Sprintf("%s %s fma=%t avx2=%t", goversion.Lang(runtime.Version()), target, cpu.X86.HasFMA, vector)
+	vector := os.Getenv("BALLAST_KERNEL") != "portable"
+	kernel := fmt.Sprintf("fma=%t avx2=%t", cpu.X86.HasFMA, vector && cpu.X86.HasAVX2 && cpu.X86.HasFMA)
+	if runtime.GOARCH == "arm64" {
+		kernel = fmt.Sprintf("neon=%t", vector)
+	}
+	return fmt.Sprintf("%s %s %s", goversion.Lang(runtime.Version()), target, kernel)
 }
 
 func (c goldenCase) train(t *testing.T, binary, path string) {
