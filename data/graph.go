@@ -41,6 +41,8 @@ type Graph struct {
 
 	Times []float64 // when each node arose, a date in seconds since 1970; nil if that is not known
 
+	Omitted *Omitted // nil unless this is a sample, for a model that will be applied by shards
+
 	Reading Reading // how the files were interpreted; zero if built in memory
 }
 

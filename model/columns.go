@@ -12,6 +12,9 @@ import (
 // mostRawCounts is how many counts the trees read one by one.
 const mostRawCounts = 256
 
+// mostSpread is how many own columns get all of their aggregates.
+const mostSpread = 64
+
 // column is one of the trees' columns, on one graph.
 type column struct {
 	name  string
@@ -45,7 +48,6 @@ func (s *surroundings) average(rows product.Dense) product.Dense {
 // memory: the node's own, their means one and two steps away, the neighbours' least and
 // greatest numbers, and the shares of the classes among the known labels nearby.
 func (sc *Scores) eachColumn(s *surroundings, visit func([]column)) {
-	const mostSpread = 64 // of the own columns, for all of their aggregates
 	spread, names := sc.ownColumns(s)
 	visit(columnsOf(spread, names, "", true))
 	visit(columnsOf(s.dense(sc.plain, len(sc.plain)), pickNames(sc.inputNames(), sc.plain), "", true))
@@ -154,7 +156,7 @@ func (sc *Scores) ownColumns(s *surroundings) (product.Dense, []string) {
 				present++
 			}
 		}
-		rows.Row(node)[len(names)] = float32(math.Log1p(float64(len(s.neighbours(node)))))
+		rows.Row(node)[len(names)] = float32(math.Log1p(float64(len(s.neighbours(node))) + s.graph.Omitted.Degree(node, 0)))
 		rows.Row(node)[len(names)+1] = float32(math.Log1p(float64(present)))
 	}
 	names = append(names, "number of edges")

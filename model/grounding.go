@@ -69,7 +69,7 @@ func (t Template) Ground(g *data.Graph, team *parallel.Team) (*Grounding, error)
 		return adjacency(nodes, edges, 0, func(own, _ float64) float64 { return 1 / own })
 	})
 	o.meanBack = sync.OnceValue(func() *product.Sparse { return o.mean().Transposed() })
-	return &Grounding{Template: t, Structure: structureOf(t, nodes, edges), Notes: notes, operators: o, team: team}, nil
+	return &Grounding{Template: t, Structure: sampleStructure(t, g, edges), Notes: notes, operators: o, team: team}, nil
 }
 
 // Fork returns a cheap copy for another goroutine.

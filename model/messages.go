@@ -170,7 +170,7 @@ func (sc *Scores) suitsMessages(s *surroundings) bool {
 	edges := s.graph.Edges.Len()
 	narrow := len(sc.inputs.Counts) == 0 && len(sc.classes) <= mostClasses && len(sc.spread) <= mostColumns
 	sparse := edges <= mostEdges && 2*edges <= mostDegree*s.graph.Nodes()
-	return sc.shares != nil && s.graph.Times == nil && narrow && sparse
+	return sc.shares != nil && s.graph.Times == nil && s.graph.Omitted == nil && narrow && sparse
 }
 
 // fitMessages fits each pass on arcs into training nodes, as their own folds' runs have them.

@@ -1,0 +1,36 @@
+package model
+
+import (
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/inference"
+)
+
+// countingNumber is one edge's rho, as in [inference.CountingNumbers].
+func countingNumber(weight, degree, otherDegree, modulus float64) float64 {
+	const negligible = 1e-30
+	return max(negligible, min(1, (1-modulus)*(weight/degree+weight/otherDegree)))
+}
+
+// sampleStructure is structureOf, but gives a sample the counting numbers of its whole graph.
+func sampleStructure(t Template, g *data.Graph, edges data.Edges) inference.Structure {
+	s := structureOf(t, g.Nodes(), edges)
+	if g.Omitted == nil || t.Modulus == 0 {
+		return s
+	}
+	degrees := make([]float64, g.Nodes())
+	for node := range degrees {
+		degrees[node] = g.Omitted.Degree(node, 1-t.Discount)
+	}
+	for edge := range s.Rho {
+		s.Rho[edge] = 1
+		if edges.Weight != nil {
+			s.Rho[edge] = float64(edges.Weight[edge])
+		}
+		degrees[s.Source[edge]] += s.Rho[edge]
+		degrees[s.Target[edge]] += s.Rho[edge]
+	}
+	for edge, weight := range s.Rho {
+		s.Rho[edge] = countingNumber(weight, degrees[s.Source[edge]], degrees[s.Target[edge]], t.Modulus)
+	}
+	return s
+}
