@@ -20,7 +20,8 @@ _PATIENCE = 5  # seconds; the command stops within one of being asked
 class BallastError(Exception):
     """A failure, in the command's own words.
 
-    status is the exit status, or None if no command ran. result is the JSON object, if one was printed before the failure.
+    status is the exit status, or None if no command ran. output is what the command had printed, and result
+    is that as an object where it was JSON, such as the certificates that miss max_risk.
     """
 
     def __init__(self, message: str, status: int | None = None, output: str = "") -> None:
@@ -87,7 +88,7 @@ def _spell(value: object) -> str:
     return value.hex() if isinstance(value, bytes) else str(value)
 
 
-def run(*words: str | os.PathLike[str], scratch: str | os.PathLike[str] | None = None) -> str:
+def run(*words: str | os.PathLike[str], scratch: str | os.PathLike[str] | None = None, warn: bool = True) -> str:
     """Runs the command, and returns its standard output.
 
     Notes and progress go to standard error as they come. Warnings become BallastWarning, and a failure BallastError.
@@ -105,7 +106,7 @@ def run(*words: str | os.PathLike[str], scratch: str | os.PathLike[str] | None =
                 _stop(child)
         output.seek(0)
         printed = output.read().decode()
-    for caution in cautions:
+    for caution in cautions if warn else []:
         warnings.warn(caution, BallastWarning, stacklevel=_depth())
     if child.returncode < 0:
         failure.append(f"the ballast command was ended by signal {-child.returncode}; the system does that when memory runs out")

@@ -1,0 +1,76 @@
+"""Gives ids and classes, which are text to the command, the types that they have in pandas."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from uuid import UUID
+
+import pandas as pd
+import pyarrow as pa
+
+# The keys of the command's JSON whose text is an id, or a class.
+ID_KEYS = {"id", "node", "neighbour", "measured_at"}
+CLASS_KEYS = {"class", "classes", "unseen_classes", "baseline_class", "positive", "label", "set"}
+CLASS_KEYS |= {"predicted", "runner_up", "for", "against", "marginal", "map"}
+
+
+def restore(texts: pd.Series, like: pd.Series | None) -> pd.Series:
+    """Returns the texts in the type of like. They stay text if there is none, or if one does not fit it."""
+    if like is None:
+        return texts
+    if isinstance(like.dtype, pd.CategoricalDtype):
+        known = like.cat.categories
+        values = restore(texts, known.to_series())
+        added = pd.Index(values.unique()).difference(known)
+        return values.astype(pd.CategoricalDtype(known.append(added) if len(added) else known, like.cat.ordered))
+    try:
+        return _parse(texts, like.dropna()).astype(like.dtype)
+    except (ValueError, pa.ArrowException):  # such as unlabelled_as="other" beside numbers
+        return texts
+
+
+def _parse(texts: pd.Series, like: pd.Series) -> pd.Series:
+    first = like.iloc[0] if len(like) else ""
+    if isinstance(first, str):
+        return _respell(texts, like)
+    if isinstance(first, UUID):
+        return texts.astype(object).map(UUID)
+    if isinstance(first, pd.Timestamp):
+        return pd.to_datetime(texts, format="ISO8601", utc=True).dt.tz_convert(first.tz)
+    return pd.Series(pa.array(texts, pa.string()).cast(pa.array(like).type).to_pandas().array, texts.index)
+
+
+def _respell(texts: pd.Series, like: pd.Series) -> pd.Series:
+    """Undoes the command's trimming of text, and its composing of accents."""
+    given = like.drop_duplicates()
+    changed = pd.Index(given).get_indexer(texts) < 0
+    if not changed.any():
+        return texts
+    spellings = dict(zip(given.str.strip().str.normalize("NFC"), given, strict=True))
+    return texts.mask(changed, texts[changed].map(lambda text: spellings.get(text, text)))
+
+
+def guess(texts: list[str]) -> pd.Series | None:
+    """Returns an example of the type that all the texts spell exactly, if that is whole numbers or booleans."""
+    if all(re.fullmatch("0|-?[1-9][0-9]{0,17}", text) for text in texts):
+        return pd.Series([0])
+    return pd.Series([False]) if {text.lower() for text in texts} == {"false", "true"} else None
+
+
+def restore_json(result: Any, keys: set[str], like: pd.Series | None) -> None:
+    """Restores, in place, the text under those keys."""
+    places = list(_places(result, keys))
+    texts = pd.Series([holder[at] for holder, at in places], dtype=object)
+    for (holder, at), value in zip(places, restore(texts, like).tolist(), strict=True):
+        holder[at] = value
+
+
+def _places(holder: Any, keys: set[str], wanted: bool = False) -> Iterator[tuple[Any, Any]]:
+    for at, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
+        here = at in keys if isinstance(holder, dict) else wanted
+        if isinstance(value, (dict, list)):
+            yield from _places(value, keys, here)
+        elif here and isinstance(value, str) and value:
+            yield holder, at
