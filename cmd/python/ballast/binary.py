@@ -11,6 +11,7 @@ import tempfile
 import warnings
 from collections.abc import Iterable, Mapping
 from functools import cache
+from numbers import Integral, Real
 from typing import Any
 
 _REMEDY = "Build it with `go install ./cmd/ballast` in the source of this package; put it on the path, or name it in $BALLAST."
@@ -83,9 +84,9 @@ def flags(options: Mapping[str, Any]) -> list[str]:
 
 def _spell(value: object) -> str:
     """Writes a value as the command reads it from Parquet, where the id or class 7.0 is 7."""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return value.hex() if isinstance(value, bytes) else str(value)
+    if isinstance(value, Real) and not isinstance(value, Integral) and float(value).is_integer():
+        return str(int(float(value)))
+    return str(value)
 
 
 def run(*words: str | os.PathLike[str], scratch: str | os.PathLike[str] | None = None, warn: bool = True) -> str:

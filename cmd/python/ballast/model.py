@@ -12,7 +12,7 @@ from typing import Any
 
 import pandas as pd
 
-from . import job, values
+from . import job, roles, values
 from .binary import BallastError
 from .job import Job, Table
 from .report import Report
@@ -129,7 +129,7 @@ class Model:
             return _restore(result, *self._types(work))
 
     def _types(self, work: Job) -> tuple[pd.Series | None, pd.Series | None]:
-        ids, labels = work.columns(self._reading)
+        ids, labels = roles.columns(work, self._reading)
         return ids, self._class_type(labels)
 
     def _class_type(self, labels: pd.Series | None) -> pd.Series | None:
@@ -147,7 +147,7 @@ def train(nodes: Table, edges: Table = None, **options: Any) -> Model:
         file = work.folder / "model"
         summary = work.ask("train", "--output", file)
         model = Model(file.read_bytes())
-        ids, labels = work.columns(model._reading)
+        ids, labels = roles.columns(work, model._reading)
     model._labels = None if labels is None else labels.dropna().drop_duplicates().reset_index(drop=True)
     model.summary = _restore(summary, ids, model._class_type(None))
     return model
@@ -170,7 +170,7 @@ def inspect(nodes: Table, edges: Table = None, **options: Any) -> dict[str, Any]
     """Says how the tables are read: each column's role, what was merged or dropped, and the class balance."""
     with job.start(nodes, edges, options) as work:
         result = work.ask("inspect")
-        _, labels = work.columns({})
+        _, labels = roles.columns(work, {})
     for file in result["files"]:
         file["path"] = file["path"].removeprefix(os.path.join(work.folder, ""))
     return _restore(result, None, labels)
@@ -189,7 +189,7 @@ def _restore(result: dict[str, Any], ids: pd.Series | None, labels: pd.Series | 
 
 def _decisions(result: dict[str, Any]) -> pd.DataFrame:
     """Returns predict's JSON as its table."""
-    rows = pd.DataFrame(result["predictions"])
+    rows = pd.DataFrame(result["predictions"] or {"id": [], "predicted": [], "confidence": [], "probabilities": []})
     chances = pd.DataFrame(rows.pop("probabilities").tolist(), columns=[f"p_{name}" for name in result["classes"]], dtype=float)
     table = pd.concat([rows.iloc[:, :3], chances, rows.iloc[:, 3:]], axis=1)
     table = table.astype({name: "boolean" for name in ("accepted", "flagged") if name in table})

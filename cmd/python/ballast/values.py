@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
@@ -33,23 +34,37 @@ def restore(texts: pd.Series, like: pd.Series | None) -> pd.Series:
 
 def _parse(texts: pd.Series, like: pd.Series) -> pd.Series:
     first = like.iloc[0] if len(like) else ""
-    if isinstance(first, str):
-        return _respell(texts, like)
-    if isinstance(first, UUID):
-        return texts.astype(object).map(UUID)
+    if isinstance(first, (str, bytes, UUID)):
+        return _look_up(texts, like.drop_duplicates())
     if isinstance(first, pd.Timestamp):
         return pd.to_datetime(texts, format="ISO8601", utc=True).dt.tz_convert(first.tz)
     return pd.Series(pa.array(texts, pa.string()).cast(pa.array(like).type).to_pandas().array, texts.index)
 
 
-def _respell(texts: pd.Series, like: pd.Series) -> pd.Series:
-    """Undoes the command's trimming of text, and its composing of accents."""
-    given = like.drop_duplicates()
+def _look_up(texts: pd.Series, given: pd.Series) -> pd.Series:
+    """Finds the values that the texts stand for. In a class, the command composes accents and may read "1.0" as "1"."""
     changed = pd.Index(given).get_indexer(texts) < 0
     if not changed.any():
         return texts
-    spellings = dict(zip(given.str.strip().str.normalize("NFC"), given, strict=True))
-    return texts.mask(changed, texts[changed].map(lambda text: spellings.get(text, text)))
+    spellings = {str(spell(value)): value for value in given}
+    composed = {unicodedata.normalize("NFC", text): value for text, value in spellings.items()}
+    spellings = {text.removesuffix(".0"): value for text, value in composed.items()} | composed | spellings
+    return pd.Series([spellings.get(text, text) for text in texts], texts.index, dtype=object)
+
+
+def spell(value: Any) -> Any:
+    """Writes an id or a class, or each of a list, as the command reads it from Parquet. A number is left as it is."""
+    if pd.api.types.is_list_like(value):
+        return [spell(each) for each in value]
+    if isinstance(value, bytes):
+        try:
+            return value.decode().strip()
+        except UnicodeDecodeError:
+            return value.hex()
+    if isinstance(value, pd.Timestamp):
+        utc = value.tz_convert(None) if value.tz else value
+        return utc.isoformat(" ", "nanoseconds").rstrip("0").rstrip(".").removesuffix(" 00:00:00")
+    return value.strip() if isinstance(value, str) else value
 
 
 def guess(texts: list[str]) -> pd.Series | None:

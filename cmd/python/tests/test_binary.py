@@ -48,7 +48,7 @@ def test_the_path_is_searched(command, tmp_path, monkeypatch):
         ("#!/bin/sh\necho other 1.0\n", "is not the ballast command"),
         ("#!/bin/sh\necho 'ballast v0.1 (go1.26, linux/amd64)'\n", "ballast v0.1 .* is too old"),
         ("for another processor", "cannot be run"),
-        ("#!/bin/sh\n[ $1 = train ] && kill -KILL $$\necho 'ballast v9 (go) --max-error .parquet'\n", "ended by signal 9"),
+        ("#!/bin/sh\n[ $1 = train ] && kill -KILL $$\necho 'ballast v9 (go) --max-error'\n", "ended by signal 9"),
     ],
 )
 def test_a_binary_that_will_not_do(script, message, tmp_path, monkeypatch):

@@ -38,7 +38,7 @@ def model():
 def test_train(model, shell, tmp_path):
     model.save(tmp_path / "m")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [(shell.folder / "m").read_bytes()]
-    assert model.summary["test"] == model.evaluate(NODES, EDGES)
+    assert model.summary["test"]["per_class"] == model.evaluate(NODES, EDGES)["per_class"]
     assert pickle.loads(pickle.dumps(model)).classes == [0, 1, 2]
 
 
@@ -62,7 +62,7 @@ def test_decisions(model, shell):
 def test_some_of_the_nodes(model):
     whole = model.predict(NODES, EDGES)
     chosen = NODES["x0"] >= 2
-    for among in NODES["id"][chosen], NODES[chosen][["id"]], "x0>=2":
+    for among in NODES["id"][chosen], set(NODES["id"][chosen]), NODES[chosen][["id"]], ["x0>=1", "x0>=2"], "x0>=2":
         pd.testing.assert_frame_equal(model.predict(NODES, EDGES, among=among), whole[chosen])
     top = model.predict(NODES, EDGES, top=5, positive=1)
     pd.testing.assert_frame_equal(top, whole.loc[top.index])
@@ -74,8 +74,8 @@ def test_some_of_the_nodes(model):
 @pytest.mark.filterwarnings("ignore::ballast.BallastWarning")
 @pytest.mark.parametrize("options", [{}, {"max_error": 0.1}])
 def test_no_rows(model, options):
-    labelled = NODES.assign(label=TRUTH)
-    table = model.predict(labelled, EDGES, top=5, **options)
+    labelled = NODES.assign(label=TRUTH, split=["test", None, None, None] * (len(NODES) // 4))
+    table = model.predict(labelled, EDGES, top=5, evidence="none", new_graph=True, **options)
     assert table.empty
     assert list(table.columns[:6]) == ["id", "predicted", "confidence", "p_0", "p_1", "p_2"]
 

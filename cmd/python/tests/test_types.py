@@ -39,6 +39,7 @@ CLASSES = {
     "boolean": ([False, True], "boolean"),
     "boolean objects": ([False, True], object),
     "digits": (["0", "1"], object),
+    "decimal text": (["1.0", "2.0"], object),
     "decomposed": (["e\u0301", "a|b "], "string"),
     "ordered": (["low", "high"], pd.CategoricalDtype(["low", "middle", "high"], ordered=True)),
     "numbered categories": ([2, 1], "category"),
@@ -71,7 +72,7 @@ def test_classes(kind, tmp_path):
     nodes, edges, truth = planted(classes=2)
     expected = pd.Series([classes[at] for at in truth], dtype=dtype)
     nodes["status"] = expected.mask(nodes.pop("label").isna())
-    trained = ballast.train(nodes, edges, label="status", no_tune=True, positive=classes[1])
+    trained = ballast.train(nodes, edges, label="status", no_tune=True, positive="2" if kind == "decimal text" else classes[1])
     assert trained.summary["test"]["positive"] == pytest.approx(classes[1])
     trained.save(tmp_path / "m")
     unlabelled = trained.predict(nodes.drop(columns="status"), edges, evidence="none")
@@ -101,6 +102,15 @@ def test_ids_in_the_index(model, name):
     table = model.predict(nodes.set_index("id").rename_axis(name), edges)
     pd.testing.assert_frame_equal(table.reset_index(drop=True), expected)
     assert list(table.index) == list(nodes["id"])
+
+
+@pytest.mark.filterwarnings("ignore::ballast.BallastWarning")
+def test_one_new_node(model):
+    nodes, _, truth = planted()
+    node = nodes.iloc[[4]].assign(split="test")
+    for given in node, node.drop(columns="label"), node.set_index("id"):
+        table = model.predict(given, new_graph=True)
+        assert table[["id", "predicted"]].to_numpy().tolist() == [[node["id"].item(), truth[4]]]
 
 
 def test_ids_that_number_the_rows():
@@ -134,3 +144,12 @@ def test_one_table_with_links():
     table = ballast.train(nodes, id="key", link="shop", time="day", no_tune=True).predict(nodes)
     assert list(table["id"]) == list(nodes["key"])
     assert (table["predicted"] == truth).mean() > 0.9
+
+
+def test_a_feature_called_y_is_not_taken_for_a_label_that_is_absent(tmp_path):
+    nodes, edges, _ = planted()
+    nodes = nodes.rename(columns={"label": "status", "x0": "y", "id": "key:ID"})
+    ballast.train(nodes, edges, label="status", no_tune=True).save(tmp_path / "m")
+    table = ballast.load(tmp_path / "m").predict(nodes.drop(columns="status"), edges, evidence="none")
+    assert list(table["id"]) == list(nodes["key:ID"])
+    assert table["predicted"].dtype == "int64"
