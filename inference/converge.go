@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"math"
+
+	"github.com/ballast-ml/ballast/inference/internal/anderson"
 )
 
 // Status says how far an iteration got.
@@ -99,10 +101,10 @@ func (r *run) fallBack(d *double) {
 // of the state would be too large.
 func (r *run) accelerate(d *double, iterate []float64) {
 	const largest, period = 1 << 24, 4
-	var history anderson
+	var history anderson.History
 	r.iterate(d, andersonPatience, func(sweep int) {
 		if sweep%period == 0 && len(iterate) <= largest {
-			history.extrapolate(iterate)
+			history.Extrapolate(iterate)
 		}
 	})
 }

@@ -28,6 +28,13 @@ type MAPSettings struct {
 	MaxSweeps int // 1,000 by default
 }
 
+func (s MAPSettings) tolerance(nodes int) float64 {
+	if s.Tolerance == 0 && nodes > mapSmallField {
+		return mapTolerance
+	}
+	return max(0, s.Tolerance)
+}
+
 // Labelling is a state for each node, with proof of how good it is:
 // Score <= the best possible score <= UpperBound, up to rounding.
 type Labelling struct {
@@ -46,7 +53,7 @@ type Labelling struct {
 // It removes leaves and nodes whose best state wins whatever their neighbours
 // do. Each remaining component is solved by a minimum cut where that is exact,
 // and otherwise by sequential tree-reweighted message passing, decoding and
-// local search.
+// local search. Where a wide gap remains, [Improve] finds better labellings.
 //
 // Ties go to the lower state: no node can change alone to a lower state and
 // keep the score. The result depends only on the field and the settings.
@@ -67,10 +74,7 @@ func MAP(ctx context.Context, field Field, settings MAPSettings) (Labelling, err
 	if err := ctx.Err(); err != nil {
 		return Labelling{}, err
 	}
-	if settings.Tolerance == 0 && field.Nodes > mapSmallField {
-		settings.Tolerance = mapTolerance
-	}
-	solution, err := dual.Solve(ctx, costGraph(field), max(0, settings.Tolerance), cmp.Or(settings.MaxSweeps, mapSweeps))
+	solution, err := dual.Solve(ctx, costGraph(field), settings.tolerance(field.Nodes), cmp.Or(settings.MaxSweeps, mapSweeps))
 	if err != nil {
 		return Labelling{}, err
 	}

@@ -1,5 +1,5 @@
 // Package exact finds the true marginals, partition function and best
-// labelling of a pairwise field, by variable elimination.
+// labelling of a pairwise field or a factor graph, by variable elimination.
 //
 // Time and memory grow exponentially with the width of the elimination order,
 // so a field that is too wide is refused, before any table is made, with a
@@ -11,11 +11,12 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/dustin/go-humanize"
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/inference/internal/clique"
 )
 
 const defaultMemory = humanize.GiByte
@@ -60,36 +61,33 @@ func readable(bytes float64) string {
 // Marginals returns every node's marginal, in two passes. The error is
 // [inference.ErrImpossible] if every labelling is forbidden.
 func Marginals(ctx context.Context, field inference.Field, settings Settings) (Result, error) {
-	tree, err := eliminate(ctx, field, settings, floats.LogSumExp)
+	plan, err := planField(ctx, field, settings)
 	if err != nil {
 		return Result{}, err
 	}
-	marginals, err := tree.distribute(ctx)
+	marginals, logPartition, err := plan.order.Marginals(ctx, plan.model)
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Marginals: marginals, LogPartition: tree.total(), Width: tree.width}, nil
+	return Result{Marginals: slices.Concat(marginals...), LogPartition: logPartition, Width: plan.order.Width}, nil
 }
 
 // MAP returns a labelling with the highest score. Among equals, each node in
 // the reverse order of elimination takes its lowest state. The error is
 // [inference.ErrImpossible] if every labelling is forbidden.
 func MAP(ctx context.Context, field inference.Field, settings Settings) (inference.Labelling, error) {
-	tree, err := eliminate(ctx, field, settings, floats.Max)
+	plan, err := planField(ctx, field, settings)
 	if err != nil {
 		return inference.Labelling{}, err
 	}
-	states := tree.backtrack()
-	score := field.Score(states)
-	return inference.Labelling{States: states, Score: score, UpperBound: score, Converged: true, Optimal: true}, nil
+	return plan.MAP(ctx)
 }
 
-// eliminate plans an order and, if it fits, removes each node with combine.
-func eliminate(ctx context.Context, field inference.Field, settings Settings, combine func([]float64) float64) (*bucketTree, error) {
+func planField(ctx context.Context, field inference.Field, settings Settings) (*Plan, error) {
 	if err := cmp.Or(field.Validate(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	domains := make([][]int32, field.Nodes) // each node's allowed states: at least one, in a valid field
+	domains := make(clique.Domains, field.Nodes) // at least one state each, in a valid field
 	for node := range domains {
 		for state := range field.States {
 			if !math.IsInf(field.Allowed(node, state), -1) {
@@ -97,14 +95,6 @@ func eliminate(ctx context.Context, field inference.Field, settings Settings, co
 			}
 		}
 	}
-	limit := cmp.Or(settings.MaxMemory, defaultMemory)
-	plan, err := bestPlan(ctx, field.Structure, domains, float64(limit))
-	if err != nil {
-		return nil, err
-	}
-	if plan.bytes > float64(limit) {
-		return nil, &TooWideError{Width: plan.width, Bytes: min(plan.bytes, math.MaxFloat64), AtLeast: plan.abandoned, Limit: limit}
-	}
-	tree := newBucketTree(field, domains, plan)
-	return tree, tree.collect(ctx, combine)
+	model := clique.Pairwise(field.States, field.Node, field.Source, field.Target, field.Rho, field.Table)
+	return newPlan(ctx, model, domains, field.Score, settings)
 }

@@ -14,18 +14,18 @@ type number struct {
 	value int
 }
 
-// ReadEvidence replaces the model's evidence, for fields made afterwards. The
-// file gives the number of observed variables, then each variable and its
+// ReadEvidence replaces the network's evidence. The file
+// gives the number of observed variables, then each variable and its
 // state. In the older layout the number of samples comes first, and must be 1.
-// After an error the model is unchanged.
-func (m *Model) ReadEvidence(r io.Reader) error {
+// After an error the network is unchanged.
+func (n *Network) ReadEvidence(r io.Reader) error {
 	s := newScanner(r)
 	var numbers []number
 	for word := s.word(); word != ""; word = s.word() {
 		value, err := strconv.Atoi(word)
 		if err != nil || value < 0 {
 			s.unexpected(word, "a whole number of 0 or more")
-		} else if len(numbers) == 2+4*len(m.states) {
+		} else if len(numbers) == 2+4*len(n.States) {
 			s.fail("too many numbers for one sample of this model's variables; give one sample in each file")
 		}
 		numbers = append(numbers, number{s.position, value})
@@ -45,19 +45,19 @@ func (m *Model) ReadEvidence(r io.Reader) error {
 		return count.fault("expected %d pairs of a variable and its state, found %d numbers; a file may hold only one sample",
 			count.value, len(pairs))
 	}
-	evidence := slices.Repeat([]int32{inference.Free}, len(m.states))
+	evidence := slices.Repeat([]int32{inference.Free}, len(n.States))
 	for pair := range slices.Chunk(pairs, 2) {
 		variable, state := pair[0].value, pair[1].value
 		switch {
-		case variable >= len(m.states):
-			return pair[0].fault("there is no variable %d; the model's are 0 to %d", variable, len(m.states)-1)
-		case state >= m.states[variable]:
-			return pair[1].fault("variable %d has no state %d; its states are 0 to %d", variable, state, m.states[variable]-1)
+		case variable >= len(n.States):
+			return pair[0].fault("there is no variable %d; the model's are 0 to %d", variable, len(n.States)-1)
+		case state >= n.States[variable]:
+			return pair[1].fault("variable %d has no state %d; its states are 0 to %d", variable, state, n.States[variable]-1)
 		case evidence[variable] != inference.Free && int(evidence[variable]) != state:
 			return pair[1].fault("variable %d is observed as both %d and %d", variable, evidence[variable], state)
 		}
 		evidence[variable] = int32(state)
 	}
-	m.field.Evidence = evidence
+	n.Evidence = evidence
 	return nil
 }

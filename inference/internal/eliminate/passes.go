@@ -1,4 +1,4 @@
-package exact
+package eliminate
 
 import (
 	"context"
@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/inference/internal/dual"
 )
 
 // checkEvery is how many entries pass between looks at the context.
@@ -42,7 +42,7 @@ func (t *bucketTree) total() float64 { return t.constant.scores[0] }
 func (t *bucketTree) check() error {
 	switch {
 	case math.IsInf(t.total(), -1):
-		return inference.ErrImpossible
+		return dual.ErrImpossible
 	case !(t.total() <= math.MaxFloat64):
 		return errors.New("the potentials are too large to add up; scale them down")
 	}
@@ -51,8 +51,8 @@ func (t *bucketTree) check() error {
 
 // distribute goes back through the order. A node's factors give its
 // distribution conditional on its separator, whose marginal is known by then.
-func (t *bucketTree) distribute(ctx context.Context) ([]float64, error) {
-	marginals := make([]float64, len(t.order)*t.states)
+func (t *bucketTree) distribute(ctx context.Context, states []int) ([][]float64, error) {
+	marginals := make([][]float64, len(states))
 	for _, node := range slices.Backward(t.order) {
 		b := &t.buckets[node]
 		for _, f := range b.factors {
@@ -66,8 +66,9 @@ func (t *bucketTree) distribute(ctx context.Context) ([]float64, error) {
 				b.spread(mass, offsets)
 			}
 		}
+		marginals[node] = make([]float64, states[node])
 		for index, state := range t.domains[node] {
-			marginals[int(node)*t.states+int(state)] = min(1, b.factors[0].probability[index])
+			marginals[node][state] = min(1, b.factors[0].probability[index])
 		}
 	}
 	return marginals, nil

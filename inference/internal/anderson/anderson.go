@@ -1,20 +1,25 @@
-package inference
+// Package anderson speeds up a fixed-point iteration by Anderson's extrapolation.
+package anderson
 
-import "gonum.org/v1/gonum/mat"
+import (
+	"math"
 
-// andersonMemory is how many past steps an extrapolation combines.
-const andersonMemory = 5
+	"gonum.org/v1/gonum/mat"
+)
 
-// anderson accelerates an iteration x -> g(x): it moves to the combination of
+// memory is how many past steps an extrapolation combines.
+const memory = 5
+
+// History accelerates an iteration x -> g(x): it moves to the combination of
 // the last few g whose combined step g - x is shortest. Entries of -Inf, which
 // are forbidden states, stay as they are.
-type anderson struct {
+type History struct {
 	start         []float64   // x
 	images, steps [][]float64 // the last few g, and g - x
 }
 
-// extrapolate replaces g(x) by the next x.
-func (a *anderson) extrapolate(iterate []float64) {
+// Extrapolate replaces g(x) by the next x.
+func (a *History) Extrapolate(iterate []float64) {
 	if a.start != nil {
 		a.remember(iterate)
 		if weights := a.weights(); weights != nil {
@@ -32,9 +37,9 @@ func (a *anderson) extrapolate(iterate []float64) {
 	a.start = append(a.start[:0], iterate...)
 }
 
-func (a *anderson) remember(image []float64) {
+func (a *History) remember(image []float64) {
 	var kept, step []float64
-	if len(a.images) > andersonMemory {
+	if len(a.images) > memory {
 		kept, step = a.images[0], a.steps[0] // reuse the oldest
 		a.images, a.steps = a.images[1:], a.steps[1:]
 	}
@@ -50,7 +55,7 @@ func (a *anderson) remember(image []float64) {
 
 // weights minimises |sum of w step| subject to sum of w = 1. The ridge keeps w
 // small when the steps are nearly parallel.
-func (a *anderson) weights() []float64 {
+func (a *History) weights() []float64 {
 	const ridge = 1e-8
 	count := len(a.steps)
 	gram, ones := mat.NewSymDense(count, nil), mat.NewVecDense(count, nil)
@@ -70,3 +75,13 @@ func (a *anderson) weights() []float64 {
 	weights.ScaleVec(1/dot(weights.RawVector().Data, ones.RawVector().Data), &weights)
 	return weights.RawVector().Data
 }
+
+// dot adds in order, so that its bits do not depend on the slices' alignment.
+func dot(a, b []float64) (total float64) {
+	for at, value := range a {
+		total += value * b[at]
+	}
+	return total
+}
+
+func finite(value float64) bool { return math.Abs(value) <= math.MaxFloat64 }

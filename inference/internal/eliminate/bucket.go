@@ -1,11 +1,11 @@
-package exact
+package eliminate
 
 import (
 	"cmp"
 	"iter"
 	"slices"
 
-	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/inference/internal/clique"
 )
 
 // factor is a table over the allowed states of some nodes. Its scope is in the
@@ -24,34 +24,35 @@ type bucket struct {
 }
 
 type bucketTree struct {
-	plan
-	states   int
-	domains  [][]int32
+	Plan
 	position []int // of each node in the order
 	buckets  []bucket
 	constant factor // over no nodes
 }
 
-func newBucketTree(field inference.Field, domains [][]int32, p plan) *bucketTree {
+func newBucketTree(m clique.Model, p Plan) *bucketTree {
 	t := &bucketTree{
-		plan: p, states: field.States, domains: domains,
-		position: make([]int, field.Nodes), buckets: make([]bucket, field.Nodes),
+		Plan: p, position: make([]int, len(p.domains)), buckets: make([]bucket, len(p.domains)),
 		constant: factor{scores: []float64{0}, probability: []float64{1}},
 	}
-	scratch := make([]float64, field.States)
+	var scratch []float64
 	for position, node := range t.order {
-		t.buckets[node].scratch = scratch[:len(domains[node])]
+		states := len(t.domains[node])
+		scratch = slices.Grow(scratch, states)
+		t.buckets[node].scratch = scratch[:states]
 		t.position[node] = position
-		own := t.factorOver([]int32{node})
-		for index, state := range domains[node] {
-			own.scores[index] = field.Allowed(int(node), int(state))
-		}
+		t.factorOver([]int32{node})
 	}
-	for edge := range field.Source {
-		t.addEdge(field, edge)
+	byPosition := func(a, b int32) int { return cmp.Compare(t.position[a], t.position[b]) }
+	for _, f := range m.Factors {
+		scope := t.domains.Free(f.Scope)
+		slices.SortFunc(scope, byPosition)
+		scores := t.factorOver(slices.Clone(scope)).scores
+		slices.Reverse(scope)
+		m.AddTo(scores, scope, f, t.domains)
 	}
 	for node, separator := range t.separators {
-		slices.SortFunc(separator, func(a, b int32) int { return cmp.Compare(t.position[a], t.position[b]) })
+		slices.SortFunc(separator, byPosition)
 		t.buckets[node].parent = t.factorOver(separator)
 	}
 	return t
@@ -68,27 +69,9 @@ func (t *bucketTree) factorOver(scope []int32) *factor {
 			return f
 		}
 	}
-	f := &factor{scope: scope, scores: make([]float64, int(entries(t.domains, scope)))}
+	f := &factor{scope: scope, scores: make([]float64, int(t.domains.Entries(scope)))}
 	b.factors = append(b.factors, f)
 	return f
-}
-
-func (t *bucketTree) addEdge(field inference.Field, edge int) {
-	first, second := field.Source[edge], field.Target[edge]
-	firstStride, secondStride := field.States, 1
-	if t.position[first] > t.position[second] {
-		first, second = second, first
-		firstStride, secondStride = secondStride, firstStride
-	}
-	// A node with one state changes no index, so it can leave the scope.
-	scope := slices.DeleteFunc([]int32{first, second}, func(node int32) bool { return len(t.domains[node]) == 1 })
-	scores := t.factorOver(scope).scores
-	table := field.Table(edge)
-	for j, y := range t.domains[second] {
-		for i, x := range t.domains[first] {
-			scores[j*len(t.domains[first])+i] += field.Rho[edge] * table[int(x)*firstStride+int(y)*secondStride]
-		}
-	}
 }
 
 // assignments counts through the states of a node's separator. It yields each

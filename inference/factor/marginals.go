@@ -1,0 +1,109 @@
+package factor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/inference/internal/clique"
+)
+
+const (
+	defaultTolerance = 2e-6
+	defaultSweeps    = 5000
+)
+
+// Result holds the marginals of a graph.
+type Result struct {
+	inference.Status
+	Marginals    [][]float64 // for each variable
+	LogPartition float64     // ln Z; unless Exact, an estimate and not a bound
+
+	// Exact says that the result is the true one, within the tolerance. Belief
+	// propagation's is, if it converged on a forest with counting numbers of 1.
+	Exact bool
+}
+
+// Marginals maximises the expected score plus an entropy over the local polytope, by
+// belief propagation. With a modulus in (0, 1] the entropy is concave, and the
+// marginals are unique. With a modulus of 0 it is the plain Bethe entropy, which has
+// no such guarantee but is usually nearer the truth.
+//
+// Failing to converge is not an error: see the result's Status. With larger factors
+// than pairs, only the Tolerance and MaxSweeps of the settings apply.
+func Marginals(ctx context.Context, g Graph, modulus float64, settings inference.Settings) (Result, error) {
+	field, err := g.Field(modulus)
+	if errors.Is(err, ErrNotPairwise) {
+		return propagate(ctx, g, modulus, settings)
+	} else if err != nil {
+		return Result{}, err
+	}
+	found, err := inference.Marginals(ctx, field, settings)
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Status: found.Status, LogPartition: found.LogPartition, Marginals: make([][]float64, len(g.States))}
+	for variable, states := range g.States {
+		result.Marginals[variable] = found.Marginals[variable*field.States:][:states:states]
+	}
+	result.Exact = found.Converged && isExact(field.Nodes, field.Rho, func(edge int) []int32 { return []int32{field.Source[edge], field.Target[edge]} })
+	return result, nil
+}
+
+// propagate is Marginals for any valid graph.
+func propagate(ctx context.Context, g Graph, modulus float64, settings inference.Settings) (Result, error) {
+	if !(settings.Tolerance >= 0) || settings.MaxSweeps < 0 {
+		return Result{}, fmt.Errorf("the tolerance (%g) and the limit on sweeps (%d) cannot be negative", settings.Tolerance, settings.MaxSweeps)
+	}
+	n, err := clique.Of(g.States, g.Factors).Reduce(ctx, g.Evidence)
+	if err != nil {
+		return Result{}, err
+	}
+	p := newPropagation(n, countingNumbers(n, modulus))
+	status := p.converge(ctx, cmp.Or(settings.Tolerance, defaultTolerance), cmp.Or(settings.MaxSweeps, defaultSweeps))
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	result := Result{Status: status, LogPartition: p.logPartition(), Marginals: make([][]float64, len(g.States))}
+	for variable, belief := range p.beliefs {
+		softmax(belief, belief)
+		result.Marginals[variable] = make([]float64, g.States[variable])
+		for index, state := range n.Domains[variable] {
+			result.Marginals[variable][state] = belief[index]
+		}
+	}
+	result.Exact = status.Converged && isExact(len(n.States), p.rho, func(factor int) []int32 { return n.Factors[factor].Scope })
+	return result, nil
+}
+
+// isExact reports whether every counting number is 1, and the factors make no cycle.
+func isExact(variables int, rho []float64, scope func(factor int) []int32) bool {
+	if slices.ContainsFunc(rho, func(value float64) bool { return value != 1 }) {
+		return false
+	}
+	parent := make([]int32, variables) // disjoint sets of joined variables
+	for variable := range parent {
+		parent[variable] = int32(variable)
+	}
+	root := func(variable int32) int32 {
+		for parent[variable] != variable {
+			parent[variable] = parent[parent[variable]]
+			variable = parent[variable]
+		}
+		return variable
+	}
+	for factor := range rho {
+		members := scope(factor)
+		first := root(members[0])
+		for _, variable := range members[1:] {
+			if root(variable) == first {
+				return false
+			}
+			parent[root(variable)] = first
+		}
+	}
+	return true
+}

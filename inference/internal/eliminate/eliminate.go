@@ -1,0 +1,31 @@
+// Package eliminate is variable elimination. A [Plan] comes from the scopes
+// alone, so its cost is known before any table is made.
+package eliminate
+
+import (
+	"context"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ballast-ml/ballast/inference/internal/clique"
+)
+
+// Marginals returns each variable's marginal and ln Z, for the model of the plan.
+func (p Plan) Marginals(ctx context.Context, m clique.Model) (marginals [][]float64, logPartition float64, err error) {
+	tree := newBucketTree(m, p)
+	if err := tree.collect(ctx, floats.LogSumExp); err != nil {
+		return nil, 0, err
+	}
+	marginals, err = tree.distribute(ctx, m.States)
+	return marginals, tree.total(), err
+}
+
+// Maximise returns a labelling with the highest score, for the model of the plan.
+// Among equals, each variable in the reverse order of elimination takes its lowest state.
+func (p Plan) Maximise(ctx context.Context, m clique.Model) ([]int32, error) {
+	tree := newBucketTree(m, p)
+	if err := tree.collect(ctx, floats.Max); err != nil {
+		return nil, err
+	}
+	return tree.backtrack(), nil
+}

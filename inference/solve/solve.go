@@ -1,0 +1,93 @@
+// Package solve answers questions about a factor graph by a method that the caller
+// names, or that it chooses. Each result names its method.
+package solve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/inference/exact"
+	"github.com/ballast-ml/ballast/inference/factor"
+)
+
+// Method is a way of inference.
+type Method string
+
+// The methods. For MAP, Convex and Bethe both mean Dual, since it uses no entropy.
+const (
+	Auto   Method = "auto"   // Exact if that is cheap; else Bethe for marginals, and Dual for MAP
+	Exact  Method = "exact"  // variable elimination
+	Convex Method = "convex" // belief propagation with the convexified entropy
+	Bethe  Method = "bethe"  // belief propagation with the plain Bethe entropy
+	Dual   Method = "dual"   // for MAP only: the local polytope's bound, and search
+)
+
+const (
+	defaultModulus = 0.25
+	cheapWork      = 1 << 28 // of an elimination; about ten seconds
+)
+
+// Options control inference. The zero value is Auto, with each method's defaults.
+type Options struct {
+	Method    Method
+	Modulus   float64 // for Convex; 0.25 by default
+	Tolerance float64 // as in inference.Settings, or for MAP inference.MAPSettings
+	MaxSweeps int
+	Workers   int
+	MaxMemory int64 // as in exact.Settings
+}
+
+// Marginals returns a graph's marginals and ln Z, and the method that found them.
+func Marginals(ctx context.Context, g factor.Graph, o Options) (factor.Result, Method, error) {
+	plan, err := o.plan(ctx, g)
+	if err != nil {
+		return factor.Result{}, "", err
+	}
+	if plan != nil {
+		result, err := plan.Marginals(ctx)
+		return result, Exact, err
+	}
+	method, modulus := Bethe, 0.0
+	switch o.Method {
+	case Convex:
+		method, modulus = Convex, cmp.Or(o.Modulus, defaultModulus)
+	case Dual:
+		return factor.Result{}, "", errors.New("the dual method finds no marginals")
+	}
+	result, err := factor.Marginals(ctx, g, modulus, inference.Settings{Tolerance: o.Tolerance, MaxSweeps: o.MaxSweeps, Workers: o.Workers})
+	return result, method, err
+}
+
+// MAP returns the best labelling that it can find, and the method that found it.
+func MAP(ctx context.Context, g factor.Graph, o Options) (inference.Labelling, Method, error) {
+	plan, err := o.plan(ctx, g)
+	if err != nil {
+		return inference.Labelling{}, "", err
+	}
+	if plan != nil {
+		found, err := plan.MAP(ctx)
+		return found, Exact, err
+	}
+	found, err := factor.MAP(ctx, g, inference.MAPSettings{Tolerance: o.Tolerance, MaxSweeps: o.MaxSweeps})
+	return found, Dual, err
+}
+
+// plan returns the elimination to run, or nil if the method is an approximation.
+func (o Options) plan(ctx context.Context, g factor.Graph) (*exact.Plan, error) {
+	switch o.Method {
+	case Convex, Bethe, Dual:
+		return nil, nil
+	case Exact:
+		return exact.NewPlan(ctx, g, exact.Settings{MaxMemory: o.MaxMemory})
+	case Auto, "":
+		plan, err := exact.NewPlan(ctx, g, exact.Settings{MaxMemory: o.MaxMemory})
+		if errors.As(err, new(*exact.TooWideError)) || err == nil && plan.Work() > cheapWork {
+			return nil, nil
+		}
+		return plan, err
+	}
+	return nil, fmt.Errorf("no method is called %q", o.Method)
+}
