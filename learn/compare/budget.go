@@ -14,6 +14,9 @@ const (
 	slowdown         = 16  // of inference in double precision
 )
 
+// looseGap is the gap, for each node, above which MAP searches for a better labelling.
+const looseGap = 0.003
+
 // budget limits the work by the size of the graph.
 type budget struct {
 	fastSweeps, slowSweeps int

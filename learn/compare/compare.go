@@ -7,6 +7,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/parallel"
+	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/model"
 )
@@ -21,6 +23,8 @@ import (
 // Options control a comparison. The evidence, seed, sigma, tolerance and workers
 // are those of the binding, whose decoder is ignored.
 type Options struct {
+	Delta float64 // the chance that the certified difference is wrong; by default certify.DefaultDelta
+
 	// Progress, if not nil, is told what is starting and about how much of the
 	// work is done, from 0 to 1.
 	Progress func(fraction float64, activity string)
@@ -32,7 +36,10 @@ type study struct {
 	team     *parallel.Team
 	tested   []int32
 	budget   budget
+	delta    float64
 	progress func(fraction float64, activity string)
+
+	refutation string // of the holdout certificate by the data's other labels, if any
 }
 
 // Compare runs every decoder, and sweeps kappa from MAP to near-uniform
@@ -41,13 +48,24 @@ func Compare(ctx context.Context, b *model.Binding, options Options) (*Compariso
 	return compareWithin(ctx, b, options, budgetFor(b.Grounding.Structure))
 }
 
-func compareWithin(ctx context.Context, b *model.Binding, options Options, limit budget) (*Comparison, error) {
-	s := &study{Binding: b, team: parallel.NewTeam(b.Options.Workers), tested: b.Labelled(data.Test), budget: limit, progress: options.Progress}
+func newStudy(b *model.Binding, options Options, limit budget) (*study, error) {
+	s := &study{
+		Binding: b, team: parallel.NewTeam(b.Options.Workers), tested: b.Labelled(data.Test),
+		budget: limit, delta: cmp.Or(options.Delta, certify.DefaultDelta), progress: options.Progress,
+	}
 	if s.progress == nil {
 		s.progress = func(float64, string) {}
 	}
 	if slices.ContainsFunc(s.tested, func(node int32) bool { return b.Evidence[node] != inference.Free }) {
 		return nil, errors.New("a test label is evidence, so the decoders cannot be scored: choose other evidence")
+	}
+	return s, certify.Options{Delta: s.delta}.Validate()
+}
+
+func compareWithin(ctx context.Context, b *model.Binding, options Options, limit budget) (*Comparison, error) {
+	s, err := newStudy(b, options, limit)
+	if err != nil {
+		return nil, err
 	}
 	c := &Comparison{Nodes: b.Graph.Nodes(), TestNodes: len(s.tested), Evidence: b.Options.Evidence, Kappa: b.Model.Kappa()}
 	s.progress(0, "decoding")
@@ -55,8 +73,12 @@ func compareWithin(ctx context.Context, b *model.Binding, options Options, limit
 	if err != nil {
 		return nil, err
 	}
-	s.contrast(c, own.Classes, joint.Classes)
-	c.Sweep, err = s.sweep(ctx, own, joint)
+	s.contrast(c, own.Predicted, joint.Classes)
+	c.Certified, err = s.certifyDifference(ctx, own, joint.Classes, c.Paired)
+	if err != nil {
+		return nil, err
+	}
+	c.Sweep, err = s.sweep(ctx, outputOf(own), joint)
 	if err != nil {
 		return nil, err
 	}

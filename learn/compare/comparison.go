@@ -32,6 +32,10 @@ type Comparison struct {
 	// the test nodes, which it treats as independent. It is nil if there are none.
 	Paired *eval.Pairing `json:"paired_test"`
 
+	// Certified bounds their difference, whatever the dependence between nodes.
+	// The verdict rests on it if it is valid, and otherwise on Paired.
+	Certified Difference `json:"certified_difference"`
+
 	MAP   Gap     `json:"map"`
 	Sweep []Point `json:"kappa_sweep"` // by rising kappa, from 0
 

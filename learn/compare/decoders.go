@@ -18,17 +18,16 @@ type output struct {
 	Marginals []float64 // nil for MAP
 }
 
-// run decodes with each decoder in turn, and returns the outputs of the first two.
+// run decodes with each decoder in turn, and returns what the first two gave.
 // Stability is measured as package certify does it.
-func (s *study) run(ctx context.Context, c *Comparison) (own, joint output, err error) {
-	p, seconds, err := s.predict(ctx, model.Marginal, s.Grounding)
+func (s *study) run(ctx context.Context, c *Comparison) (own *model.Prediction, joint output, err error) {
+	own, seconds, err := s.predict(ctx, model.Marginal, s.Grounding)
 	if err != nil {
 		return own, joint, err
 	}
-	own = outputOf(p)
-	swaps := marginal.Replacements(p)
+	swaps := marginal.Replacements(own)
 	c.Replacements = len(swaps)
-	if err := s.add(ctx, c, Decoder{Name: Marginal, Seconds: seconds}, own, p, swaps); err != nil {
+	if err := s.add(ctx, c, Decoder{Name: Marginal, Seconds: seconds}, outputOf(own), own, swaps); err != nil {
 		return own, joint, err
 	}
 	joint, err = s.runMAP(ctx, c, swaps)
@@ -44,7 +43,12 @@ func (s *study) run(ctx context.Context, c *Comparison) (own, joint output, err 
 // runMAP goes on longer than a prediction would, to narrow the gap.
 func (s *study) runMAP(ctx context.Context, c *Comparison, swaps []marginal.Replacement) (output, error) {
 	start := time.Now()
-	best, err := inference.MAP(ctx, s.Field(), s.budget.joint)
+	field := s.Field()
+	best, err := inference.MAP(ctx, field, s.budget.joint)
+	if err != nil {
+		return output{}, err
+	}
+	best, err = inference.Improve(ctx, field, best, inference.MAPSettings{Tolerance: looseGap})
 	if err != nil {
 		return output{}, err
 	}

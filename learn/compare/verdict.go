@@ -3,6 +3,7 @@ package compare
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn"
@@ -19,18 +20,28 @@ func (c *Comparison) verdict() string {
 		return fmt.Sprintf("Without test labels neither can be called better: MAP and marginal inference disagree on %.3g%% of the nodes.",
 			100*float64(c.Disagreements)/float64(c.Nodes))
 	}
+	if d := c.Certified; d.Valid {
+		finding := "Neither is proved better"
+		if d.Low > 0 {
+			finding = "Marginal inference is better here"
+		} else if d.High < 0 {
+			finding = "MAP is better here"
+		}
+		return finding + ": " + strings.ToLower(d.Claim[:1]) + d.Claim[1:]
+	}
 	marginal, joint := 100*c.Find(Marginal).Accuracy, 100*c.Find(MAP).Accuracy
 	chance := fmt.Sprintf("p = %.2g", c.Paired.PValue)
 	if c.Paired.PValue < 0.001 {
 		chance = "p < 0.001"
 	}
-	switch {
-	case c.Paired.PValue >= significance:
-		return fmt.Sprintf("There is no clear difference: marginal inference gets %.1f%% of the test nodes right and MAP %.1f%% (%s).", marginal, joint, chance)
-	case marginal > joint:
-		return fmt.Sprintf("Marginal inference is better here: it gets %.1f%% of the test nodes right and MAP %.1f%% (%s).", marginal, joint, chance)
+	finding := "There is no clear difference"
+	if c.Paired.PValue < significance && marginal > joint {
+		finding = "Marginal inference is better on this sample"
+	} else if c.Paired.PValue < significance {
+		finding = "MAP is better on this sample"
 	}
-	return fmt.Sprintf("MAP is better here: it gets %.1f%% of the test nodes right and marginal inference %.1f%% (%s).", joint, marginal, chance)
+	return fmt.Sprintf("%s: marginal inference gets %.1f%% of the test nodes right and MAP %.1f%% (%s), but nothing is proved of other nodes.",
+		finding, marginal, joint, chance)
 }
 
 func (s *study) notes(c *Comparison) []string {
@@ -45,6 +56,14 @@ func (s *study) notes(c *Comparison) []string {
 	}
 	if slices.ContainsFunc(s.tested, func(node int32) bool { return s.Used[node] != data.NoSplit }) {
 		notes = append(notes, "Some test labels helped to make the model, so every accuracy is flattered.")
+	}
+	if c.Certified.Valid {
+		notes = append(notes, strings.Replace(c.Certified.Assumption, "This assumes", "The certified difference assumes", 1))
+	} else {
+		notes = append(notes, c.Certified.Claim)
+	}
+	if s.refutation != "" {
+		notes = append(notes, "The certified difference is in doubt, because "+s.refutation+".")
 	}
 	for _, d := range c.Decoders {
 		if !d.Converged {

@@ -12,6 +12,7 @@ import (
 	"github.com/ballast-ml/ballast/cmd/internal/page"
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/learn/compare"
+	"github.com/ballast-ml/ballast/model"
 )
 
 // plotWriters are by the extension of the file.
@@ -19,6 +20,8 @@ var plotWriters = map[string]func(io.Writer, *compare.Comparison) error{".svg": 
 
 func compareCommand(s *state) *cli.Command {
 	var plot string
+	var repeats int
+	var delta float64
 	listed := 5
 	f := modelFlags{usesSigma: true}
 	return &cli.Command{
@@ -26,15 +29,19 @@ func compareCommand(s *state) *cli.Command {
 		Usage: "Set MAP against marginal inference",
 		Description: `Should you take the likeliest labelling of the whole graph (MAP), or each node's likeliest
 			class (marginal)? This scores both on the test labels, beside random weights (gibbs) and no edges at all
-			(local), and ends with a verdict.
+			(local), and ends with a verdict. That rests on certified bounds on their difference, if the
+			premises of the holdout certificate hold.
 
 			It also varies kappa, from MAP at 0 to near-uniform marginals. The work at each kappa is limited, and a
 			point that did not converge is marked.`,
 		UsageText: `ballast compare my.model my-graph
-			ballast compare my.model my-graph --plot kappa.svg --list 20`,
+			ballast compare my.model my-graph --plot kappa.svg --list 20
+			ballast compare my.model my-graph --repeats 10`,
 		Flags: slices.Concat(category("Output",
 			stringFlag(&plot, "plot FILE", "draw the sweep of kappa, as .svg or .png"),
 			intFlag(&listed, "list N", fmt.Sprintf("how many of the nodes in dispute to show (default %d)", listed), 0, unlimited),
+			deltaFlag(&delta),
+			intFlag(&repeats, "repeats N", "also train again, with the model's options, on N random splits of the same sizes", 1, 1000),
 		), f.flags(s, f.sigmaFlag())),
 		Action: func(*cli.Context) error {
 			draw := plotWriters[strings.ToLower(filepath.Ext(plot))]
@@ -48,7 +55,7 @@ func compareCommand(s *state) *cli.Command {
 			if err != nil {
 				return err
 			}
-			comparison, err := s.compare(binding)
+			comparison, repeated, err := s.study(binding, delta, compare.RepeatOptions{Count: repeats, Evidence: f.options.Evidence})
 			if err != nil {
 				return err
 			}
@@ -58,7 +65,31 @@ func compareCommand(s *state) *cli.Command {
 				}
 				s.Note("wrote %s", plot)
 			}
-			return s.result(comparison, func(p *text.Page) { p.Comparison(comparison, listed) })
+			result := struct {
+				*compare.Comparison
+				*compare.Repeats
+			}{comparison, repeated}
+			return s.result(result, func(p *text.Page) {
+				p.Comparison(comparison, listed)
+				if repeated != nil {
+					p.Repeats(repeated)
+				}
+			})
 		},
 	}
+}
+
+// study compares the decoders with the model, and on any further splits.
+func (s *state) study(binding *model.Binding, delta float64, repeats compare.RepeatOptions) (*compare.Comparison, *compare.Repeats, error) {
+	task := s.Begin("comparing")
+	comparison, err := compare.Compare(s.ctx, binding, compare.Options{Delta: delta, Progress: task.Report})
+	task.End()
+	if err != nil || repeats.Count == 0 {
+		return comparison, nil, err
+	}
+	task = s.Begin("repeating")
+	defer task.End()
+	repeats.Progress = task.Report
+	repeated, err := compare.Repeat(s.ctx, binding, repeats)
+	return comparison, repeated, err
 }

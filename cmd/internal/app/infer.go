@@ -13,6 +13,8 @@ import (
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/exact"
+	"github.com/ballast-ml/ballast/inference/factor"
+	"github.com/ballast-ml/ballast/inference/solve"
 	"github.com/ballast-ml/ballast/inference/uai"
 	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/learn/eval"
@@ -22,33 +24,35 @@ import (
 type inferrer struct {
 	task, evidence, output string
 	exact, bethe           bool
-	modulus                float64
-	settings               inference.Settings
-	limits                 exact.Settings
+	options                solve.Options
 }
 
 func inferCommand(s *state) *cli.Command {
 	r := &inferrer{task: "mar"}
 	return &cli.Command{
 		Name: "infer", ArgsUsage: "FILE.uai",
-		Usage: "Run inference alone on a pairwise model in the UAI format",
-		Description: `The result is in the UAI format too, where PR is a logarithm to base 10. With --json every
-			logarithm is natural.`,
-		UsageText: `ballast infer grid.uai
+		Usage: "Run inference alone on a model in the UAI format",
+		Description: `The model is a MARKOV or a BAYES network, with factors over any number of variables. The
+			result is in the UAI format too, where PR is a logarithm to base 10. With --json every logarithm is natural.
+
+			The default is an approximation, which can be far from the truth. For the best answer, use --method auto.`,
+		UsageText: `ballast infer grid.uai --method auto
 			ballast infer grid.uai --task map --evidence grid.uai.evid --json`,
 		Flags: slices.Concat(
 			category("Task",
 				choiceFlag(&r.task, "task NAME", "mar (marginals; the default), map (the likeliest assignment) or pr (the partition function)", "mar", "map", "pr"),
+				choiceFlag(&r.options.Method, "method NAME", "convex (the default), bethe, exact, or auto: exact where that is cheap, and otherwise bethe",
+					solve.Auto, solve.Convex, solve.Bethe, solve.Exact),
 				stringFlag(&r.evidence, "evidence FILE", "observed variables, in the UAI format"),
 				stringFlag(&r.output, "output,o FILE", "a file for the result in the UAI format (default standard output)"),
 			),
-			category("Message passing", append(entropyFlags(&r.bethe, &r.modulus, fmt.Sprint(learn.DefaultModulus)),
-				floatFlag(&r.settings.Tolerance, "tolerance X", "the residual at which to stop (default 2e-6); for map, the gap for each variable", probability),
-				intFlag(&r.settings.MaxSweeps, "max-sweeps N", "when to give up (default 5000; for map, 1000)", 1, unlimited),
+			category("Message passing", append(entropyFlags(&r.bethe, &r.options.Modulus, fmt.Sprint(learn.DefaultModulus)),
+				floatFlag(&r.options.Tolerance, "tolerance X", "the residual at which to stop (default 2e-6); for map, the gap for each variable", probability),
+				intFlag(&r.options.MaxSweeps, "max-sweeps N", "when to give up (default 5000; for map, 1000)", 1, unlimited),
 			)...),
 			category("Variable elimination",
 				boolFlag(&r.exact, "exact", "find the exact answer, if the graph is narrow enough"),
-				sizeFlag(&r.limits.MaxMemory, "max-memory SIZE", "for its tables (default 1GiB)"),
+				sizeFlag(&r.options.MaxMemory, "max-memory SIZE", "for its tables (default 1GiB)"),
 			),
 			s.generalFlags(s.workersFlag()),
 		),
@@ -56,27 +60,54 @@ func inferCommand(s *state) *cli.Command {
 	}
 }
 
-func (r *inferrer) run(s *state, path string) error {
-	if r.bethe && r.modulus != 0 {
+// chooseMethod reconciles --method with --exact and --entropy, which also name one.
+func (r *inferrer) chooseMethod(s *state) error {
+	o := &r.options
+	named := solve.Convex
+	if r.exact {
+		named = solve.Exact
+	} else if r.bethe {
+		named = solve.Bethe
+	}
+	o.Method, o.Workers = cmp.Or(o.Method, named), s.workers
+	switch name := s.firstGiven("entropy", "modulus"); {
+	case r.bethe && o.Modulus != 0:
 		return errBetheModulus
+	case r.exact && o.Method != solve.Exact:
+		return usage("--exact and --method %s name different methods; leave out one of them", o.Method)
+	case name != "" && (o.Method == solve.Exact || r.task == "map"):
+		s.Warn("--%s is ignored, because only approximate marginals use an entropy", name)
+	case name != "" && o.Method != named:
+		return usage("--method %s does not go with that --%s; leave out one of them", o.Method, name)
+	}
+	return nil
+}
+
+func (r *inferrer) run(s *state, path string) error {
+	if err := r.chooseMethod(s); err != nil {
+		return err
 	}
 	if err := s.claim(r.output); err != nil {
 		return err
-	}
-	if name := s.firstGiven("entropy", "modulus"); name != "" && (r.exact || r.task == "map") {
-		s.Warn("--%s is ignored, because only approximate marginals use an entropy", name)
 	}
 	network, err := r.read(s, path)
 	if err != nil {
 		return err
 	}
-	solve := r.marginals
-	if r.task == "map" {
-		solve = r.assignment
+	for _, warning := range network.Warnings {
+		s.Warn("%s: %s", path, warning)
 	}
-	result, write, err := solve(s, network)
+	answer := r.marginals
+	if r.task == "map" {
+		answer = r.assignment
+	}
+	result, write, err := answer(s, network.Graph)
 	if errors.As(err, new(*exact.TooWideError)) {
-		return fmt.Errorf("%s: %w; leave out --exact, or raise --max-memory", path, err)
+		remedy := "use --method auto"
+		if r.exact {
+			remedy = "leave out --exact"
+		}
+		return fmt.Errorf("%s: %w; %s, or raise --max-memory", path, err, remedy)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -89,27 +120,31 @@ func (r *inferrer) run(s *state, path string) error {
 	return err
 }
 
-func (r *inferrer) read(s *state, path string) (*uai.Model, error) {
+func (r *inferrer) read(s *state, path string) (*uai.Network, error) {
 	defer s.Begin("reading").End()
-	network, err := load(s, path, uai.Read)
+	network, err := load(s, path, uai.ReadNetwork)
 	if err != nil || r.evidence == "" {
 		return network, err
 	}
-	return load(s, r.evidence, func(file io.Reader) (*uai.Model, error) { return network, network.ReadEvidence(file) })
+	return load(s, r.evidence, func(file io.Reader) (*uai.Network, error) { return network, network.ReadEvidence(file) })
 }
 
 // marginals returns the result for --json, and a function that writes it in the UAI format.
-func (r *inferrer) marginals(s *state, network *uai.Model) (any, func(io.Writer) error, error) {
+func (r *inferrer) marginals(s *state, g factor.Graph) (any, func(io.Writer) error, error) {
 	defer s.Begin("inferring").End()
 	started := time.Now()
-	found, err := r.solve(s, network)
+	found, method, err := solve.Marginals(s.ctx, g, r.options)
 	if err != nil {
 		return nil, nil, err
 	}
 	seconds := time.Since(started).Seconds()
-	marginals := orEmpty(network.Trim(found.Marginals))
 	s.warnUnlessConverged(found.Status)
-	write := func(w io.Writer) error { return uai.WriteMarginals(w, marginals) }
+	if !found.Exact {
+		s.Note("this is an approximation (%s belief propagation), which can be far from the truth even when it converges%s", entropyNames[method], r.advice(s, g, method))
+	} else if r.options.Method == solve.Auto {
+		s.Note("this result is exact")
+	}
+	write := func(w io.Writer) error { return uai.WriteMarginals(w, found.Marginals) }
 	if r.task == "pr" {
 		write = func(w io.Writer) error { return uai.WritePartition(w, found.LogPartition) }
 	}
@@ -117,52 +152,62 @@ func (r *inferrer) marginals(s *state, network *uai.Model) (any, func(io.Writer)
 		Marginals    [][]float64 `json:"marginals"`
 		LogPartition eval.Number `json:"log_partition"`
 		inference.Status
-		Seconds float64 `json:"seconds"`
-	}{marginals, eval.Number(found.LogPartition), found.Status, seconds}, write, nil
-}
-
-func (r *inferrer) solve(s *state, network *uai.Model) (inference.Result, error) {
-	r.settings.Workers = s.workers
-	switch {
-	case r.exact:
-		found, err := exact.Marginals(s.ctx, network.BetheField(), r.limits)
-		return inference.Result{Status: inference.Status{Converged: true}, Marginals: found.Marginals, LogPartition: found.LogPartition}, err
-	case r.bethe:
-		return inference.Marginals(s.ctx, network.BetheField(), r.settings)
-	}
-	field, err := network.Field(cmp.Or(r.modulus, learn.DefaultModulus))
-	if err != nil {
-		return inference.Result{}, err
-	}
-	return inference.Marginals(s.ctx, field, r.settings)
+		Seconds float64      `json:"seconds"`
+		Method  solve.Method `json:"method"`
+		Exact   bool         `json:"exact"`
+	}{found.Marginals, eval.Number(found.LogPartition), found.Status, seconds, method, found.Exact}, write, nil
 }
 
 // assignment is like marginals, for --task map.
-func (r *inferrer) assignment(s *state, network *uai.Model) (result any, write func(io.Writer) error, err error) {
+func (r *inferrer) assignment(s *state, g factor.Graph) (any, func(io.Writer) error, error) {
 	defer s.Begin("inferring").End()
-	var found inference.Labelling
 	started := time.Now()
-	if r.exact {
-		found, err = exact.MAP(s.ctx, network.BetheField(), r.limits)
-	} else {
-		found, err = inference.MAP(s.ctx, network.BetheField(), inference.MAPSettings{Tolerance: r.settings.Tolerance, MaxSweeps: r.settings.MaxSweeps})
-	}
+	found, method, err := solve.MAP(s.ctx, g, r.options)
 	if err != nil {
 		return nil, nil, err
 	}
 	seconds := time.Since(started).Seconds()
 	s.warnUnlessMAPConverged(&found)
-	if found.Converged && !found.Optimal && !s.json {
-		s.Note("this assignment scores %.6g, and the best may score up to %s more", found.Score, text.FigureUp(found.UpperBound-found.Score))
+	if !found.Optimal {
+		s.Note("this assignment scores %.6g, and the best may score up to %s more%s", found.Score, text.FigureUp(found.UpperBound-found.Score), r.advice(s, g, method))
+	} else if r.options.Method == solve.Auto {
+		s.Note("this assignment is proved to be the best")
 	}
-	write = func(w io.Writer) error { return uai.WriteMAP(w, found.States) }
+	write := func(w io.Writer) error { return uai.WriteMAP(w, found.States) }
 	return struct {
-		Assignment []int32     `json:"assignment"`
-		Score      eval.Number `json:"score"`
-		UpperBound eval.Number `json:"upper_bound"`
-		Optimal    bool        `json:"optimal"`
-		Converged  bool        `json:"converged"`
-		Sweeps     int         `json:"sweeps"`
-		Seconds    float64     `json:"seconds"`
-	}{orEmpty(found.States), eval.Number(found.Score), eval.Number(found.UpperBound), found.Optimal, found.Converged, found.Sweeps, seconds}, write, nil
+		Assignment []int32      `json:"assignment"`
+		Score      eval.Number  `json:"score"`
+		UpperBound eval.Number  `json:"upper_bound"`
+		Optimal    bool         `json:"optimal"`
+		Converged  bool         `json:"converged"`
+		Sweeps     int          `json:"sweeps"`
+		Seconds    float64      `json:"seconds"`
+		Method     solve.Method `json:"method"`
+	}{found.States, eval.Number(found.Score), eval.Number(found.UpperBound), found.Optimal, found.Converged, found.Sweeps, seconds, method}, write, nil
+}
+
+var entropyNames = map[solve.Method]string{solve.Convex: "convex", solve.Bethe: "loopy"}
+
+// advice ends the note on an approximation with a better method, if there is one.
+func (r *inferrer) advice(s *state, g factor.Graph, used solve.Method) string {
+	const mostFactors = 200_000 // beyond which planning an elimination would take longer than the answer did
+	if s.Quiet {
+		return ""
+	}
+	if len(g.Factors) > mostFactors {
+		if r.options.Method == solve.Auto {
+			return ""
+		}
+		return "; --method auto may come nearer"
+	}
+	plan, err := exact.NewPlan(s.ctx, g, exact.Settings{MaxMemory: r.options.MaxMemory})
+	switch {
+	case err == nil:
+		return fmt.Sprintf("; --exact is within reach, at an elimination width of %d", plan.Width())
+	case errors.Is(err, inference.ErrImpossible):
+		return "; in truth, " + err.Error()
+	case used == solve.Convex:
+		return "; the model is too wide for elimination, but --method auto is usually nearer"
+	}
+	return "; the model is too wide for elimination"
 }

@@ -74,6 +74,38 @@ func (p *Page) disagreements(c *compare.Comparison, listed int) {
 	}
 }
 
+// Repeats gives each decoder's mean and standard deviation over the splits, and the paired difference.
+func (p *Page) Repeats(r *compare.Repeats) {
+	spread := func(s compare.Spread, scale float64, places int) string {
+		mean := fixed(scale*float64(s.Mean), places, "")
+		if !s.Deviation.Defined() {
+			return mean
+		}
+		return mean + " ± " + fixed(scale*float64(s.Deviation), places, "")
+	}
+	s := r.Summary
+	rows := [][]string{{"decoder", "accuracy, %", "macro F1", "stability", ""}}
+	for _, d := range s.Decoders {
+		remark := ""
+		if d.Unconverged > 0 {
+			remark = Whole(d.Unconverged) + " not converged"
+		}
+		rows = append(rows, []string{d.Name, spread(d.Accuracy, 100, 1), spread(d.MacroF1, 1, 3), spread(d.Stability, 1, 2), remark})
+	}
+	rows = append(rows, []string{compare.Marginal + " - " + compare.MAP, spread(s.Difference, 100, 1)})
+	how := "Trained"
+	if s.Tuned {
+		how = "Trained and tuned"
+	}
+	p.Heading("%s again on %s of the same sizes", how, Count(len(r.Splits), "random split"))
+	p.table("lrrrl", rows)
+	note := "Marginal is ahead on " + Count(s.MarginalAhead, "split") + ", and MAP on " + Whole(s.MAPAhead) + "."
+	if len(r.Splits) > 1 {
+		note += " Each cell is a mean ± a standard deviation, and the last row is paired by split. The splits share their nodes, so they are not independent trials."
+	}
+	p.Hanging("", 2, note)
+}
+
 // Remark says what is special about a point of the sweep, if anything.
 func Remark(point compare.Point) string {
 	var remarks []string

@@ -1,0 +1,185 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/learn/certify"
+	"github.com/ballast-ml/ballast/learn/certify/bound"
+	"github.com/ballast-ml/ballast/learn/eval"
+	"github.com/ballast-ml/ballast/model"
+)
+
+// Difference says: with probability at least 1 - Delta, the accuracy of marginal
+// inference less that of MAP lies from Low to High, on the nodes that the holdout
+// certificate speaks for. Its premises are that certificate's.
+type Difference struct {
+	Low   eval.Number `json:"low"` // both are undefined unless it is Valid
+	High  eval.Number `json:"high"`
+	Delta float64     `json:"delta"`
+	Valid bool        `json:"valid"`
+
+	// Claim says what is certified or, if it is not valid, why nothing is.
+	Claim      string            `json:"claim"`
+	Assumption string            `json:"assumption,omitempty"`
+	Premises   []certify.Premise `json:"premises"`
+}
+
+// interval bounds a difference in accuracy.
+type interval struct {
+	low, high float64
+	about     string // the nodes that it speaks for
+}
+
+// errPopulation keeps a difference from speaking for other nodes than the holdout certificate does.
+var errPopulation = errors.New("the holdout certificate speaks for other nodes than were compared")
+
+// certifyDifference compares the marginal decoder's prediction with MAP's classes.
+func (s *study) certifyDifference(ctx context.Context, p *model.Prediction, joint []int32, paired *eval.Pairing) (Difference, error) {
+	undefined := eval.Number(math.NaN())
+	d := Difference{Low: undefined, High: undefined, Delta: s.delta, Premises: []certify.Premise{}}
+	if paired == nil {
+		d.Claim = "Nothing is certified, because no labelled node is in the test split."
+		return d, nil
+	}
+	report, err := certify.Certify(ctx, p, certify.Options{Kinds: []certify.Kind{certify.Holdout}, Delta: s.delta})
+	if err != nil {
+		return d, err
+	}
+	holdout := report.Find(certify.Holdout)
+	d.Claim, d.Premises, s.refutation = holdout.Claim, holdout.Premises, report.Warning
+	if !holdout.Valid {
+		return d, nil
+	}
+
+	// Each end needs one bound on the wins and one on the losses, so there are four.
+	each := s.delta / 4
+	var found interval
+	switch in := holdout.Inputs.(*certify.HoldoutInputs); in.Method {
+	case certify.Hypergeometric:
+		others, disputed := s.others(p.Predicted, joint)
+		if in.Sample != len(s.tested) || in.Population != in.Sample+others {
+			err = errPopulation
+			break
+		}
+		found, err = amongOthers(*paired, disputed, others, each)
+	case certify.ClopperPearson:
+		found, err = inPopulation(*paired, len(s.tested), each)
+	case certify.ByGraph:
+		found, err = onNewGraph(s.graphRates(p.Predicted, joint), each)
+	default:
+		err = errPopulation
+	}
+	if errors.Is(err, errPopulation) {
+		d.Claim = fmt.Sprintf("Nothing is certified, because %v.", err)
+		return d, nil
+	}
+	d.Low, d.High, d.Valid, d.Assumption = eval.Number(found.low), eval.Number(found.high), true, holdout.Assumption
+	d.Claim = fmt.Sprintf("With %.12g%% confidence, the accuracy of marginal inference less that of MAP is between %s and %s points %s.",
+		100*(1-s.delta), points(-bound.RoundUp(-found.low, 3)), points(bound.RoundUp(found.high, 3)), found.about)
+	return d, err
+}
+
+func points(share float64) string {
+	if share == 0 {
+		return "0"
+	}
+	return fmt.Sprintf("%+.1f", 100*share)
+}
+
+// others counts the nodes that the holdout certificate speaks for, and those of them on which two labellings differ.
+func (s *study) others(first, second []int32) (others, disputed int) {
+	for node, split := range s.Splits {
+		tested := split == data.Test && s.Labels[node] != data.Unlabelled
+		if tested || split == data.Train || split == data.Validation || s.Used[node] != data.NoSplit || s.Evidence[node] != inference.Free {
+			continue
+		}
+		others++
+		if first[node] != second[node] {
+			disputed++
+		}
+	}
+	return others, disputed
+}
+
+// amongOthers bounds the difference on the nodes outside the sample. Agreements cancel,
+// and the m disputed test nodes are a uniform sample of all D disputed nodes. If the
+// first decoder is right on w of them and the second on l, then among the other D - m
+// the first's wins less its losses are at least
+//
+//	D - m - U(D, m, m - w) - U(D, m, l),
+//
+// where U is [bound.Unseen]. The upper end exchanges w and l.
+func amongOthers(sample eval.Pairing, disputed, others int, delta float64) (interval, error) {
+	var failure error
+	unseen := func(marked int) int {
+		count, err := bound.Unseen(sample.Disagreements+disputed, sample.Disagreements, marked, delta)
+		failure = cmp.Or(failure, err)
+		return count
+	}
+	lead := func(wins, losses int) float64 {
+		return float64(disputed-unseen(sample.Disagreements-wins)-unseen(losses)) / float64(others)
+	}
+	low, high := lead(sample.OnlyFirst, sample.OnlySecond), 0-lead(sample.OnlySecond, sample.OnlyFirst)
+	return interval{low, high, "on the " + english.Plural(others, "node", "") + " whose labels were not used"}, failure
+}
+
+// inPopulation is for a sample that leaves no node out. It bounds the chances of a win and of a loss.
+func inPopulation(sample eval.Pairing, nodes int, delta float64) (interval, error) {
+	most := func(marked float64) (float64, error) { return bound.ClopperPearson(nodes, int(marked), delta) }
+	return fromRates(most, float64(sample.OnlyFirst), float64(sample.OnlySecond), float64(nodes),
+		"on a much larger population from which the test nodes were drawn at random")
+}
+
+// onNewGraph is for a split by graph. Each graph's share of wins, or of losses, is an independent draw in [0, 1].
+func onNewGraph(r rates, delta float64) (interval, error) {
+	most := func(mean float64) (float64, error) { return bound.InverseKL(mean, -math.Log(delta)/float64(r.graphs)) }
+	return fromRates(most, r.wins, r.losses, 1, "in expectation on a new graph from the same source")
+}
+
+// fromRates bounds the rate of wins less that of losses, given an upper bound on the
+// rate of anything that was seen so much out of a whole.
+func fromRates(most func(seen float64) (float64, error), wins, losses, whole float64, about string) (interval, error) {
+	var highest [4]float64
+	for at, seen := range []float64{wins, whole - wins, losses, whole - losses} {
+		var err error
+		highest[at], err = most(seen)
+		if err != nil {
+			return interval{}, err
+		}
+	}
+	return interval{1 - highest[1] - highest[2], highest[0] - (1 - highest[3]), about}, nil
+}
+
+// rates are means, over the test graphs, of the share of a graph's test nodes that only one decoder gets right.
+type rates struct {
+	graphs       int
+	wins, losses float64
+}
+
+func (s *study) graphRates(first, second []int32) (r rates) {
+	members := make([][]int32, len(s.Graph.Examples))
+	for _, node := range s.tested {
+		example := s.Graph.ExampleOf[node]
+		members[example] = append(members[example], node)
+	}
+	for _, nodes := range members {
+		if len(nodes) == 0 {
+			continue
+		}
+		paired := eval.PairedTest(s.Labels, first, second, nodes)
+		r.graphs++
+		r.wins += float64(paired.OnlyFirst) / float64(len(nodes))
+		r.losses += float64(paired.OnlySecond) / float64(len(nodes))
+	}
+	r.wins /= float64(r.graphs)
+	r.losses /= float64(r.graphs)
+	return r
+}
