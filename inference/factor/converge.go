@@ -9,16 +9,24 @@ import (
 	"github.com/ballast-ml/ballast/inference/internal/anderson"
 )
 
-// Patience, in sweeps, before each method gives way to the next.
-const (
-	plainPatience    = 30
-	andersonPatience = 300
+// schedule is how an iteration goes about its sweeps.
+type schedule struct {
+	plainPatience, andersonPatience int  // in sweeps, before each method gives way to the next
+	alternate                       bool // every other sweep goes backward, so that news crosses a chain at once
+}
+
+// A concave objective converges steadily but slowly, which extrapolation cures. The
+// plain Bethe entropy converges fast or oscillates, and then needs the double loop.
+var (
+	convexSchedule = schedule{plainPatience: 3, andersonPatience: 1000}
+	betheSchedule  = schedule{plainPatience: 30, andersonPatience: 30, alternate: true}
 )
 
 // run is a propagation on its way to a tolerance.
 type run struct {
 	inference.Status
 	*propagation
+	schedule
 	ctx       context.Context
 	tolerance float64
 	maxSweeps int
@@ -26,15 +34,16 @@ type run struct {
 
 // converge tries ever slower and surer methods, as package inference does: the
 // damped update, Anderson's extrapolation, and the double loop.
-func (p *propagation) converge(ctx context.Context, tolerance float64, maxSweeps int) inference.Status {
-	r := &run{propagation: p, ctx: ctx, tolerance: tolerance, maxSweeps: maxSweeps}
+func (p *propagation) converge(ctx context.Context, s schedule, tolerance float64, maxSweeps int) inference.Status {
+	const damping = 0.3 // tau_i = damping * sum_f rho_f (1 - rho_f) (|f| - 1), which has no proof
+	r := &run{propagation: p, schedule: s, ctx: ctx, tolerance: tolerance, maxSweeps: maxSweeps}
 	for variable, ports := range p.Ports {
 		for _, port := range ports {
 			rho := p.rho[port.Factor]
-			p.tau[variable] += 0.6 * rho * (1 - rho) * float64(len(p.Factors[port.Factor].Scope)-1)
+			p.tau[variable] += damping * rho * (1 - rho) * float64(len(p.Factors[port.Factor].Scope)-1)
 		}
 	}
-	r.iterate(plainPatience, func(int) {})
+	r.iterate(r.plainPatience, func(int) {})
 	r.accelerate()
 	r.doubleLoop()
 	return r.Status
@@ -58,10 +67,10 @@ func (r *run) iterate(patience int, before func(sweep int)) {
 	}
 }
 
-// sweep updates every variable: forward and backward by turns, so that news crosses a chain at once.
+// sweep updates every variable.
 func (r *run) sweep() (residual float64) {
 	order := slices.All(r.States)
-	if r.Sweeps%2 == 1 {
+	if r.alternate && r.Sweeps%2 == 1 {
 		order = slices.Backward(r.States)
 	}
 	for variable := range order {
@@ -75,9 +84,9 @@ func (r *run) sweep() (residual float64) {
 
 // accelerate iterates with Anderson's extrapolation, unless its dozen copies of the state would be too large.
 func (r *run) accelerate() {
-	const largest, period = 1 << 24, 4
+	const largest, period = 1 << 24, 8
 	var history anderson.History
-	r.iterate(andersonPatience, func(sweep int) {
+	r.iterate(r.andersonPatience, func(sweep int) {
 		if sweep%period == 0 && len(r.values) <= largest {
 			history.Extrapolate(r.values)
 		}
@@ -88,7 +97,7 @@ func (r *run) accelerate() {
 // and fixed anchors, sweeps are coordinate ascent on a concave lower bound of the
 // objective. Each outer step makes the bound tight at the current beliefs.
 func (r *run) doubleLoop() {
-	const innerSweeps = 4
+	const innerSweeps = 2
 	if r.over() {
 		return
 	}

@@ -12,11 +12,14 @@ import (
 // ErrNotPairwise means that a graph cannot be a field.
 var ErrNotPairwise = errors.New("the graph is not a pairwise field")
 
+// mostStates is the most that the pairwise kernels are given.
+const mostStates = 1 << 10
+
 // Field returns the graph as a pairwise field with the same scores, and with the
 // counting numbers of a modulus in (0, 1], or with rho = 1 for a modulus of 0.
 // Each pair that has factors is one edge, and each variable is padded with
 // forbidden states. The error is [ErrNotPairwise] if a factor is over three or more
-// variables, or the padded field would pass [MaxEntries].
+// variables, a variable has more than 1,024 states, or the padded field would pass [MaxEntries].
 func (g Graph) Field(modulus float64) (inference.Field, error) {
 	if err := errors.Join(g.Validate(), checkModulus(modulus)); err != nil {
 		return inference.Field{}, err
@@ -25,6 +28,9 @@ func (g Graph) Field(modulus float64) (inference.Field, error) {
 	field.Nodes, field.States, field.Evidence = len(g.States), 1, g.Evidence
 	for _, states := range g.States {
 		field.States = max(field.States, states)
+	}
+	if field.States > mostStates {
+		return inference.Field{}, fmt.Errorf("%w: a variable has %d states, over the limit of %d", ErrNotPairwise, field.States, mostStates)
 	}
 	edges, edgeOf := map[[2]int32]int32{}, make([]int32, len(g.Factors))
 	for index, f := range g.Factors {

@@ -63,7 +63,11 @@ func propagate(ctx context.Context, g Graph, modulus float64, settings inference
 		return Result{}, err
 	}
 	p := newPropagation(n, countingNumbers(n, modulus))
-	status := p.converge(ctx, cmp.Or(settings.Tolerance, defaultTolerance), cmp.Or(settings.MaxSweeps, defaultSweeps))
+	s := convexSchedule
+	if modulus == 0 {
+		s = betheSchedule
+	}
+	status := p.converge(ctx, s, cmp.Or(settings.Tolerance, defaultTolerance), cmp.Or(settings.MaxSweeps, defaultSweeps))
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}

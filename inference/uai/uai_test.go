@@ -115,7 +115,7 @@ func (f fault) check(t *testing.T, err error) {
 
 var faults = []fault{
 	{"", 1, 1, "expected MARKOV"},
-	{"BAYES 1 2 0", 1, 1, "BAYES"},
+	{"FG 1 2 0", 1, 1, "MARKOV or BAYES"},
 	{"MARKOV\n99999999999", 2, 1, "number of variables"},
 	{"MARKOV\r\n2\r\n2 0", 3, 3, "number of states"},
 	{"MARKOV 3 2 2 2 1\n 3 0 1 2", 2, 2, "over 3 variables"},
@@ -128,7 +128,7 @@ var faults = []fault{
 	{"MARKOV 1 2 1 1 0\n2 1 0,5", 2, 5, `"0,5"`},
 	{"MARKOV 1 2 1 1 0\n2 1 1 1", 2, 7, "end of the file"},
 	{"MARKOV\n" + strings.Repeat("1", 2000), 2, 1, "not a UAI text file"},
-	{"MARKOV 200000 " + strings.Repeat("2 ", 199999) + "\n1000", 2, 1, "limit"},
+	{"MARKOV 200000 " + strings.Repeat("2 ", 199999) + "1000\n0", 2, 1, "limit"},
 }
 
 func TestFaults(t *testing.T) {

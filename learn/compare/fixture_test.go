@@ -24,6 +24,7 @@ func blocks(nodes int) *data.Graph { return must(synth.Blocks(synth.Options{Size
 // randomModel has normal weights of a given spread. A modulus of 0 is the Bethe entropy.
 func randomModel(g *data.Graph, modulus, spread float64, seed uint64) *model.Model {
 	template := model.Template{Classes: g.Classes, EdgeTypes: g.EdgeTypes, Recipe: model.FitRecipe(g).Straight(), Modulus: modulus}
+	template.Recipe.Inductive = g.ExampleOf != nil
 	omega, random := make([]float64, template.Size()), rand.New(rand.NewPCG(seed, 1))
 	for at := range omega {
 		omega[at] = spread * random.NormFloat64()

@@ -3,6 +3,7 @@ package eliminate
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/ballast-ml/ballast/inference/internal/clique"
@@ -43,19 +44,50 @@ func newBucketTree(m clique.Model, p Plan) *bucketTree {
 		t.position[node] = position
 		t.factorOver([]int32{node})
 	}
-	byPosition := func(a, b int32) int { return cmp.Compare(t.position[a], t.position[b]) }
-	for _, f := range m.Factors {
-		scope := t.domains.Free(f.Scope)
-		slices.SortFunc(scope, byPosition)
-		scores := t.factorOver(slices.Clone(scope)).scores
-		slices.Reverse(scope)
-		m.AddTo(scores, scope, f, t.domains)
+	for _, g := range t.group(m.Factors) {
+		slices.SortFunc(g.scope, t.byPosition)
+		scores := t.factorOver(slices.Clone(g.scope)).scores
+		slices.Reverse(g.scope)
+		for _, f := range g.factors {
+			m.AddTo(scores, g.scope, f, t.domains)
+		}
 	}
 	for node, separator := range t.separators {
-		slices.SortFunc(separator, byPosition)
+		slices.SortFunc(separator, t.byPosition)
 		t.buckets[node].parent = t.factorOver(separator)
 	}
 	return t
+}
+
+func (t *bucketTree) byPosition(a, b int32) int { return cmp.Compare(t.position[a], t.position[b]) }
+
+// group is some of a model's factors, which share one table.
+type group struct {
+	scope   []int32
+	factors []clique.Factor
+}
+
+// group puts a wide bucket's small factors together, since every entry of its separator
+// visits each of its tables. A shared table has at most the root of those entries.
+func (t *bucketTree) group(factors []clique.Factor) []*group {
+	const wide = 1 << 10
+	groups, latest := make([]*group, 0, len(factors)), make([]*group, len(t.order))
+	for index, f := range factors {
+		own := &group{t.domains.Free(f.Scope), factors[index : index+1 : index+1]}
+		if len(own.scope) > 1 {
+			node := slices.MinFunc(own.scope, t.byPosition)
+			if entries, host := t.domains.Entries(t.separators[node]), latest[node]; host != nil && entries >= wide {
+				union := slices.Compact(slices.Sorted(slices.Values(slices.Concat(host.scope, own.scope))))
+				if t.domains.Entries(union) <= math.Sqrt(entries)*float64(len(t.domains[node])) {
+					host.scope, host.factors = union, append(host.factors, f)
+					continue
+				}
+			}
+			latest[node] = own
+		}
+		groups = append(groups, own)
+	}
+	return groups
 }
 
 // factorOver finds or makes the factor with a scope.

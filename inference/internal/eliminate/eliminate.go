@@ -4,6 +4,7 @@ package eliminate
 
 import (
 	"context"
+	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -13,7 +14,7 @@ import (
 // Marginals returns each variable's marginal and ln Z, for the model of the plan.
 func (p Plan) Marginals(ctx context.Context, m clique.Model) (marginals [][]float64, logPartition float64, err error) {
 	tree := newBucketTree(m, p)
-	if err := tree.collect(ctx, floats.LogSumExp); err != nil {
+	if err := tree.collect(ctx, logSumExp); err != nil {
 		return nil, 0, err
 	}
 	marginals, err = tree.distribute(ctx, m.States)
@@ -28,4 +29,15 @@ func (p Plan) Maximise(ctx context.Context, m clique.Model) ([]int32, error) {
 		return nil, err
 	}
 	return tree.backtrack(), nil
+}
+
+// logSumExp spares the exponentials of 0 and of -Inf.
+func logSumExp(scores []float64) float64 {
+	top, rest := floats.MaxIdx(scores), 0.0
+	for at, score := range scores {
+		if at != top && !math.IsInf(score, -1) {
+			rest += math.Exp(score - scores[top])
+		}
+	}
+	return scores[top] + math.Log(1+rest)
 }

@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -11,12 +10,13 @@ import (
 	"github.com/ballast-ml/ballast/inference/internal/clique"
 )
 
-// The temperature falls geometrically between these shares of the median lead of a
-// variable's best state over its second, at a local optimum.
-const hottest, coldest = 1.0, 0.02
+const (
+	coldest    = 0.02 // the last temperature, in leads
+	gumbelBits = 12   // log2 of the number of quantiles that stand for the noise
 
-// The work of drawing a variable's state, and of renewing one state's score for one factor.
-const drawWork, renewWork = 8, 3
+	// The work, for each state, of a draw, and of renewing its score for one factor.
+	drawWork, renewWork = 4, 3
+)
 
 // soften returns a network in which a forbidden entry only pays a penalty, so that a
 // search can pass through it. No variable can gain that much by changing alone.
@@ -54,17 +54,20 @@ func soften(n *clique.Network) *clique.Network {
 // annealer is simulated annealing by Gibbs sampling, on a network with no forbidden entry.
 type annealer struct {
 	*clique.Network
-	random  *rand.Rand
 	labels  []int32
 	entries []int       // each factor's, under the labels
 	given   [][]float64 // the score of each state of each variable, given the others' labels
-	weights []float64
-	lead    float64
+	lead    float64     // the median, at a local optimum, of a variable's best score less its second
+	gumbel  [1 << gumbelBits]float64
+	seed    uint64
 	work    float64
 }
 
-func newAnnealer(n *clique.Network, start []int32, random *rand.Rand) *annealer {
-	a := &annealer{Network: n, random: random, labels: slices.Clone(start), entries: make([]int, len(n.Factors)), weights: make([]float64, slices.Max(n.States))}
+func newAnnealer(n *clique.Network, start []int32) *annealer {
+	a := &annealer{Network: n, labels: slices.Clone(start), entries: make([]int, len(n.Factors))}
+	for at := range a.gumbel {
+		a.gumbel[at] = -math.Log(-math.Log((float64(at) + 0.5) / float64(len(a.gumbel))))
+	}
 	for _, states := range n.States {
 		a.given = append(a.given, make([]float64, states))
 	}
@@ -102,15 +105,17 @@ func (a *annealer) refresh() {
 	}
 }
 
-// anneal cools over so many sweeps, or faster if they would pass the budget. It ends at a
-// local optimum, and returns its work.
-func (a *annealer) anneal(ctx context.Context, sweeps int, budget float64) float64 {
+// anneal cools a labelling geometrically from a temperature, given in leads, over so many sweeps;
+// or faster, if they would pass the budget. It ends at a local optimum, and returns its work.
+func (a *annealer) anneal(ctx context.Context, start []int32, hottest float64, sweeps int, budget float64) float64 {
+	copy(a.labels, start)
 	a.work = 0
 	a.refresh()
 	for sweep, progress := 0, 0.0; progress < 1 && ctx.Err() == nil; sweep++ {
 		temperature := a.lead * hottest * math.Pow(coldest/hottest, progress)
 		for variable, given := range a.given {
 			a.move(variable, a.draw(given, temperature))
+			a.work += float64(drawWork * len(given))
 		}
 		progress = max(float64(sweep+1)/float64(sweeps), a.work/budget)
 	}
@@ -131,30 +136,17 @@ func (a *annealer) quench() {
 	}
 }
 
-// draw returns a state with a chance proportional to exp(score / temperature).
-func (a *annealer) draw(scores []float64, temperature float64) int32 {
-	const negligible = 12
-	a.work += float64(drawWork * len(scores))
-	best := floats.MaxIdx(scores)
-	others, weights := 0.0, a.weights[:len(scores)]
+// draw returns a state with a chance about proportional to exp(score / temperature): the
+// one with the highest score plus temperature times Gumbel noise.
+func (a *annealer) draw(scores []float64, temperature float64) (drawn int32) {
+	highest := math.Inf(-1)
 	for state, score := range scores {
-		weights[state] = 0
-		if loss := scores[best] - score; state != best && loss < negligible*temperature {
-			weights[state] = math.Exp(-loss / temperature)
-			others += weights[state]
+		a.seed = a.seed*6364136223846793005 + 1442695040888963407 // Knuth's generator, whose top bits will do
+		if noisy := score + temperature*a.gumbel[a.seed>>(64-gumbelBits)]; noisy > highest {
+			highest, drawn = noisy, int32(state)
 		}
 	}
-	if others == 0 {
-		return int32(best)
-	}
-	lot := (1 + others) * a.random.Float64()
-	for state, weight := range weights {
-		lot -= weight
-		if lot < 0 {
-			return int32(state)
-		}
-	}
-	return int32(best)
+	return drawn
 }
 
 // move relabels a variable, and renews the given scores of its neighbours.

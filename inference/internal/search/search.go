@@ -16,15 +16,22 @@ import (
 
 // Work is counted in steps of about a nanosecond.
 const (
-	mostWork     = 3e9
+	mostWork     = 2e9
 	workPerPort  = 1e6 // so that a small network takes less
 	entryWork    = 10  // of an entry of elimination
 	planningWork = 500 // of planning an elimination and making its tables, for each port or variable
-	exactBytes   = 1 << 27
-
-	firstSweeps = 32 // of annealing
-	blockBits   = 8  // log2 of the largest table of a block move
 )
+
+const (
+	exactBytes  = 1 << 27 // for eliminating the whole network
+	blockBits   = 7       // log2 of the largest table of a block move
+	firstSweeps = 64      // of annealing
+	growth      = 1.1     // of the sweeps, from one round to the next
+)
+
+// heats are the temperatures, in leads, from which the rounds anneal in turn. The high
+// ones forget the best labelling, and the low ones shake only its weak parts.
+var heats = []float64{1, 0.3, 3, 1, 0.1}
 
 // searcher keeps the best labelling so far.
 type searcher struct {
@@ -69,8 +76,8 @@ func newSearcher(ctx context.Context, n *clique.Network, start []int32) *searche
 	return s
 }
 
-// run restarts until the budget is spent. Each restart anneals for longer than the last,
-// makes block moves for as much work, and gives the best labelling its better parts.
+// run makes rounds until the budget is spent. Each anneals a copy of the best labelling, gives
+// the best the copy's better parts, and polishes both by a block move.
 func (s *searcher) run(preferences [][]float64, enough, budget float64) ([]int32, error) {
 	if math.IsInf(s.Score(s.best), -1) {
 		labels, err := backtrack(s.ctx, s.Model, preferences)
@@ -81,15 +88,18 @@ func (s *searcher) run(preferences [][]float64, enough, budget float64) ([]int32
 		}
 	}
 	soft := soften(s.Network)
-	a := newAnnealer(soft, s.best, s.random)
+	a := newAnnealer(soft, s.best)
 	whole, softWhole := s.Whole(), soft.Whole()
-	for sweeps := float64(firstSweeps); s.work < budget && s.Score(s.best) < enough && s.ctx.Err() == nil; sweeps *= 1.25 {
-		spent := a.anneal(s.ctx, int(sweeps), budget/4)
-		s.work += spent
-		trial := slices.Clone(a.labels)
-		s.climb(softWhole, trial, spent)
+	sweeps := float64(firstSweeps)
+	for round := 0; s.work < budget && s.Score(s.best) < enough && s.ctx.Err() == nil; round++ {
+		s.work += a.anneal(s.ctx, s.best, heats[round%len(heats)], int(sweeps), budget/2)
+		sweeps *= growth
+		trial := a.labels
+		s.move(softWhole, s.domains, trial)
+		both := either(s.best, trial)
 		s.fuse(s.best, trial)
-		s.climb(whole, s.best, spent/2)
+		s.move(whole, both, s.best)
+		s.move(whole, s.domains, s.best)
 	}
 	if err := s.ctx.Err(); err != nil {
 		return nil, err
@@ -100,16 +110,22 @@ func (s *searcher) run(preferences [][]float64, enough, budget float64) ([]int32
 	return s.best, nil
 }
 
-// climb makes block moves: each holds a random cutset, and gives all other variables
-// their best states, by elimination. It ends at a move that changes nothing, or when the work is done.
-func (s *searcher) climb(m clique.Model, labels []int32, work float64) {
-	for end := s.work + work; s.work < end; {
-		plan := eliminate.Conditioned(m, s.domains, labels, blockBits, s.random)
-		s.work += planningWork*s.size + entryWork*plan.Work
-		moved, err := plan.Maximise(s.ctx, m)
-		if err != nil || slices.Equal(moved, labels) { // the cutset's labels are forbidden, or the search is cancelled
-			return
-		}
+// move holds a random cutset, and gives all other variables their best states among some domains, by
+// elimination. The labels must lie in the domains, so that they can only improve.
+func (s *searcher) move(m clique.Model, domains clique.Domains, labels []int32) {
+	plan := eliminate.Conditioned(m, domains, labels, blockBits, s.random)
+	s.work += planningWork*s.size + entryWork*plan.Work
+	moved, err := plan.Maximise(s.ctx, m)
+	if err == nil { // else the cutset's labels are forbidden, or the search is cancelled
 		copy(labels, moved)
 	}
+}
+
+// either returns the domains that hold two labellings.
+func either(first, second []int32) clique.Domains {
+	domains := make(clique.Domains, len(first))
+	for variable, state := range first {
+		domains[variable] = slices.Compact([]int32{min(state, second[variable]), max(state, second[variable])})
+	}
+	return domains
 }

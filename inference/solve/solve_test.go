@@ -1,0 +1,66 @@
+package solve_test
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"os"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/inference/exact"
+	"github.com/ballast-ml/ballast/inference/factor"
+	"github.com/ballast-ml/ballast/inference/internal/fieldtest"
+	"github.com/ballast-ml/ballast/inference/solve"
+	"github.com/ballast-ml/ballast/inference/uai"
+)
+
+func TestAutoIsExactUntilThatDoesNotFit(t *testing.T) {
+	g := fieldtest.RandomGraph(rand.New(rand.NewPCG(3, 1)), fieldtest.Recipe{Nodes: 8, Edges: 20})
+	want := fieldtest.EnumerateGraph(g)
+	found, method, err := solve.Marginals(t.Context(), g, solve.Options{})
+	if err != nil || method != solve.Exact || !found.Exact || fieldtest.Distance(slices.Concat(found.Marginals...), want.Marginals) > 1e-9 {
+		t.Errorf("got %+v by %s with error %v, want %+v", found, method, err, want)
+	}
+	bethe, _ := factor.Marginals(t.Context(), g, 0, inference.Settings{})
+	found, method, err = solve.Marginals(t.Context(), g, solve.Options{MaxMemory: 64})
+	if err != nil || method != solve.Bethe || found.Exact || !reflect.DeepEqual(found, bethe) {
+		t.Errorf("got %+v by %s with error %v, want %+v", found, method, err, bethe)
+	}
+	for memory, wanted := range map[int64]solve.Method{0: solve.Exact, 64: solve.Dual} {
+		best, method, err := solve.MAP(t.Context(), g, solve.Options{MaxMemory: memory})
+		if err != nil || method != wanted || math.Abs(best.Score-want.Optimum) > 1e-9 {
+			t.Errorf("got %+v by %s with error %v, want %g by %s", best, method, err, want.Optimum, wanted)
+		}
+	}
+	if _, _, err := solve.Marginals(t.Context(), g, solve.Options{Method: solve.Exact, MaxMemory: 64}); !errors.As(err, new(*exact.TooWideError)) {
+		t.Errorf("error %v, want too wide", err)
+	}
+	for _, method := range []solve.Method{solve.Dual, "guess"} {
+		if _, _, err := solve.Marginals(t.Context(), g, solve.Options{Method: method}); err == nil {
+			t.Errorf("no error for marginals by %s", method)
+		}
+	}
+}
+
+func TestMAPNearsTheBestPublished(t *testing.T) {
+	for name, best := range map[string]float64{"map_Grids_26": 3051.01, "map_ObjectDetection_18": 20751.87} {
+		file, err := os.Open("../../../shared/data/uai/" + name + ".uai")
+		if err != nil && os.Getenv("BALLAST_TEST_ALL") == "" {
+			t.Skip(err)
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		defer file.Close()
+		network, err := uai.ReadNetwork(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		found, _, err := solve.MAP(t.Context(), network.Graph, solve.Options{Method: solve.Dual})
+		if err != nil || found.Score < 0.99*best || found.UpperBound < best {
+			t.Errorf("%s: [%g, %g] with error %v, where %g is known", name, found.Score, found.UpperBound, err, best)
+		}
+	}
+}
