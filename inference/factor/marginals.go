@@ -22,8 +22,8 @@ type Result struct {
 	Marginals    [][]float64 // for each variable
 	LogPartition float64     // ln Z; unless Exact, an estimate and not a bound
 
-	// Exact says that the result is the true one, within the tolerance. Belief
-	// propagation's is, if it converged on a forest with counting numbers of 1.
+	// Exact says that the result is the true one. Belief propagation's is, if it
+	// reached the default tolerance on a forest with counting numbers of 1.
 	Exact bool
 }
 
@@ -49,7 +49,7 @@ func Marginals(ctx context.Context, g Graph, modulus float64, settings inference
 	for variable, states := range g.States {
 		result.Marginals[variable] = found.Marginals[variable*field.States:][:states:states]
 	}
-	result.Exact = found.Converged && isExact(field.Nodes, field.Rho, func(edge int) []int32 { return []int32{field.Source[edge], field.Target[edge]} })
+	result.Exact = found.Residual <= defaultTolerance && isExact(field.Nodes, field.Rho, func(edge int) []int32 { return []int32{field.Source[edge], field.Target[edge]} })
 	return result, nil
 }
 
@@ -79,7 +79,7 @@ func propagate(ctx context.Context, g Graph, modulus float64, settings inference
 			result.Marginals[variable][state] = belief[index]
 		}
 	}
-	result.Exact = status.Converged && isExact(len(n.States), p.rho, func(factor int) []int32 { return n.Factors[factor].Scope })
+	result.Exact = status.Residual <= defaultTolerance && isExact(len(n.States), p.rho, func(factor int) []int32 { return n.Factors[factor].Scope })
 	return result, nil
 }
 

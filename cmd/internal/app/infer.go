@@ -168,9 +168,9 @@ func (r *inferrer) assignment(s *state, g factor.Graph) (any, func(io.Writer) er
 	}
 	seconds := time.Since(started).Seconds()
 	s.warnUnlessMAPConverged(&found)
-	if !found.Optimal {
+	if found.Converged && !found.Optimal {
 		s.Note("this assignment scores %.6g, and the best may score up to %s more%s", found.Score, text.FigureUp(found.UpperBound-found.Score), r.advice(s, g, method))
-	} else if r.options.Method == solve.Auto {
+	} else if found.Optimal && r.options.Method == solve.Auto {
 		s.Note("this assignment is proved to be the best")
 	}
 	write := func(w io.Writer) error { return uai.WriteMAP(w, found.States) }
@@ -190,24 +190,15 @@ var entropyNames = map[solve.Method]string{solve.Convex: "convex", solve.Bethe: 
 
 // advice ends the note on an approximation with a better method, if there is one.
 func (r *inferrer) advice(s *state, g factor.Graph, used solve.Method) string {
-	const mostFactors = 200_000 // beyond which planning an elimination would take longer than the answer did
-	if s.Quiet {
-		return ""
-	}
-	if len(g.Factors) > mostFactors {
-		if r.options.Method == solve.Auto {
-			return ""
+	const mostFactors = 200_000 // beyond which planning an elimination takes seconds
+	if !s.Quiet && len(g.Factors) <= mostFactors {
+		plan, err := exact.NewPlan(s.ctx, g, exact.Settings{MaxMemory: r.options.MaxMemory})
+		if err == nil {
+			return fmt.Sprintf("; --exact is within reach, at an elimination width of %d", plan.Width())
 		}
-		return "; --method auto may come nearer"
 	}
-	plan, err := exact.NewPlan(s.ctx, g, exact.Settings{MaxMemory: r.options.MaxMemory})
-	switch {
-	case err == nil:
-		return fmt.Sprintf("; --exact is within reach, at an elimination width of %d", plan.Width())
-	case errors.Is(err, inference.ErrImpossible):
-		return "; in truth, " + err.Error()
-	case used == solve.Convex:
-		return "; the model is too wide for elimination, but --method auto is usually nearer"
+	if used == solve.Convex {
+		return "; --method auto is usually nearer"
 	}
-	return "; the model is too wide for elimination"
+	return ""
 }

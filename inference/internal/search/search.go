@@ -17,9 +17,9 @@ import (
 // Work is counted in steps of about a nanosecond.
 const (
 	mostWork     = 2e9
-	workPerPort  = 1e6 // so that a small network takes less
-	entryWork    = 10  // of an entry of elimination
-	planningWork = 500 // of planning an elimination and making its tables, for each port or variable
+	workPerPort  = 1e6  // so that a small network takes less
+	entryWork    = 10   // of an entry of elimination
+	planningWork = 1000 // of planning an elimination and making its tables, for each port or variable
 )
 
 const (
@@ -40,7 +40,8 @@ type searcher struct {
 	random  *rand.Rand
 	domains clique.Domains // every state
 	size    float64        // ports and variables
-	work    float64        // done so far
+	budget  float64
+	work    float64 // done so far
 	best    []int32
 }
 
@@ -49,17 +50,18 @@ type searcher struct {
 // enough. The preferences rank each variable's states, should it need a possible labelling.
 func Improve(ctx context.Context, n *clique.Network, start []int32, preferences [][]float64, enough float64) (labels []int32, proved bool, err error) {
 	s := newSearcher(ctx, n, start)
-	budget := min(mostWork, workPerPort*s.size)
-	whole := n.Whole()
-	plan, err := eliminate.Best(ctx, whole, s.domains, exactBytes)
-	if err != nil {
-		return nil, false, err
+	if s.canPlan() {
+		whole := n.Whole()
+		plan, err := eliminate.Best(ctx, whole, s.domains, exactBytes)
+		if err != nil {
+			return nil, false, err
+		}
+		if plan.Bytes <= exactBytes && entryWork*plan.Work <= s.budget {
+			labels, err = plan.Maximise(ctx, whole)
+			return labels, true, err
+		}
 	}
-	if plan.Bytes <= exactBytes && entryWork*plan.Work <= budget {
-		labels, err = plan.Maximise(ctx, whole)
-		return labels, true, err
-	}
-	labels, err = s.run(preferences, enough, budget)
+	labels, err = s.run(preferences, enough)
 	return labels, false, err
 }
 
@@ -73,12 +75,17 @@ func newSearcher(ctx context.Context, n *clique.Network, start []int32) *searche
 		s.domains = append(s.domains, states[:own])
 		s.size += float64(1 + len(n.Ports[variable]))
 	}
+	s.budget = min(mostWork, workPerPort*s.size)
 	return s
 }
 
+// canPlan reports whether the budget has room for the few eliminations of a round.
+// A network too large for that is only annealed.
+func (s *searcher) canPlan() bool { return 4*planningWork*s.size <= s.budget }
+
 // run makes rounds until the budget is spent. Each anneals a copy of the best labelling, gives
 // the best the copy's better parts, and polishes both by a block move.
-func (s *searcher) run(preferences [][]float64, enough, budget float64) ([]int32, error) {
+func (s *searcher) run(preferences [][]float64, enough float64) ([]int32, error) {
 	if math.IsInf(s.Score(s.best), -1) {
 		labels, err := backtrack(s.ctx, s.Model, preferences)
 		if err == nil {
@@ -91,8 +98,8 @@ func (s *searcher) run(preferences [][]float64, enough, budget float64) ([]int32
 	a := newAnnealer(soft, s.best)
 	whole, softWhole := s.Whole(), soft.Whole()
 	sweeps := float64(firstSweeps)
-	for round := 0; s.work < budget && s.Score(s.best) < enough && s.ctx.Err() == nil; round++ {
-		s.work += a.anneal(s.ctx, s.best, heats[round%len(heats)], int(sweeps), budget/2)
+	for round := 0; s.work < s.budget && s.Score(s.best) < enough && s.ctx.Err() == nil; round++ {
+		s.work += a.anneal(s.ctx, s.best, heats[round%len(heats)], int(sweeps), s.budget/2)
 		sweeps *= growth
 		trial := a.labels
 		s.move(softWhole, s.domains, trial)
@@ -113,6 +120,9 @@ func (s *searcher) run(preferences [][]float64, enough, budget float64) ([]int32
 // move holds a random cutset, and gives all other variables their best states among some domains, by
 // elimination. The labels must lie in the domains, so that they can only improve.
 func (s *searcher) move(m clique.Model, domains clique.Domains, labels []int32) {
+	if !s.canPlan() {
+		return
+	}
 	plan := eliminate.Conditioned(m, domains, labels, blockBits, s.random)
 	s.work += planningWork*s.size + entryWork*plan.Work
 	moved, err := plan.Maximise(s.ctx, m)

@@ -70,7 +70,7 @@ func TestSearchWithoutWholeEliminationFindsTheOptimum(t *testing.T) {
 			continue
 		}
 		want := optimum(n)
-		labels, err := newSearcher(t.Context(), n, make([]int32, 13)).run(n.Unary, want, 1e8)
+		labels, err := newSearcher(t.Context(), n, make([]int32, 13)).run(n.Unary, want)
 		if err != nil || n.Score(labels) != want {
 			t.Errorf("trial %d: got %v with error %v, want the score %g", trial, labels, err, want)
 		}
@@ -81,7 +81,9 @@ func TestSearchIsDeterministic(t *testing.T) {
 	n := randomNetwork(t, rand.New(rand.NewPCG(9, 5)), 300, 600, 0.01)
 	var results [2][]int32
 	for run := range results {
-		results[run], _ = newSearcher(t.Context(), n, make([]int32, 300)).run(n.Unary, math.Inf(1), 2e7)
+		s := newSearcher(t.Context(), n, make([]int32, 300))
+		s.budget = 2e7
+		results[run], _ = s.run(n.Unary, math.Inf(1))
 	}
 	if results[0] == nil || !slices.Equal(results[0], results[1]) {
 		t.Errorf("got %v", results)
