@@ -7,6 +7,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -16,7 +17,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
@@ -55,11 +55,11 @@ func main() {
 
 func read(name string) factor.Graph {
 	path := filepath.Join(*lab.Folder, "uai", name+".uai")
-	network := lab.Must(uai.ReadNetwork(strings.NewReader(string(lab.Must(os.ReadFile(path))))))
+	network := lab.Must(uai.ReadNetwork(bytes.NewReader(lab.Must(os.ReadFile(path)))))
 	evidence, err := os.ReadFile(path + ".evid")
 	if !errors.Is(err, os.ErrNotExist) {
 		lab.Check(err)
-		lab.Check(network.ReadEvidence(strings.NewReader(string(evidence))))
+		lab.Check(network.ReadEvidence(bytes.NewReader(evidence)))
 	}
 	return network.Graph
 }
@@ -86,8 +86,8 @@ func marginals(name string, g factor.Graph, published solution) {
 		if !found.Converged {
 			title += ", not converged"
 		}
-		lab.Row(append(lead, title, fmt.Sprintf("%.2g", distance(found.Marginals, published.Marginals)),
-			fmt.Sprintf("%+.2f", found.LogPartition/math.Ln10-published.Log10Partition), took)...)
+		lab.Row(append(lead, title, fmt.Sprintf("%.4f", distance(found.Marginals, published.Marginals)),
+			fmt.Sprintf("%.2f", math.Abs(found.LogPartition/math.Ln10-published.Log10Partition)), took)...)
 		clear(lead)
 	}
 }
@@ -95,7 +95,7 @@ func marginals(name string, g factor.Graph, published solution) {
 // labelling prints a row for the default method of MAP. If no labelling was published, elimination finds the best.
 func labelling(name string, g factor.Graph, published solution) {
 	if published.Score == nil {
-		best, _, err := solve.MAP(lab.Context, g, solve.Options{Method: solve.Auto})
+		best, _, err := solve.MAP(lab.Context, g, solve.Options{Method: solve.Exact})
 		lab.Check(err)
 		published.Score = &best.Score
 	}
@@ -114,4 +114,4 @@ func distance(found, published [][]float64) (mean float64) {
 	return mean
 }
 
-func seconds(since time.Time) string { return fmt.Sprintf("%.3f s", time.Since(since).Seconds()) }
+func seconds(since time.Time) string { return fmt.Sprintf("%.2f s", time.Since(since).Seconds()) }

@@ -51,3 +51,14 @@ func TestDenseGraphsAgainstEnumeration(t *testing.T) {
 		checkGraph(t, fieldtest.RandomGraph(random, fieldtest.Recipe{Nodes: 14, States: 2, Edges: 150}))
 	}
 }
+
+func TestNodesWithTheSameNeighboursShareATable(t *testing.T) {
+	const side = 16
+	g := factor.Graph{States: slices.Repeat([]int{2}, 2*side)}
+	for pair := range int32(side * side) {
+		g.Factors = append(g.Factors, factor.Factor{Scope: []int32{pair / side, side + pair%side}, Scores: make([]float64, 4)})
+	}
+	if _, err := exact.NewPlan(t.Context(), g, exact.Settings{MaxMemory: 3 * 16 << side}); err != nil {
+		t.Error(err)
+	}
+}

@@ -39,7 +39,7 @@ type Comparison struct {
 	MAP   Gap     `json:"map"`
 	Sweep []Point `json:"kappa_sweep"` // by rising kappa, from 0
 
-	Verdict string   `json:"verdict"` // one sentence
+	Verdict string   `json:"verdict"` // a sentence or two
 	Notes   []string `json:"notes"`   // what a fair reading must allow for
 }
 

@@ -62,7 +62,8 @@ func (s *study) certifyDifference(ctx context.Context, p *model.Prediction, join
 	// Each end needs one bound on the wins and one on the losses, so there are four.
 	each := s.delta / 4
 	var found interval
-	switch in := holdout.Inputs.(*certify.HoldoutInputs); in.Method {
+	in := holdout.Inputs.(*certify.HoldoutInputs)
+	switch in.Method {
 	case certify.Hypergeometric:
 		others, disputed := s.others(p.Predicted, joint)
 		if in.Sample != len(s.tested) || in.Population != in.Sample+others {
@@ -82,9 +83,17 @@ func (s *study) certifyDifference(ctx context.Context, p *model.Prediction, join
 		return d, nil
 	}
 	d.Low, d.High, d.Valid, d.Assumption = eval.Number(found.low), eval.Number(found.high), true, holdout.Assumption
-	d.Claim = fmt.Sprintf("With %.12g%% confidence, the accuracy of marginal inference less that of MAP is between %s and %s points %s.",
-		100*(1-s.delta), points(-bound.RoundUp(-found.low, 3)), points(bound.RoundUp(found.high, 3)), found.about)
+	d.Claim = fmt.Sprintf("With %.12g%% confidence, the accuracy of marginal inference less that of MAP is %v.", 100*(1-s.delta), found)
+	if err == nil && in.NewNodesBound > 0 { // as the holdout certificate does, a statement apart
+		found, err = inPopulation(*paired, len(s.tested), each)
+		d.Claim += fmt.Sprintf(" So few nodes say little about the decoders: it is %v.", found)
+	}
 	return d, err
+}
+
+// String rounds outward.
+func (i interval) String() string {
+	return fmt.Sprintf("between %s and %s points %s", points(-bound.RoundUp(-i.low, 3)), points(bound.RoundUp(i.high, 3)), i.about)
 }
 
 func points(share float64) string {

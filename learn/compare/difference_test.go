@@ -77,11 +77,13 @@ func TestDifferenceFollowsTheHoldoutCertificate(t *testing.T) {
 			partly.Splits[node] = data.NoSplit
 		}
 	}
+	nearly := wholly.WithSplits(slices.Clone(wholly.Splits))
+	nearly.Splits[0] = data.NoSplit
 	many.Edges, many.Examples = data.Edges{}, []string{"a", "b", "c"}
 	for node := range int32(600) {
 		many.ExampleOf, many.Splits[node] = append(many.ExampleOf, node/200), min(data.Train+data.Split(2*(node/200)), data.Test)
 	}
-	for about, g := range map[string]*data.Graph{"whose labels were not used": partly, "larger population": wholly, "new graph": many} {
+	for about, g := range map[string]*data.Graph{"whose labels were not used": partly, "larger population": wholly, "new graph": many, "So few nodes": nearly} {
 		m := randomModel(g, 0.25, 2, 3)
 		c := compared(t, m, g, model.Options{})
 		holdout := must(certify.Certify(t.Context(), must(m.Predict(t.Context(), g, model.Options{})), certify.Options{})).Find(certify.Holdout)

@@ -169,10 +169,12 @@ func (p *planner) run(ctx context.Context, rank priority, limit, ceiling float64
 
 func (p *Plan) add(node int32, separator []int32) {
 	entries := p.domains.Entries(separator)
+	if len(p.order) == 0 || !slices.Equal(separator, p.separators[p.order[len(p.order)-1]]) { // else they share a table
+		p.Bytes += bytesPerEntry * entries
+	}
 	p.order = append(p.order, node)
 	p.separators[node] = separator
 	p.Width = max(p.Width, len(separator))
-	p.Bytes += bytesPerEntry * entries
 	p.Work += entries * float64(len(p.domains[node]))
 }
 
