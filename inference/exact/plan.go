@@ -56,7 +56,7 @@ func (p *Plan) Marginals(ctx context.Context) (factor.Result, error) {
 	if err != nil {
 		return factor.Result{}, err
 	}
-	return factor.Result{Status: inference.Status{Converged: true}, Marginals: marginals, LogPartition: logPartition, Exact: true}, nil
+	return factor.Result{Status: inference.Status{Converged: true}, Marginals: marginals, LogPartition: logPartition}, nil
 }
 
 // MAP is the function [MAP] for the plan's graph.

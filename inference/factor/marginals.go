@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/internal/clique"
@@ -20,11 +19,7 @@ const (
 type Result struct {
 	inference.Status
 	Marginals    [][]float64 // for each variable
-	LogPartition float64     // ln Z; unless Exact, an estimate and not a bound
-
-	// Exact says that the result is the true one. Belief propagation's is, if it
-	// reached the default tolerance on a forest with counting numbers of 1.
-	Exact bool
+	LogPartition float64     // ln Z; from belief propagation, an estimate and not a bound
 }
 
 // Marginals maximises the expected score plus an entropy over the local polytope, by
@@ -49,7 +44,6 @@ func Marginals(ctx context.Context, g Graph, modulus float64, settings inference
 	for variable, states := range g.States {
 		result.Marginals[variable] = found.Marginals[variable*field.States:][:states:states]
 	}
-	result.Exact = found.Residual <= defaultTolerance && isExact(field.Nodes, field.Rho, func(edge int) []int32 { return []int32{field.Source[edge], field.Target[edge]} })
 	return result, nil
 }
 
@@ -79,35 +73,5 @@ func propagate(ctx context.Context, g Graph, modulus float64, settings inference
 			result.Marginals[variable][state] = belief[index]
 		}
 	}
-	result.Exact = status.Residual <= defaultTolerance && isExact(len(n.States), p.rho, func(factor int) []int32 { return n.Factors[factor].Scope })
 	return result, nil
-}
-
-// isExact reports whether every counting number is 1, and the factors make no cycle.
-func isExact(variables int, rho []float64, scope func(factor int) []int32) bool {
-	if slices.ContainsFunc(rho, func(value float64) bool { return value != 1 }) {
-		return false
-	}
-	parent := make([]int32, variables) // disjoint sets of joined variables
-	for variable := range parent {
-		parent[variable] = int32(variable)
-	}
-	root := func(variable int32) int32 {
-		for parent[variable] != variable {
-			parent[variable] = parent[parent[variable]]
-			variable = parent[variable]
-		}
-		return variable
-	}
-	for factor := range rho {
-		members := scope(factor)
-		first := root(members[0])
-		for _, variable := range members[1:] {
-			if root(variable) == first {
-				return false
-			}
-			parent[root(variable)] = first
-		}
-	}
-	return true
 }

@@ -18,17 +18,14 @@ type Method string
 
 // The methods. For MAP, Convex and Bethe both mean Dual, since it uses no entropy.
 const (
-	Auto   Method = "auto"   // Exact if that is cheap; else Bethe for marginals, and Dual for MAP
+	Auto   Method = "auto"   // Exact if that is cheap; else Bethe or Convex, and Dual for MAP
 	Exact  Method = "exact"  // variable elimination
 	Convex Method = "convex" // belief propagation with the convexified entropy
 	Bethe  Method = "bethe"  // belief propagation with the plain Bethe entropy
 	Dual   Method = "dual"   // for MAP only: the local polytope's bound, and search
 )
 
-const (
-	defaultModulus = 0.25
-	cheapWork      = 1 << 28 // of an elimination; about ten seconds
-)
+const defaultModulus = 0.25
 
 // Options control inference. The zero value is Auto, with each method's defaults.
 type Options struct {
@@ -41,24 +38,52 @@ type Options struct {
 }
 
 // Marginals returns a graph's marginals and ln Z, and the method that found them.
+// Only Exact is sure to be right, even on a forest.
 func Marginals(ctx context.Context, g factor.Graph, o Options) (factor.Result, Method, error) {
+	found, method, err := Partition(ctx, g, o)
+	if err != nil || !o.auto() || found.Converged || found.Residual <= nearlySettled {
+		return found, method, err
+	}
+	convex, err := o.propagate(ctx, g, Convex)
+	if err != nil || convex.Residual < found.Residual {
+		return convex, Convex, err
+	}
+	return found, method, nil
+}
+
+// Partition is [Marginals] for a caller who wants ln Z. Auto then keeps Bethe's
+// estimate even if it has not converged, since that of Convex is far too large.
+func Partition(ctx context.Context, g factor.Graph, o Options) (factor.Result, Method, error) {
+	if o.Method == Dual {
+		return factor.Result{}, "", errors.New("the dual method finds no marginals")
+	}
 	plan, err := o.plan(ctx, g)
 	if err != nil {
 		return factor.Result{}, "", err
 	}
 	if plan != nil {
-		result, err := plan.Marginals(ctx)
-		return result, Exact, err
+		found, err := plan.Marginals(ctx)
+		return found, Exact, err
 	}
-	method, modulus := Bethe, 0.0
-	switch o.Method {
-	case Convex:
-		method, modulus = Convex, cmp.Or(o.Modulus, defaultModulus)
-	case Dual:
-		return factor.Result{}, "", errors.New("the dual method finds no marginals")
+	method := o.Method
+	if o.auto() {
+		method = Bethe
 	}
-	result, err := factor.Marginals(ctx, g, modulus, inference.Settings{Tolerance: o.Tolerance, MaxSweeps: o.MaxSweeps, Workers: o.Workers})
-	return result, method, err
+	found, err := o.propagate(ctx, g, method)
+	return found, method, err
+}
+
+// propagate runs belief propagation with the entropy of Convex or of Bethe.
+func (o Options) propagate(ctx context.Context, g factor.Graph, method Method) (factor.Result, error) {
+	settings := inference.Settings{Tolerance: o.Tolerance, MaxSweeps: o.MaxSweeps, Workers: o.Workers}
+	if o.auto() && o.MaxSweeps == 0 {
+		settings.MaxSweeps = cheapSweeps(g)
+	}
+	modulus := 0.0
+	if method == Convex {
+		modulus = cmp.Or(o.Modulus, defaultModulus)
+	}
+	return factor.Marginals(ctx, g, modulus, settings)
 }
 
 // MAP returns the best labelling that it can find, and the method that found it.
@@ -83,11 +108,7 @@ func (o Options) plan(ctx context.Context, g factor.Graph) (*exact.Plan, error) 
 	case Exact:
 		return exact.NewPlan(ctx, g, exact.Settings{MaxMemory: o.MaxMemory})
 	case Auto, "":
-		plan, err := exact.NewPlan(ctx, g, exact.Settings{MaxMemory: o.MaxMemory})
-		if errors.As(err, new(*exact.TooWideError)) || err == nil && plan.Work() > cheapWork {
-			return nil, nil
-		}
-		return plan, err
+		return CheapPlan(ctx, g, o.MaxMemory)
 	}
 	return nil, fmt.Errorf("no method is called %q", o.Method)
 }

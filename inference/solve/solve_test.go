@@ -21,12 +21,12 @@ func TestAutoIsExactUntilThatDoesNotFit(t *testing.T) {
 	g := fieldtest.RandomGraph(rand.New(rand.NewPCG(3, 1)), fieldtest.Recipe{Nodes: 8, Edges: 20})
 	want := fieldtest.EnumerateGraph(g)
 	found, method, err := solve.Marginals(t.Context(), g, solve.Options{})
-	if err != nil || method != solve.Exact || !found.Exact || fieldtest.Distance(slices.Concat(found.Marginals...), want.Marginals) > 1e-9 {
+	if err != nil || method != solve.Exact || fieldtest.Distance(slices.Concat(found.Marginals...), want.Marginals) > 1e-9 {
 		t.Errorf("got %+v by %s with error %v, want %+v", found, method, err, want)
 	}
 	bethe, _ := factor.Marginals(t.Context(), g, 0, inference.Settings{})
 	found, method, err = solve.Marginals(t.Context(), g, solve.Options{MaxMemory: 64})
-	if err != nil || method != solve.Bethe || found.Exact || !reflect.DeepEqual(found, bethe) {
+	if err != nil || method != solve.Bethe || !reflect.DeepEqual(found, bethe) {
 		t.Errorf("got %+v by %s with error %v, want %+v", found, method, err, bethe)
 	}
 	for memory, wanted := range map[int64]solve.Method{0: solve.Exact, 64: solve.Dual} {
@@ -42,6 +42,28 @@ func TestAutoIsExactUntilThatDoesNotFit(t *testing.T) {
 		if _, _, err := solve.Marginals(t.Context(), g, solve.Options{Method: method}); err == nil {
 			t.Errorf("no error for marginals by %s", method)
 		}
+	}
+}
+
+func TestAutoPrefersMarginalsThatConverged(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 2))
+	const side = 12 // of a frustrated grid
+	g := factor.Graph{States: slices.Repeat([]int{2}, side*side)}
+	for i := range int32(side * side) {
+		g.Factors = append(g.Factors, factor.Factor{Scope: []int32{i}, Scores: []float64{0, random.NormFloat64()}})
+		for _, j := range []int32{i - i%side + (i+1)%side, (i + side) % (side * side)} {
+			w := 2 * random.NormFloat64()
+			g.Factors = append(g.Factors, factor.Factor{Scope: []int32{i, j}, Scores: []float64{w, -w, -w, w}})
+		}
+	}
+	o := solve.Options{MaxMemory: 64, MaxSweeps: 150, Tolerance: 1e-3}
+	found, method, err := solve.Partition(t.Context(), g, o)
+	if err != nil || method != solve.Bethe || found.Converged {
+		t.Errorf("ln Z: got %+v by %s with error %v, want Bethe's, not converged", found.Status, method, err)
+	}
+	found, method, err = solve.Marginals(t.Context(), g, o)
+	if err != nil || method != solve.Convex || !found.Converged {
+		t.Errorf("marginals: got %+v by %s with error %v, want the convex ones, converged", found.Status, method, err)
 	}
 }
 

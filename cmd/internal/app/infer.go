@@ -41,7 +41,7 @@ func inferCommand(s *state) *cli.Command {
 		Flags: slices.Concat(
 			category("Task",
 				choiceFlag(&r.task, "task NAME", "mar (marginals; the default), map (the likeliest assignment) or pr (the partition function)", "mar", "map", "pr"),
-				choiceFlag(&r.options.Method, "method NAME", "convex (the default), bethe, exact, or auto: exact where that is cheap, and otherwise bethe",
+				choiceFlag(&r.options.Method, "method NAME", "convex (the default), bethe, exact, or auto: exact where that is cheap, else bethe, or convex if that does not settle",
 					solve.Auto, solve.Convex, solve.Bethe, solve.Exact),
 				stringFlag(&r.evidence, "evidence FILE", "observed variables, in the UAI format"),
 				stringFlag(&r.output, "output,o FILE", "a file for the result in the UAI format (default standard output)"),
@@ -132,14 +132,18 @@ func (r *inferrer) read(s *state, path string) (*uai.Network, error) {
 // marginals returns the result for --json, and a function that writes it in the UAI format.
 func (r *inferrer) marginals(s *state, g factor.Graph) (any, func(io.Writer) error, error) {
 	defer s.Begin("inferring").End()
+	find := solve.Marginals
+	if r.task == "pr" {
+		find = solve.Partition
+	}
 	started := time.Now()
-	found, method, err := solve.Marginals(s.ctx, g, r.options)
+	found, method, err := find(s.ctx, g, r.options)
 	if err != nil {
 		return nil, nil, err
 	}
 	seconds := time.Since(started).Seconds()
 	s.warnUnlessConverged(found.Status)
-	if !found.Exact {
+	if method != solve.Exact {
 		s.Note("this is an approximation (%s belief propagation), which can be far from the truth even when it converges%s", entropyNames[method], r.advice(s, g, method))
 	} else if r.options.Method == solve.Auto {
 		s.Note("this result is exact")
@@ -155,7 +159,7 @@ func (r *inferrer) marginals(s *state, g factor.Graph) (any, func(io.Writer) err
 		Seconds float64      `json:"seconds"`
 		Method  solve.Method `json:"method"`
 		Exact   bool         `json:"exact"`
-	}{found.Marginals, eval.Number(found.LogPartition), found.Status, seconds, method, found.Exact}, write, nil
+	}{found.Marginals, eval.Number(found.LogPartition), found.Status, seconds, method, method == solve.Exact}, write, nil
 }
 
 // assignment is like marginals, for --task map.
@@ -191,9 +195,15 @@ var entropyNames = map[solve.Method]string{solve.Convex: "convex", solve.Bethe: 
 // advice ends the note on an approximation with a better method, if there is one.
 func (r *inferrer) advice(s *state, g factor.Graph, used solve.Method) string {
 	const mostFactors = 200_000 // beyond which planning an elimination takes seconds
+	if r.options.Method == solve.Auto {
+		if used == solve.Convex {
+			return "; loopy belief propagation did not settle"
+		}
+		return ""
+	}
 	if !s.Quiet && len(g.Factors) <= mostFactors {
-		plan, err := exact.NewPlan(s.ctx, g, exact.Settings{MaxMemory: r.options.MaxMemory})
-		if err == nil {
+		plan, _ := solve.CheapPlan(s.ctx, g, r.options.MaxMemory) // an error leaves nothing to advise
+		if plan != nil {
 			return fmt.Sprintf("; --exact is within reach, at an elimination width of %d", plan.Width())
 		}
 	}
