@@ -66,11 +66,11 @@ func (s *study) certifyDifference(ctx context.Context, p *model.Prediction, join
 	switch in.Method {
 	case certify.Hypergeometric:
 		others, disputed := s.others(p.Predicted, joint)
-		if in.Sample != len(s.tested) || in.Population != in.Sample+others {
+		if in.Sample != len(s.tested) || in.Population != in.Sample+others || in.Departed > 0 {
 			err = errPopulation
 			break
 		}
-		found, err = amongOthers(*paired, disputed, others, each)
+		found, err = amongOthers(*paired, disputed, others, 2*each)
 	case certify.ClopperPearson:
 		found, err = inPopulation(*paired, len(s.tested), each)
 	case certify.ByGraph:
@@ -106,6 +106,9 @@ func points(share float64) string {
 // others counts the nodes that the holdout certificate speaks for, and those of them on which two labellings differ.
 func (s *study) others(first, second []int32) (others, disputed int) {
 	for node, split := range s.Splits {
+		if among := s.Options.Among; among != nil && !among.Nodes[node] {
+			continue
+		}
 		tested := split == data.Test && s.Labels[node] != data.Unlabelled
 		if tested || split == data.Train || split == data.Validation || s.Used[node] != data.NoSplit || s.Evidence[node] != inference.Free {
 			continue
@@ -118,23 +121,14 @@ func (s *study) others(first, second []int32) (others, disputed int) {
 	return others, disputed
 }
 
-// amongOthers bounds the difference on the nodes outside the sample. Agreements cancel,
-// and the m disputed test nodes are a uniform sample of all D disputed nodes. If the
-// first decoder is right on w of them and the second on l, then among the other D - m
-// the first's wins less its losses are at least
-//
-//	D - m - U(D, m, m - w) - U(D, m, l),
-//
-// where U is [bound.Unseen]. The upper end exchanges w and l.
+// amongOthers bounds the difference on the nodes outside the sample, each end at delta.
+// Agreements cancel, and the disputed test nodes are a uniform sample of all disputed nodes.
 func amongOthers(sample eval.Pairing, disputed, others int, delta float64) (interval, error) {
 	var failure error
-	unseen := func(marked int) int {
-		count, err := bound.Unseen(sample.Disagreements+disputed, sample.Disagreements, marked, delta)
-		failure = cmp.Or(failure, err)
-		return count
-	}
 	lead := func(wins, losses int) float64 {
-		return float64(disputed-unseen(sample.Disagreements-wins)-unseen(losses)) / float64(others)
+		gain, err := bound.Gain(sample.Disagreements+disputed, sample.Disagreements, wins, losses, delta)
+		failure = cmp.Or(failure, err)
+		return float64(gain) / float64(others)
 	}
 	low, high := lead(sample.OnlyFirst, sample.OnlySecond), 0-lead(sample.OnlySecond, sample.OnlyFirst)
 	return interval{low, high, "on the " + english.Plural(others, "node", "") + " whose labels were not used"}, failure

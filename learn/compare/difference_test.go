@@ -20,8 +20,8 @@ func TestAmongOthersGivesTheReferenceValues(t *testing.T) {
 		{0, 0, 0, 0, 0}, {10, 0, 0, 0, -10}, {10, 10, 6, 3, 0}, {30, 15, 15, 0, 7}, {30, 15, 0, 15, -15}, {30, 15, 0, 0, -4},
 		{100, 40, 30, 5, 15}, {182, 91, 62, 16, 21}, {500, 100, 55, 35, -11}, {2000, 200, 120, 50, 370},
 	} {
-		ahead := must(amongOthers(eval.Pairing{Disagreements: c.sampled, OnlyFirst: c.wins, OnlySecond: c.losses}, c.disputed-c.sampled, 4096, 0.025))
-		behind := must(amongOthers(eval.Pairing{Disagreements: c.sampled, OnlyFirst: c.losses, OnlySecond: c.wins}, c.disputed-c.sampled, 4096, 0.025))
+		ahead := must(amongOthers(eval.Pairing{Disagreements: c.sampled, OnlyFirst: c.wins, OnlySecond: c.losses}, c.disputed-c.sampled, 4096, 0.05))
+		behind := must(amongOthers(eval.Pairing{Disagreements: c.sampled, OnlyFirst: c.losses, OnlySecond: c.wins}, c.disputed-c.sampled, 4096, 0.05))
 		if want := float64(c.gain) / 4096; ahead.low != want || behind.high != -want || ahead.high < ahead.low {
 			t.Errorf("%+v gives %+v, and exchanged %+v", c, ahead, behind)
 		}
@@ -53,7 +53,7 @@ func TestDifferenceCoversTheTruth(t *testing.T) {
 			}
 		}
 		sample, rest := count(outcomes[:400]), count(outcomes[400:])
-		check("others", must(amongOthers(sample, rest.Disagreements, 600, delta/4)), float64(rest.OnlyFirst-rest.OnlySecond)/600)
+		check("others", must(amongOthers(sample, rest.Disagreements, 600, delta/2)), float64(rest.OnlyFirst-rest.OnlySecond)/600)
 		independent := make([]int, 600)
 		for at := range independent {
 			independent[at] = outcomes[random.IntN(len(outcomes))]

@@ -61,6 +61,7 @@ func trainingOptions(m *model.Model) learn.Options {
 		Loss: learn.Loss(record.Loss), Penalty: learn.Penalty(record.Penalty), Gamma: record.Gamma,
 		Balanced: record.Balanced, Radius: record.Radius, Seed: record.Seed, NoTune: len(record.Trials) == 0,
 	}
+	o.Linear = !slices.ContainsFunc(record.Trials, func(t model.Trial) bool { return t.Scores })
 	first := record.Chosen
 	if !o.NoTune {
 		first = record.Trials[0]
@@ -69,7 +70,7 @@ func trainingOptions(m *model.Model) learn.Options {
 	if first.Modulus != learn.DefaultModulus {
 		o.Modulus = first.Modulus
 	}
-	if o.Folds == 0 && m.Template().Recipe.Size() == 0 { // where folds are the default
+	if o.Folds == 0 && m.Linear().Template().Recipe.Size() == 0 { // where folds are the default
 		o.Folds = 1
 	}
 	if o.Radius > 0 {

@@ -24,6 +24,8 @@ func TestTrainingOptionsGiveTheSameModel(t *testing.T) {
 		{plain, learn.Options{NoTune: true, Bethe: true, Loss: learn.Hinge}},
 		{plain, learn.Options{NoTune: true, Kappa: 0.7, Radius: 0.5}},
 		{plain, learn.Options{NoTune: true, Penalty: learn.Theorem6, Lambda: 1e-6}},
+		{blocks(400), learn.Options{}},
+		{blocks(400), learn.Options{Linear: true}},
 		{featureless, learn.Options{}},
 		{featureless, learn.Options{NoTune: true, Folds: 1}},
 	} {

@@ -81,13 +81,11 @@ func compareCommand(s *state) *cli.Command {
 
 // study compares the decoders with the model, and on any further splits.
 func (s *state) study(binding *model.Binding, delta float64, repeats compare.RepeatOptions) (*compare.Comparison, *compare.Repeats, error) {
-	task := s.Begin("comparing")
-	comparison, err := compare.Compare(s.ctx, binding, compare.Options{Delta: delta, Progress: task.Report})
-	task.End()
+	comparison, err := s.compare(binding, delta)
 	if err != nil || repeats.Count == 0 {
 		return comparison, nil, err
 	}
-	task = s.Begin("repeating")
+	task := s.Begin("repeating")
 	defer task.End()
 	repeats.Progress = task.Report
 	repeated, err := compare.Repeat(s.ctx, binding, repeats)

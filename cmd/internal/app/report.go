@@ -55,7 +55,7 @@ func reportCommand(s *state) *cli.Command {
 			if err := undecided(r.Certificates); err != nil && s.wantsDecision() {
 				return err
 			}
-			r.Comparison, err = s.compare(prediction.Binding)
+			r.Comparison, err = s.compare(prediction.Binding, asked.Delta)
 			if err != nil {
 				return err
 			}

@@ -139,8 +139,8 @@ func (s *state) test(p *model.Prediction, table [][]string, options certify.Opti
 	return evaluation, report, err
 }
 
-func (s *state) compare(binding *model.Binding) (*compare.Comparison, error) {
+func (s *state) compare(binding *model.Binding, delta float64) (*compare.Comparison, error) {
 	task := s.Begin("comparing")
 	defer task.End()
-	return compare.Compare(s.ctx, binding, compare.Options{Progress: task.Report})
+	return compare.Compare(s.ctx, binding, compare.Options{Delta: delta, Progress: task.Report})
 }
