@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference/parallel"
 )
@@ -35,6 +37,20 @@ func fitOneHot(g *data.Graph) (b oneHotBlock) {
 		b = append(b, category)
 	}
 	return b
+}
+
+// newNames counts the names that have no position, and gives the first.
+func newNames(names []string, positions []int32, noun string) string {
+	var unknown []string
+	for at, name := range names {
+		if positions[at] < 0 {
+			unknown = append(unknown, name)
+		}
+	}
+	if len(unknown) == 1 {
+		return fmt.Sprintf("1 %s (%.80q)", noun, unknown[0])
+	}
+	return fmt.Sprintf("%s (such as %.80q)", english.Plural(len(unknown), noun, ""), unknown[0])
 }
 
 // Account has no code for the levels.
@@ -90,7 +106,7 @@ func (b oneHotBlock) bind(g *data.Graph, _ *parallel.Team) (r rows, notes []stri
 		}
 		places := positions(column.Levels, category.Levels)
 		if unknown := countUnknown(column.Codes, places); unknown > 0 {
-			notes = append(notes, fmt.Sprintf("%d values of the column %q are new to the model, and add nothing", unknown, category.Name))
+			notes = append(notes, fmt.Sprintf("the column %q has %s new to the model, in %s, where it adds nothing", category.Name, newNames(column.Levels, places, "value"), english.Plural(unknown, "row", "")))
 		}
 		codes = append(codes, column.Codes)
 		levelOf = append(levelOf, places)

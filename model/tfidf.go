@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
@@ -188,7 +189,7 @@ func (b tfidfBlock) bind(g *data.Graph, _ *parallel.Team) (r rows, notes []strin
 		return r, nil, errors.New("the model needs sparse features, and the data has none of them: is its features table missing?")
 	}
 	if unknown > 0 {
-		notes = append(notes, fmt.Sprintf("%d sparse feature values are new to the model, and add nothing", unknown))
+		notes = append(notes, fmt.Sprintf("the data has %s new to the model, in %s, which add nothing", newNames(g.Counts.Names, expected, "sparse feature"), english.Plural(unknown, "entry", "entries")))
 	}
 	return rows{len(g.Counts.Value) + g.Nodes()*len(b.components), t.write}, notes, nil
 }

@@ -72,6 +72,20 @@ func FuzzNodes(f *testing.F) {
 		",user_id,label,z\n0,a,p,$1\n1,b,q,\"(1,200.5)\"\n")
 }
 
+func FuzzVectors(f *testing.F) {
+	fuzzFile(f, nil, "nodes.csv", content(f, "testdata/frame/nodes.csv"), "id;label;v;w\na;x;(3,[0,2],[1,2]);1 2.5\nb;y;[np.int64(1), None, 3];0 1e9\n")
+}
+
+func FuzzMatrixMarket(f *testing.F) {
+	fuzzFile(f, files{"nodes.csv": numbered(0, 4)}, "edges.txt", "%%MatrixMarket matrix coordinate real general\n%\n4 4 2\n1 2 0.5\n4 3 1\n",
+		"%%MatrixMarket matrix coordinate pattern symmetric\n4 4 1\n2 1\n", "0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n", "1 2\n2 3\n3 4\n")
+}
+
+func FuzzParts(f *testing.F) {
+	others := files{"nodes.csv/split=test/part-0.csv": "id,label,v\na,x,1\n"}
+	fuzzFile(f, others, "nodes.csv/split=train/part-0.csv", "id,label,v\nb,y,2\n", content(f, "testdata/types.parquet"))
+}
+
 func FuzzEdges(f *testing.F) {
 	fuzzFile(f, files{"nodes.csv": cleanNodes}, "edges.csv", cleanEdges, "# FromNodeId\tToNodeId\na\tb\n",
 		"Source,Target,Type,Weight\na,b,Undirected,2\nb,c,Directed,0\n", "a b {'weight': 2}\nb c {}\n",
@@ -123,7 +137,8 @@ func FuzzGraphML(f *testing.F) {
 }
 
 func FuzzParquet(f *testing.F) {
-	fuzzFile(f, nil, "nodes.parquet", content(f, "testdata/types.parquet"), content(f, "testdata/parquet/nodes.parquet"))
+	fuzzFile(f, nil, "nodes.parquet", content(f, "testdata/types.parquet"), content(f, "testdata/parquet/nodes.parquet"),
+		content(f, "testdata/nested.parquet"), content(f, "testdata/frame/int96.parquet"), content(f, "testdata/frame/groups.parquet"))
 }
 
 // FuzzNumPy varies one array of an archive, since the checksum would stop any

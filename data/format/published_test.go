@@ -76,12 +76,12 @@ func TestPublishedFormats(t *testing.T) {
 		{name: "LINQS, cited paper first", files: linqs, options: with(data.Reading{Directed: true}),
 			graph: "8 AI x0=1 x1=0; 31 DB x0=1 x1=1; p7 AI x0=0 x1=1; 8>31; 31>p7"},
 		{name: "LINQS without its edges", files: files{"tiny.content": linqs["tiny.content"]}, refusal: ".cites"},
-		{name: "Geom-GCN, masks by id", files: geomGCN.plus("t_split_0.6_0.2_0.npz", content(t, "testdata/dense.npz")),
+		{name: "Geom-GCN, masks by id", files: geomGCN.plus("t_split_0.6_0.2_0.npz", content(t, "testdata/dense.npz")), warning: `did not use "edges"`,
 			graph: "0 4 train x0=1 x1=1; 1 3 val x0=0 x1=1; 2 4 test x0=0 x1=0; 3 3 x0=1 x1=0; 0-1; 1-2"},
 		{name: "Geom-GCN, indices", files: geomGCN.plus("out1_node_feature_label.txt", "node_id\tfeature(feature_amount:9)\tlabel\n0\t8,2,8\t1\n1\t2\t0\n2\t\t0\n"),
 			graph: "0 1 2#1 8#1; 1 0 2#1; 2 0; 0-1; 1-2"},
 		{name: "Geom-GCN, ragged", files: geomGCN.plus("out1_node_feature_label.txt", "node_id\tfeature\tlabel\n0\t0,1\t3\n1\t1\t4\n"), refusal: "line 3|1 feature"},
-		{name: "TU", files: tu, graph: "1 0 in 1 x0=0.5 x1=1; 2 1 in 1 x0=-1.25 x1=2; 3 1 in 2 x0=2 x1=3; 4 0 in 2 x0=3 x1=4; 1-2; 3-4"},
+		{name: "TU", files: tu, warning: `did not use "T_graph_labels.txt"`, graph: "1 0 in 1 x0=0.5 x1=1; 2 1 in 1 x0=-1.25 x1=2; 3 1 in 2 x0=2 x1=3; 4 0 in 2 x0=3 x1=4; 1-2; 3-4"},
 		{name: "TU, a label short", files: tu.plus("T_node_labels.txt", "0\n1\n1\n"), refusal: "T_node_labels.txt|3 rows|has 4"},
 		{name: "OGB", files: packed, graph: "0 4 test x0=0.5 x1=1; 1 x0=2 x1=3; 2 7 train x0=4 x1=-5; 0-1; 1-2"},
 		{name: "OGB, a split beyond the nodes", files: ogb.plus("split/time/test.csv.gz", "0\n3\n"), refusal: `test.csv.gz, line 2|"3"`},
@@ -129,8 +129,8 @@ func TestParquet(t *testing.T) {
 	check(t, []example{
 		{name: "from pandas", files: files{"nodes.parquet": nodes, "edges.parquet": edges}, graph: cleanGraph},
 		{name: "in parts", files: files{"nodes.parquet/part-0.parquet": nodes, "nodes.parquet/_SUCCESS": "", "edges.parquet.gz": gzipped(edges)}, graph: cleanGraph},
-		{name: "types", files: files{"nodes.parquet": content(t, "testdata/types.parquet"), "edges.csv": "7,18446744073709551615\n"}, warning: `"tags"`,
-			graph: "7 false price=0.03 vector0=2 vector1=-3; 18446744073709551615 true price=-12.5 vector0=0.5 vector1=1; 7-18446744073709551615"},
+		{name: "types", files: files{"nodes.parquet": content(t, "testdata/types.parquet"), "edges.csv": "7,18446744073709551615\n"},
+			graph: "7 False price=0.03 vector0=2 vector1=-3 tags:['y', 'z']; 18446744073709551615 True price=-12.5 vector0=0.5 vector1=1 tags:['x']; 7-18446744073709551615"},
 		{name: "cut short", files: files{"nodes.parquet": nodes[:len(nodes)/2]}, refusal: "nodes.parquet|cut short"},
 	})
 }

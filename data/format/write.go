@@ -22,6 +22,10 @@ import (
 // front. Any other text is returned unchanged. The readers undo it.
 func Guard(cell string) string { return delimited.Guard(cell) }
 
+// WouldRead reports whether a file that is yet to be written would be taken for one of the
+// tables of the graph in its folder, or make it unclear which they are.
+func WouldRead(path string) bool { return layout.WouldRead(path) }
+
 // WriteTables writes a graph into a folder, which it makes if need be, as
 // nodes.csv, edges.csv and, if there are sparse features, features.csv. No file
 // is replaced until all are complete. [Read] takes the tables as it would any

@@ -2,6 +2,8 @@ package app
 
 import (
 	"bufio"
+	"cmp"
+	"compress/gzip"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -11,7 +13,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"regexp"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -55,20 +57,17 @@ func isStdout(path string) bool { return path == "-" || path == "/dev/stdout" ||
 // protect refuses to go on if one of the inputs has been claimed as an output.
 func (s *state) protect(inputs ...string) error {
 	for _, output := range s.outputs {
-		_, absent := os.Stat(output)
 		for _, input := range inputs {
 			if sameFile(input, output) {
 				return usage("%s is an input, and writing to it would destroy it; name another file for the output", output)
 			}
-			if absent != nil && sameFile(input, filepath.Dir(output)) && tableName.MatchString(filepath.Base(output)) {
-				return usage("%s would be read as one of the graph's tables; name another file for the output", output)
+			if sameFile(input, filepath.Dir(output)) && format.WouldRead(output) {
+				return usage("%s would be read as one of the graph's tables; name another file for the output, such as %s", output, filepath.Join(input, "predictions.csv"))
 			}
 		}
 	}
 	return nil
 }
-
-var tableName = regexp.MustCompile(`(?i)^(nodes|edges|features|labels)\.(csv|tsv|parquet)(\.gz)?$`)
 
 func sameFile(first, second string) bool {
 	a, errFirst := os.Stat(first)
@@ -129,11 +128,26 @@ func rawFlag(dst *bool) cli.Flag {
 	return boolFlag(dst, "raw", "put no apostrophe before text that a spreadsheet would run as a formula")
 }
 
-// writeTable writes rows as CSV. Unless raw, it guards their cells in place.
+// writeTable writes rows, the first being the header, in the format that the path names:
+// Parquet, TSV or else CSV, perhaps with gzip. Unless raw, it guards the cells of text in place.
 func (s *state) writeTable(path string, raw bool, rows iter.Seq[[]string]) error {
+	return s.writeTypedTable(path, raw, rows, func(string) format.CellType { return format.TextCells })
+}
+
+// writeTypedTable is writeTable with a type for each heading, which Parquet keeps.
+func (s *state) writeTypedTable(path string, raw bool, rows iter.Seq[[]string], typeOf func(heading string) format.CellType) error {
+	name, compressed := strings.CutSuffix(strings.ToLower(path), ".gz")
 	guarded := 0
-	err := s.replace(path, func(w io.Writer) error {
+	write := func(w io.Writer) error {
 		table := csv.NewWriter(w)
+		switch filepath.Ext(name) {
+		case ".parquet", ".pq":
+			return format.WriteParquet(w, rows, typeOf)
+		case ".tsv", ".tab":
+			table.Comma = '\t'
+		case ".json", ".jsonl", ".xlsx", ".xls", ".ods", ".feather", ".arrow", ".npz", ".zip", ".zst", ".xz", ".bz2":
+			s.Warn("%s holds CSV, whatever its name; a table can be written as .csv, .tsv or .parquet", path)
+		}
 		for row := range rows {
 			for at, cell := range row {
 				if safe := format.Guard(cell); !raw && safe != cell {
@@ -147,6 +161,13 @@ func (s *state) writeTable(path string, raw bool, rows iter.Seq[[]string]) error
 		}
 		table.Flush()
 		return table.Error()
+	}
+	err := s.replace(path, func(w io.Writer) error {
+		if !compressed {
+			return write(w)
+		}
+		packed := gzip.NewWriter(w)
+		return cmp.Or(write(packed), packed.Close())
 	})
 	if err == nil && guarded > 0 {
 		s.Note("put an apostrophe before %s that a spreadsheet would run as a formula; --raw leaves it out", text.Count(guarded, "cell"))

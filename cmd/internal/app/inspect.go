@@ -23,7 +23,7 @@ func inspectCommand(s *state) *cli.Command {
 		UsageText: `ballast inspect my-graph
 			ballast inspect --nodes accounts.csv --edges payments.csv --label status
 			ballast inspect payments.csv --link account --link merchant --time time`,
-		Flags: slices.Concat(f.flags("Reading"), s.generalFlags()),
+		Flags: slices.Concat(f.flags("Reading"), s.generalFlags(s.workersFlag())),
 		Action: func(*cli.Context) error {
 			graph, report, err := f.read(s, s.argument(0))
 			if err != nil {

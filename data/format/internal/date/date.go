@@ -49,9 +49,6 @@ type Column struct {
 // Read reads a column, with day and month in the given order unless its cells
 // fit the other better. It gives up once over a tenth of the rows are strays.
 func Read(c *table.Column, order string) Column {
-	if c.Clock != table.NoClock {
-		return readStored(c)
-	}
 	read, ordered := readText(c, DayFirst)
 	if !ordered && read.Strays == 0 {
 		return read
@@ -79,17 +76,6 @@ func Read(c *table.Column, order string) Column {
 
 // IsDates reports whether there are dates, and at most a tenth of the cells that are not blank are strays.
 func (c Column) IsDates() bool { return c.Dates > 0 && c.Strays*9 <= c.Dates }
-
-func readStored(c *table.Column) (read Column) {
-	read.Seconds = slices.Repeat([]float64{math.NaN()}, c.Len())
-	for row, cell := range c.Cells() {
-		if len(cell) > 0 {
-			read.Seconds[row] = seconds(c.Clock.Time(cell))
-			read.Dates++
-		}
-	}
-	return read
-}
 
 // readText also reports whether any cell needed the order.
 func readText(c *table.Column, order string) (read Column, ordered bool) {

@@ -5,7 +5,9 @@ package delimited
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 
@@ -29,6 +31,12 @@ func Open(t *table.Table, text *bufio.Reader, known table.Vocabulary) error {
 		lines.Replay(sample, 0)
 		return nil
 	}
+	if isMatrixMarket(sample) && !t.Job.Legacy() {
+		return openMatrixMarket(t, lines, sample)
+	}
+	if err := refuseDocuments(t, sample); err != nil {
+		return err
+	}
 	d := sniff(sample, known)
 	t.Separator = d.separator
 	t.Headless = d.header == nil
@@ -38,8 +46,13 @@ func Open(t *table.Table, text *bufio.Reader, known table.Vocabulary) error {
 	} else if title >= 0 && !hasCommentMark(table.Trim(sample[title])) {
 		t.Note("skipped the text above line %d as a title: %s", d.start, input.Quote(table.Trim(sample[title])))
 	}
+	if t.Headless {
+		if err := checkStart(t, cutSample(sample, d.separator), d); err != nil {
+			return err
+		}
+	}
 	lines.Replay(sample, d.start-1)
-	records := &recordReader{lines: lines, separator: d.separator}
+	records := &recordReader{lines: lines, separator: d.separator, legacy: t.Job.Legacy()}
 	if !t.Headless {
 		t.SetColumns(d.header...)
 		_, _ = records.next() // the header, which sniff has read already
@@ -68,14 +81,22 @@ func firstLines(lines *input.Lines) (sample [][]byte, err error) {
 
 // scan visits the rows, without blank ones, comments and repeats of the header.
 func scan(t *table.Table, records *recordReader, d dialect, visit table.Visitor) error {
+	doubtful, first := 0, 0 // comments that could be rows
 	for {
 		cells, err := records.next()
 		switch {
+		case err == io.EOF && doubtful > 0:
+			t.Warn("took %s for comments, the first being line %d; if they are rows, give them %s and quote the first", input.Count(doubtful, "line"), first, input.Count(d.width, "cell"))
+			return nil
 		case err != nil:
 			return t.At(records.line, input.ReplaceEOF(err, nil))
 		case (len(cells) == 0 || len(cells[0]) == 0) && cells.Filled() == 0 && (d.width > 1 || !records.quoted):
 			continue
 		case records.marked && (len(cells) != d.width || isCommentCell(string(cells[0])) && cells.Filled() == 1):
+			if len(cells) > 1 && (d.separator != ' ' || !isCommentCell(string(cells[0]))) && t.Rows > 0 {
+				doubtful++
+				first = cmp.Or(first, records.line)
+			}
 			continue
 		case len(d.header) > 1 && slices.EqualFunc(cells, d.header, func(cell []byte, name string) bool { return string(cell) == name }):
 			continue
@@ -83,6 +104,9 @@ func scan(t *table.Table, records *recordReader, d dialect, visit table.Visitor)
 			remedy := "complete or remove the row"
 			if len(cells) > d.width {
 				remedy = fmt.Sprintf("put quotation marks around any cell that contains %q", d.separator)
+			}
+			if other := raggedLayouts[t.Holds]; other != "" {
+				remedy += ". If " + other
 			}
 			return t.Errorf(records.line, "the row that starts with %s has %s, not %d; %s", input.Quote(cells[0]), input.Count(len(cells), "cell"), d.width, remedy)
 		}

@@ -21,8 +21,11 @@ type recordReader struct {
 	lines     *input.Lines
 	separator byte // a space stands for any run of spaces and tabs
 
+	legacy bool // a line that starts with "# " has no quoted cells
+
 	line   int  // on which the last record began
 	marked bool // it began with a comment mark
+	remark bool // it began with "# ", so its quotation marks need not pair up
 	quoted bool // it had a quoted cell
 	cells  table.Row
 	text   []byte // the cells of a record with quotes
@@ -37,10 +40,15 @@ func (r *recordReader) next() (table.Row, error) {
 	}
 	r.cells = r.cells[:0]
 	r.marked = hasCommentMark(line)
-	r.quoted = bytes.IndexByte(line, '"') >= 0 && !bytes.HasPrefix(line, []byte("# "))
+	r.remark = bytes.HasPrefix(line, []byte("# "))
+	r.quoted = bytes.IndexByte(line, '"') >= 0 && !(r.remark && r.legacy)
 	if r.quoted {
 		err = r.splitQuoted(line)
-	} else {
+	}
+	if err != nil && r.remark {
+		r.cells, r.quoted, err = r.cells[:0], false, nil
+	}
+	if !r.quoted {
 		r.splitPlain(line)
 	}
 	if len(r.cells) > input.MaxColumns {
@@ -132,6 +140,9 @@ func (r *recordReader) unquote(rest []byte) (_ []byte, err error) {
 	for len(r.text) <= input.MaxLineBytes {
 		before, after, found := bytes.Cut(rest, []byte{'"'})
 		r.text = append(r.text, before...)
+		if !found && r.remark {
+			return nil, errOpenQuote
+		}
 		if !found {
 			r.text = append(r.text, '\n')
 			rest, err = r.lines.Next()
@@ -160,7 +171,7 @@ func (r *recordReader) unquote(rest []byte) (_ []byte, err error) {
 			return nil, errAfterQuote
 		}
 	}
-	return nil, errOpenQuote
+	return nil, input.ErrLongCell
 }
 
 // Guard puts an apostrophe before text that a spreadsheet would run as a

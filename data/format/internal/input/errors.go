@@ -21,6 +21,9 @@ func At(path, unit string, line int, err error) error {
 	if _, placed := errors.AsType[*Error](err); placed || err == nil {
 		return err
 	}
+	if path == Stdin {
+		path = "standard input"
+	}
 	if line != 0 {
 		path = fmt.Sprintf("%s, %s %d", path, unit, line)
 	}
@@ -65,9 +68,13 @@ func Quote[T string | []byte](text T) string {
 // Count returns "1 row" or "2,708 rows".
 func Count(n int, noun string) string { return english.Plural(n, noun, "") }
 
+// OneEdgeToARow is the remedy for edges in any other shape.
+const OneEdgeToARow = "write one edge to a row, as source,target"
+
 // List quotes the first few names.
-func List[T string | []byte](names []T) string {
-	const most = 20
+func List[T string | []byte](names []T) string { return listOf(names, 20) }
+
+func listOf[T string | []byte](names []T, most int) string {
 	var quoted []string
 	for _, name := range names[:min(len(names), most)] {
 		quoted = append(quoted, Quote(name))

@@ -11,6 +11,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -36,7 +39,8 @@ type Job struct {
 	Notes, Warnings []string
 	Doubts          map[string]int // how many columns were warned of, by topic
 
-	open []io.Closer
+	open  []io.Closer
+	paths []string // of the files that were opened
 }
 
 // Note records a choice that was made for the user.
@@ -49,6 +53,44 @@ func (j *Job) Warn(format string, args ...any) {
 	j.Warnings = append(j.Warnings, fmt.Sprintf(format, args...))
 }
 
+// Legacy reports whether to read as the release that wrote model format 1 did.
+func (j *Job) Legacy() bool { return false }
+
+// Refuse returns an error about input that was once misread. For a model that may
+// have been trained on that reading, it is only a warning.
+func (j *Job) Refuse(err error) error {
+	if j.Legacy() {
+		j.Warn("%v", err)
+		return nil
+	}
+	return err
+}
+
+// Unused names the files or arrays at path that are no part of the graph. Any advice follows them.
+func (j *Job) Unused(path string, names []string, advice string) {
+	tell := j.Warn
+	if j.Predicting { // training has warned of them
+		tell = j.Note
+	}
+	if len(names) > 0 {
+		tell("%s: did not use %s%s", path, listOf(names, 100), advice)
+	}
+}
+
+// HasOpened reports whether a file was opened.
+func (j *Job) HasOpened(path string) bool { return slices.Contains(j.paths, absolute(path)) }
+
+// HasOpenedBelow reports whether any file in a folder, or below it, was opened.
+func (j *Job) HasOpenedBelow(folder string) bool {
+	prefix := absolute(folder) + string(filepath.Separator)
+	return slices.ContainsFunc(j.paths, func(path string) bool { return strings.HasPrefix(path, prefix) })
+}
+
+func absolute(path string) string {
+	whole, _ := filepath.Abs(path)
+	return cmp.Or(whole, path)
+}
+
 // Close closes all that the job has opened.
 func (j *Job) Close() {
 	for _, file := range j.open {
@@ -58,8 +100,18 @@ func (j *Job) Close() {
 
 const bufferSize = 64 << 10
 
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
 // Open opens a file, which stays open until the job is closed.
 func (j *Job) Open(path string) (*os.File, error) {
+	if path == Stdin && j.HasOpened(path) {
+		return nil, Errorf(path, "it can hold only one table; name a file for the others")
+	}
+	j.paths = append(j.paths, absolute(path))
+	if path == Stdin {
+		return os.Stdin, nil
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, InFile(path, err)
@@ -112,6 +164,8 @@ var foreignFormats = []struct{ magic, advice string }{
 	{"\x28\xb5\x2f\xfd", "this is compressed with zstd; unpack it, or use gzip"},
 	{"\xfd7zXZ", "this is compressed with xz; unpack it, or use gzip"},
 	{"BZh91AY", "this is compressed with bzip2; unpack it, or use gzip"},
+	{"\x93NUMPY", "this is a single NumPy array; save it as CSV, or with the graph's other arrays as .npz"},
+	{"ARROW1", "this is a Feather or Arrow file; save it as Parquet"},
 	{"version https://git-lfs", "this is a Git LFS pointer, not the data; run git lfs pull"},
 }
 

@@ -38,6 +38,7 @@ const (
 // The errors of limits that several formats share.
 var (
 	ErrLongLine  = fmt.Errorf("the line is longer than the limit of %s", humanize.IBytes(MaxLineBytes))
+	ErrLongCell  = fmt.Errorf("the quoted text that starts here is longer than the limit of %s; shorten it, or check where it ends", humanize.IBytes(MaxLineBytes))
 	ErrTooWide   = fmt.Errorf("the row has more than the limit of %d columns", MaxColumns)
 	ErrExpansion = fmt.Errorf("it expands beyond the limit of %s and %d times its compressed size; if that is right, unpack it first",
 		humanize.IBytes(FreeExpansion), maxExpansion)

@@ -15,7 +15,7 @@ import (
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
-var errNotFeatureMap = errors.New(`expected a map from node ids to features, such as {"a": [3, 17]} or {"a": {"word": 2}}`)
+var errNotFeatureMap = errors.New(`expected a JSON map from node ids to features, such as {"a": [3, 17]} or {"a": {"word": 2}}`)
 
 // featureMap reads a JSON map from each node's id to its features: a list of
 // those that it has, or a map of their values.
@@ -41,6 +41,9 @@ func openFeatureMap(set *table.Dataset, path string) (*table.Table, error) {
 		err := m.readNodes()
 		if err == io.EOF || err == io.ErrUnexpectedEOF {
 			err = input.Damaged(io.ErrUnexpectedEOF)
+		}
+		if _, malformed := errors.AsType[*json.SyntaxError](err); malformed {
+			err = fmt.Errorf("the JSON is malformed (%w); it has no NaN or Infinity, so write null for a missing value", err)
 		}
 		return m.table.At(m.line(), err)
 	}

@@ -50,6 +50,10 @@ func Open(set *table.Dataset, path string, named Named) error {
 	if path == "" {
 		return openTables(set, folder{}, named)
 	}
+	if path == input.Stdin && named.Nodes == "" {
+		named.Nodes = path
+		return openTables(set, folder{}, named)
+	}
 	info, err := os.Stat(path)
 	if err != nil {
 		return input.InFile(path, err)
@@ -65,6 +69,14 @@ func Open(set *table.Dataset, path string, named Named) error {
 	if err != nil {
 		return err
 	}
+	if err := openFolder(set, f, named); err != nil {
+		return err
+	}
+	nameUnused(set, f)
+	return nil
+}
+
+func openFolder(set *table.Dataset, f folder, named Named) error {
 	for _, layout := range folderLayouts {
 		if !f.has(layout.pattern) {
 			continue
@@ -81,7 +93,7 @@ func openSingleFile(set *table.Dataset, path string) error {
 	if open := singleFiles[extension(path)]; open != nil {
 		return open(set, path)
 	}
-	return input.Errorf(path, "a single file must be .npz, .gml or .graphml; for tables, give their folder, or name them with --nodes and --edges. One table is enough with --link COLUMN")
+	return input.Errorf(path, "a single file must be .npz, .gml or .graphml; for tables, give their folder, or name them with --nodes and --edges. One table is enough with --link COLUMN%s", whyUnread(path))
 }
 
 func openOnlyFile(set *table.Dataset, f folder) error {

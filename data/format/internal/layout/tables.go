@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"regexp"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format/internal/delimited"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/number"
 	"github.com/ballast-ml/ballast/data/format/internal/parquet"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 )
@@ -50,14 +52,27 @@ func findTable(f folder, named, names, flag string) (string, error) {
 	return f.optional(pattern, "remove one, or choose with "+flag)
 }
 
-// openTables reads a folder of plain tables, or one from MUSAE.
-func openTables(set *table.Dataset, f folder, named Named) error {
+// findTables fills in the tables that are not named.
+func findTables(f folder, named Named) (Named, error) {
 	ofNodes := folder{f.path, slices.DeleteFunc(slices.Clone(f.names), notOfNodes.MatchString)}
 	nodes, nodesErr := findTable(f, named.Nodes, nodeNames, "--nodes")
 	edges, edgesErr := findTable(f, named.Edges, edgeNames, "--edges")
 	features, featuresErr := findTable(ofNodes, named.Features, featureNames, "--features")
 	labels, labelsErr := findTable(ofNodes, named.Labels, labelNames, "--labels")
-	err := cmp.Or(nodesErr, edgesErr, featuresErr, labelsErr)
+	if nodes == "" && labels == "" && labelsErr == nil && !f.has(tablePattern("target")) {
+		labels, labelsErr = findTable(ofNodes, "", "classes", "--labels")
+	}
+	if nodes == "" && labels == "" { // Spark's folders often have no extension
+		nodes = cmp.Or(f.matching(`^(` + nodeNames + `)`)...)
+		edges = cmp.Or(edges, cmp.Or(f.matching(`^(`+edgeNames+`)`)...))
+	}
+	return Named{nodes, edges, features, labels}, cmp.Or(nodesErr, edgesErr, featuresErr, labelsErr)
+}
+
+// openTables reads a folder of plain tables, or one from MUSAE.
+func openTables(set *table.Dataset, f folder, named Named) error {
+	found, err := findTables(f, named)
+	nodes, edges, features, labels := found.Nodes, found.Edges, found.Features, found.Labels
 	set.Format = "tables"
 	featureMaps := `(^|[-_.])features\.json`
 	if err == nil && nodes == "" && f.has(tablePattern("target")) {
@@ -106,13 +121,13 @@ func implyNodes(set *table.Dataset, f folder, edges, labels string) (err error) 
 	case edges != "" && set.Predicting:
 		t = set.NewTable(edges, "nodes", "id")
 	case edges != "":
-		err = input.Errorf(edges, "there are edges, but no nodes or labels; name a table of them with --nodes or --labels")
+		err = input.Errorf(edges, "there are edges, but no nodes or labels; name a table of them with --nodes or --labels%s", whyUnread(f.names...))
 	case f.path == "":
 		err = errors.New("no nodes were given; name a folder or file, or tables with --nodes and --edges")
 	case len(f.names) == 0:
 		err = input.Errorf(f.path, "the folder is empty; put nodes.csv and edges.csv in it")
 	default:
-		err = input.Errorf(f.path, "no graph was recognised among %s; save the tables as nodes.csv and edges.csv, or name them with --nodes and --edges", input.List(f.names))
+		err = input.Errorf(f.path, "no graph was recognised among %s; save the tables as nodes.csv and edges.csv, or name them with --nodes and --edges%s", input.List(f.names), whyUnread(f.names...))
 	}
 	if err != nil {
 		return err
@@ -167,7 +182,23 @@ func openFeatures(set *table.Dataset, path string) (*table.Table, error) {
 	if err != nil || len(t.Columns) == 0 {
 		return t, err
 	}
+	if isBareMatrix(t) && !set.Legacy() {
+		t.SetColumns(slices.Concat([]string{"id"}, matrixHeadings(len(t.Columns)-1))...)
+		t.Note("it has no header, so its first column was taken for the id, and the others for the features x0 to x%d", len(t.Columns)-2)
+		return t, nil
+	}
 	return t, assumeHeader(t, "a table of features needs a header: id,feature,value, or id and a column for each feature", "id", "feature", "value")
+}
+
+// isBareMatrix reports whether a table without a header has a column for each feature:
+// it has too many for id,feature,value, or a fraction where the feature's name would be.
+func isBareMatrix(t *table.Table) bool {
+	if !t.Headless || len(t.First) < 2 || len(t.Columns) < 2 {
+		return false
+	}
+	isNumber := func(cell string) bool { return number.IsPlain([]byte(cell)) }
+	value, _ := number.ParsePlain([]byte(t.First[1]), '.')
+	return len(t.Columns) > 3 && slices.ContainsFunc(t.First[1:], isNumber) || isNumber(t.First[1]) && value != math.Trunc(value)
 }
 
 // openLabels opens a table of id, label and perhaps split.
@@ -176,7 +207,7 @@ func openLabels(set *table.Dataset, path string) (*table.Table, error) {
 	if err != nil || len(t.Columns) == 0 {
 		return nil, cmp.Or(err, t.Errorf(0, "the table of labels is empty; export it again"))
 	}
-	return t, assumeHeader(t, "a table of labels needs the columns id and label", "id", "label", "split")
+	return t, assumeHeader(t, "a table of labels needs the columns id and label; a node has one class, not several", "id", "label", "split")
 }
 
 // assumeHeader names the columns of a table that has no header. The last of the
@@ -196,7 +227,7 @@ func assumeHeader(t *table.Table, refusal string, names ...string) error {
 // nil vocabulary, a text file has neither title nor header.
 func OpenTable(set *table.Dataset, path, holds string, known table.Vocabulary) (*table.Table, error) {
 	t := set.NewTable(path, holds)
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if info, err := os.Stat(path); err == nil && info.IsDir() && path != input.Stdin {
 		return t, openParts(t, known)
 	}
 	return t, openFile(t, known)
@@ -215,59 +246,4 @@ func openFile(t *table.Table, known table.Vocabulary) error {
 		return err
 	}
 	return delimited.Open(t, text, known)
-}
-
-// openParts reads the part-* files that Spark writes as one table. A column
-// whose type differs between the parts is read as text.
-func openParts(t *table.Table, known table.Vocabulary) error {
-	f, err := listFolder(t.Path)
-	if err != nil {
-		return err
-	}
-	var parts []*table.Table
-	for _, path := range f.matching(`^part[-._].*`) {
-		part := &table.Table{Job: t.Job, Path: path, Unit: "line"}
-		if err := openFile(part, known); err != nil {
-			return err
-		}
-		if len(part.Columns) == 0 {
-			continue
-		}
-		parts = append(parts, part)
-		if !slices.EqualFunc(part.Columns, parts[0].Columns, func(a, b *table.Column) bool { return a.Heading == b.Heading }) {
-			return part.Errorf(0, "its columns differ from those of %s", parts[0].Path)
-		}
-	}
-	if len(parts) == 0 {
-		return t.Errorf(0, "this is a folder; name a table")
-	}
-	t.Unit = "row"
-	t.Headless, t.Separator = parts[0].Headless, parts[0].Separator
-	for i, c := range parts[0].Columns {
-		joined := t.AddColumn(c.Heading, c.Type)
-		if slices.ContainsFunc(parts, func(part *table.Table) bool { return part.Columns[i].Type != c.Type }) {
-			joined.Type = table.Text
-		}
-		if slices.ContainsFunc(parts, func(part *table.Table) bool { return part.Columns[i].Clock != c.Clock }) {
-			t.Warn("the parts store the dates of column %q in different ways, so it is not read as dates; write them alike", c.Name)
-		} else {
-			joined.Clock = c.Clock
-		}
-	}
-	t.Scan = func(visit table.Visitor) error {
-		for _, part := range parts {
-			spelled := part.Columns.All(func(c *table.Column) bool { return c.Type != t.Columns[c.Position].Type })
-			err := part.Each(func(_ int, row table.Row) error {
-				for _, c := range spelled {
-					row[c.Position] = append(row[c.Position][:0], row.Text(c)...)
-				}
-				return visit(t.Rows+1, row)
-			})
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	return nil
 }

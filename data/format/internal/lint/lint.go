@@ -58,6 +58,8 @@ func Graph(set *table.Dataset, g *data.Graph, merges data.Merges) {
 		t.Warn("added the values of %s to others of the same node and feature", input.Count(merges.RepeatedCounts, "row"))
 	}
 	warnOfLeaks(set.Job, g)
+	warnOfJoin(set, g)
+	nameUnusedColumns(set)
 	if g.Edges.Len() == 0 {
 		set.Warn("the graph has no edges, so each node is judged by its own features alone")
 	}
@@ -112,6 +114,15 @@ func NearMiss(id string, listed []string, nodes table.Columns) string {
 		if other != id && looseForm(other) == wanted {
 			return fmt.Sprintf(" (ids are text, so it is not the listed %s)", input.Quote(other))
 		}
+	}
+	switch {
+	case len(listed) == 0:
+	case LooksRounded(id):
+		return " (" + Rounded + ")"
+	case LooksRounded(listed[0]):
+		return fmt.Sprintf(" (the first listed id is %s: %s)", input.Quote(listed[0]), Rounded)
+	case listsSeveral(strings.ReplaceAll(id, ":", " "), " ,;|", func(part string) bool { return slices.Contains(listed, part) }), strings.HasSuffix(id, ":"):
+		return " (if this is an adjacency list, " + input.OneEdgeToARow + ")"
 	}
 	return ""
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/ballast-ml/ballast/data/format/internal/input"
@@ -19,6 +20,7 @@ type gmlParser struct {
 	lines  *input.Lines
 	rest   []byte // of the current line
 	graphs int
+	inner  []string // the keys of the lists within nodes and edges
 }
 
 // gmlToken is a bracket, a bare word or a quoted string.
@@ -42,6 +44,9 @@ func parseGML(text *bufio.Reader, m document) error {
 	}
 	if p.graphs == 0 {
 		return errors.New("it has no list named graph, so it is not a graph in GML")
+	}
+	if p.inner != nil {
+		m.nodes.table.Note("did not use the inner lists %s", input.List(p.inner))
 	}
 	if label := m.nodes.byName["label"]; label != nil {
 		label.Convention = table.RoleCaption
@@ -116,6 +121,8 @@ func (p *gmlParser) record(into *records, attributes ...attribute) error {
 		}
 		if value != gmlOpen {
 			attributes = append(attributes, attribute{key, value.text})
+		} else if len(p.inner) < 20 && !slices.Contains(p.inner, key) {
+			p.inner = append(p.inner, key)
 		}
 		if len(attributes) > input.MaxAttributes {
 			return errAttributes
@@ -161,10 +168,10 @@ func (p *gmlParser) quoted() (_ gmlToken, err error) {
 		}
 		p.rest, err = p.lines.Next()
 		if err == io.EOF {
-			break
+			return gmlToken{}, p.nodes.table.Errorf(line, "a quotation mark is never closed")
 		} else if err != nil {
 			return gmlToken{}, err
 		}
 	}
-	return gmlToken{}, p.nodes.table.Errorf(line, "a quotation mark is never closed")
+	return gmlToken{}, p.nodes.table.At(line, input.ErrLongCell)
 }

@@ -18,6 +18,7 @@ type archive struct {
 	set     *table.Dataset
 	path    string
 	members map[string]*zip.File
+	used    map[string]bool
 }
 
 func openArchive(set *table.Dataset, path string) (*archive, error) {
@@ -33,7 +34,7 @@ func openArchive(set *table.Dataset, path string) (*archive, error) {
 	if err != nil {
 		return nil, input.InFile(path, input.Damaged(err))
 	}
-	a := &archive{set, path, map[string]*zip.File{}}
+	a := &archive{set, path, map[string]*zip.File{}, map[string]bool{}}
 	var expanded uint64
 	for _, member := range zipped.File {
 		a.members[strings.TrimSuffix(member.Name, ".npy")] = member
@@ -46,6 +47,12 @@ func openArchive(set *table.Dataset, path string) (*archive, error) {
 }
 
 func (a *archive) names() string { return input.List(slices.Sorted(maps.Keys(a.members))) }
+
+// nameUnused tells of the arrays that were never read.
+func (a *archive) nameUnused() {
+	unused := slices.DeleteFunc(slices.Sorted(maps.Keys(a.members)), func(name string) bool { return a.used[name] })
+	a.set.Unused(a.path, unused, ". A split is read from train_mask, val_mask and test_mask; for weights, types or more features, save the graph as tables")
+}
 
 // find returns the first of the names that the archive has, or "".
 func (a *archive) find(names ...string) string {
@@ -60,6 +67,7 @@ func (a *archive) array(name string) (*array, error) {
 	if member == nil {
 		return nil, fmt.Errorf("it lacks the array %q; it has %s", name, a.names())
 	}
+	a.used[name] = true
 	if err := a.set.Memory.Spend(int(member.UncompressedSize64)); err != nil {
 		return nil, err
 	}
@@ -218,6 +226,7 @@ func GatherMasks(set *table.Dataset, path string, ids *table.Column) (table.Colu
 	if err != nil {
 		return nil, input.InFile(path, err)
 	}
+	a.nameUnused()
 	order := make([]int, ids.Len())
 	for row, id := range ids.Texts() {
 		order[row] = naming.Whole(id)

@@ -33,6 +33,7 @@ func Open(set *table.Dataset, path string) error {
 			return input.InFile(path, err)
 		}
 	}
+	a.nameUnused()
 	return nil
 }
 
@@ -106,7 +107,7 @@ func fromOneHot(matrix *array) (*array, error) {
 		for column := range matrix.columns {
 			value := matrix.number(matrix.at(row, column))
 			if value != 0 && (value != 1 || labels.content[4*row] != 0) {
-				return nil, fmt.Errorf("row %d does not mark a single class; a node can have only one", row)
+				return nil, fmt.Errorf("row %d does not mark a single class; a node has one class, not several", row)
 			} else if value == 1 {
 				copy(labels.content[4*row:], strconv.Itoa(column))
 			}

@@ -16,6 +16,9 @@ var errPageSize = errors.New("a page does not have the size that it declares")
 // whatever a page declares, so their sizes are checked before it sees them.
 func expandedSize(stored []byte, groups []metadata.RowGroup) (total uint64, err error) {
 	for _, group := range groups {
+		if group.NumRows == 0 { // never read
+			continue
+		}
 		for _, column := range group.Columns {
 			chunk := column.MetaData
 			start, length := chunk.DataPageOffset, chunk.TotalCompressedSize

@@ -56,10 +56,16 @@ func readCounts(t *table.Table, ids *nodeIDs, counts *triples) error {
 		return t.Errorf(0, "a table of features needs the columns id, feature and value, not %s", t.Columns)
 	}
 	value := cmp.Or(t.Columns.Usual(table.RoleValue, table.ValueKeys...), t.Columns.Free().First(hasName))
-	refs := references{ids: ids, table: t}
+	refs := newReferences(ids, t)
 	err = t.Each(func(line int, row table.Row) error {
 		if t.Rows == 1 && value != nil && refs.areHeadings(row.Text(key), row.Text(value)) {
 			return fmt.Errorf("no column is named id; choose one of %s with --id", input.List(row))
+		}
+		if t.Rows == 1 && value == nil && isVector(row.Text(feature)) {
+			err := t.Job.Refuse(t.Errorf(line, "column %q holds vectors, not the names of features; give it another name, under a header", feature.Name))
+			if err != nil {
+				return err
+			}
 		}
 		node := refs.node(line, row.Text(key))
 		if node < 0 {

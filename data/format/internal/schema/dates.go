@@ -95,7 +95,7 @@ func varies(values []float64) bool {
 // readTimes reads when each node arose: a number as it is, a date in seconds since 1970.
 func (f *featureReader) readTimes(c *table.Column) error {
 	var times []float64
-	if s := number.NewSurvey(c); c.Clock == table.NoClock && s.IsNumeric() {
+	if s := number.NewSurvey(c); s.IsNumeric() {
 		times = make([]float64, c.Len())
 		if err := s.Read(0, "correct it", func(row int, value float64) { times[row] = value }); err != nil {
 			return err

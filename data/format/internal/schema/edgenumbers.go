@@ -24,7 +24,7 @@ func edgeNumberCandidates(t *table.Table) table.Columns {
 	others := table.NewVocabulary(table.IDKeys, table.RowIndexKeys, table.LabelKeys, table.SplitKeys, table.MaskKeys, table.GraphKeys,
 		[]string{"key", "timeset", r.Label, r.Split, r.Example, cmp.Or(r.EdgeWeight, "weight")})
 	return t.Columns.Free().All(func(c *table.Column) bool {
-		if t.Headless || !hasName(c) || others[c.Key] || c.Convention != "" || c.Kind == table.RoleCategory || c.Clock != table.NoClock {
+		if t.Headless || !hasName(c) || others[c.Key] || c.Convention != "" || c.Kind == table.RoleCategory || c.List {
 			return false
 		}
 		if r.Derived == nil {

@@ -23,7 +23,8 @@ type edgeReader struct {
 	numbers                 table.Columns // those that may hold quantities
 
 	types    naming.Index
-	directed int // rows that the file marks so
+	fromZero bool // the table counts the nodes from 1, and their ids from 0
+	directed int  // rows that the file marks so
 
 	// A first row of unknown words is a header, unless later rows show its ids.
 	first     table.Row
@@ -38,11 +39,17 @@ func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) ([]data.NumberColumn
 	if t == nil || len(t.Columns) == 0 {
 		return nil, nil
 	}
-	r := edgeReader{references: references{ids: ids, table: t}, graph: g}
+	r := edgeReader{references: newReferences(ids, t), graph: g}
 	if err := r.findColumns(); err != nil {
 		return nil, err
 	}
+	if err := cmp.Or(r.checkSpaces(), r.alignMatrix()); err != nil {
+		return nil, err
+	}
 	if err := t.Each(r.read); err != nil {
+		return nil, err
+	}
+	if err := r.checkShape(); err != nil {
 		return nil, err
 	}
 	if err := r.settleFirstRow(); err != nil {
@@ -70,7 +77,8 @@ func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) ([]data.NumberColumn
 	for _, c := range t.Columns.Free() {
 		c.Ignore("--edge-type or --edge-weight would use it")
 		if t.Headless && c.Position == 2 {
-			t.Job.Warn("%s has no header, so its third column was not used; --edge-weight 3 or --edge-type 3 uses it", t.Path)
+			t.Job.Warn("%s has no header, so only two of its %d columns were used; --edge-weight 3 or --edge-type 3 uses the third. If it is an adjacency list, %s",
+				t.Path, len(t.Columns), input.OneEdgeToARow)
 		}
 	}
 	return numbers, readWeights(r.weight, &g.Edges, numbers)
@@ -88,7 +96,7 @@ func (r *edgeReader) findColumns() error {
 	}
 	r.source, r.target = findEnds(t)
 	if r.source == nil || r.target == nil {
-		return t.Errorf(0, unknownEnds, cs)
+		return r.whyNoEnds()
 	}
 	r.source.Role, r.target.Role = table.RoleSource, table.RoleTarget
 	from, to := []byte(r.source.Heading), []byte(r.target.Heading)
@@ -142,7 +150,7 @@ func (r *edgeReader) read(line int, row table.Row) error {
 }
 
 func (r *edgeReader) readEdge(line int, row table.Row) error {
-	from, to := row.Text(r.source), row.Text(r.target)
+	from, to := r.end(row, r.source), r.end(row, r.target)
 	source, target := r.node(line, from), r.node(line, to)
 	if source < 0 || target < 0 {
 		r.table.Dropped++
@@ -202,6 +210,7 @@ func (r *edgeReader) classify(row table.Row) (kind int32, bothWays bool) {
 	if oneWay || bothWays {
 		r.direction.Role = table.RoleDirection
 	}
+	bothWays = bothWays || r.table.Matrix != nil && r.table.Matrix.Symmetric
 	if r.kind == nil {
 		return 0, bothWays
 	}

@@ -35,7 +35,7 @@ func (f *featureReader) read(cs table.Columns) error {
 			continue
 		}
 		surveys[i] = number.NewSurvey(c)
-		if surveys[i].Words > 0 && number.DropUnit(c) {
+		if surveys[i].Words > 0 && (!f.job.Legacy() && number.InSeconds(c) || number.DropUnit(c)) {
 			surveys[i] = number.NewSurvey(c)
 		}
 	}
@@ -71,7 +71,6 @@ func (f *featureReader) readColumn(c *table.Column, s number.Survey) error {
 	case c.Kind != table.RoleCategory && !c.Declared && s.Numbers+s.Words+s.Truths == 0:
 		c.Ignore("empty")
 		return nil
-	case isOpen && c.Clock != table.NoClock: // stored as numbers, but meant as dates
 	case c.Kind == table.RoleNumber, c.Kind == table.RoleCount, c.Kind == "" && s.IsNumeric():
 		return f.readNumbers(c, s)
 	}

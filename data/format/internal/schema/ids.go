@@ -42,8 +42,7 @@ func readIDs(set *table.Dataset) (*nodeIDs, error) {
 		}
 		earlier := int(ids.Code(id))
 		if earlier != row {
-			return nil, c.Errorf(row, "the id %s is repeated from %s %d; keep one row for each node, or choose another column with --id",
-				input.Quote(id), c.Table.Unit, c.Line(earlier))
+			return nil, c.Errorf(row, "the id %s is repeated from %s %d; %s", input.Quote(id), c.Table.Unit, c.Line(earlier), whyRepeated(cs, id, earlier, row))
 		}
 	}
 	lint.Total(c, ids.Names)
@@ -135,18 +134,29 @@ type references struct {
 	ids   *nodeIDs
 	table *table.Table
 
-	line int // of the first id that was not listed
-	id   string
+	named []bool // for each node that was listed before this table
+
+	line    int // of the first id that was not listed
+	id      string
+	several bool // another was not listed either
+}
+
+func newReferences(ids *nodeIDs, t *table.Table) references {
+	return references{ids: ids, table: t, named: make([]bool, len(ids.Names))}
 }
 
 // node returns the node with this id, or -1.
 func (r *references) node(line int, id []byte) int32 {
 	if node := r.ids.Find(id); node >= 0 {
+		if int(node) < len(r.named) {
+			r.named[node] = true
+		}
 		return node
 	}
 	if r.line == 0 {
 		r.line, r.id = line, string(id)
 	}
+	r.several = r.several || r.id != string(id)
 	if !r.ids.set.AddsNodes || naming.Missing(id) {
 		return -1
 	}
@@ -167,6 +177,12 @@ func (r *references) settle(noun string) error {
 		return nil
 	}
 	t := r.table
+	if err := cmp.Or(r.checkOffset(), r.checkOverlap()); err != nil {
+		return err
+	}
+	if t.AddedNodes > 0 && r.met() > 0 {
+		lint.Added(t, &r.ids.Index, len(r.named))
+	}
 	first := fmt.Sprintf("the first is %s on %s %d%s", input.Quote(r.id), t.Unit, r.line, lint.NearMiss(r.id, r.ids.Names, r.ids.set.Nodes))
 	if t.AddedNodes > 0 && t.Job.Reading.AddMissingNodes {
 		t.Warn("added %s that the node table does not list; %s", input.Count(t.AddedNodes, "node"), first)

@@ -35,7 +35,8 @@ func isLong(cs table.Columns) bool {
 	if cs.Usual(table.RoleValue, table.ValueKeys...) != nil {
 		most = 8 // room for remarks; a wider table is a bag of words that include "value"
 	}
-	return named == 0 || named <= most && cs.Usual(table.RoleFeature, table.FeatureKeys...) != nil
+	feature := cs.Usual(table.RoleFeature, table.FeatureKeys...)
+	return named == 0 || named <= most && feature != nil && !feature.List
 }
 
 func hasName(c *table.Column) bool { return c.Key != "" }
@@ -86,7 +87,7 @@ func join(t *table.Table, ids *nodeIDs) (table.Columns, error) {
 	if err != nil {
 		return nil, err
 	}
-	refs := references{ids: ids, table: t}
+	refs := newReferences(ids, t)
 	var rowOf []int
 	var repeats []repeat
 	for row, id := range key.Texts() {
@@ -128,7 +129,7 @@ func checkRepeats(cs table.Columns, repeats []repeat) error {
 		cells := c.Slice()
 		for _, r := range repeats {
 			if !bytes.Equal(cells[r.first], cells[r.later]) {
-				return c.Errorf(r.later, "the id %s is repeated from %s %d with another %q; keep one row for each node", input.Quote(r.id), c.Table.Unit, c.Line(r.first), c.Name)
+				return c.Errorf(r.later, "the id %s is repeated from %s %d with another %q; %s", input.Quote(r.id), c.Table.Unit, c.Line(r.first), c.Name, whyRepeated(cs, []byte(r.id), r.first, r.later))
 			}
 		}
 	}

@@ -1,13 +1,17 @@
 package schema
 
 import (
+	"cmp"
+	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/lint"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
@@ -27,7 +31,7 @@ func claimLabel(cs table.Columns) (*table.Column, error) {
 	switch {
 	case len(found) > 1:
 		return nil, found[0].Table.Errorf(0, "the columns %s could each be the class; choose one with --label", found)
-	case len(found) == 1 && !job.Predicting && looksLikeCaption(found[0]):
+	case len(found) == 1 && !job.Predicting && !found[0].List && looksLikeCaption(found[0]):
 		return nil, found[0].Table.Errorf(0, "column %q has a different value for nearly every node, like a caption; choose the class among %s with --label", found[0].Heading, others)
 	case len(found) == 1:
 		c := found[0]
@@ -66,20 +70,27 @@ func readLabels(cs table.Columns, g *data.Graph) error {
 	if c == nil {
 		return err
 	}
+	if c.List && !c.Table.Job.Predicting {
+		return c.Table.Errorf(0, "column %q holds lists, but a node has one class, not several; keep one for each node", c.Name)
+	}
 	var spellings, classes naming.Index
 	for row, cell := range c.Texts() {
 		if len(cell) > 0 {
 			g.Labels[row] = spellings.Word(cell)
 		}
 		if len(spellings.Names) > input.MaxClasses {
-			return c.Errorf(row, "column %q has more classes than the limit of %d; if it is not the class, choose another with --label", c.Name, input.MaxClasses)
+			return c.Errorf(row, "column %q has more classes than the limit of %d; if it is not the class, choose another with --label. A node has one class, not a list of several", c.Name, input.MaxClasses)
 		}
 	}
 	c.Release()
 	naMayBeClass := len(spellings.Names) > 1 && !slices.Contains(g.Labels, data.Unlabelled) // such as North America
+	if several := lint.SeveralClasses(spellings.Names); several != "" {
+		c.Table.Warn("the label %s seems to list several classes; a node has one class, so each such list was read as a class of its own", input.Quote(several))
+	}
+	whole := wholeClasses(c, spellings.Names)
 	classOf := slices.Repeat([]int32{data.Unlabelled}, len(spellings.Names))
 	for i, spelling := range spellings.Names {
-		name := className(c.Table.Job, spelling, naMayBeClass)
+		name := className(c.Table.Job, cmp.Or(whole[spelling], spelling), naMayBeClass)
 		if name != "" {
 			classOf[i] = classes.Code([]byte(name))
 		}
@@ -87,6 +98,30 @@ func readLabels(cs table.Columns, g *data.Graph) error {
 	g.Classes = classes.Names
 	naming.Renumber(g.Labels, classOf)
 	return nil
+}
+
+var wholeFloat = regexp.MustCompile(`^-?(0|[1-9]\d*)\.0$`)
+
+// wholeClasses maps 1.0 to 1, if every label is written so: that is what pandas makes of
+// whole numbers beside blanks. A label that a flag names keeps its spelling.
+func wholeClasses(c *table.Column, labels []string) map[string]string {
+	job := c.Table.Job
+	whole := map[string]string{}
+	for _, label := range labels {
+		_, isRenamed := job.Reading.SameClass[label]
+		switch {
+		case isRenamed || slices.Contains(job.Reading.Unlabelled, label) || naming.Missing([]byte(label)):
+		case job.Legacy() || !wholeFloat.MatchString(label):
+			return nil
+		default:
+			whole[label] = strings.TrimSuffix(label, ".0")
+		}
+	}
+	if len(whole) > 0 {
+		label := slices.Max(slices.Collect(maps.Keys(whole)))
+		c.Table.Note("the labels are whole numbers, so %q was read as the class %q; --same-class %[1]s=%[1]s keeps its spelling", label, whole[label])
+	}
+	return whole
 }
 
 // className returns the class that a label stands for, or "" for none.

@@ -72,6 +72,27 @@ func setAside(cs table.Columns) {
 	}
 }
 
+// setAsideDrawing ignores the colours and positions that Gephi exports, since a drawing
+// is often coloured by the class.
+func setAsideDrawing(set *table.Dataset) {
+	has := func(keys ...string) bool {
+		return !slices.ContainsFunc(keys, func(key string) bool { return set.Nodes.Named(key) == nil })
+	}
+	fromGephi := set.Format == "GraphML" || set.Format == "GML" || has("timeset")
+	if set.Legacy() || !fromGephi || !has("x", "y", "size") || !has("r", "g", "b") && !has("color") {
+		return
+	}
+	drawing := idCandidates(set.Nodes).All(func(c *table.Column) bool {
+		return slices.Contains([]string{"x", "y", "z", "size", "r", "g", "b", "color"}, c.Key)
+	})
+	for _, c := range drawing {
+		c.Ignore("the layout or colour of a drawing")
+	}
+	if len(drawing) > 0 && !set.Predicting {
+		drawing[0].Table.Note("left out the columns %s as the layout and colours of a drawing; --numeric or --categorical keeps one", drawing)
+	}
+}
+
 // spareID ignores a column but keeps its cells, to tell the user if the edges
 // turn out to refer to them.
 func spareID(c *table.Column, why string) { c.Role, c.Note = table.RoleIgnored, why }

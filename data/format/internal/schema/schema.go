@@ -38,6 +38,10 @@ func readTables(set *table.Dataset, g *data.Graph) error {
 	if err := joinTables(set, ids); err != nil {
 		return err
 	}
+	if err := expandVectors(set); err != nil {
+		return err
+	}
+	setAsideDrawing(set)
 	g.IDs = ids.Names
 	counts := &triples{names: naming.Index{Bound: 1 << 20}}
 	for _, name := range set.FeatureNames {

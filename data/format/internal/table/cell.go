@@ -21,7 +21,7 @@ const (
 	Bool                // 0 or 1, by AppendUint
 	Float32             // by AppendFloat
 	Float64             // by AppendFloat
-	Decimal             // exact digits and a power of ten, as in 125e-1
+	Decimal             // exact digits, as in 12.5 or 125e-1
 )
 
 // AppendInt appends a cell of type Int.

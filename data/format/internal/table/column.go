@@ -21,7 +21,7 @@ type Column struct {
 	Table    *Table
 	Position int // from 0
 	Type     Type
-	Clock    Clock // if the format stores the cells as dates
+	List     bool // the format stores each cell as a list
 
 	Role     Role
 	Note     string // for the report
@@ -40,6 +40,11 @@ type packed struct {
 }
 
 func (p packed) cursor() cursor { return cursor{chunks: append(slices.Clip(p.full), p.last)} }
+
+// Element returns an empty column for one element of the vectors that c holds.
+func (c *Column) Element(name string) *Column {
+	return &Column{Header: Header{Heading: name, Name: name, Key: Key(name)}, Table: c.Table, Type: Float64, lines: c.lines}
+}
 
 // Len returns the number of cells.
 func (c *Column) Len() int { return c.cells.rows }

@@ -82,8 +82,9 @@ var (
 type Header struct {
 	Heading    string // as written
 	Name, Key  string
-	Convention Role // the role that it declares, if any
-	Kind       Role // RoleNumber, RoleCategory, RoleCount, RoleText or RoleDate, if declared
+	Space      string // of Neo4j's ids, if it names one
+	Convention Role   // the role that it declares, if any
+	Kind       Role   // RoleNumber, RoleCategory, RoleCount, RoleText or RoleDate, if declared
 }
 
 // ParseHeader interprets a heading, such as "age", "age:int" or "account:ID(Bank)".
@@ -99,6 +100,9 @@ func ParseHeader(heading string) Header {
 		kind, isType := kinds[suffix]
 		if isType || h.Convention != "" { // otherwise the colon is part of the name
 			h.Name = cmp.Or(strings.TrimSpace(parts[1]), h.Name)
+		}
+		if h.Convention != "" {
+			h.Space = strings.Trim(parts[4], "() ")
 		}
 		if parts[3]+parts[6] == "" { // not an array
 			h.Kind = kind

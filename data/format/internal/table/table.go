@@ -65,8 +65,17 @@ type Table struct {
 	Headless  bool // the columns are only numbered, and a header would be the first row
 	Separator byte // 0 unless the table is delimited text
 
+	First  []string // the first row, if the table is Headless
+	Matrix *Matrix  // if the rows are the entries of a Matrix Market file
+
 	Rows, Merged, Dropped int
 	AddedNodes            int
+}
+
+// Matrix describes a square matrix, whose rows and columns count from 1.
+type Matrix struct {
+	Order     int
+	Symmetric bool // only one triangle is listed
 }
 
 // SetColumns replaces the columns by text columns with these headings.
