@@ -44,7 +44,7 @@ func TestNestedColumnsAreReadWholeOrNotAtAll(t *testing.T) {
 func TestVectorsInOneCell(t *testing.T) {
 	for _, pair := range [][2]string{
 		{"1.5,0,-2", "0,4,0"}, {"[1.5, 0, -2]", "[0, 4, 0]"}, {"[ 1.5  0.\n -2. ]", "[0. 4. 0.]"}, {"1.5 0 -2", "0.0 4 0"}, {"1.5;0;-2", "0;4;0"},
-		{"{1.5,0,-2}", "{0,4,0}"}, {"(3,[0,2],[1.5,-2.0])", "(3,[1],[4.0])"}, {"[np.float64(1.5), 0, -2]", "(0, 4e0, 0)"},
+		{"tensor([1.5, 0, -2])", "array([0., 4., 0.], dtype=float32)"}, {"{1.5,0,-2}", "{0,4,0}"}, {"(3,[0,2],[1.5,-2.0])", "(3,[1],[4.0])"}, {"[np.float64(1.5), 0, -2]", "(0, 4e0, 0)"},
 	} {
 		check(t, []example{{name: pair[0], files: withColumn(`"`+pair[0]+`"`, `"`+pair[1]+`"`, ""), note: "vectors",
 			graph: "a x v0=1.5 v1=0 v2=-2; b y v0=0 v1=4 v2=0; c x; a-b"}})
@@ -96,6 +96,10 @@ func TestWrongJoinsAreCaught(t *testing.T) {
 		{name: "edges among the unlabelled", files: tables(threeNodes+"d,\ne,\n", "source,target\nd,e\n"), warning: "no labelled node has an edge"},
 		{name: "rounded ends", files: tables("id,label\n1234567000000000011,x\n7,y\n", "source,target\n1.23457E+18,7\n"), refusal: "rounded"},
 		{name: "15 digits kept", files: tables("id,label\n1234567890123450000,x\n1234567890123450000,y\n", ""), refusal: "rounded"},
+		{name: "transposed features", files: tables(numbered(0, 4), ring(0, 4)).plus("features.csv", ",0,1,2,3\n0,5,6,7,8\n"), refusal: "transpose"},
+		{name: "one-hot labels without ids", files: tables(numbered(0, 4), ring(0, 4)).plus("labels.csv", strings.Repeat("0,1\n1,0\n", 10)), refusal: "taken for the id"},
+		{name: "two features without a header", files: tables(numbered(0, 20), ring(0, 20)).plus("features.csv", rows("", 20, func(i int) string { return fmt.Sprint(i, ",", i%3, ",7") })),
+			warning: "no node has two rows"},
 		{name: "features without ids", files: files{"labels.csv": threeNodes, "edges.csv": oneEdge, "features.csv": "0.5,1,2,3\n0.7,1,2,3\n"}, refusal: "features.csv|never those of"},
 	})
 }

@@ -62,10 +62,6 @@ func findTables(f folder, named Named) (Named, error) {
 	if nodes == "" && labels == "" && labelsErr == nil && !f.has(tablePattern("target")) {
 		labels, labelsErr = findTable(ofNodes, "", "classes", "--labels")
 	}
-	if nodes == "" && labels == "" { // Spark's folders often have no extension
-		nodes = cmp.Or(f.matching(`^(` + nodeNames + `)`)...)
-		edges = cmp.Or(edges, cmp.Or(f.matching(`^(`+edgeNames+`)`)...))
-	}
 	return Named{nodes, edges, features, labels}, cmp.Or(nodesErr, edgesErr, featuresErr, labelsErr)
 }
 
@@ -73,6 +69,12 @@ func findTables(f folder, named Named) (Named, error) {
 func openTables(set *table.Dataset, f folder, named Named) error {
 	found, err := findTables(f, named)
 	nodes, edges, features, labels := found.Nodes, found.Edges, found.Features, found.Labels
+	if cmp.Or(nodes, labels) == "" {
+		nodes = cmp.Or(f.matching(`^(` + nodeNames + `)`)...) // Spark's folders often have no extension
+	}
+	if edges == "" && !set.Legacy() {
+		edges = cmp.Or(f.matching(`^(` + edgeNames + `)(\.mtx)?`)...)
+	}
 	set.Format = "tables"
 	featureMaps := `(^|[-_.])features\.json`
 	if err == nil && nodes == "" && f.has(tablePattern("target")) {

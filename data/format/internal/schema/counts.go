@@ -84,6 +84,9 @@ func readCounts(t *table.Table, ids *nodeIDs, counts *triples) error {
 	if err == nil {
 		err = refs.settle("row")
 	}
+	if t.Headless && value != nil && t.Rows > 10 && refs.met()+t.AddedNodes == t.Rows {
+		t.Warn("it has no header and was read as id,feature,value, though no node has two rows; if it holds two features, give it a header")
+	}
 	if err != nil || value == nil {
 		counts.values = naming.Pad(counts.values, len(counts.nodes), 1)
 		return err

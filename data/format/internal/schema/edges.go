@@ -92,7 +92,7 @@ func (r *edgeReader) findColumns() error {
 		choice{table.RoleSource, "--source", reading.Source, true}, choice{table.RoleTarget, "--target", reading.Target, true},
 		choice{table.RoleEdgeType, "--edge-type", reading.EdgeType, false}, choice{table.RoleEdgeWeight, "--edge-weight", reading.EdgeWeight, false})
 	if err != nil {
-		return err
+		return r.orMatrix(err)
 	}
 	r.source, r.target = findEnds(t)
 	if r.source == nil || r.target == nil {
@@ -190,7 +190,7 @@ func (r *edgeReader) settleFirstRow() error {
 // checkHeadings refuses a header of unknown names if the ends are in doubt.
 func (r *edgeReader) checkHeadings() error {
 	if r.first.Filled() > 2 || len(r.first[0]) == 0 {
-		return fmt.Errorf(unknownEnds, input.List(r.first))
+		return r.orMatrix(fmt.Errorf(unknownEnds, input.List(r.first)))
 	}
 	return nil
 }

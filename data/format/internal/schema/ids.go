@@ -187,6 +187,9 @@ func (r *references) settle(noun string) error {
 	if t.AddedNodes > 0 && t.Job.Reading.AddMissingNodes {
 		t.Warn("added %s that the node table does not list; %s", input.Count(t.AddedNodes, "node"), first)
 	}
+	if t.Headless && t.Holds != "edges" {
+		first += ", and " + firstIsID
+	}
 	if t.Dropped*20 > t.Rows {
 		return t.Errorf(r.line, "%s of %s name a node that is not listed, which is over 5%%; %s. Choose the right column with --id, or keep them with --add-missing-nodes",
 			humanize.Comma(int64(t.Dropped)), input.Count(t.Rows, noun), first)

@@ -14,6 +14,8 @@ import (
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
+const firstIsID = "the table has no header, so its first column was taken for the id; if it is not, put a column of ids before it"
+
 // whyRepeated gives the likely cause of two rows with one id, and the remedy.
 func whyRepeated(cs table.Columns, id []byte, first, later int) string {
 	r := cs[0].Table.Job.Reading
@@ -29,6 +31,8 @@ func whyRepeated(cs table.Columns, id []byte, first, later int) string {
 	switch {
 	case lint.LooksRounded(string(id)):
 		return lint.Rounded
+	case cs[0].Table.Headless && cs[0].Table.Holds == "features":
+		return firstIsID
 	case differs(r.Example, table.GraphKeys):
 		return "ids must differ across all graphs, so put each graph's name before its ids, in the edges too"
 	case differs(r.Label, table.LabelKeys) || cs[0].Table.Holds == "labels":
@@ -92,6 +96,31 @@ func (r *references) checkOffset() error {
 	return t.Job.Refuse(err)
 }
 
+// checkJoined looks at a table that should have a row for each of some nodes, once its ids are read.
+func (r *references) checkJoined() error {
+	t := r.table
+	listed, met := len(r.named), r.met()
+	nodes := t.Columns.All(func(c *table.Column) bool { return r.ids.Find([]byte(c.Heading)) >= 0 })
+	switch {
+	case !t.Headless && len(nodes)*10 >= listed*9 && met*2 < listed && len(nodes) > 2:
+		return t.Job.Refuse(t.Errorf(0, "its columns are named after the nodes, and its rows are not; transpose it, so that each node has a row"))
+	case t.Headless && t.Merged > 4*(t.Rows-t.Merged):
+		return t.Job.Refuse(t.Errorf(0, "most of its rows repeat an id: %s", firstIsID))
+	case t.Holds == "features" && met < listed:
+		t.Note("it has no row for %s, whose features are missing", input.Count(listed-met, "node"))
+	}
+	return nil
+}
+
+// orMatrix adds to an error about the columns of a very wide table of edges what it may be instead.
+func (r *edgeReader) orMatrix(err error) error {
+	const wide = 20
+	if err == nil || len(r.table.Columns) < wide {
+		return err
+	}
+	return fmt.Errorf("%w. If it is an adjacency matrix, or has an edge in each column, %s", err, input.OneEdgeToARow)
+}
+
 // checkSpaces refuses to match ids of Neo4j's that only happen to be equal.
 func (r *edgeReader) checkSpaces() error {
 	var spaces []string
@@ -117,7 +146,7 @@ func (r *edgeReader) whyNoEnds() error {
 	case len(nodes) > 2 && len(nodes)*2 > len(t.Columns):
 		return t.Errorf(0, "its columns are named after nodes, so it is an adjacency matrix; %s", input.OneEdgeToARow)
 	}
-	return t.Errorf(0, unknownEnds, t.Columns)
+	return r.orMatrix(t.Errorf(0, unknownEnds, t.Columns))
 }
 
 // checkShape refuses a table without a header that is no list of edges, unless flags name its ends.

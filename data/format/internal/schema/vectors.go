@@ -17,7 +17,8 @@ import (
 // column holds: v0, v1 and so on for v.
 func expandVectors(set *table.Dataset) error {
 	candidates := idCandidates(set.Nodes).All(func(c *table.Column) bool {
-		return c.Type == table.Text && c.Convention == "" && c.Kind == "" && hasName(c) && !slices.Contains(table.LabelKeys, c.Key)
+		mayBeClass := set.Reading.Label == "" && slices.Contains(table.LabelKeys, c.Key)
+		return c.Type == table.Text && c.Convention == "" && c.Kind == "" && hasName(c) && !mayBeClass
 	})
 	if set.Legacy() {
 		candidates = set.Nodes.Free().All(func(c *table.Column) bool { return c.List })
@@ -104,6 +105,7 @@ func addElements(set *table.Dataset, vectors *table.Column, width int) error {
 
 var (
 	sparseVector = regexp.MustCompile(`^\((\d+), ?(\[.*\]), ?(\[.*\])\)$`) // Spark's: the size, the indices, the values
+	arrayWrapper = regexp.MustCompile(`(?s)^\w+\((\[.*\])(,\s*dtype=.*)?\)$`)
 	numpyWrapper = regexp.MustCompile(`np\.\w+\(([^)]*)\)`)
 )
 
@@ -117,6 +119,9 @@ func parseVector(values []float64, cell []byte) (_ []float64, isList bool) {
 		if parts := sparseVector.FindSubmatch(cell); parts != nil {
 			return parseSparse(values, naming.Whole(parts[1]), parts[2], parts[3]), true
 		}
+	}
+	if cell[0] != '(' && cell[len(cell)-1] == ')' {
+		cell = arrayWrapper.ReplaceAll(cell, []byte("$1"))
 	}
 	ends := string([]byte{cell[0], cell[len(cell)-1]})
 	bracketed := ends == "[]" || ends == "()" || ends == "{}"
