@@ -11,7 +11,7 @@ import (
 )
 
 func isMatrixMarket(sample [][]byte) bool {
-	return len(sample) > 0 && bytes.HasPrefix(bytes.ToLower(bytes.TrimLeft(sample[0], "%")), []byte("matrixmarket "))
+	return len(sample) > 0 && bytes.HasPrefix(bytes.ToLower(bytes.TrimLeft(sample[0], "%")), []byte("matrixmarket"))
 }
 
 // openMatrixMarket reads a square matrix, given as a list of its entries, as a table

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
@@ -100,7 +99,7 @@ func readLabels(cs table.Columns, g *data.Graph) error {
 	return nil
 }
 
-var wholeFloat = regexp.MustCompile(`^-?(0|[1-9]\d*)\.0$`)
+var wholeFloat = regexp.MustCompile(`^-?(0|[1-9]\d*)[.,]0$`)
 
 // wholeClasses maps 1.0 to 1, if every label is written so: that is what pandas makes of
 // whole numbers beside blanks. A label that a flag names keeps its spelling.
@@ -110,11 +109,11 @@ func wholeClasses(c *table.Column, labels []string) map[string]string {
 	for _, label := range labels {
 		_, isRenamed := job.Reading.SameClass[label]
 		switch {
-		case isRenamed || slices.Contains(job.Reading.Unlabelled, label) || naming.Missing([]byte(label)):
+		case isRenamed || slices.Contains(job.Reading.Unlabelled, label) || naming.Missing([]byte(label)) || spreadsheetError.MatchString(label):
 		case job.Legacy() || !wholeFloat.MatchString(label):
 			return nil
 		default:
-			whole[label] = strings.TrimSuffix(label, ".0")
+			whole[label] = label[:len(label)-len(".0")]
 		}
 	}
 	if len(whole) > 0 {
