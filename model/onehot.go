@@ -106,7 +106,7 @@ func (b oneHotBlock) bind(g *data.Graph, _ *parallel.Team) (r rows, notes []stri
 		}
 		places := positions(column.Levels, category.Levels)
 		if unknown := countUnknown(column.Codes, places); unknown > 0 {
-			notes = append(notes, fmt.Sprintf("the column %q has %s new to the model, in %s, where it adds nothing", category.Name, newNames(column.Levels, places, "value"), english.Plural(unknown, "row", "")))
+			notes = append(notes, fmt.Sprintf("the column %q has %s new to the model, in %s, which get nothing from it", category.Name, newNames(column.Levels, places, "value"), english.Plural(unknown, "row", "")))
 		}
 		codes = append(codes, column.Codes)
 		levelOf = append(levelOf, places)
