@@ -66,6 +66,10 @@ type Reading struct {
 	// Time names the column that says when each node arose. It is no feature.
 	Time string `json:"time,omitempty"` // --time
 
+	// Legacy reads files as the release that wrote model format 1 did, where that has since
+	// been corrected. Such a model sets it, so that it keeps its predictions.
+	Legacy bool `json:"legacy,omitempty"`
+
 	// Derived names the aggregates and the parts of dates to make. If it is nil, a
 	// reader chooses them by the data and records its choice, so that later data
 	// gets the same ones. If it is empty but not nil, none are made.

@@ -10,7 +10,7 @@ import (
 )
 
 func (m *Model) toFormat2() format2.Model {
-	f := format2.Model{Fit: m.parts.toFormat2(), Used: m.used.toFormat2()}
+	f := format2.Model{Fit: m.parts.toFormat2(), Used: m.used.toFormat2(), Profile: m.profile.toFormat2()}
 	if m.parts.Linear != nil {
 		f.Linear = new(m.parts.Linear.toFormat2())
 	}
@@ -23,6 +23,17 @@ func (u usedIDs) toFormat2() format2.Used {
 		f.Drawn = &format2.Drawn{Test: d.test.pack(), ByTime: d.byTime, Lowest: d.lowest.pack()}
 	}
 	return f
+}
+
+func (p *profile) toFormat2() *format2.Profile {
+	if p == nil {
+		return nil
+	}
+	stored := func(s spread) format2.Spread { return format2.Spread(s) }
+	return &format2.Profile{
+		Nodes: p.Nodes, WithEdges: p.WithEdges, WithCounts: p.WithCounts,
+		Numbers: each(p.Numbers, stored), Aggregates: each(p.Aggregates, stored), Weights: stored(p.Weights), Categories: each(p.Categories, stored),
+	}
 }
 
 func (p Parts) toFormat2() format2.Fit {
@@ -86,7 +97,7 @@ func boosterToFormat2(b boost.Booster) format2.Booster {
 }
 
 func readingToFormat2(r data.Reading) format2.Reading {
-	return format2.Reading{Text: r.Text, Dates: r.Dates, Link: r.Link, Time: r.Time, DateOrder: r.DateOrder, Derived: r.Derived, Reading: format1.Reading{
+	return format2.Reading{Text: r.Text, Dates: r.Dates, Link: r.Link, Time: r.Time, DateOrder: r.DateOrder, Derived: r.Derived, Legacy: r.Legacy, Reading: format1.Reading{
 		Directed: r.Directed, ID: r.ID, Label: r.Label, Split: r.Split, Example: r.Example, Source: r.Source, Target: r.Target,
 		EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight, Ignore: r.Ignore, Numeric: r.Numeric, Categorical: r.Categorical, Counts: r.Counts,
 		Decimal: r.Decimal, UnlabelledAs: r.UnlabelledAs, Unlabelled: r.Unlabelled, SameClass: r.SameClass,

@@ -65,6 +65,7 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 		if version == len(migrations) {
 			g := motley(t, 1)
 			g.Times, g.Reading.Added = make([]float64, g.Nodes()), []string{g.IDs[slices.Index(g.Splits, data.Train)]}
+			g.Aggregates = []data.NumberColumn{{Name: "card: other rows", Values: g.Numbers[1].Values}}
 			remade, err := NewWithTestNodes(m.parts, g)
 			if err != nil || !bytes.Equal(saved(t, remade), file) {
 				t.Errorf("format %d is written differently (%v): a change to the file needs a new format", version, err)
@@ -194,7 +195,12 @@ func FuzzLoad(f *testing.F) {
 		if again, err := Load(bytes.NewReader(saved(t, m))); err != nil || again.Hash() != m.Hash() {
 			t.Fatalf("it does not survive saving: %v", err)
 		}
-		if p, err := m.Predict(t.Context(), g, Options{Workers: 1}); err == nil && !finite(p.Probabilities...) {
+		p, err := m.Predict(t.Context(), g, Options{Workers: 1})
+		if err != nil {
+			return
+		}
+		p.Drift()
+		if !finite(p.Probabilities...) {
 			t.Fatalf("the probabilities are %v", p.Probabilities)
 		}
 	})

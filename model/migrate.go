@@ -42,7 +42,16 @@ func modelOf(f format2.Model) (*Model, error) {
 		*parts.Linear, err = partsOf(*f.Linear)
 	}
 	used, usedErr := usedOf(f.Used)
-	return &Model{parts: parts, used: used}, cmp.Or(err, usedErr)
+	described := profileOf(f.Profile)
+	return &Model{parts: parts, used: used, profile: described}, cmp.Or(err, usedErr, described.check())
+}
+
+func profileOf(f *format2.Profile) *profile {
+	if f == nil {
+		return nil
+	}
+	read := func(s format2.Spread) spread { return spread(s) }
+	return &profile{f.Nodes, f.WithEdges, f.WithCounts, each(f.Numbers, read), each(f.Aggregates, read), read(f.Weights), each(f.Categories, read)}
 }
 
 func usedOf(f format2.Used) (used usedIDs, err error) {
@@ -122,7 +131,7 @@ func readingOf(r format2.Reading) data.Reading {
 		EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight, Ignore: r.Ignore, Numeric: r.Numeric, Categorical: r.Categorical, Counts: r.Counts,
 		Decimal: r.Decimal, UnlabelledAs: r.UnlabelledAs, Unlabelled: r.Unlabelled, SameClass: r.SameClass,
 		AddMissingNodes: r.AddMissingNodes, SplitIndex: r.SplitIndex, Text: r.Text, Dates: r.Dates, Link: r.Link, Time: r.Time,
-		DateOrder: r.DateOrder, Derived: r.Derived,
+		DateOrder: r.DateOrder, Derived: r.Derived, Legacy: r.Legacy,
 	}
 }
 

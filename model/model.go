@@ -25,6 +25,7 @@ import (
 type Model struct {
 	parts   Parts
 	used    usedIDs
+	profile *profile // of the training data; nil in format 1
 	carried bool
 
 	content []byte // the first two lines of its file: as loaded, or in the newest format
@@ -54,9 +55,9 @@ type Parts struct {
 }
 
 // New makes a model that was trained on a graph's Train and Validation labels.
-// It remembers which those were, and how the graph was read. It copies the parts.
+// It remembers which those were, how the graph was read, and how its columns were spread. It copies the parts.
 func New(parts Parts, trainedOn *data.Graph) (*Model, error) {
-	return newModel(parts, newUsedIDs(trainedOn))
+	return newModel(parts, newUsedIDs(trainedOn), trainedOn)
 }
 
 // NewWithTestNodes is [New] for a graph whose split was drawn for this model: at random,
@@ -65,14 +66,14 @@ func New(parts Parts, trainedOn *data.Graph) (*Model, error) {
 func NewWithTestNodes(parts Parts, trainedOn *data.Graph) (*Model, error) {
 	used := newUsedIDs(trainedOn)
 	used.drawn = newDrawnIDs(trainedOn)
-	return newModel(parts, used)
+	return newModel(parts, used, trainedOn)
 }
 
-func newModel(parts Parts, used usedIDs) (*Model, error) {
+func newModel(parts Parts, used usedIDs, trainedOn *data.Graph) (*Model, error) {
 	if err := parts.check(); err != nil {
 		return nil, err
 	}
-	m := &Model{parts: parts, used: used}
+	m := &Model{parts: parts, used: used, profile: newProfile(parts, trainedOn)}
 	object, err := json.Marshal(m.toFormat2())
 	if err != nil {
 		return nil, fmt.Errorf("the model cannot be saved: %w", err)
@@ -125,7 +126,7 @@ func (m *Model) Linear() *Model {
 	if m.parts.Linear == nil {
 		return m
 	}
-	return &Model{parts: *m.parts.Linear, used: m.used, content: m.content, hash: m.hash, carried: true}
+	return &Model{parts: *m.parts.Linear, used: m.used, profile: m.profile, content: m.content, hash: m.hash, carried: true}
 }
 
 // Carried reports whether this is the linear model of a file whose own has learned scores.

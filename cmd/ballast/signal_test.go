@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"syscall"
 	"testing"
@@ -22,7 +23,7 @@ func startPredicting(t *testing.T) (predict *exec.Cmd, stdout io.ReadCloser, std
 		command.Dir = folder
 		return command
 	}
-	for _, line := range []string{"generate -o small --size 200", "generate -o large --size 20000 --degree 1", "train small -o model --no-tune"} {
+	for _, line := range []string{"generate -o small --size 200 --degree 1", "generate -o large --size 20000 --degree 1", "train small -o model --no-tune"} {
 		if output, err := ballast(line).CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s", line, err, output)
 		}
@@ -42,9 +43,17 @@ func startPredicting(t *testing.T) (predict *exec.Cmd, stdout io.ReadCloser, std
 	return predict, stdout, stderr
 }
 
-func TestInterruptEndsWithStatus130(t *testing.T) {
+func TestInterruptEndsWithStatus130(t *testing.T) { endsCleanly(t, os.Interrupt) }
+
+func TestHangUpIsAnInterrupt(t *testing.T) {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP) // or under nohup the command would inherit its being ignored
+	defer signal.Reset(syscall.SIGHUP)
+	endsCleanly(t, syscall.SIGHUP)
+}
+
+func endsCleanly(t *testing.T, ending os.Signal) {
 	predict, stdout, stderr := startPredicting(t)
-	if err := predict.Process.Signal(os.Interrupt); err != nil {
+	if err := predict.Process.Signal(ending); err != nil {
 		t.Fatal(err)
 	}
 	defer stdout.Close()

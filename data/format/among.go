@@ -90,10 +90,11 @@ func (o Options) compared(ctx context.Context, path string, g *data.Graph, colum
 		return nil, err
 	}
 	meets := make([]bool, g.Nodes())
+	_, isTruth := number.Truths[value] // whose capitals differ between formats
 	var examples []string
 	for node, cell := range columns[0] {
 		order, ordered := o.order(cell, value)
-		equal := ordered && order == 0 || norm.NFC.String(cell) == norm.NFC.String(value)
+		equal := ordered && order == 0 || norm.NFC.String(cell) == norm.NFC.String(value) || isTruth && strings.EqualFold(cell, value)
 		switch {
 		case operator == "=" || operator == "==":
 			meets[node] = equal

@@ -3,6 +3,7 @@ package format
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -16,6 +17,9 @@ import (
 // ReadColumns reads the nodes again, for a graph that [Read] gave with this path and these
 // options. It returns the text of the named columns, by node, whatever their roles.
 func (o Options) ReadColumns(ctx context.Context, path string, g *data.Graph, names ...string) ([][]string, error) {
+	if slices.Contains([]string{path, o.Nodes, o.Features, o.Labels}, input.Stdin) {
+		return nil, errors.New("the nodes must be read a second time, so give them as a file and not on standard input")
+	}
 	return o.readColumns(ctx, path, g, names, false)
 }
 
@@ -37,7 +41,7 @@ func (o Options) readColumns(ctx context.Context, path string, g *data.Graph, na
 // readMentions reads a table of node ids into a data set of its own.
 func readMentions(set *table.Dataset, path string, g *data.Graph, labelled bool) ([]schema.Mention, error) {
 	known := table.NewVocabulary(table.IDKeys, table.LabelKeys, []string{set.Reading.ID, set.Reading.Label})
-	t, err := layout.OpenTable(set, path, "labels", known)
+	t, err := layout.OpenTable(set, path, "", known)
 	if err != nil {
 		return nil, err
 	}

@@ -103,7 +103,7 @@ func (f *dataFlags) inherit(c *cli.Context, stored data.Reading) {
 	r.Text = append(r.Text, unnamed(stored.Text)...)
 	r.Dates = unnamed(stored.Dates)
 	r.Link = slices.Concat(stored.Link, r.Link)
-	r.Derived = stored.Derived
+	r.Derived, r.Legacy = stored.Derived, stored.Legacy
 	r.Unlabelled = append(r.Unlabelled, stored.Unlabelled...)
 	if same := maps.Clone(stored.SameClass); same != nil {
 		maps.Copy(same, r.SameClass)

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -87,6 +88,19 @@ func positiveFlag(dst *string) cli.Flag {
 	return stringFlag(dst, "positive CLASS", "the class of interest (default the rarer of two)")
 }
 
+// classMeant returns the class that a name stands for: itself, or another spelling of the same
+// whole number or truth value, since those differ between formats.
+func classMeant(classes []string, name string) string {
+	if slices.Contains(classes, name) {
+		return name
+	}
+	other := cmp.Or(map[string]string{"true": "True", "false": "False"}[name], strings.TrimSuffix(name, ".0"))
+	if slices.Contains(classes, other) {
+		return other
+	}
+	return name
+}
+
 // bind loads MODEL, reads DATA as its training data was read, and joins the two.
 func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 	modelPath, dataPath := s.argument(0), s.argument(1)
@@ -111,6 +125,7 @@ func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 	if f.linear {
 		m = m.Linear()
 	}
+	f.positive = classMeant(m.Classes(), f.positive)
 	if _, err := learn.PositiveClass(m, f.positive); err != nil {
 		return nil, usage("--positive: %v", err)
 	}

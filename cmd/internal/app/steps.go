@@ -24,7 +24,7 @@ func (s *state) bind(m *model.Model, graph *data.Graph, options model.Options) (
 	if err != nil {
 		return nil, err
 	}
-	for _, note := range binding.Grounding.Notes {
+	for _, note := range slices.Concat(binding.Grounding.Notes, binding.Drift()) {
 		s.Warn("%s", note)
 	}
 	return binding, nil

@@ -7,8 +7,27 @@ import "github.com/ballast-ml/ballast/model/internal/format1"
 
 type Model struct {
 	Fit
-	Linear *Fit `json:"linear,omitempty"`
-	Used   Used `json:"used"`
+	Linear  *Fit     `json:"linear,omitempty"`
+	Used    Used     `json:"used"`
+	Profile *Profile `json:"profile,omitempty"`
+}
+
+type Profile struct {
+	Nodes      int      `json:"nodes"`
+	WithEdges  int      `json:"with_edges"`
+	WithCounts int      `json:"with_counts"`
+	Numbers    []Spread `json:"numbers,omitempty"`
+	Aggregates []Spread `json:"aggregates,omitempty"`
+	Weights    Spread   `json:"weights,omitzero"`
+	Categories []Spread `json:"categories,omitempty"`
+}
+
+type Spread struct {
+	Name    string    `json:"name,omitempty"`
+	Rows    int       `json:"rows"`
+	Blanks  int       `json:"blanks,omitempty"`
+	Zeros   int       `json:"zeros,omitempty"`
+	Deciles []float64 `json:"deciles,omitempty"`
 }
 
 type Used struct {
@@ -132,4 +151,5 @@ type Reading struct {
 	Time      string   `json:"time,omitempty"`
 	DateOrder string   `json:"date_order,omitempty"`
 	Derived   []string `json:"derived,omitempty"`
+	Legacy    bool     `json:"legacy,omitempty"`
 }

@@ -54,7 +54,7 @@ func (j *Job) Warn(format string, args ...any) {
 }
 
 // Legacy reports whether to read as the release that wrote model format 1 did.
-func (j *Job) Legacy() bool { return false }
+func (j *Job) Legacy() bool { return j.Reading.Legacy }
 
 // Refuse returns an error about input that was once misread. For a model that may
 // have been trained on that reading, it is only a warning.

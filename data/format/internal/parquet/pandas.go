@@ -53,7 +53,7 @@ func (f frame) adapt(stored leaf) leaf {
 }
 
 // addIndex adds an index that is stored as a range. One without a name is of use
-// only as the id of a node.
+// only in a whole table of the graph that has a row for each node.
 func (f frame) addIndex(l *layout, rows int64) {
 	t := l.table
 	for _, text := range f.Indexes {
@@ -65,7 +65,7 @@ func (f frame) addIndex(l *layout, rows int64) {
 			continue
 		}
 		fits := int64(math.Ceil(float64(index.Stop-index.Start)/float64(index.Step))) == rows // a part of a table has the range of the whole
-		if fits && (index.Name != "" || t.Holds == "nodes" || t.Holds == "features") {
+		if fits && (index.Name != "" || t.Holds != "" && t.Holds != "edges") {
 			l.add(index.Name, table.Int, func(cell []byte, r record) []byte { return table.AppendInt(cell, index.Start+int64(r.row)*index.Step) })
 		}
 	}

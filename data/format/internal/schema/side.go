@@ -18,7 +18,7 @@ import (
 const ReadAgain = "the data must be read a second time, so it cannot come from a pipe: %w"
 
 // NodeColumns returns the text of some columns of a data set, by node of its graph.
-// Stored dates are written as 2024-05-31 23:59:59 and so, if asked, are dates in any other form.
+// If asked, it writes dates of any form as 2024-05-31 23:59:59.
 func NodeColumns(set *table.Dataset, g *data.Graph, names []string, asDates bool) ([][]string, error) {
 	ids, err := readIDs(set)
 	if err == nil {
@@ -38,7 +38,7 @@ func NodeColumns(set *table.Dataset, g *data.Graph, names []string, asDates bool
 			continue
 		}
 		var dates date.Column
-		if asDates || c.Clock != table.NoClock {
+		if asDates {
 			dates = date.Read(c, set.Reading.DateOrder)
 		}
 		if dates.Ambiguous != "" && set.Reading.DateOrder == "" {

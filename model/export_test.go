@@ -1,0 +1,4 @@
+package model
+
+// Motley is for the tests outside the package.
+var Motley = motley

@@ -1,0 +1,187 @@
+package model
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/ballast-ml/ballast/data"
+)
+
+// profile describes a graph without its labels, so that later data can be compared with
+// that of training. It has no part in any prediction.
+type profile struct {
+	Nodes      int
+	WithEdges  int // nodes that have an edge
+	WithCounts int // nodes that have a sparse feature
+
+	Numbers, Aggregates []spread
+	Weights             spread
+	Categories          []spread // of which only the blanks are counted
+}
+
+// spread describes a column. Zeros are counted apart, as they would hide a change of unit.
+type spread struct {
+	Name                string
+	Rows, Blanks, Zeros int
+	Deciles             []float64 // of the other values, from the least to the greatest; nil if there are none
+}
+
+const deciles = 11
+
+func (s spread) others() int { return s.Rows - s.Blanks - s.Zeros }
+
+// sampleOf returns a column's counts, and in order some thousands of its other values.
+func sampleOf(name string, values []float64) (s spread, sample []float64) {
+	const enough = 5000
+	s = spread{Name: name, Rows: len(values)}
+	least, greatest := math.Inf(1), math.Inf(-1)
+	for _, value := range values {
+		switch {
+		case math.IsNaN(value):
+			s.Blanks++
+		case value == 0:
+			s.Zeros++
+		default:
+			least, greatest = min(least, value), max(greatest, value)
+		}
+	}
+	// Multiples of the golden ratio are spread evenly, and keep step with no period of the rows.
+	share, seen := enough/float64(max(1, s.others())), 0.0
+	for _, value := range values {
+		if !math.IsNaN(value) && value != 0 {
+			seen++
+			if _, fraction := math.Modf(seen * math.Phi); fraction < share {
+				sample = append(sample, value)
+			}
+		}
+	}
+	if len(sample) == 0 {
+		return s, nil
+	}
+	slices.Sort(sample)
+	s.Deciles = []float64{least}
+	for tenth := 1; tenth < deciles-1; tenth++ {
+		s.Deciles = append(s.Deciles, stat.Quantile(float64(tenth)/10, stat.Empirical, sample, nil))
+	}
+	s.Deciles = append(s.Deciles, greatest)
+	return s, sample
+}
+
+func weightsOf(g *data.Graph) []float64 {
+	if g.Edges.Weight == nil {
+		return slices.Repeat([]float64{1}, g.Edges.Len())
+	}
+	return each(g.Edges.Weight, func(weight float32) float64 { return float64(weight) })
+}
+
+func blanksOf(column data.CategoryColumn, nodes []int32) spread {
+	s := spread{Name: column.Name, Rows: len(nodes)}
+	for _, node := range nodes {
+		if column.Codes[node] < 0 {
+			s.Blanks++
+		}
+	}
+	return s
+}
+
+func hasCounts(g *data.Graph, node int32) bool {
+	return g.Counts.Start != nil && g.Counts.Start[node] < g.Counts.Start[node+1]
+}
+
+// countNodes returns a profile of some nodes, without their columns.
+func countNodes(g *data.Graph, nodes []int32) *profile {
+	p := &profile{Nodes: len(nodes)}
+	degrees := g.Edges.Degrees(g.Nodes())
+	for _, node := range nodes {
+		if degrees[node] > 0 {
+			p.WithEdges++
+		}
+		if hasCounts(g, node) {
+			p.WithCounts++
+		}
+	}
+	return p
+}
+
+func allNodes(g *data.Graph) []int32 {
+	nodes := make([]int32, g.Nodes())
+	for node := range nodes {
+		nodes[node] = int32(node)
+	}
+	return nodes
+}
+
+// fittedNodes returns the nodes that a recipe was fitted to.
+func fittedNodes(r Recipe, g *data.Graph) []int32 {
+	if !r.Inductive || g.ExampleOf == nil {
+		return allNodes(g)
+	}
+	used := make([]bool, len(g.Examples))
+	for node, split := range g.Splits {
+		if g.Labels[node] != data.Unlabelled && (split == data.Train || split == data.Validation) {
+			used[g.ExampleOf[node]] = true
+		}
+	}
+	return slices.DeleteFunc(allNodes(g), func(node int32) bool { return !used[g.ExampleOf[node]] })
+}
+
+// columnsRead returns the recipe that names the columns of a model.
+func (p Parts) columnsRead() Recipe {
+	r := p.Template.Recipe
+	if r.Scores == nil || p.Linear == nil {
+		return r
+	}
+	linear := p.Linear.Template.Recipe
+	linear.Aggregates = r.Scores.inputs.Aggregates
+	return linear
+}
+
+// newProfile describes the columns that a model reads.
+func newProfile(parts Parts, g *data.Graph) *profile {
+	r := parts.columnsRead()
+	nodes := fittedNodes(r, g)
+	p := countNodes(g, nodes)
+	spreads := func(read []Number, columns []data.NumberColumn) (found []spread) {
+		values := byName(columns)
+		for _, number := range read {
+			if column, ok := values[number.Name]; ok {
+				s, _ := sampleOf(number.Name, each(nodes, func(node int32) float64 { return column[node] }))
+				found = append(found, s)
+			}
+		}
+		return found
+	}
+	p.Numbers, p.Aggregates = spreads(r.Numbers, g.Numbers), spreads(r.Aggregates, g.Aggregates)
+	for _, column := range g.Categories {
+		p.Categories = append(p.Categories, blanksOf(column, nodes))
+	}
+	if parts.Template.Weighted {
+		var weights []float64
+		for edge, weight := range weightsOf(g) {
+			if _, fitted := slices.BinarySearch(nodes, g.Edges.Source[edge]); fitted {
+				weights = append(weights, weight)
+			}
+		}
+		p.Weights, _ = sampleOf("", weights)
+	}
+	return p
+}
+
+func (p *profile) check() error {
+	if p == nil {
+		return nil
+	}
+	malformed := min(p.WithEdges, p.WithCounts) < 0 || max(p.WithEdges, p.WithCounts) > p.Nodes
+	for _, s := range slices.Concat(p.Numbers, p.Aggregates, p.Categories, []spread{p.Weights}) {
+		counted := s.Blanks >= 0 && s.Zeros >= 0 && s.Blanks <= s.Rows && s.others() >= 0
+		ordered := len(s.Deciles) == 0 || len(s.Deciles) == deciles && slices.IsSorted(s.Deciles) && s.others() > 0
+		malformed = malformed || !counted || !ordered
+	}
+	if malformed {
+		return errors.New("the profile of the training data is malformed")
+	}
+	return nil
+}
