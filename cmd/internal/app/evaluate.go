@@ -37,7 +37,11 @@ func evaluateCommand(s *state) *cli.Command {
 			if f.positive != "" && len(e.PerClass) > 2 {
 				s.Note("--positive is ignored, because ROC AUC and PR AUC are for two classes")
 			}
-			return s.result(e, func(p *text.Page) { p.Evaluation(e) })
+			unseen := learn.UnseenClasses(prediction)
+			return s.result(struct {
+				*learn.Evaluation
+				UnseenClasses []learn.UnseenClass `json:"unseen_classes"`
+			}{e, unseen}, func(p *text.Page) { p.Evaluation(e, unseen) })
 		},
 	}
 }

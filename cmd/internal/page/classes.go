@@ -122,6 +122,24 @@ func matrix(e *learn.Evaluation, classes []int) (rows [][]matrixCell) {
 	return rows
 }
 
+// unseenRow is the row of the confusion matrix for a class that the model lacks.
+type unseenRow struct {
+	className
+	Counts []int
+}
+
+func unseenRows(p *model.Prediction, classes []int) (rows []unseenRow) {
+	unseen := learn.UnseenClasses(p)
+	for _, class := range unseen[:min(len(unseen), mostClasses)] {
+		row := unseenRow{className: className{Full: legible(class.Class), Short: label(class.Class)}}
+		for _, predicted := range classes {
+			row.Counts = append(row.Counts, class.Predicted[predicted])
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
 type mistake struct {
 	Truth, Predicted string
 	Count            int

@@ -53,6 +53,7 @@ type view struct {
 	Decoders *compare.Comparison
 	Scores   [][]classScore // side by side
 	Matrix   [][]matrixCell
+	Unseen   []unseenRow
 	Mistakes []mistake
 	Pairs    []pair
 	Features []classFeatures
@@ -116,6 +117,7 @@ func (r Report) Write(w io.Writer) error {
 	if e := r.Evaluation; e != nil {
 		v.Scores = classScores(e, r.Certificates.Find(r.Certificates.Headline), v.Classes)
 		v.Matrix = matrix(e, v.Classes.indices)
+		v.Unseen = unseenRows(r.Prediction, v.Classes.indices)
 		v.Mistakes = commonestMistakes(e)
 		v.Confidence = []figure{calibrationFigure(e), rankingFigure(e, v.Classes.indices)}
 	}

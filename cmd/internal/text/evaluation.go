@@ -28,7 +28,7 @@ func (p *Page) Scores(e *learn.Evaluation) {
 }
 
 // Evaluation gives the test figures in full.
-func (p *Page) Evaluation(e *learn.Evaluation) {
+func (p *Page) Evaluation(e *learn.Evaluation, unseen []learn.UnseenClass) {
 	p.Scores(e)
 	p.Entry("Macro F1", "%s", Decimal(e.MacroF1))
 	p.Entry("Log loss", "%s", Decimal(e.LogLoss))
@@ -39,19 +39,30 @@ func (p *Page) Evaluation(e *learn.Evaluation) {
 		rows = append(rows, []string{Short(class.Class), Whole(class.Support), Whole(class.Predicted),
 			Percent(class.Precision), Percent(class.Recall), Decimal(class.F1)})
 	}
+	unseen = unseen[:min(len(unseen), mostClasses)]
+	for _, class := range unseen {
+		rows = append(rows, []string{Short(class.Class), Whole(class.Nodes), "0", "-", Percent(0.0), "-"})
+	}
 	p.Heading("By class")
 	p.table("lrrrrr", rows)
 	p.omitted(len(e.PerClass))
-	p.confusion(e)
+	p.confusion(e, unseen)
 }
 
 // confusion shows the matrix if it fits the page.
-func (p *Page) confusion(e *learn.Evaluation) {
+func (p *Page) confusion(e *learn.Evaluation, unseen []learn.UnseenClass) {
 	rows := [][]string{{""}}
 	for truth, counts := range e.Confusion {
 		rows[0] = append(rows[0], "("+strconv.Itoa(truth+1)+")")
 		row := []string{fmt.Sprintf("(%d) %s", truth+1, shorten(e.PerClass[truth].Class, 22))}
 		for _, count := range counts {
+			row = append(row, Whole(count))
+		}
+		rows = append(rows, row)
+	}
+	for _, class := range unseen {
+		row := []string{"(new) " + shorten(class.Class, 20)}
+		for _, count := range class.Predicted {
 			row = append(row, Whole(count))
 		}
 		rows = append(rows, row)
