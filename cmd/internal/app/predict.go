@@ -8,10 +8,12 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format"
 	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/model"
 )
@@ -34,7 +36,7 @@ func predictCommand(s *state) *cli.Command {
 			ballast predict my.model my-graph --max-error 0.02 -o decisions.csv
 			ballast predict my.model my-graph --top 20 --positive fraud`,
 		Flags: slices.Concat(category("Output",
-			stringFlag(&output, "output,o FILE", "the CSV file to write (default standard output)"),
+			stringFlag(&output, "output,o FILE", "the file to write: CSV, or by its name .tsv or .parquet (default standard output)"),
 			intFlag(&top, "top N", "only the N unlabelled nodes likeliest to be of the positive class, likeliest first", 1, unlimited),
 			positiveFlag(&f.positive),
 			rawFlag(&raw),
@@ -74,7 +76,7 @@ func predictCommand(s *state) *cli.Command {
 			if s.json && output == "" {
 				return s.replace("", func(w io.Writer) error { return writePredictionsJSON(w, p, nodes, decided) })
 			}
-			if err := s.writeTable(output, raw, predictionRows(p, nodes, decided.columns)); err != nil {
+			if err := s.writeTypedTable(output, raw, predictionRows(p, nodes, decided.columns), predictionType); err != nil {
 				return err
 			}
 			return s.wrote(output, len(nodes), "prediction")
@@ -104,6 +106,17 @@ func (f *modelFlags) likeliest(s *state, p *model.Prediction, top int) ([]int32,
 	chance := func(node int32) float64 { return p.Probabilities[int(node)*len(classes)+positive] }
 	slices.SortFunc(nodes, func(a, b int32) int { return cmp.Or(cmp.Compare(chance(b), chance(a)), cmp.Compare(a, b)) })
 	return nodes[:min(top, len(nodes))], nil
+}
+
+// predictionType gives the type of a column of predictionRows.
+func predictionType(heading string) format.CellType {
+	switch {
+	case heading == "confidence" || strings.HasPrefix(heading, "p_"):
+		return format.NumberCells
+	case heading == "accepted" || heading == "flagged":
+		return format.BooleanCells
+	}
+	return format.TextCells
 }
 
 // predictionRows yields a header, and a row for each of the nodes.

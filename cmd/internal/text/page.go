@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -75,10 +76,13 @@ func (p *Page) hang(lead string, used, column int, text string) {
 	}
 }
 
+// unbroken matches a word; or a flag with its value in a shell's quotes, which may be pasted.
+var unbroken = regexp.MustCompile(`--[a-z-]+[ =]'[^']*'("'"'[^']*')*\S*|\S+`)
+
 // wrap breaks text at spaces. A word longer than the limit stays whole.
 func wrap(text string, limit int) []string {
 	lines := []string{""}
-	for word := range strings.FieldsSeq(text) {
+	for _, word := range unbroken.FindAllString(text, -1) {
 		last := &lines[len(lines)-1]
 		switch {
 		case *last == "":

@@ -90,3 +90,14 @@ func TestQuietKeepsOnlyWarnings(t *testing.T) {
 		t.Errorf("printed %q", got)
 	}
 }
+
+func TestQuotedAdviceIsNotBroken(t *testing.T) {
+	const advice = `--ignore 'the bank'"'"'s  cost $US'`
+	for padding := range Width {
+		var p Page
+		p.Paragraph("%s so use %s.", strings.Repeat("x", padding), advice)
+		if !strings.Contains(p.String(), advice) {
+			t.Fatalf("got %s", p.String())
+		}
+	}
+}
