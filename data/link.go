@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
@@ -113,9 +112,7 @@ func (s grouping) addEdges() {
 // numbersToSummarise leaves out the parts of dates. Of a wide table it keeps the
 // columns with the most distinct values, as amounts have and flags have not.
 func (a aggregator) numbersToSummarise(order []int32) []NumberColumn {
-	numbers := slices.DeleteFunc(slices.Clone(a.Numbers), func(column NumberColumn) bool {
-		return slices.ContainsFunc(a.Reading.Dates, func(date string) bool { return strings.HasPrefix(column.Name, PartOf(date, "")) })
-	})
+	numbers := slices.DeleteFunc(slices.Clone(a.Numbers), func(column NumberColumn) bool { return a.Reading.DateOf(column.Name) != "" })
 	if a.wanted != nil || len(numbers) <= groupNumbers {
 		return numbers
 	}

@@ -1,5 +1,10 @@
 package data
 
+import (
+	"slices"
+	"strings"
+)
+
 // Reading holds the choices that turn files into a graph. Its zero value
 // recognises columns by their names. A model stores the Reading of its
 // training data, so that later data is understood in the same way.
@@ -63,7 +68,8 @@ type Reading struct {
 	// Link names the node columns by which rows that share a value are related.
 	Link []string `json:"link,omitempty"` // --link, repeatable
 
-	// Time names the column that says when each node arose. It is no feature.
+	// Time names the column that says when each node arose. It is no feature,
+	// but dates give their weekday and hour.
 	Time string `json:"time,omitempty"` // --time
 
 	// Legacy reads files as the release that wrote model format 1 did, where that has since
@@ -78,6 +84,16 @@ type Reading struct {
 	// Added lists the ids of the nodes whose labels were added for training. It is
 	// a result of reading, and no choice: a model keeps only their hashes.
 	Added []string `json:"-"` // --add-labels
+}
+
+// DateOf returns the column, of Dates or of Time, of whose dates a feature is a part; or "".
+func (r Reading) DateOf(feature string) string {
+	for _, column := range append(slices.Clip(r.Dates), r.Time) {
+		if column != "" && strings.HasPrefix(feature, PartOf(column, "")) {
+			return column
+		}
+	}
+	return ""
 }
 
 // PartOf names a feature that is made of a column: one of its words, a part

@@ -36,7 +36,7 @@ func (s Split) String() string {
 // The draw depends on which nodes are labelled and never on their classes: it
 // is not stratified, because the holdout certificate needs a uniform sample.
 //
-// If the graph has Times, the split is by time and is no uniform sample: the
+// If [Graph.SplitsByTime], the split is by time and is no uniform sample: the
 // latest fifth is Test, and the fifth before it Validation. Nodes of one time
 // stay together, unless there are fewer than three times.
 //
@@ -52,6 +52,24 @@ func (g *Graph) RandomSplit(seed uint64) []Split {
 		splits[node] = Train
 	}
 	return splits
+}
+
+// SplitsByTime reports whether the labelled nodes have Times that differ. Added labels do not count.
+func (g *Graph) SplitsByTime() bool {
+	if g.Times == nil {
+		return false
+	}
+	counted := slices.Clone(g.Labels)
+	for _, node := range g.AddedNodes() {
+		counted[node] = Unlabelled
+	}
+	earliest, latest := math.Inf(1), math.Inf(-1)
+	for node, label := range counted {
+		if label != Unlabelled {
+			earliest, latest = min(earliest, g.Times[node]), max(latest, g.Times[node])
+		}
+	}
+	return earliest < latest
 }
 
 func (g *Graph) randomSplit(seed uint64) []Split {
@@ -76,7 +94,7 @@ func (g *Graph) randomSplit(seed uint64) []Split {
 	rand.New(rand.NewPCG(seed, stream)).Shuffle(len(pool), func(i, j int) { pool[i], pool[j] = pool[j], pool[i] })
 	fifth := (len(pool) + 2) / 5
 	tested, held := fifth, 2*fifth
-	if g.Times != nil {
+	if g.SplitsByTime() {
 		latest := slices.Repeat([]float64{math.Inf(-1)}, units)
 		for node, time := range g.Times {
 			latest[unitOf(node)] = max(latest[unitOf(node)], time)

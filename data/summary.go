@@ -11,7 +11,7 @@ type Summary struct {
 	Features int `json:"features"` // number, category and count columns
 
 	Aggregates []string `json:"aggregates"` // their names
-	Timed      bool     `json:"timed"`      // the nodes have times
+	Timed      bool     `json:"timed"`      // the labelled nodes have times that differ
 
 	EdgeTypes []EdgeType `json:"edge_types"`
 
@@ -48,7 +48,7 @@ func (g *Graph) Summary() Summary {
 	s := Summary{
 		Nodes: g.Nodes(), Edges: g.Edges.Len(), Graphs: max(1, len(g.Examples)),
 		Features:   len(g.Numbers) + len(g.Categories) + len(g.Counts.Names),
-		Aggregates: namesOf(g.Aggregates), Timed: g.Times != nil,
+		Aggregates: namesOf(g.Aggregates), Timed: g.SplitsByTime(),
 		EdgeTypes: g.EdgeTypes, Classes: append([]string{}, g.Classes...),
 		Balance: make([]ClassBalance, len(g.Classes)), Homophily: g.homophily(),
 	}

@@ -113,7 +113,7 @@ func (s sample) stratify(parts int, seed uint64) [][]int32 {
 func (s sample) withValidation(seed uint64) sample {
 	const parts = 5
 	held := s.stratify(parts, seed)[parts-1]
-	if times := s.graph.Times; times != nil {
+	if times := s.graph.Times; s.graph.SplitsByTime() {
 		byTime := slices.SortedStableFunc(slices.Values(s.train), func(a, b int32) int { return cmp.Compare(times[b], times[a]) })
 		held = byTime[:len(held)]
 	}

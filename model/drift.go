@@ -166,7 +166,7 @@ func (then *profile) compare(g *data.Graph) (warnings []string) {
 	var columns, aggregates moves
 	numeric := byName(g.Numbers)
 	for _, s := range then.Numbers {
-		if !isPartOf(g.Reading.Dates, s.Name) {
+		if g.Reading.DateOf(s.Name) == "" {
 			columns.add(s.Name, s.compare(numeric[s.Name]))
 		} else if strings.HasSuffix(s.Name, data.PartOf("", "days since 1970")) { // dates move on by nature
 			dates, _ := sampleOf(s.Name, numeric[s.Name])

@@ -176,12 +176,12 @@ func (m *Model) Reading() data.Reading {
 		reading.Derived = []string{} // it reads no aggregate, so none is made
 	}
 	for _, count := range recipe.Counts {
-		if count.Column && !isPartOf(reading.Dates, count.Name) {
+		if count.Column && reading.DateOf(count.Name) == "" {
 			reading.Numeric = append(reading.Numeric, count.Name)
 		}
 	}
 	for _, number := range recipe.Numbers {
-		if !isPartOf(reading.Dates, number.Name) {
+		if reading.DateOf(number.Name) == "" {
 			reading.Numeric = append(reading.Numeric, number.Name)
 		}
 	}

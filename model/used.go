@@ -29,7 +29,7 @@ type drawnIDs struct {
 const lowestKept = 256
 
 func newDrawnIDs(g *data.Graph) *drawnIDs {
-	drawn := &drawnIDs{byTime: g.Times != nil}
+	drawn := &drawnIDs{byTime: g.SplitsByTime()}
 	all := idSet(each(g.IDs, hashID))
 	for node, split := range g.Splits {
 		if split == data.Test {

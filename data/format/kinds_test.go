@@ -129,3 +129,10 @@ func TestOlderModelsKeepTheirKinds(t *testing.T) {
 			options: predicting(data.Reading{Numeric: []string{"v"}, Legacy: true}), graph: values("5", "7")},
 	})
 }
+
+func TestALeftOutColumnIsGivenTheFlagThatSuitsIt(t *testing.T) {
+	for flag, column := range map[string]files{"--text v": withColumn("w1 w2", "w3 w1", "w2 w4"), "--categorical v": withColumn("w1", "w2", "w3")} {
+		_, report := column.read(t, Options{})
+		mentions(t, fmt.Sprint(report.Notes), flag)
+	}
+}

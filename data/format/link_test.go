@@ -129,3 +129,52 @@ func TestWrittenTablesKeepTimesAndAggregates(t *testing.T) {
 	}
 	mentions(t, spellNode(got, 0), "account_id: mean earlier amount=40")
 }
+
+func TestALoneTableNeedsNoID(t *testing.T) {
+	options := with(data.Reading{Link: []string{"k"}})
+	g, report := files{"nodes.csv": "label,k,shop_id\nx,p,7\ny,q,7\ny,p,7\n"}.read(t, options)
+	mentions(t, spell(g), "0 x shop_id=7; 1 y shop_id=7; 2 y shop_id=7; 0-2 k")
+	mentions(t, strings.Join(report.Notes, "\n"), "numbered from 0|--new-graph")
+	oneRepeat := rows("tx_id,label,k", 30, func(i int) string { return fmt.Sprintf("%d,%d,p", max(i, 1), i%2) })
+	check(t, []example{
+		{name: "an id with a repeat", files: files{"nodes.csv": oneRepeat}, options: options, refusal: `"1" is repeated`},
+		{name: "beside edges", files: tables("label,k\nx,p\ny,p\n", "source,target\n0,1\n"), options: options, refusal: "--id"},
+	})
+}
+
+func TestOneTableWithoutLinksIsToldHowToBeRead(t *testing.T) {
+	t.Chdir(files{"my posts.csv": cleanNodes}.save(t))
+	_, _, err := Read(t.Context(), "my posts.csv", Options{})
+	mentions(t, fmt.Sprint(err), "--link COLUMN|--nodes 'my posts.csv'")
+	if _, _, err := Read(t.Context(), "", Options{Nodes: "my posts.csv"}); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestATimeGivesThePartsThatRecur(t *testing.T) {
+	until := func(last string) files {
+		return files{"nodes.csv": "id,label,k,At\na,x,p,2024-01-01 09:00\nb,y,p," + last + "\n"}
+	}
+	timed := data.Reading{Link: []string{"k"}, Time: "at"}
+	ignored := timed
+	ignored.Ignore = []string{"at"}
+	g, _ := until("2024-02-03 23:00").read(t, with(timed))
+	check(t, []example{
+		{name: "weeks", files: until("2024-02-03 23:00"), options: with(timed), graph: "a x at: hour=9 at: weekday=1; b y at: hour=23 at: weekday=6; a-b k"},
+		{name: "days", files: until("2024-01-04 23:00"), options: with(timed), graph: "a x at: hour=9; b y at: hour=23; a-b k"},
+		{name: "hours", files: until("2024-01-01 23:00"), options: with(timed), graph: "a x; b y; a-b k"},
+		{name: "ignored", files: until("2024-02-03 23:00"), options: with(ignored), graph: "a x; b y; a-b k"},
+		{name: "as in training", files: until("2024-01-01 09:00"), options: predicting(g.Reading), graph: "a x at: hour=9 at: weekday=1; b y at: hour=9 at: weekday=1; a-b k"},
+	})
+}
+
+func TestOneTimeOrdersNothing(t *testing.T) {
+	nodes := rows("id,label,k,at", 20, func(i int) string { return fmt.Sprintf("%d,%d,p,5", i, i%2) })
+	g, report := files{"nodes.csv": nodes}.read(t, with(data.Reading{Link: []string{"k"}, Time: "at"}))
+	mentions(t, strings.Join(report.Warnings, "\n"), "one time for all nodes")
+	untimed := *g
+	untimed.Times = nil
+	if g.SplitsByTime() || !slices.Equal(g.RandomSplit(1), untimed.RandomSplit(1)) {
+		t.Error("the split is not the random one")
+	}
+}

@@ -28,7 +28,7 @@ func (p *Page) Summary(s Summary) {
 	p.Entry("Graph", "%s", Size(s.Prediction.Graph.Summary()))
 	count := func(split data.Split) string { return Whole(len(s.Prediction.Labelled(split))) }
 	use := fmt.Sprintf("%s to train, %s to tune, %s to test", count(data.Train), count(data.Validation), count(data.Test))
-	if g := s.Prediction.Graph; g.Splits == nil && g.Times != nil {
+	if g := s.Prediction.Graph; g.Splits == nil && g.SplitsByTime() {
 		use += " (split by time)"
 	} else if g.Splits == nil {
 		use += " (split at random)"

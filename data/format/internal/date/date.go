@@ -141,25 +141,28 @@ func parseAny(layouts []string, text string) (time.Time, bool) {
 
 func seconds(t time.Time) float64 { return float64(t.Unix()) + float64(t.Nanosecond())/1e9 }
 
+const day = 24 * 60 * 60
+
 // Part is a number that is taken from a date.
 type Part struct {
-	Name string
-	of   func(time.Time) int // nil for the instant
+	Name  string
+	Cycle float64             // in seconds, after which it repeats; 0 if that is no fixed time
+	of    func(time.Time) int // nil for the instant
 }
 
 // Parts lists the features of a date. The first is the instant itself.
 var Parts = []Part{
-	{"days since 1970", nil},
-	{"month", func(t time.Time) int { return int(t.Month()) }},
-	{"day of the month", time.Time.Day},
-	{"weekday", func(t time.Time) int { return 1 + (int(t.Weekday())+6)%7 }}, // Monday is 1
-	{"hour", time.Time.Hour},
+	{"days since 1970", 0, nil},
+	{"month", 0, func(t time.Time) int { return int(t.Month()) }},
+	{"day of the month", 0, time.Time.Day},
+	{"weekday", 7 * day, func(t time.Time) int { return 1 + (int(t.Weekday())+6)%7 }}, // Monday is 1
+	{"hour", day, time.Time.Hour},
 }
 
 // Of returns the part of an instant in UTC, or NaN for NaN.
 func (p Part) Of(seconds float64) float64 {
 	if p.of == nil || math.IsNaN(seconds) {
-		return seconds / (24 * 60 * 60)
+		return seconds / day
 	}
 	return float64(p.of(time.Unix(int64(math.Floor(seconds)), 0).UTC()))
 }

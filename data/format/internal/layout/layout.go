@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/markup"
 	"github.com/ballast-ml/ballast/data/format/internal/numpy"
@@ -93,7 +95,10 @@ func openSingleFile(set *table.Dataset, path string) error {
 	if open := singleFiles[extension(path)]; open != nil {
 		return open(set, path)
 	}
-	return input.Errorf(path, "a single file must be .npz, .gml or .graphml; for tables, give their folder, or name them with --nodes and --edges. One table is enough with --link COLUMN%s", whyUnread(path))
+	if why := whyUnread(path); why != "" {
+		return input.Errorf(path, "a single file must be .npz, .gml or .graphml%s", why)
+	}
+	return input.Errorf(path, "a single file must be .npz, .gml or .graphml, since one table has no edges. Relate its rows with --link COLUMN; or give it as --nodes %s, alone or with --edges; or give the folder of all the tables", shellescape.Quote(path))
 }
 
 func openOnlyFile(set *table.Dataset, f folder) error {

@@ -87,12 +87,12 @@ func warnOfLeaks(job *input.Job, g *data.Graph) {
 
 // columnOf returns the column that a feature was read from.
 func columnOf(r data.Reading, feature string) string {
-	for _, column := range slices.Concat(r.Text, r.Dates) {
+	for _, column := range r.Text {
 		if strings.HasPrefix(feature, data.PartOf(column, "")) {
 			return column
 		}
 	}
-	return feature
+	return cmp.Or(r.DateOf(feature), feature)
 }
 
 // suspectCounts returns the sparse features that are worth a check. Zero can

@@ -3,7 +3,6 @@ package schema
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -69,7 +68,7 @@ func recordDerived(set *table.Dataset, g *data.Graph) {
 		made = append(made, column.Name)
 	}
 	for _, column := range g.Numbers {
-		if slices.ContainsFunc(g.Reading.Dates, func(name string) bool { return strings.HasPrefix(column.Name, data.PartOf(name, "")) }) {
+		if g.Reading.DateOf(column.Name) != "" {
 			made = append(made, column.Name)
 		}
 	}

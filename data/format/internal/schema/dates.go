@@ -65,8 +65,15 @@ func (f *featureReader) addDates(c *table.Column, dates date.Column) error {
 	if dates.Strays > 0 {
 		c.Doubt("dates", "took %s for missing; the first is %s on %s %d", input.Count(dates.Strays, "unreadable date"), input.Quote(dates.Stray), c.Table.Unit, c.Line(dates.StrayRow))
 	}
-	var kept []string
-	for i, part := range date.Parts {
+	kept, err := f.addParts(c, dates, date.Parts)
+	c.Role, c.Note = table.RoleDate, strings.Join(kept, ", ")
+	c.Release()
+	return err
+}
+
+// addParts adds those of the parts that a model asks for or, in training, that vary. It returns their names.
+func (f *featureReader) addParts(c *table.Column, dates date.Column, parts []date.Part) (kept []string, err error) {
+	for _, part := range parts {
 		name := data.PartOf(c.Name, part.Name)
 		values := slices.Repeat([]float64{math.NaN()}, f.graph.Nodes())
 		for row, seconds := range dates.Seconds {
@@ -74,16 +81,26 @@ func (f *featureReader) addDates(c *table.Column, dates date.Column) error {
 		}
 		isWanted := slices.Contains(f.job.Reading.Derived, name)
 		if f.job.Reading.Derived == nil {
-			isWanted = i == 0 || f.job.Predicting || varies(values)
+			isWanted = part.Name == date.Parts[0].Name || f.job.Predicting || varies(values)
 		}
 		if isWanted {
 			f.graph.Numbers = append(f.graph.Numbers, data.NumberColumn{Name: name, Values: values})
 			kept = append(kept, part.Name)
 		}
 	}
-	c.Role, c.Note = table.RoleDate, strings.Join(kept, ", ")
-	c.Release()
-	return f.job.Memory.Spend(8 * len(kept) * f.graph.Nodes())
+	return kept, f.job.Memory.Spend(8 * len(kept) * f.graph.Nodes())
+}
+
+// recurringParts returns the parts that the column of --time may give. In training those are
+// the ones that come round twice, since any other would only tell early rows from late.
+func (f *featureReader) recurringParts(c *table.Column, times []float64) []date.Part {
+	r := f.job.Reading
+	if table.NewVocabulary(r.Ignore)[c.Key] || len(times) == 0 {
+		return nil
+	}
+	span := slices.Max(times) - slices.Min(times)
+	isChoosing := r.Derived == nil && !f.job.Predicting
+	return slices.DeleteFunc(slices.Clone(date.Parts), func(part date.Part) bool { return part.Cycle == 0 || isChoosing && span < 2*part.Cycle })
 }
 
 // varies reports whether there are two different values that are not NaN.
@@ -108,12 +125,24 @@ func (f *featureReader) readTimes(c *table.Column) error {
 		if err := f.settleOrder(c, dates); err != nil {
 			return err
 		}
-		times, c.Note = dates.Seconds, "dates"
+		times = dates.Seconds
+		c.Name = f.job.Reading.Time // so that a model finds the parts
+		kept, err := f.addParts(c, dates, f.recurringParts(c, times))
+		if err != nil {
+			return err
+		}
+		c.Note = "dates"
+		if kept != nil {
+			c.Note += "; as features: " + strings.Join(kept, ", ")
+		}
 		c.Release()
 	}
 	f.graph.Times = naming.Pad(times, f.graph.Nodes(), math.NaN())
 	if row := slices.IndexFunc(f.graph.Times, math.IsNaN); row >= 0 {
 		return c.Errorf(row, "column %q does not say when the node %s arose; fill it in, or remove the row", c.Name, input.Quote(f.graph.IDs[row]))
+	}
+	if !f.job.Predicting && !varies(times) {
+		c.Table.Warn("column %q has one time for all nodes, so none is earlier than another, and no aggregate sees another row; leave out --time, or name another column", c.Name)
 	}
 	return f.job.Memory.Spend(8 * len(times))
 }

@@ -107,7 +107,11 @@ func (f *featureReader) readCategories(c *table.Column, s number.Survey) error {
 	}
 	if why := whyNotCategories(len(levels.Names), present); why != "" && !c.Declared {
 		spareID(c, why)
-		c.Table.Note("left out column %q: %s. --categorical %s keeps it", c.Name, why, c.Flag())
+		if mostHaveSpaces(levels.Names) {
+			c.Table.Note("left out column %q: %s. --text %s counts its words", c.Name, why, c.Flag())
+		} else {
+			c.Table.Note("left out column %q: %s. --categorical %s keeps it", c.Name, why, c.Flag())
+		}
 		return nil
 	}
 	if s.Numbers*4 > present && len(levels.Names) > 20 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/dustin/go-humanize"
 
@@ -31,6 +32,9 @@ func readIDs(set *table.Dataset) (*nodeIDs, error) {
 		return nil, err
 	}
 	isChosen := cs.WithRole(table.RoleID) != nil
+	if !isChosen && set.Reading.ID == "" && len(set.Tables) == 1 && set.Edges == nil && lacksID(cs) {
+		return numberRows(set), nil
+	}
 	c, err := claimID(cs)
 	if err != nil {
 		return nil, err
@@ -55,6 +59,36 @@ func readIDs(set *table.Dataset) (*nodeIDs, error) {
 	return ids, nil
 }
 
+// lacksID reports whether no column is meant as an id. One named like "user_id" is, unless it often repeats.
+func lacksID(cs table.Columns) bool {
+	candidates := idCandidates(cs)
+	if candidates.Usual(table.RoleID, slices.Concat(table.IDKeys, table.RowIndexKeys)...) != nil {
+		return false
+	}
+	return !slices.ContainsFunc(candidates.All(isQualifiedID), func(c *table.Column) bool {
+		seen := newIndex(c)
+		for _, cell := range c.Texts() {
+			seen.Code(cell)
+		}
+		return len(seen.Names)*10 > c.Len()*9
+	})
+}
+
+func isQualifiedID(c *table.Column) bool {
+	return table.QualifiedID.MatchString(c.Name) && !slices.Contains(table.GraphKeys, c.Key)
+}
+
+// numberRows makes the ids of a lone table, to which nothing else refers. They count from 0, as pandas' index does.
+func numberRows(set *table.Dataset) *nodeIDs {
+	first := set.Nodes[0]
+	ids := &nodeIDs{newIndex(first), set}
+	for row := range first.Len() {
+		ids.Code([]byte(strconv.Itoa(row)))
+	}
+	first.Table.Note("no column is named id, so the rows are numbered from 0; --id names one. A model knows its rows by these numbers: add new rows at the end, and give another table with --new-graph")
+	return ids
+}
+
 // newIndex returns an empty index with room for the cells of a column.
 func newIndex(c *table.Column) naming.Index {
 	return naming.Index{Names: make([]string, 0, c.Len()), Bound: 8*c.Len() + 1<<20}
@@ -73,9 +107,7 @@ func claimID(cs table.Columns) (*table.Column, error) {
 	candidates := idCandidates(cs)
 	c := cmp.Or(cs.WithRole(table.RoleID), candidates.Usual(table.RoleID, table.IDKeys...))
 	if c == nil {
-		qualified := candidates.All(func(c *table.Column) bool {
-			return table.QualifiedID.MatchString(c.Name) && !slices.Contains(table.GraphKeys, c.Key)
-		})
+		qualified := candidates.All(isQualifiedID)
 		distinct := qualified.All(isDistinct)
 		rowIndex := candidates.Usual(table.RoleID, table.RowIndexKeys...)
 		switch {

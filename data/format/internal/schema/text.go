@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
@@ -37,6 +39,17 @@ func holdsPhrases(c *table.Column) bool {
 	isLong := total >= sentence*present
 	isVaried := whyNotCategories(distinct, present) != "" || distinct > 20 && distinct*2 > present || distinct > fewLevels && isLong
 	return (phrases*2 > present || isLong) && present > 0 && isVaried
+}
+
+// mostHaveSpaces reports whether most values have several words, be those only codes.
+func mostHaveSpaces(values []string) bool {
+	spaced := 0
+	for _, value := range values {
+		if strings.ContainsFunc(value, unicode.IsSpace) {
+			spaced++
+		}
+	}
+	return spaced*2 > len(values)
 }
 
 // readText gives each word of a cell the value 1 + ln(the times it occurs there).
