@@ -110,6 +110,33 @@ func FuzzJoinedTables(f *testing.F) {
 	})
 }
 
+// FuzzSideTables varies what is read beside a graph: added labels, a list of ids, an audit, and a condition.
+func FuzzSideTables(f *testing.F) {
+	f.Add("id,label\nc,x\n", ">=3")
+	f.Add("a\nb\n", "=north")
+	f.Add("a x\n", "<2024-05")
+	folder, beside := tables(cleanNodes, cleanEdges).save(f), f.TempDir()
+	path := filepath.Join(beside, "side.csv")
+	g, _, err := Read(f.Context(), folder, Options{})
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, text, condition string) {
+		files{"side.csv": text}.saveIn(t, beside)
+		options := Options{MaxMemory: 16 << 20}
+		for _, among := range []string{path, "age" + condition, "region" + condition} { // never a path of the fuzzer's making
+			if nodes, _, err := options.Select(t.Context(), folder, g, among); err == nil && len(nodes) != g.Nodes() {
+				t.Fatalf("%q selects among %d nodes", among, len(nodes))
+			}
+		}
+		ReadTable(t.Context(), path, "id", "label")
+		options.AddLabels = path
+		if added, _, err := Read(t.Context(), folder, options); err == nil && added.Validate() != nil {
+			t.Fatal(added.Validate())
+		}
+	})
+}
+
 func FuzzPublished(f *testing.F) {
 	var folders, names []string
 	for _, layout := range []files{linqs, geomGCN, tu, ogb} {

@@ -136,3 +136,7 @@ func TestALeftOutColumnIsGivenTheFlagThatSuitsIt(t *testing.T) {
 		mentions(t, fmt.Sprint(report.Notes), flag)
 	}
 }
+
+func TestNumPyScalarsMayStandAnywhereInAVector(t *testing.T) {
+	check(t, []example{{name: "the second", files: withColumn("[1; np.float64(2.5)]", "[3; np.float64(4)]"), graph: "a x v0=1 v1=2.5; b y v0=3 v1=4; a-b"}})
+}

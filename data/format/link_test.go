@@ -138,6 +138,8 @@ func TestALoneTableNeedsNoID(t *testing.T) {
 	oneRepeat := rows("tx_id,label,k", 30, func(i int) string { return fmt.Sprintf("%d,%d,p", max(i, 1), i%2) })
 	check(t, []example{
 		{name: "an id with a repeat", files: files{"nodes.csv": oneRepeat}, options: options, refusal: `"1" is repeated`},
+		{name: "trailing commas", files: files{"nodes.csv": "label,k,\nx,p,\ny,p,\n"}, options: options, graph: "0 x; 1 y; 0-1 k"},
+		{name: "only features", files: files{"nodes.csv": "v,w\n1,2\n3,4\n"}, options: predicting(data.Reading{Numeric: []string{"v", "w"}}), warning: "no table named edges"},
 		{name: "beside edges", files: tables("label,k\nx,p\ny,p\n", "source,target\n0,1\n"), options: options, refusal: "--id"},
 	})
 }
@@ -164,6 +166,7 @@ func TestATimeGivesThePartsThatRecur(t *testing.T) {
 		{name: "days", files: until("2024-01-04 23:00"), options: with(timed), graph: "a x at: hour=9; b y at: hour=23; a-b k"},
 		{name: "hours", files: until("2024-01-01 23:00"), options: with(timed), graph: "a x; b y; a-b k"},
 		{name: "ignored", files: until("2024-02-03 23:00"), options: with(ignored), graph: "a x; b y; a-b k"},
+		{name: "numbers later", files: files{"nodes.csv": "id,k,at\na,p,45336.6\n"}, options: predicting(g.Reading), refusal: "held dates in training"},
 		{name: "as in training", files: until("2024-01-01 09:00"), options: predicting(g.Reading), graph: "a x at: hour=9 at: weekday=1; b y at: hour=9 at: weekday=1; a-b k"},
 	})
 }

@@ -200,7 +200,7 @@ func openGeomGCN(set *table.Dataset, f folder) error {
 	if err := cmp.Or(nodesErr, edgesErr); err != nil {
 		return err
 	}
-	cs, err := gatherNodes(set, nodes)
+	cs, err := gatherNodes(set, nodes, false)
 	if err != nil || len(cs) != 3 {
 		return cmp.Or(err, input.Errorf(nodes, "it should have the columns node_id, feature and label"))
 	}

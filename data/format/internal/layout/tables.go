@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"regexp"
@@ -91,7 +92,7 @@ func openTables(set *table.Dataset, f folder, named Named) error {
 	switch {
 	case err != nil:
 	case nodes != "":
-		set.Nodes, err = gatherNodes(set, nodes)
+		set.Nodes, err = gatherNodes(set, nodes, cmp.Or(edges, features, labels) == "")
 	default:
 		err = implyNodes(set, f, edges, labels)
 		labels = ""
@@ -144,9 +145,15 @@ func nodeVocabulary(r data.Reading) table.Vocabulary {
 	return table.NewVocabulary(table.IDKeys, table.LabelKeys, table.SplitKeys, r.Link, []string{"index", r.ID, r.Label, r.Split, r.Time})
 }
 
-// gatherNodes reads a node table, which must have a header.
-func gatherNodes(set *table.Dataset, path string) (table.Columns, error) {
-	t, err := OpenTable(set, path, "nodes", nodeVocabulary(set.Reading))
+// gatherNodes reads a node table, which must have a header. That of a lone table may
+// have neither id nor label, so the names of its features give it away too.
+func gatherNodes(set *table.Dataset, path string, alone bool) (table.Columns, error) {
+	r := set.Reading
+	known := nodeVocabulary(r)
+	if alone && !set.Legacy() {
+		maps.Copy(known, table.NewVocabulary(r.Numeric, r.Categorical, r.Text, r.Dates))
+	}
+	t, err := OpenTable(set, path, "nodes", known)
 	if err != nil {
 		return nil, err
 	}

@@ -113,6 +113,10 @@ func varies(values []float64) bool {
 func (f *featureReader) readTimes(c *table.Column) error {
 	var times []float64
 	if s := number.NewSurvey(c); s.IsNumeric() {
+		r := f.job.Reading
+		if slices.ContainsFunc(date.Parts, func(part date.Part) bool { return slices.Contains(r.Derived, data.PartOf(r.Time, part.Name)) }) {
+			return c.Table.Errorf(0, "column %q held dates in training, and now holds numbers; write a date as 2024-12-31 23:59:59", c.Name)
+		}
 		times = make([]float64, c.Len())
 		if err := s.Read(0, "correct it", func(row int, value float64) { times[row] = value }); err != nil {
 			return err

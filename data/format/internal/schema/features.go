@@ -107,7 +107,7 @@ func (f *featureReader) readCategories(c *table.Column, s number.Survey) error {
 	}
 	if why := whyNotCategories(len(levels.Names), present); why != "" && !c.Declared {
 		spareID(c, why)
-		if mostHaveSpaces(levels.Names) {
+		if mostHaveSpaces(levels.Names) && !f.job.Predicting {
 			c.Table.Note("left out column %q: %s. --text %s counts its words", c.Name, why, c.Flag())
 		} else {
 			c.Table.Note("left out column %q: %s. --categorical %s keeps it", c.Name, why, c.Flag())

@@ -33,7 +33,8 @@ func readIDs(set *table.Dataset) (*nodeIDs, error) {
 	}
 	isChosen := cs.WithRole(table.RoleID) != nil
 	if !isChosen && set.Reading.ID == "" && len(set.Tables) == 1 && set.Edges == nil && lacksID(cs) {
-		return numberRows(set), nil
+		cs = append(slices.Clip(cs), numberRows(cs[0]))
+		set.Nodes, isChosen = cs, true
 	}
 	c, err := claimID(cs)
 	if err != nil {
@@ -61,7 +62,7 @@ func readIDs(set *table.Dataset) (*nodeIDs, error) {
 
 // lacksID reports whether no column is meant as an id. One named like "user_id" is, unless it often repeats.
 func lacksID(cs table.Columns) bool {
-	candidates := idCandidates(cs)
+	candidates := idCandidates(cs).All(func(c *table.Column) bool { return hasName(c) || !isBlank(c) })
 	if candidates.Usual(table.RoleID, slices.Concat(table.IDKeys, table.RowIndexKeys)...) != nil {
 		return false
 	}
@@ -74,19 +75,28 @@ func lacksID(cs table.Columns) bool {
 	})
 }
 
+func isBlank(c *table.Column) bool {
+	for _, cell := range c.Texts() {
+		if len(cell) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
 func isQualifiedID(c *table.Column) bool {
 	return table.QualifiedID.MatchString(c.Name) && !slices.Contains(table.GraphKeys, c.Key)
 }
 
 // numberRows makes the ids of a lone table, to which nothing else refers. They count from 0, as pandas' index does.
-func numberRows(set *table.Dataset) *nodeIDs {
-	first := set.Nodes[0]
-	ids := &nodeIDs{newIndex(first), set}
-	for row := range first.Len() {
-		ids.Code([]byte(strconv.Itoa(row)))
+func numberRows(beside *table.Column) *table.Column {
+	c := beside.Table.Derive("id")
+	c.Role, c.Convention = table.RoleID, table.RoleID
+	for row := range beside.Len() {
+		c.Add([]byte(strconv.Itoa(row)))
 	}
-	first.Table.Note("no column is named id, so the rows are numbered from 0; --id names one. A model knows its rows by these numbers: add new rows at the end, and give another table with --new-graph")
-	return ids
+	c.Table.Note("no column is named id, so the rows are numbered from 0; --id names one. A model knows its rows by these numbers: add new rows at the end, and give another table with --new-graph")
+	return c
 }
 
 // newIndex returns an empty index with room for the cells of a column.

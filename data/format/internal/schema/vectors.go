@@ -128,7 +128,7 @@ func parseVector(values []float64, cell []byte) (_ []float64, isList bool) {
 	if bracketed {
 		cell = cell[1 : len(cell)-1]
 	}
-	if bytes.HasPrefix(cell, []byte("np.")) {
+	if bytes.Contains(cell, []byte("np.")) {
 		cell = numpyWrapper.ReplaceAll(cell, []byte("$1"))
 	}
 	entries := bytes.FieldsSeq(cell)
