@@ -66,6 +66,7 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 			g := motley(t, 1)
 			g.Times, g.Reading.Added = make([]float64, g.Nodes()), []string{g.IDs[slices.Index(g.Splits, data.Train)]}
 			g.Aggregates = []data.NumberColumn{{Name: "card: other rows", Values: g.Numbers[1].Values}}
+			g.Times[slices.Index(g.Splits, data.Test)] = 1
 			remade, err := NewWithTestNodes(m.parts, g)
 			if err != nil || !bytes.Equal(saved(t, remade), file) {
 				t.Errorf("format %d is written differently (%v): a change to the file needs a new format", version, err)

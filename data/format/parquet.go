@@ -47,7 +47,7 @@ func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 // WriteParquet writes rows of one length as a Parquet file. The first is the header, and
 // typeOf gives the type of the column under each heading.
 func WriteParquet(w io.Writer, rows iter.Seq[[]string], typeOf func(heading string) CellType) error {
-	var writer *parquet.Writer
+	var writer *parquet.GenericWriter[any]
 	var types []CellType
 	batch := make([]parquet.Row, 1)
 	for row := range rows {
@@ -60,7 +60,7 @@ func WriteParquet(w io.Writer, rows iter.Seq[[]string], typeOf func(heading stri
 				types = append(types, typeOf(heading))
 				group.fields = append(group.fields, parquet.Group{heading: parquet.Optional(types[at].node())}.Fields()...)
 			}
-			writer = parquet.NewWriter(w, parquet.NewSchema("table", group), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(1<<18))
+			writer = parquet.NewGenericWriter[any](w, parquet.NewSchema("table", group), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(1<<18))
 			continue
 		}
 		if len(row) != len(types) {

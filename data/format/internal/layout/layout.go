@@ -98,7 +98,7 @@ func openSingleFile(set *table.Dataset, path string) error {
 	if why := whyUnread(path); why != "" {
 		return input.Errorf(path, "a single file must be .npz, .gml or .graphml%s", why)
 	}
-	return input.Errorf(path, "a single file must be .npz, .gml or .graphml, since one table has no edges. Relate its rows with --link COLUMN; or give it as --nodes %s, alone or with --edges; or give the folder of all the tables", shellescape.Quote(path))
+	return input.Errorf(path, "a single file must be .npz, .gml or .graphml. One table is enough with --link COLUMN, or as --nodes %s if its rows are unrelated; for several tables, give their folder, or name them with --nodes and --edges", shellescape.Quote(path))
 }
 
 func openOnlyFile(set *table.Dataset, f folder) error {
