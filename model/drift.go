@@ -11,6 +11,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize/english"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
@@ -126,10 +127,22 @@ func (b *Binding) bareNodes() []int32 {
 // but for a probability of about 1e-4: the Kolmogorov-Smirnov limit, sqrt(ln(2/p) (1/m + 1/n) / 2).
 func chance(m, n int) float64 { return 2.2 * math.Sqrt(1/float64(m)+1/float64(n)) }
 
-// shareMoved describes the change from k of m to l of n, if it is over a tenth and beyond chance.
+// atLeast returns the probability of k or more events in n trials, each of probability p.
+func atLeast(k, n int, p float64) float64 {
+	return distuv.Binomial{N: float64(n), P: p}.Survival(float64(k - 1))
+}
+
+// shareMoved describes the change from k of m to l of n, if it is beyond chance and over a
+// tenth. Where the share was all or none, a fiftieth is enough.
 func shareMoved(k, m, l, n int) (change string, moved bool) {
 	then, now, pooled := float64(k)/float64(m), float64(l)/float64(n), float64(k+l)/float64(m+n)
-	moved = math.Abs(now-then) > 0.1+2*math.Sqrt(pooled*(1-pooled))*chance(m, n) // false for NaN
+	margin := 0.1
+	if k == 0 || k == m {
+		margin = 0.02
+	}
+	moved = math.Abs(now-then) > margin+2*math.Sqrt(pooled*(1-pooled))*chance(m, n) // false for NaN
+	// That limit is too narrow for a few rows, so one of the counts must be improbable too.
+	moved = moved && min(atLeast(k, m, pooled), atLeast(m-k, m, 1-pooled), atLeast(l, n, pooled), atLeast(n-l, n, 1-pooled)) < 1e-3
 	return fmt.Sprintf("%.0f%%, against %.0f%% in training", 100*now, 100*then), moved
 }
 
@@ -233,7 +246,9 @@ func (then spread) compare(values []float64) string {
 			least, greatest = min(least, 0), max(greatest, 0)
 		}
 		reach := 2*(greatest-least) + slack
-		if far := below(least-reach) + above(greatest+reach); far > stray+5/float64(then.others()) {
+		far := below(least-reach) + above(greatest+reach)
+		outside := 2 / float64(then.others()+1) // the chance that one more value lies beyond all those before
+		if far > stray+5/float64(then.others()) && atLeast(int(math.Round(far*float64(len(sample)))), len(sample), outside) < 0.01 {
 			return fmt.Sprintf("has %.0f%% of its values far outside its range in training, %.4g to %.4g%s", 100*far, least, greatest, checkUnit)
 		}
 	}

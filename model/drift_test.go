@@ -66,6 +66,26 @@ func TestDataOfOnePopulationHasNoDrift(t *testing.T) {
 	}
 }
 
+func TestSmallBatchesHaveNoDrift(t *testing.T) {
+	rare := func(size int, seed uint64) *data.Graph {
+		g := accounts(t, size, seed)
+		random := rand.New(rand.NewPCG(seed, 2))
+		for node := range size {
+			g.Numbers[2].Values[node] = float64(random.IntN(30)/29) / random.Float64()
+			if random.IntN(50) == 0 {
+				g.Numbers[0].Values[node] = math.NaN()
+			}
+		}
+		return g
+	}
+	m := trainedOn(t, rare(500, 0))
+	for seed := range uint64(200) {
+		if found := drift(t, m, rare(20, seed+1)); found != "" {
+			t.Errorf("seed %d: %s", seed, found)
+		}
+	}
+}
+
 func TestDriftIsNamed(t *testing.T) {
 	m := trainedOn(t, accounts(t, 1000, 0))
 	column := func(at int, change func(node int, x float64) float64) func(*data.Graph) {
@@ -89,6 +109,7 @@ func TestDriftIsNamed(t *testing.T) {
 		`"x0" has 20% of its values far outside`: column(0, inFifth(-999)),
 		`"x0" has a share of blanks of 20%`:      column(0, inFifth(math.NaN())),
 		`"x1" has a share of zeros of 20%`:       column(1, inFifth(0)),
+		`"x0" has a share of zeros of 10%`:       column(0, func(node int, x float64) float64 { return x * float64(min(1, node%10)) }),
 		"nodes that have an edge is":             func(g *data.Graph) { g.Edges = data.Edges{Source: g.Edges.Source[:200], Target: g.Edges.Target[:200]} },
 		"--same-class C0=c0 --same-class C1=c1":  func(g *data.Graph) { g.Classes = []string{"C0", "C1"} },
 		`its classes are "c0" and "c1"`:          func(g *data.Graph) { g.Classes = []string{"no", "yes"} },
