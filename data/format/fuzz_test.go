@@ -130,7 +130,7 @@ func FuzzSideTables(f *testing.F) {
 			}
 		}
 		ReadTable(t.Context(), path, "id", "label")
-		options.AddLabels = path
+		options.AddLabels = []string{path}
 		if added, _, err := Read(t.Context(), folder, options); err == nil && added.Validate() != nil {
 			t.Fatal(added.Validate())
 		}

@@ -68,6 +68,20 @@ func numbered(first, n int) string {
 	return rows("id,label", n, func(i int) string { return fmt.Sprint(first+i, ",c", i%2) })
 }
 
+func TestARowIndexDoesNotHideTheIDs(t *testing.T) {
+	reversed := func(header string) string {
+		return rows(header, 20, func(i int) string { return fmt.Sprint(i, ",", 19-i, ",", i%2) })
+	}
+	repeat := strings.Replace(reversed(",user_id,label"), "\n1,18,", "\n1,19,", 1)
+	graph := tables(numbered(0, 20), ring(0, 20))
+	check(t, []example{
+		{name: "labels", files: graph.plus("labels.csv", reversed(",account,label")), warning: `row index or by column "account"`},
+		{name: "features", files: graph.plus("features.csv", reversed(",account,age")), warning: `row index or by column "account"`},
+		{name: "nodes with a repeat", files: tables(repeat, ring(0, 20)), warning: `row index or to column "user_id"`},
+		{name: "a range in Parquet", files: graph.plus("labels.parquet", content(t, "testdata/reversed.parquet")), refusal: `row index or by column "account"`},
+	})
+}
+
 func TestWrongJoinsAreCaught(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	classes := make([]int, 400)
@@ -125,6 +139,7 @@ func TestOtherShapesAreNamed(t *testing.T) {
 		{name: "JSON lines", files: tables(nodes, `{"source": 0, "target": 1}`+"\n"), refusal: "this is JSON"},
 		{name: "node-link JSON", files: files{"graph.json": `{"nodes": []}`}, refusal: "graph.json is JSON"},
 		{name: "edges in a workbook", files: files{"nodes.csv": nodes, "edges.xlsx": ""}, warning: "edges.xlsx is a workbook"},
+		{name: "a class that is never alone", files: tables(threeNodes+"d,x|z\n", oneEdge), warning: `several classes`},
 		{name: "classes in one cell", files: tables(threeNodes+"d,x;y\n", oneEdge), warning: `"x;y"|several classes`},
 		{name: "classes in two rows", files: tables(threeNodes+"a,y\n", oneEdge), refusal: "one class, not several"},
 		{name: "a quoted cell beyond the limit", files: tables(threeNodes+`d,"`+strings.Repeat(strings.Repeat("x", 1<<20)+"\n", input.MaxLineBytes>>20+1)+`"`, oneEdge),

@@ -97,3 +97,4 @@ pq.write_table(pa.table({
     "scores": pa.array([[("k", 1.0)], [("j", 2.0)]], pa.map_(pa.string(), pa.float64())),
     "ragged": [[1.0], [1.0, 2.0, 3.0]],
 }), "nested.parquet")
+pd.DataFrame({"account": range(19, -1, -1), "label": [0, 1] * 10}).to_parquet("reversed.parquet")

@@ -53,6 +53,8 @@ func findTable(f folder, named, names, flag string) (string, error) {
 	return f.optional(pattern, "remove one, or choose with "+flag)
 }
 
+const featureMapPattern = `(^|[-_.])features\.json`
+
 // findTables fills in the tables that are not named.
 func findTables(f folder, named Named) (Named, error) {
 	ofNodes := folder{f.path, slices.DeleteFunc(slices.Clone(f.names), notOfNodes.MatchString)}
@@ -77,7 +79,7 @@ func openTables(set *table.Dataset, f folder, named Named) error {
 		edges = cmp.Or(f.matching(`^(` + edgeNames + `)(\.mtx)?`)...)
 	}
 	set.Format = "tables"
-	featureMaps := `(^|[-_.])features\.json`
+	featureMaps := featureMapPattern
 	if err == nil && nodes == "" && f.has(tablePattern("target")) {
 		set.Format = "MUSAE"
 		featureMaps = `\.json`

@@ -92,5 +92,6 @@ func WouldRead(path string) bool {
 	after := folder{before.path, append(slices.Clip(before.names), filepath.Base(path))}
 	was, _ := findTables(before, Named{})
 	will, _ := findTables(after, Named{})
-	return was != will
+	isNewMap := was.Features == "" && len(after.matching(featureMapPattern)) > len(before.matching(featureMapPattern))
+	return was != will || isNewMap
 }

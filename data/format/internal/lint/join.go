@@ -68,9 +68,12 @@ func SeveralClasses(labels []string) string {
 	for _, label := range labels {
 		known[label] = true
 	}
+	isKnown := func(part string) bool { return known[part] }
 	for _, label := range labels {
-		isList := strings.HasPrefix(label, "[") && strings.HasSuffix(label, "]") && len(entries(label, " ,")) > 1
-		if isList || listsSeveral(label, ",;|", func(part string) bool { return known[part] }) || listsSeveral(label, " ", func(part string) bool { return known[part] }) {
+		isBracketed := strings.HasPrefix(label, "[") && strings.HasSuffix(label, "]") && len(entries(label, " ,")) > 1
+		parts := entries(label, ";|") // marks that a name seldom holds, so one known class is enough
+		isJoined := len(parts) > 1 && slices.ContainsFunc(parts, isKnown)
+		if isBracketed || isJoined || listsSeveral(label, ",", isKnown) || listsSeveral(label, " ", isKnown) {
 			return label
 		}
 	}

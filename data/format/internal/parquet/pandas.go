@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/json"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
@@ -65,7 +66,7 @@ func (f frame) addIndex(l *layout, rows int64) {
 			continue
 		}
 		fits := int64(math.Ceil(float64(index.Stop-index.Start)/float64(index.Step))) == rows // a part of a table has the range of the whole
-		if fits && (index.Name != "" || t.Holds != "" && t.Holds != "edges") {
+		if fits && (index.Name != "" || slices.Contains([]string{"nodes", "features", "labels"}, t.Holds)) {
 			l.add(index.Name, table.Int, func(cell []byte, r record) []byte { return table.AppendInt(cell, index.Start+int64(r.row)*index.Step) })
 		}
 	}

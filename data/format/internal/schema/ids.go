@@ -51,13 +51,11 @@ func readIDs(set *table.Dataset) (*nodeIDs, error) {
 		}
 	}
 	lint.Total(c, ids.Names)
-	if !isChosen && slices.Contains(table.RowIndexKeys, c.Key) {
-		if rival := idCandidates(cs).First(ids.isPermutedIn); rival != nil {
-			return nil, c.Table.Errorf(0, "the edges could refer to the row index or to column %q; choose with --id %s or --id %s", rival.Heading, c.Flag(), rival.Flag())
-		}
+	if !isChosen {
+		err = ids.checkRowIndex(c, cs)
 	}
 	c.Release()
-	return ids, nil
+	return ids, err
 }
 
 // lacksID reports whether no column is meant as an id. One named like "user_id" is, unless it often repeats.
@@ -152,22 +150,6 @@ func isDistinct(c *table.Column) bool {
 		}
 	}
 	return true
-}
-
-// isPermutedIn reports whether a named column holds nearly all of the ids, but
-// in other rows. Edges would fit either, and nothing later would show which they mean.
-func (ids *nodeIDs) isPermutedIn(c *table.Column) bool {
-	listed, inPlace := 0, 0
-	for row, cell := range c.Texts() {
-		node := int(ids.Find(cell))
-		if node >= 0 {
-			listed++
-		}
-		if node == row {
-			inPlace++
-		}
-	}
-	return c.Key != "" && inPlace < c.Len() && listed*10 >= len(ids.Names)*9 && isDistinct(c)
 }
 
 // references resolves the node ids in the rows of one table, and counts those

@@ -87,6 +87,9 @@ func join(t *table.Table, ids *nodeIDs) (table.Columns, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := ids.checkRowIndex(key, cs); err != nil {
+		return nil, err
+	}
 	refs := newReferences(ids, t)
 	var rowOf []int
 	var repeats []repeat

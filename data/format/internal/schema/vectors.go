@@ -27,7 +27,7 @@ func expandVectors(set *table.Dataset) error {
 		width, odd := vectorWidth(c)
 		switch {
 		case odd >= 0:
-			c.Table.Job.Warn("%v", c.Errorf(odd, "left out column %q, since its lists are not all whole vectors of one length, up to %d; mend this one, or use --text %s",
+			c.Table.Job.Warn("%v", c.Errorf(odd, "left out column %q, since its lists are not all whole vectors of one length, up to %d; mend this one, or use --text %s or --categorical %[3]s",
 				c.Name, input.MaxColumns, c.Flag()))
 			c.Ignore("lists that are not vectors")
 		case width > 0:
@@ -97,7 +97,7 @@ func addElements(set *table.Dataset, vectors *table.Column, width int) error {
 	vectors.Role, vectors.Note = table.RoleNumber, "a vector of "+input.Count(width, "number")
 	vectors.Release()
 	if !vectors.List && !set.Predicting {
-		vectors.Table.Note("column %q holds vectors, so each of their %d numbers is a feature; --categorical %s keeps them as text", vectors.Name, width, vectors.Flag())
+		vectors.Table.Note("column %q holds vectors of %s, and each is a feature; --categorical %s keeps them as text", vectors.Name, input.Count(width, "number"), vectors.Flag())
 	}
 	set.Nodes = slices.Concat(set.Nodes, elements)
 	return nil
