@@ -11,6 +11,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/learn/certify/bound"
 )
 
 const auditSettles = "an audit would settle it: draw unlabelled nodes with certify --sample N -o FILE, label them, and pass the file to --audit"
@@ -29,7 +30,7 @@ func (s *certifier) unevenNodes() string {
 	}
 	reason := s.history()
 	if reason == "" && s.test.drawnFrom() > len(s.test.nodes) {
-		reason = cmp.Or(s.nodeCensus().verdict("test", "node"), s.testQuota())
+		reason = cmp.Or(s.unevenRemoval(), s.nodeCensus().verdict("test", "node"), s.testQuota())
 	}
 	s.uneven = new(withRemedy(reason))
 	return *s.uneven
@@ -53,6 +54,20 @@ func (s *certifier) history() string {
 		return fmt.Sprintf("about %.0f%% of the nodes are new since training drew the test nodes, and had no chance to be among them", 100*draw.NewShare)
 	}
 	return ""
+}
+
+// unevenRemoval checks that a part of the graph has kept its share of the test nodes.
+func (s *certifier) unevenRemoval() string {
+	draw := s.Draw
+	if draw == nil || draw.RemovedTests == 0 {
+		return ""
+	}
+	p, _, err := bound.Evenness(draw.Pool, draw.Tests, []bound.Group{{Size: draw.Removed, Sampled: draw.RemovedTests}})
+	if err == nil && p >= falseAlarms/10 {
+		return ""
+	}
+	return fmt.Sprintf("since training drew the test nodes, %.1f%% of them have been removed from the data, but %.1f%% of the nodes that they stand for",
+		100*float64(draw.RemovedTests)/float64(draw.Tests), 100*float64(draw.Removed)/float64(draw.Pool))
 }
 
 const noSample = "the test nodes are no random sample, and later nodes may be harder"
@@ -82,7 +97,8 @@ func (s *certifier) testsComeLast(values []float64) bool {
 	for node, value := range values {
 		if !reserved(s.Binding, node) || s.Later[node] || !s.Covers(node) {
 			continue
-		} else if !(value <= first) {
+		}
+		if !(value <= first) {
 			return false
 		}
 		all++
@@ -96,6 +112,7 @@ func (s *certifier) testsComeLast(values []float64) bool {
 func (s *certifier) nodeCensus() *census {
 	g, test := s.Graph, s.test
 	c := newCensus(g.Nodes(), test.nodes, test.others, test.known, test.settled)
+	c.absent = test.removed
 	c.addData(g)
 
 	_, trainingGraphs := s.graphsOf(func(node int32) bool {
@@ -115,7 +132,8 @@ func (s *certifier) nodeCensus() *census {
 	var open []int32
 	for _, node := range c.units {
 		if class := s.prediction.Predicted[node]; !settled[node] {
-			members[class], open = append(members[class], node), append(open, node)
+			members[class] = append(members[class], node)
+			open = append(open, node)
 		}
 	}
 	confidence := func(node int32) float64 { return s.prediction.Confidence(int(node)) }
@@ -126,7 +144,7 @@ func (s *certifier) nodeCensus() *census {
 	}
 	c.addNumbers("", "confidence", open, confidence)
 	for at := firstPredicted; at < len(c.groups); at++ {
-		c.groups[at].Doubtful = len(test.settled)
+		c.groups[at].Doubtful += len(test.settled)
 	}
 	return c
 }

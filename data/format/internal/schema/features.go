@@ -35,7 +35,7 @@ func (f *featureReader) read(cs table.Columns) error {
 			continue
 		}
 		surveys[i] = number.NewSurvey(c)
-		if surveys[i].Words > 0 && number.DropUnit(c) {
+		if surveys[i].Words > 0 && (!f.job.Legacy() && number.InSeconds(c) || number.DropUnit(c)) {
 			surveys[i] = number.NewSurvey(c)
 		}
 	}
@@ -56,7 +56,18 @@ func (f *featureReader) read(cs table.Columns) error {
 	if len(f.dateOrders) == 1 {
 		f.graph.Reading.DateOrder = f.dateOrders[0]
 	}
+	if f.job.Predicting {
+		nameUndeclared(cs)
+	}
 	return f.placeNumbers()
+}
+
+// nameUndeclared tells of the columns that have values, beside those that a model names.
+func nameUndeclared(cs table.Columns) {
+	spare := cs.All(func(c *table.Column) bool { return !c.Declared && c.Role != table.RoleIgnored })
+	if len(spare) > 0 && slices.ContainsFunc(cs, func(c *table.Column) bool { return c.Declared }) {
+		spare[0].Table.Note("the model does not use the columns %s", spare)
+	}
 }
 
 // readColumn reads a column as the kind that is declared or that its cells show.
@@ -71,7 +82,6 @@ func (f *featureReader) readColumn(c *table.Column, s number.Survey) error {
 	case c.Kind != table.RoleCategory && !c.Declared && s.Numbers+s.Words+s.Truths == 0:
 		c.Ignore("empty")
 		return nil
-	case isOpen && c.Clock != table.NoClock: // stored as numbers, but meant as dates
 	case c.Kind == table.RoleNumber, c.Kind == table.RoleCount, c.Kind == "" && s.IsNumeric():
 		return f.readNumbers(c, s)
 	}
@@ -108,7 +118,11 @@ func (f *featureReader) readCategories(c *table.Column, s number.Survey) error {
 	}
 	if why := whyNotCategories(len(levels.Names), present); why != "" && !c.Declared {
 		spareID(c, why)
-		c.Table.Note("left out column %q: %s. --categorical %s keeps it", c.Name, why, c.Flag())
+		if mostHaveSpaces(levels.Names) && !f.job.Predicting {
+			c.Table.Note("left out column %q: %s. --text %s counts its words", c.Name, why, c.Flag())
+		} else {
+			c.Table.Note("left out column %q: %s. --categorical %s keeps it", c.Name, why, c.Flag())
+		}
 		return nil
 	}
 	if s.Numbers*4 > present && len(levels.Names) > 20 {

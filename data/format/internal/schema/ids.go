@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/dustin/go-humanize"
 
@@ -31,6 +32,10 @@ func readIDs(set *table.Dataset) (*nodeIDs, error) {
 		return nil, err
 	}
 	isChosen := cs.WithRole(table.RoleID) != nil
+	if !isChosen && set.Reading.ID == "" && len(set.Tables) == 1 && set.Edges == nil && lacksID(cs) {
+		cs = append(slices.Clip(cs), numberRows(cs[0]))
+		set.Nodes, isChosen = cs, true
+	}
 	c, err := claimID(cs)
 	if err != nil {
 		return nil, err
@@ -42,18 +47,54 @@ func readIDs(set *table.Dataset) (*nodeIDs, error) {
 		}
 		earlier := int(ids.Code(id))
 		if earlier != row {
-			return nil, c.Errorf(row, "the id %s is repeated from %s %d; keep one row for each node, or choose another column with --id",
-				input.Quote(id), c.Table.Unit, c.Line(earlier))
+			return nil, c.Errorf(row, "the id %s is repeated from %s %d; %s", input.Quote(id), c.Table.Unit, c.Line(earlier), whyRepeated(cs, id, earlier, row))
 		}
 	}
 	lint.Total(c, ids.Names)
-	if !isChosen && slices.Contains(table.RowIndexKeys, c.Key) {
-		if rival := idCandidates(cs).First(ids.isPermutedIn); rival != nil {
-			return nil, c.Table.Errorf(0, "the edges could refer to the row index or to column %q; choose with --id %s or --id %s", rival.Heading, c.Flag(), rival.Flag())
-		}
+	if !isChosen {
+		err = ids.checkRowIndex(c, cs)
 	}
 	c.Release()
-	return ids, nil
+	return ids, err
+}
+
+// lacksID reports whether no column is meant as an id. One named like "user_id" is, unless it often repeats.
+func lacksID(cs table.Columns) bool {
+	candidates := idCandidates(cs).All(func(c *table.Column) bool { return hasName(c) || !isBlank(c) })
+	if candidates.Usual(table.RoleID, slices.Concat(table.IDKeys, table.RowIndexKeys)...) != nil {
+		return false
+	}
+	return !slices.ContainsFunc(candidates.All(isQualifiedID), func(c *table.Column) bool {
+		seen := newIndex(c)
+		for _, cell := range c.Texts() {
+			seen.Code(cell)
+		}
+		return len(seen.Names)*10 > c.Len()*9
+	})
+}
+
+func isBlank(c *table.Column) bool {
+	for _, cell := range c.Texts() {
+		if len(cell) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func isQualifiedID(c *table.Column) bool {
+	return table.QualifiedID.MatchString(c.Name) && !slices.Contains(table.GraphKeys, c.Key)
+}
+
+// numberRows makes the ids of a lone table, to which nothing else refers. They count from 0, as pandas' index does.
+func numberRows(beside *table.Column) *table.Column {
+	c := beside.Table.Derive("id")
+	c.Role, c.Convention = table.RoleID, table.RoleID
+	for row := range beside.Len() {
+		c.Add([]byte(strconv.Itoa(row)))
+	}
+	c.Table.Note("no column is named id, so the rows are numbered from 0; --id names one. A model knows its rows by these numbers: add new rows at the end, and give another table with --new-graph")
+	return c
 }
 
 // newIndex returns an empty index with room for the cells of a column.
@@ -74,9 +115,7 @@ func claimID(cs table.Columns) (*table.Column, error) {
 	candidates := idCandidates(cs)
 	c := cmp.Or(cs.WithRole(table.RoleID), candidates.Usual(table.RoleID, table.IDKeys...))
 	if c == nil {
-		qualified := candidates.All(func(c *table.Column) bool {
-			return table.QualifiedID.MatchString(c.Name) && !slices.Contains(table.GraphKeys, c.Key)
-		})
+		qualified := candidates.All(isQualifiedID)
 		distinct := qualified.All(isDistinct)
 		rowIndex := candidates.Usual(table.RoleID, table.RowIndexKeys...)
 		switch {
@@ -113,40 +152,35 @@ func isDistinct(c *table.Column) bool {
 	return true
 }
 
-// isPermutedIn reports whether a named column holds nearly all of the ids, but
-// in other rows. Edges would fit either, and nothing later would show which they mean.
-func (ids *nodeIDs) isPermutedIn(c *table.Column) bool {
-	listed, inPlace := 0, 0
-	for row, cell := range c.Texts() {
-		node := int(ids.Find(cell))
-		if node >= 0 {
-			listed++
-		}
-		if node == row {
-			inPlace++
-		}
-	}
-	return c.Key != "" && inPlace < c.Len() && listed*10 >= len(ids.Names)*9 && isDistinct(c)
-}
-
 // references resolves the node ids in the rows of one table, and counts those
 // that name no node.
 type references struct {
 	ids   *nodeIDs
 	table *table.Table
 
-	line int // of the first id that was not listed
-	id   string
+	named []bool // for each node that was listed before this table
+
+	line    int // of the first id that was not listed
+	id      string
+	several bool // another was not listed either
+}
+
+func newReferences(ids *nodeIDs, t *table.Table) references {
+	return references{ids: ids, table: t, named: make([]bool, len(ids.Names))}
 }
 
 // node returns the node with this id, or -1.
 func (r *references) node(line int, id []byte) int32 {
 	if node := r.ids.Find(id); node >= 0 {
+		if int(node) < len(r.named) {
+			r.named[node] = true
+		}
 		return node
 	}
 	if r.line == 0 {
 		r.line, r.id = line, string(id)
 	}
+	r.several = r.several || r.id != string(id)
 	if !r.ids.set.AddsNodes || naming.Missing(id) {
 		return -1
 	}
@@ -167,9 +201,18 @@ func (r *references) settle(noun string) error {
 		return nil
 	}
 	t := r.table
+	if err := cmp.Or(r.checkOffset(), r.checkOverlap()); err != nil {
+		return err
+	}
+	if t.AddedNodes > 0 && r.met() > 0 {
+		lint.Added(t, &r.ids.Index, len(r.named))
+	}
 	first := fmt.Sprintf("the first is %s on %s %d%s", input.Quote(r.id), t.Unit, r.line, lint.NearMiss(r.id, r.ids.Names, r.ids.set.Nodes))
 	if t.AddedNodes > 0 && t.Job.Reading.AddMissingNodes {
 		t.Warn("added %s that the node table does not list; %s", input.Count(t.AddedNodes, "node"), first)
+	}
+	if t.Headless && t.Holds != "edges" {
+		first += ", and " + firstIsID
 	}
 	if t.Dropped*20 > t.Rows {
 		return t.Errorf(r.line, "%s of %s name a node that is not listed, which is over 5%%; %s. Choose the right column with --id, or keep them with --add-missing-nodes",
