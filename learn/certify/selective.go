@@ -61,7 +61,7 @@ func (s *certifier) rank(test sample, wanted func(class int32) bool) *ranking {
 	for _, node := range test.others {
 		add(node, bound.Unsampled)
 	}
-	r.population = len(r.entries) + len(test.settled)
+	r.population = len(r.entries) + test.unpredicted()
 	for _, node := range test.known {
 		if wanted(p.Predicted[node]) {
 			r.population++
@@ -99,7 +99,7 @@ func (s *certifier) choose(r *ranking, rate float64, purpose string, in *Decisio
 	case len(r.entries) == r.sample:
 		v.remark = fmt.Sprintf("No node qualifies for %s: none of %s is predicted as that class.", purpose, s.spokenFor())
 	case hopes == nil && band.Most != nil:
-		v.remark = fmt.Sprintf("No node qualifies for %s: even the most confident predictions are wrong too often.", purpose)
+		v.remark = fmt.Sprintf("No node qualifies for %s: even the most confident predictions seem to be wrong too often.", purpose)
 	default:
 		if hopes == nil {
 			hopes = []hope{{len(r.entries), 0}}
@@ -108,7 +108,7 @@ func (s *certifier) choose(r *ranking, rate float64, purpose string, in *Decisio
 		share := float64(r.population) / float64(s.test.drawnFrom())
 		v.reason = s.tooFew(purpose, in, func(size int) bool { return r.wouldCertify(hopes, int(share*float64(size)), rate) })
 		if in.LabelsNeeded == 0 && band.Most != nil {
-			v.reason += ", since too few predictions are surely better than that"
+			v.reason += "; a looser rate, or a better model, would need fewer"
 		}
 	}
 	return chosen, v, nil

@@ -28,7 +28,7 @@ func (p *Page) Summary(s Summary) {
 	p.Entry("Graph", "%s", Size(s.Prediction.Graph.Summary()))
 	count := func(split data.Split) string { return Whole(len(s.Prediction.Labelled(split))) }
 	use := fmt.Sprintf("%s to train, %s to tune, %s to test", count(data.Train), count(data.Validation), count(data.Test))
-	if g := s.Prediction.Graph; g.Splits == nil && g.Times != nil {
+	if g := s.Prediction.Graph; g.Splits == nil && g.SplitsByTime() {
 		use += " (split by time)"
 	} else if g.Splits == nil {
 		use += " (split at random)"
@@ -92,11 +92,10 @@ func tuning(record model.Training) string {
 
 func (p *Page) headline(s Summary) {
 	c := s.Report.Find(certify.Holdout)
+	p.Entry("Certified", "%s", c.Claim)
 	if !c.Valid {
-		p.Entry("Certified", "%s", c.Claim)
 		return
 	}
-	p.Entry("Certified", "%s", c.Claim)
 	if selective := s.Report.Find(certify.Selective); selective != nil {
 		p.Entry("Accept", "%s", acceptance(selective))
 	}

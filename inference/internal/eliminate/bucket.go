@@ -1,11 +1,12 @@
-package exact
+package eliminate
 
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 
-	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/inference/internal/clique"
 )
 
 // factor is a table over the allowed states of some nodes. Its scope is in the
@@ -24,37 +25,69 @@ type bucket struct {
 }
 
 type bucketTree struct {
-	plan
-	states   int
-	domains  [][]int32
+	Plan
 	position []int // of each node in the order
 	buckets  []bucket
 	constant factor // over no nodes
 }
 
-func newBucketTree(field inference.Field, domains [][]int32, p plan) *bucketTree {
+func newBucketTree(m clique.Model, p Plan) *bucketTree {
 	t := &bucketTree{
-		plan: p, states: field.States, domains: domains,
-		position: make([]int, field.Nodes), buckets: make([]bucket, field.Nodes),
+		Plan: p, position: make([]int, len(p.domains)), buckets: make([]bucket, len(p.domains)),
 		constant: factor{scores: []float64{0}, probability: []float64{1}},
 	}
-	scratch := make([]float64, field.States)
+	var scratch []float64
 	for position, node := range t.order {
-		t.buckets[node].scratch = scratch[:len(domains[node])]
+		states := len(t.domains[node])
+		scratch = slices.Grow(scratch, states)
+		t.buckets[node].scratch = scratch[:states]
 		t.position[node] = position
-		own := t.factorOver([]int32{node})
-		for index, state := range domains[node] {
-			own.scores[index] = field.Allowed(int(node), int(state))
+		t.factorOver([]int32{node})
+	}
+	for _, g := range t.group(m.Factors) {
+		slices.SortFunc(g.scope, t.byPosition)
+		scores := t.factorOver(slices.Clone(g.scope)).scores
+		slices.Reverse(g.scope)
+		for _, f := range g.factors {
+			m.AddTo(scores, g.scope, f, t.domains)
 		}
 	}
-	for edge := range field.Source {
-		t.addEdge(field, edge)
-	}
 	for node, separator := range t.separators {
-		slices.SortFunc(separator, func(a, b int32) int { return cmp.Compare(t.position[a], t.position[b]) })
+		slices.SortFunc(separator, t.byPosition)
 		t.buckets[node].parent = t.factorOver(separator)
 	}
 	return t
+}
+
+func (t *bucketTree) byPosition(a, b int32) int { return cmp.Compare(t.position[a], t.position[b]) }
+
+// group is some of a model's factors, which share one table.
+type group struct {
+	scope   []int32
+	factors []clique.Factor
+}
+
+// group puts a wide bucket's small factors together, since every entry of its separator
+// visits each of its tables. A shared table has at most the root of those entries.
+func (t *bucketTree) group(factors []clique.Factor) []*group {
+	const wide = 1 << 10
+	groups, latest := make([]*group, 0, len(factors)), make([]*group, len(t.order))
+	for index, f := range factors {
+		own := &group{t.domains.Free(f.Scope), factors[index : index+1 : index+1]}
+		if len(own.scope) > 1 {
+			node := slices.MinFunc(own.scope, t.byPosition)
+			if entries, host := t.domains.Entries(t.separators[node]), latest[node]; host != nil && entries >= wide {
+				union := slices.Compact(slices.Sorted(slices.Values(slices.Concat(host.scope, own.scope))))
+				if t.domains.Entries(union) <= math.Sqrt(entries)*float64(len(t.domains[node])) {
+					host.scope, host.factors = union, append(host.factors, f)
+					continue
+				}
+			}
+			latest[node] = own
+		}
+		groups = append(groups, own)
+	}
+	return groups
 }
 
 // factorOver finds or makes the factor with a scope.
@@ -68,27 +101,9 @@ func (t *bucketTree) factorOver(scope []int32) *factor {
 			return f
 		}
 	}
-	f := &factor{scope: scope, scores: make([]float64, int(entries(t.domains, scope)))}
+	f := &factor{scope: scope, scores: make([]float64, int(t.domains.Entries(scope)))}
 	b.factors = append(b.factors, f)
 	return f
-}
-
-func (t *bucketTree) addEdge(field inference.Field, edge int) {
-	first, second := field.Source[edge], field.Target[edge]
-	firstStride, secondStride := field.States, 1
-	if t.position[first] > t.position[second] {
-		first, second = second, first
-		firstStride, secondStride = secondStride, firstStride
-	}
-	// A node with one state changes no index, so it can leave the scope.
-	scope := slices.DeleteFunc([]int32{first, second}, func(node int32) bool { return len(t.domains[node]) == 1 })
-	scores := t.factorOver(scope).scores
-	table := field.Table(edge)
-	for j, y := range t.domains[second] {
-		for i, x := range t.domains[first] {
-			scores[j*len(t.domains[first])+i] += field.Rho[edge] * table[int(x)*firstStride+int(y)*secondStride]
-		}
-	}
 }
 
 // assignments counts through the states of a node's separator. It yields each
