@@ -151,7 +151,8 @@ type moves struct{ names, changes []string }
 
 func (m *moves) add(name, change string) {
 	if change != "" {
-		m.names, m.changes = append(m.names, fmt.Sprintf("%q", name)), append(m.changes, change)
+		m.names = append(m.names, fmt.Sprintf("%q", name))
+		m.changes = append(m.changes, change)
 	}
 }
 

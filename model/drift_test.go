@@ -128,6 +128,33 @@ func TestDriftIsNamed(t *testing.T) {
 	}
 }
 
+func TestTextOfAnotherLanguageIsNamed(t *testing.T) {
+	written := func(words ...string) *data.Graph {
+		g := accounts(t, 200, 0)
+		g.Reading.Text = []string{"note"}
+		g.Counts.Start = []int{0}
+		for _, word := range words {
+			g.Counts.Names = append(g.Counts.Names, data.PartOf("note", word))
+		}
+		for node := range int32(g.Nodes()) {
+			g.Counts.Start = append(g.Counts.Start, int(node)+1)
+			g.Counts.Column = append(g.Counts.Column, node%2)
+			g.Counts.Value = append(g.Counts.Value, 1)
+		}
+		return g
+	}
+	m := trainedOn(t, written("bad", "good"))
+	for first, want := range map[string]bool{"bad": false, "gut": true} {
+		b, err := m.Bind(written(first, "schlecht"), model.Options{NewGraph: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if found := strings.Join(b.Grounding.Notes, "\n"); strings.Contains(found, "95% of the words") != want {
+			t.Errorf("with %q: %q", first, found)
+		}
+	}
+}
+
 func TestFormat1TellsDriftFromItsMoments(t *testing.T) {
 	file, err := os.ReadFile("testdata/format1.model")
 	if err != nil {

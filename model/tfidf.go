@@ -191,6 +191,12 @@ func (b tfidfBlock) bind(g *data.Graph, _ *parallel.Team) (r rows, notes []strin
 	if unknown > 0 {
 		notes = append(notes, fmt.Sprintf("the data has %s new to the model, in %s, which add nothing", newNames(g.Counts.Names, expected, "sparse feature"), english.Plural(unknown, "entry", "entries")))
 	}
+	const enough = 100 // entries, to tell another language from a few rare words
+	entries := len(g.Counts.Column)
+	known := entries - countUnknown(g.Counts.Column, t.featureOf)
+	if len(g.Reading.Text) > 0 && len(vocabulary) > 0 && entries >= enough && 20*known < entries {
+		notes = append(notes, "over 95% of the words in the data are new to the model, and add nothing; check that the text is of the same kind as in training")
+	}
 	return rows{len(g.Counts.Value) + g.Nodes()*len(b.components), t.write}, notes, nil
 }
 

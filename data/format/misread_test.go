@@ -53,6 +53,9 @@ func TestVectorsInOneCell(t *testing.T) {
 		{name: "decimal commas", files: withColumn(`"1,5"`, `"2,25"`), graph: values("1.5", "2.25")},
 		{name: "telephones", files: withColumn("555 12 34", "555 43 21"), graph: "a x v:555 12 34; b y v:555 43 21; a-b"},
 		{name: "abridged", files: withColumn("[1 2 ... 9]", "[3 4 ... 9]"), graph: "a x; b y; a-b", warning: `line 2|"v"`},
+		{name: "a name that is taken", files: tables("id,label,v,v1\na,x,[1 2],7\nb,y,[3 4],8\n", oneEdge), note: "vectors", graph: "a x v1=7 v.0=1 v.1=2; b y v1=8 v.0=3 v.1=4; a-b"},
+		{name: "longer than in training", files: withColumn("[1 2]", "[3 4]"), options: predicting(data.Reading{Numeric: []string{"v0"}}), warning: "more than the model reads", note: `does not use the columns "v1"`},
+		{name: "uneven at prediction", files: withColumn("[1 2]", "[3 4 5]"), options: predicting(data.Reading{Numeric: []string{"v0", "v1"}}), refusal: "line 3|not all of one length"},
 		{name: "by flag", files: withColumn("1;2", "3;4"), options: with(data.Reading{Categorical: []string{"v"}}), graph: "a x v:1;2; b y v:3;4; a-b"},
 		{name: "in a table of features", files: tables(threeNodes, oneEdge).plus("features.csv", "id,e\nb,[1 2]\n"), graph: "a x; b y e0=1 e1=2; c x; a-b"},
 		{name: "under the heading of a name", files: tables(threeNodes, oneEdge).plus("features.csv", "id,feature\nb,[1 2 3]\n"), refusal: "holds vectors"},
@@ -66,6 +69,10 @@ func ring(first, n int) string {
 
 func numbered(first, n int) string {
 	return rows("id,label", n, func(i int) string { return fmt.Sprint(first+i, ",c", i%2) })
+}
+
+func TestAFolderOfUnusedTablesIsNamed(t *testing.T) {
+	check(t, []example{{name: "split", files: tables(threeNodes, oneEdge).plus("split/train.csv", "a\n"), note: `did not use "split"`}})
 }
 
 func TestARowIndexDoesNotHideTheIDs(t *testing.T) {

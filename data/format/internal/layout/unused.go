@@ -60,6 +60,15 @@ func unopened(job *input.Job, f folder) (names []string) {
 	return names
 }
 
+// mayHoldData reports whether a name in a folder is that of a file of data, or of a folder of tables.
+func mayHoldData(f folder, name string) bool {
+	if anyTable.MatchString(name) || whyUnread(name) != "" {
+		return true
+	}
+	inner, err := listFolder(filepath.Join(f.path, name))
+	return err == nil && slices.ContainsFunc(inner.names, anyTable.MatchString)
+}
+
 // nameUnused tells of the files in the data's folder that are no part of the graph. Beside
 // plain tables, where people keep all sorts, those are the files that could hold data.
 func nameUnused(set *table.Dataset, f folder) {
@@ -68,9 +77,7 @@ func nameUnused(set *table.Dataset, f folder) {
 		set.Unused(f.path, names, "")
 		return
 	}
-	names = slices.DeleteFunc(names, func(name string) bool {
-		return strings.Contains(name, "/") || !anyTable.MatchString(name) && whyUnread(name) == ""
-	})
+	names = slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, "/") || !mayHoldData(f, name) })
 	for _, kind := range [][2]string{{"nodes", nodeNames}, {"edges", edgeNames}, {"features", featureNames}, {"labels", labelNames}, {"split", "splits?"}} {
 		if !slices.ContainsFunc(set.Tables, func(t *table.Table) bool { return t.Holds == kind[0] }) {
 			meant := folder{names: names}.matching(`^(` + kind[1] + `)\.\w+`)

@@ -56,7 +56,18 @@ func (f *featureReader) read(cs table.Columns) error {
 	if len(f.dateOrders) == 1 {
 		f.graph.Reading.DateOrder = f.dateOrders[0]
 	}
+	if f.job.Predicting {
+		nameUndeclared(cs)
+	}
 	return f.placeNumbers()
+}
+
+// nameUndeclared tells of the columns that have values, beside those that a model names.
+func nameUndeclared(cs table.Columns) {
+	spare := cs.All(func(c *table.Column) bool { return !c.Declared && c.Role != table.RoleIgnored })
+	if len(spare) > 0 && slices.ContainsFunc(cs, func(c *table.Column) bool { return c.Declared }) {
+		spare[0].Table.Note("the model does not use the columns %s", spare)
+	}
 }
 
 // readColumn reads a column as the kind that is declared or that its cells show.

@@ -26,6 +26,8 @@ func expandVectors(set *table.Dataset) error {
 	for _, c := range candidates {
 		width, odd := vectorWidth(c)
 		switch {
+		case odd >= 0 && set.Predicting && slices.Contains(set.Reading.Numeric, elementNames(set.Nodes, c, 1)[0]):
+			return c.Errorf(odd, "the model reads column %q as vectors, but its lists are not all of one length; mend this one", c.Name)
 		case odd >= 0:
 			c.Table.Job.Warn("%v", c.Errorf(odd, "left out column %q, since its lists are not all whole vectors of one length, up to %d; mend this one, or use --text %s or --categorical %[3]s",
 				c.Name, input.MaxColumns, c.Flag()))
@@ -74,6 +76,28 @@ func vectorWidth(c *table.Column) (width, odd int) {
 	return width, odd
 }
 
+// elementNames returns v0, v1 and so on for the column v; or v.0, v.1 if one of those is taken.
+func elementNames(cs table.Columns, vectors *table.Column, width int) []string {
+	taken := map[string]bool{}
+	for _, c := range cs {
+		taken[c.Name] = true
+	}
+	names := naming.Numbered(vectors.Name, 0, width)
+	if slices.ContainsFunc(names, func(name string) bool { return taken[name] }) {
+		return naming.Numbered(vectors.Name+".", 0, width)
+	}
+	return names
+}
+
+// warnIfLonger tells of vectors that have more elements than a model reads.
+func warnIfLonger(vectors *table.Column, names []string) {
+	r := vectors.Table.Job.Reading
+	known := table.NewVocabulary(r.Numeric, r.Categorical, r.Ignore)
+	if known[table.Key(names[0])] && !known[table.Key(names[len(names)-1])] {
+		vectors.Table.Warn("the vectors of column %q have %d numbers, which is more than the model reads; check that they are made as in training", vectors.Name, len(names))
+	}
+}
+
 func addElements(set *table.Dataset, vectors *table.Column, width int) error {
 	if len(set.Nodes)+width > input.MaxColumns {
 		return input.ErrTooWide
@@ -81,8 +105,12 @@ func addElements(set *table.Dataset, vectors *table.Column, width int) error {
 	if err := set.Memory.Spend(2 * width * vectors.Len()); err != nil {
 		return err
 	}
+	names := elementNames(set.Nodes, vectors, width)
+	if set.Predicting {
+		warnIfLonger(vectors, names)
+	}
 	var elements table.Columns
-	for _, name := range naming.Numbered(vectors.Name, 0, width) {
+	for _, name := range names {
 		elements = append(elements, vectors.Element(name))
 	}
 	var values []float64
