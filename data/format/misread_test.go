@@ -75,6 +75,10 @@ func TestAFolderOfUnusedTablesIsNamed(t *testing.T) {
 	check(t, []example{{name: "split", files: tables(threeNodes, oneEdge).plus("split/train.csv", "a\n"), note: `did not use "split"`}})
 }
 
+func TestAFolderWithoutTablesIsNotTheEdges(t *testing.T) {
+	check(t, []example{{name: "links", files: files{"nodes.csv": threeNodes, "links/index.html": ""}, warning: "no table named edges"}})
+}
+
 func TestARowIndexDoesNotHideTheIDs(t *testing.T) {
 	reversed := func(header string) string {
 		return rows(header, 20, func(i int) string { return fmt.Sprint(i, ",", 19-i, ",", i%2) })

@@ -63,6 +63,12 @@ func findParts(t *table.Table, path string, above []partition, depth int, known 
 	return parts, nil
 }
 
+// lacksParts reports whether a path is a folder with neither tables nor partitions.
+func lacksParts(path string) bool {
+	f, err := listFolder(path)
+	return err == nil && !f.has(partPattern) && !f.has(tableEndings) && !f.has(`=.*`)
+}
+
 func unescape(name string) string {
 	if name == "__HIVE_DEFAULT_PARTITION__" {
 		return ""

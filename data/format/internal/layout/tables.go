@@ -76,7 +76,7 @@ func openTables(set *table.Dataset, f folder, named Named) error {
 		nodes = cmp.Or(f.matching(`^(` + nodeNames + `)`)...) // Spark's folders often have no extension
 	}
 	if edges == "" && !set.Legacy() {
-		edges = cmp.Or(f.matching(`^(` + edgeNames + `)(\.mtx)?`)...)
+		edges = cmp.Or(slices.DeleteFunc(f.matching(`^(`+edgeNames+`)(\.mtx)?`), lacksParts)...)
 	}
 	set.Format = "tables"
 	featureMaps := featureMapPattern
