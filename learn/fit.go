@@ -23,6 +23,8 @@ type fit struct {
 	ridge  float64 // the weight of stage 2's penalty
 	value  float64 // of the last stage's objective
 	stop   string
+
+	stage1Accuracy float64 // on the training labels; 0 if that stage did not run
 }
 
 // rule says when a run of L-BFGS stops, and how well inference is run in it.

@@ -45,7 +45,7 @@ func (t *trainer) messageMemory(edges int64) int64 {
 // fitsThinned reports whether a setting leaves room for a second graph of so many edges.
 func (t *trainer) fitsThinned(trial model.Trial, edges int64) bool {
 	const perEdge = 64 // its structure and layout
-	return t.options.SpareMemory == 0 || t.extraMemory(trial)+t.messageMemory(edges)+perEdge*edges <= t.options.SpareMemory
+	return t.hasRoom(t.extraMemory(trial) + t.messageMemory(edges) + perEdge*edges)
 }
 
 // scoresMemory estimates the bytes that learned scores need beyond the plainest fit.
@@ -59,9 +59,12 @@ func (t *trainer) scoresMemory() int64 {
 	return nodes*byNode + byWeight + 32*int64(g.Edges.Len()) + 16*int64(len(g.Counts.Value)) + trees*perTree*(classes+2)*16
 }
 
-func (t *trainer) fitsMemory(trial model.Trial) bool {
-	return t.options.SpareMemory == 0 || t.extraMemory(trial) <= t.options.SpareMemory
+// hasRoom reports whether the limit allows so many bytes beyond the plainest fit.
+func (t *trainer) hasRoom(bytes int64) bool {
+	return t.options.SpareMemory == 0 || bytes <= t.options.SpareMemory
 }
+
+func (t *trainer) fitsMemory(trial model.Trial) bool { return t.hasRoom(t.extraMemory(trial)) }
 
 // checkMemory refuses a first setting that does not fit.
 func (t *trainer) checkMemory(trial model.Trial) error {

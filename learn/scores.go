@@ -42,7 +42,7 @@ func (s *search) suitsScores() bool {
 		return false
 	case len(s.sample.train) < fewestLabels || len(s.base.Classes) > mostClasses || s.validation.merit() > 1-nearPerfect:
 		return false
-	case o.SpareMemory > 0 && s.scoresMemory() > o.SpareMemory:
+	case !s.hasRoom(s.scoresMemory()):
 		s.skipped++
 		return false
 	}

@@ -16,8 +16,8 @@ import (
 const leastStrength = 0.001
 
 // warmUp takes a setting through stages 1 and 2. From earlier weights, stage 1 is
-// needed only for new features. If a fresh fit would collapse to omega = 0, or gives
-// up on many labels that stage 1 had right, it is repeated with a quarter of the penalty.
+// needed only for new features. If a fresh fit collapses, it is repeated
+// with a quarter of the penalty.
 func (t *trainer) warmUp(ctx context.Context, trial model.Trial, from *checkpoint) (*fit, error) {
 	fresh := from.isFresh()
 	for {
@@ -25,46 +25,51 @@ func (t *trainer) warmUp(ctx context.Context, trial model.Trial, from *checkpoin
 		if err != nil {
 			return nil, err
 		}
-		collapses, err := f.approach(ctx, fresh || f.template.Size() > from.template.Size())
+		err = f.approach(ctx, fresh || f.template.Size() > from.template.Size())
 		if err != nil {
 			return nil, err
 		}
-		if !collapses || !fresh || t.options.Lambda > 0 || trial.Strength < leastStrength {
+		if !f.collapses() || !fresh || t.options.Lambda > 0 || trial.Strength < leastStrength {
 			return f, nil
 		}
 		trial.Strength *= weaker
 	}
 }
 
-// approach runs stage 2, after stage 1 if asked. On a dense graph they first run on
-// a thinned one, whose weights are kept unless they collapse.
-func (f *fit) approach(ctx context.Context, withStage1 bool) (collapses bool, err error) {
-	const leastKept = 0.75
-	var before float64
-	stages := func() error {
-		if withStage1 {
-			if err := f.stage1(ctx); err != nil {
-				return err
-			}
-			before = f.risk.accuracy
-		}
-		err := f.stage2(ctx)
-		collapses = f.wouldCollapse() || f.risk.accuracy < leastKept*before
+// approach runs the first stages. On a dense graph they run on a thinned one, whose
+// weights are kept unless they collapse, and stage 2 then ends on the whole.
+func (f *fit) approach(ctx context.Context, withStage1 bool) error {
+	if !f.suitsThinning() {
+		return f.firstStages(ctx, withStage1)
+	}
+	start := slices.Clone(f.omega)
+	err := f.onThinned(func() error { return f.firstStages(ctx, withStage1) })
+	if err != nil {
 		return err
 	}
-	if f.suitsThinning() {
-		start := slices.Clone(f.omega)
-		if err := f.onThinned(stages); err != nil {
-			return false, err
-		}
-		if collapses {
-			f.omega, f.curve = start, nil
-		} else {
-			withStage1 = false
-		}
+	if !f.collapses() {
+		return f.stage2(ctx)
 	}
-	err = stages()
-	return collapses, err
+	f.omega, f.curve = start, nil
+	return f.firstStages(ctx, withStage1)
+}
+
+// firstStages runs stage 2, after stage 1 if asked.
+func (f *fit) firstStages(ctx context.Context, withStage1 bool) error {
+	if withStage1 {
+		if err := f.stage1(ctx); err != nil {
+			return err
+		}
+		f.stage1Accuracy = f.risk.accuracy
+	}
+	return f.stage2(ctx)
+}
+
+// collapses reports, after stage 2, whether the fit would end at omega = 0, or has
+// given up on many labels that stage 1 had right.
+func (f *fit) collapses() bool {
+	const leastKept = 0.75
+	return f.wouldCollapse() || f.risk.accuracy < leastKept*f.stage1Accuracy
 }
 
 // resume returns a fit that is ready for stage 3, from the weights that tuning

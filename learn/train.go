@@ -58,13 +58,13 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 		}
 		return parts, err
 	}
-	beaten := *t
-	beaten.carried = true
-	carried, err := beaten.finish(ctx, linear)
+	t.carried = true
+	carried, err := t.finish(ctx, linear)
+	t.carried = false
 	if err != nil {
 		return model.Parts{}, err
 	}
-	t.cache, linear.cache, beaten.cache = cache{}, cache{}, cache{}
+	t.cache, linear.cache = cache{}, cache{}
 	scored := learned.trainer
 	if len(t.sample.validation) == 0 { // the scores have yet to see the labels that tuning held out
 		scored, err = t.withScores(ctx, linear.validation.logLoss)

@@ -89,10 +89,10 @@ func lightGBM(python string, g *data.Graph) (r result) {
 	case g.Times != nil:
 		neighbours = "earlier"
 		flat.Numbers = append(flat.Numbers, data.NumberColumn{Name: "arose", Values: g.Times})
-		slices.SortFunc(flat.Numbers, func(a, b data.NumberColumn) int { return data.CompareNames(a.Name, b.Name) })
 	case g.ExampleOf != nil: // the test graphs have no training label
 		neighbours = "unlabelled"
 	}
+	slices.SortFunc(flat.Numbers, func(a, b data.NumberColumn) int { return data.CompareNames(a.Name, b.Name) })
 	lab.Check(format.WriteTables(lab.Context, folder, &flat))
 	command := exec.Command(python, "-W", "ignore", "-c", script, folder, neighbours)
 	command.Env = append(os.Environ(), "OMP_NUM_THREADS=1")
