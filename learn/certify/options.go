@@ -51,6 +51,24 @@ type Progress struct {
 // Validate reports the first option that is out of range.
 func (o Options) Validate() error {
 	const mostDraws = 10_000_000
+	if err := o.validateKinds(); err != nil {
+		return err
+	}
+	switch {
+	case !(o.Delta >= 0 && o.Delta < 1):
+		return fmt.Errorf("delta is %g, outside (0, 1): it is the chance that a certificate is wrong, such as 0.05", o.Delta)
+	case o.Dependence != 0 && !(o.Dependence >= 1 && o.Dependence < math.Inf(1)):
+		return fmt.Errorf("the dependence is %g, but it must be finite and at least 1, which is its value for independent nodes", o.Dependence)
+	case !(o.Sigma >= 0 && o.Sigma <= 1e6):
+		return fmt.Errorf("sigma is %g, outside (0, 1e6]", o.Sigma)
+	case o.Draws < 0 || o.Draws > mostDraws:
+		return fmt.Errorf("%d draws are outside 1 to %d", o.Draws, mostDraws)
+	}
+	return nil
+}
+
+// validateKinds checks the names of the kinds, and the rates of those that decide.
+func (o Options) validateKinds() error {
 	for _, kind := range o.Kinds {
 		if !slices.Contains(allKinds(), kind) {
 			return fmt.Errorf("no certificate is called %q: the kinds are %q", kind, allKinds())
@@ -63,19 +81,10 @@ func (o Options) Validate() error {
 		rate := d.rate(o)
 		if rate == 0 && slices.Contains(o.Kinds, d.kind) {
 			return fmt.Errorf("the %s certificate needs its rate, %s", d.kind, d.flag)
-		} else if !(rate >= 0 && rate < 1) {
+		}
+		if !(rate >= 0 && rate < 1) {
 			return fmt.Errorf("%s is %g, outside (0, 1): write 5%% as 0.05", d.flag, rate)
 		}
-	}
-	switch {
-	case !(o.Delta >= 0 && o.Delta < 1):
-		return fmt.Errorf("delta is %g, outside (0, 1): it is the chance that a certificate is wrong, such as 0.05", o.Delta)
-	case o.Dependence != 0 && !(o.Dependence >= 1 && o.Dependence < math.Inf(1)):
-		return fmt.Errorf("the dependence is %g, but it must be finite and at least 1, which is its value for independent nodes", o.Dependence)
-	case !(o.Sigma >= 0 && o.Sigma <= 1e6):
-		return fmt.Errorf("sigma is %g, outside (0, 1e6]", o.Sigma)
-	case o.Draws < 0 || o.Draws > mostDraws:
-		return fmt.Errorf("%d draws are outside 1 to %d", o.Draws, mostDraws)
 	}
 	return nil
 }

@@ -99,20 +99,9 @@ func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 	if err := f.check(s, dataPath); err != nil {
 		return nil, err
 	}
-	m, err := load(s, modelPath, model.Load)
-	switch {
-	case errors.Is(err, model.ErrNotModel), errors.Is(err, os.ErrNotExist):
-		return nil, fmt.Errorf("%w; the first argument is the file that 'ballast train -o' wrote", err)
-	case errors.Is(err, model.ErrDamaged):
-		return nil, fmt.Errorf("%w; copy it afresh, or train again", err)
-	case err != nil:
+	m, err := f.loadModel(s, modelPath)
+	if err != nil {
 		return nil, err
-	}
-	if f.linear {
-		m = m.Linear()
-	}
-	if _, err := learn.PositiveClass(m, f.positive); err != nil {
-		return nil, usage("--positive: %v", err)
 	}
 	f.inherit(s.parsed, m.Reading())
 	f.Predicting = true
@@ -132,6 +121,26 @@ func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 		s.noteLaterLabels(binding)
 	}
 	return binding, err
+}
+
+// loadModel returns the model of a file, or under --linear the linear model beside it.
+func (f *modelFlags) loadModel(s *state, path string) (*model.Model, error) {
+	m, err := load(s, path, model.Load)
+	switch {
+	case errors.Is(err, model.ErrNotModel), errors.Is(err, os.ErrNotExist):
+		return nil, fmt.Errorf("%w; the first argument is the file that 'ballast train -o' wrote", err)
+	case errors.Is(err, model.ErrDamaged):
+		return nil, fmt.Errorf("%w; copy it afresh, or train again", err)
+	case err != nil:
+		return nil, err
+	}
+	if f.linear {
+		m = m.Linear()
+	}
+	if _, err := learn.PositiveClass(m, f.positive); err != nil {
+		return nil, usage("--positive: %v", err)
+	}
+	return m, nil
 }
 
 // predict is bind followed by the prediction.

@@ -57,6 +57,13 @@ func (p *Page) certificate(c, holdout *certify.Certificate) {
 		return
 	}
 	p.Gap()
+	p.premises(c)
+	if c.Valid && len(c.PerClass) > 0 {
+		p.classBounds(c)
+	}
+}
+
+func (p *Page) premises(c *certify.Certificate) {
 	for _, premise := range c.Premises {
 		// What is assumed matters only if nothing has failed.
 		if !c.Valid && premise.Status != certify.Violated {
@@ -67,16 +74,17 @@ func (p *Page) certificate(c, holdout *certify.Certificate) {
 			p.Hanging("", labelWidth+2, Sentence(premise.Detail))
 		}
 	}
-	if c.Valid && len(c.PerClass) > 0 {
-		rows := [][]string{{"class", "precision", "recall"}}
-		for _, b := range c.PerClass[:min(len(c.PerClass), mostClasses)] {
-			rows = append(rows, []string{Short(b.Class), PercentDown(float64(b.Precision)), PercentDown(float64(b.Recall))})
-		}
-		p.Gap()
-		p.Line("  Lower bounds, which hold together with %s confidence:", Confidence(c.Delta))
-		p.table("lrr", rows)
-		p.omitted(len(c.PerClass))
+}
+
+func (p *Page) classBounds(c *certify.Certificate) {
+	rows := [][]string{{"class", "precision", "recall"}}
+	for _, b := range c.PerClass[:min(len(c.PerClass), mostClasses)] {
+		rows = append(rows, []string{Short(b.Class), PercentDown(float64(b.Precision)), PercentDown(float64(b.Recall))})
 	}
+	p.Gap()
+	p.Line("  Lower bounds, which hold together with %s confidence:", Confidence(c.Delta))
+	p.table("lrr", rows)
+	p.omitted(len(c.PerClass))
 }
 
 func sampleErrors(in *certify.HoldoutInputs) string {

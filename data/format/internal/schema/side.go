@@ -93,6 +93,11 @@ func Mentions(t *table.Table, g *data.Graph, labelled bool) ([]Mention, error) {
 			rows[row].Label = string(cell)
 		}
 	}
+	return settleHeading(t, cs, key, g, rows), nil
+}
+
+// settleHeading goes by the graph's ids to tell whether the first line is a heading or a row.
+func settleHeading(t *table.Table, cs table.Columns, key *table.Column, g *data.Graph, rows []Mention) []Mention {
 	isNode := func(id string) bool {
 		_, found := g.Find(id)
 		return found
@@ -103,7 +108,7 @@ func Mentions(t *table.Table, g *data.Graph, labelled bool) ([]Mention, error) {
 	case t.Headless && len(rows) > 0 && !isNode(rows[0].ID): // a heading of the user's own
 		rows = rows[1:]
 	}
-	return rows, nil
+	return rows
 }
 
 // labelBeside finds the class column of a table of labels. What predict wrote is never taken for it.
