@@ -2,6 +2,7 @@ package data
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -29,6 +30,9 @@ func (g *Graph) Canonicalise() (Merges, error) {
 		g.EdgeTypes = []EdgeType{{}}
 	}
 	g.InputOrder = nil
+	if g.Omitted != nil {
+		return Merges{}, errors.New("set the graph's Omitted once it is in canonical form")
+	}
 	if err := g.checkShapes(); err != nil {
 		return Merges{}, err
 	}

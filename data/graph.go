@@ -41,7 +41,7 @@ type Graph struct {
 
 	Times []float64 // when each node arose, a date in seconds since 1970; nil if that is not known
 
-	Omitted *Omitted // nil unless this is a sample, for a model that will be applied by shards
+	Omitted *Omitted // nil unless this is a part of a graph that is held in shards
 
 	Reading Reading // how the files were interpreted; zero if built in memory
 }

@@ -42,7 +42,7 @@ func (g *Graph) checkShapes() error {
 		checkCodes("InputOrder", g.InputOrder, n, 0, n),
 		checkCodes("Labels", g.Labels, n, Unlabelled, len(g.Classes)),
 		checkCodes("ExampleOf", g.ExampleOf, n, 0, len(g.Examples)),
-		g.checkColumns(), g.Counts.checkShape(n))
+		g.checkColumns(), g.Counts.checkShape(n), g.Omitted.check(n))
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ func (s sample) suitsDiagonal() bool {
 func (s sample) neighbourInformation() (diagonal, whole float64) {
 	const prior = 5
 	type pair struct{ kind, from, to int32 }
-	labels, edges := s.evidence(s.train), s.graph.Edges
+	labels, edges := s.evidence(), s.graph.Edges
 	pairs, leaving := map[pair]float64{}, map[pair]float64{}
 	arriving := make([]float64, len(s.graph.Classes))
 	var all, within float64

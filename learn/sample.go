@@ -15,6 +15,7 @@ import (
 type sample struct {
 	graph             *data.Graph
 	train, validation []int32
+	unscored          []int32 // training labels that are only evidence; see [data.Omitted]
 }
 
 // visibleLabels returns the graph with only the labels that training may read,
@@ -25,7 +26,7 @@ func visibleLabels(g *data.Graph) *data.Graph {
 	visible.Classes = nil
 	visible.Labels = slices.Repeat([]int32{data.Unlabelled}, g.Nodes())
 	s := newSample(g)
-	nodes := slices.Concat(s.train, s.validation)
+	nodes := slices.Concat(s.train, s.validation, s.unscored)
 	seen := make([]bool, len(g.Classes))
 	for _, node := range nodes {
 		seen[g.Labels[node]] = true
@@ -54,6 +55,8 @@ func newSample(g *data.Graph) sample {
 	for node, label := range g.Labels {
 		switch {
 		case label == data.Unlabelled:
+		case g.Splits[node] == data.Train && !g.Omitted.Scores(node):
+			s.unscored = append(s.unscored, int32(node))
 		case g.Splits[node] == data.Train:
 			s.train = append(s.train, int32(node))
 		case g.Splits[node] == data.Validation:
@@ -83,10 +86,10 @@ func (s sample) classCounts() []int {
 	return counts
 }
 
-// evidence fixes some nodes at their labels.
-func (s sample) evidence(nodes []int32) []int32 {
+// evidence fixes the training nodes at their labels.
+func (s sample) evidence() []int32 {
 	evidence := slices.Repeat([]int32{inference.Free}, s.graph.Nodes())
-	for _, node := range nodes {
+	for _, node := range slices.Concat(s.train, s.unscored) {
 		evidence[node] = s.graph.Labels[node]
 	}
 	return evidence

@@ -66,6 +66,9 @@ func subgraph(g *data.Graph, nodes []int32) *data.Graph {
 		column.Codes = pick(column.Codes, nodes)
 		sub.Categories = append(sub.Categories, column)
 	}
+	if o := g.Omitted; o != nil {
+		sub.Omitted = &data.Omitted{Edges: pick(o.Edges, nodes), Weights: pick(o.Weights, nodes), Unscored: pick(o.Unscored, nodes)}
+	}
 	if counts := g.Counts; len(counts.Start) > 0 {
 		sub.Counts = data.Sparse{Names: counts.Names, Start: []int{0}}
 		for _, node := range nodes {
@@ -79,7 +82,7 @@ func subgraph(g *data.Graph, nodes []int32) *data.Graph {
 }
 
 // pick returns the values at some places; nil stays nil.
-func pick[T int32 | float32 | float64 | string | data.Split](values []T, places []int32) []T {
+func pick[T any](values []T, places []int32) []T {
 	if values == nil {
 		return nil
 	}

@@ -143,7 +143,7 @@ func (t *trainer) newRisk(folds int) *risk {
 	s := t.sample
 	r := &risk{
 		grounding: t.cache.grounding, team: t.team, labels: s.graph.Labels, weights: t.labelWeights(),
-		clamped: fold{t.cache.clamped, s.train, s.evidence(s.train)},
+		clamped: fold{t.cache.clamped, s.train, s.evidence()},
 	}
 	if folds < 2 {
 		r.folds = []fold{{solver: t.cache.free, scored: s.train}}

@@ -49,6 +49,19 @@ type Binding struct {
 
 // Bind applies the model to a graph.
 func (m *Model) Bind(g *data.Graph, options Options) (*Binding, error) {
+	b, err := m.bindLabels(g, options)
+	if err != nil {
+		return nil, err
+	}
+	b.narrowTests()
+	if err := b.ground(); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+// bindLabels returns a binding with its splits and evidence, and no Grounding.
+func (m *Model) bindLabels(g *data.Graph, options Options) (*Binding, error) {
 	options, err := m.fill(options)
 	if err != nil {
 		return nil, err
@@ -69,11 +82,6 @@ func (m *Model) Bind(g *data.Graph, options Options) (*Binding, error) {
 		if label >= 0 && options.Evidence.admits(b.Splits[node]) {
 			b.Evidence[node] = label
 		}
-	}
-	b.narrowTests()
-	err = b.ground()
-	if err != nil {
-		return nil, err
 	}
 	return b, nil
 }

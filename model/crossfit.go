@@ -20,7 +20,7 @@ func FitScores(ctx context.Context, g *data.Graph, recipe Recipe, rival float64,
 	sc := &Scores{classes: g.Classes, edges: g.Edges.Len() > 0, relations: relationsOf(g)}
 	sample := boost.Sample{Classes: len(g.Classes), Folds: folds}
 	for node, label := range g.Labels {
-		if label != data.Unlabelled {
+		if label != data.Unlabelled && g.Omitted.Scores(node) {
 			sample.Rows = append(sample.Rows, int32(node))
 			sample.Labels = append(sample.Labels, label)
 		}
@@ -127,6 +127,8 @@ func (sc *Scores) chooseShares(s *surroundings, sample boost.Sample) {
 	for node, split := range s.graph.Splits {
 		side := 0
 		switch {
+		case !s.graph.Omitted.Scores(node):
+			continue
 		case s.known[node] >= 0:
 		case split == data.Validation || !validated:
 			side = 1

@@ -95,7 +95,7 @@ func spelledAlike(a, b string) bool {
 // bareNodes returns those with no edge, no label as evidence, and no value that the model can use.
 func (b *Binding) bareNodes() []int32 {
 	g, r := b.Graph, b.Model.parts.columnsRead()
-	degrees := g.Edges.Degrees(g.Nodes())
+	degrees := g.Degrees()
 	bare := slices.DeleteFunc(allNodes(g), func(node int32) bool { return degrees[node] > 0 || b.Evidence[node] != inference.Free })
 	if len(bare) == 0 {
 		return nil

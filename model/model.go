@@ -57,7 +57,7 @@ type Parts struct {
 // New makes a model that was trained on a graph's Train and Validation labels.
 // It remembers which those were, how the graph was read, and how its columns were spread. It copies the parts.
 func New(parts Parts, trainedOn *data.Graph) (*Model, error) {
-	return newModel(parts, newUsedIDs(trainedOn), trainedOn)
+	return newModel(parts, newUsedIDs(trainedOn), newProfile(parts, trainedOn))
 }
 
 // NewWithTestNodes is [New] for a graph whose split was drawn for this model: at random,
@@ -66,14 +66,14 @@ func New(parts Parts, trainedOn *data.Graph) (*Model, error) {
 func NewWithTestNodes(parts Parts, trainedOn *data.Graph) (*Model, error) {
 	used := newUsedIDs(trainedOn)
 	used.drawn = newDrawnIDs(trainedOn)
-	return newModel(parts, used, trainedOn)
+	return newModel(parts, used, newProfile(parts, trainedOn))
 }
 
-func newModel(parts Parts, used usedIDs, trainedOn *data.Graph) (*Model, error) {
+func newModel(parts Parts, used usedIDs, described *profile) (*Model, error) {
 	if err := parts.check(); err != nil {
 		return nil, err
 	}
-	m := &Model{parts: parts, used: used, profile: newProfile(parts, trainedOn)}
+	m := &Model{parts: parts, used: used, profile: described}
 	object, err := json.Marshal(m.toFormat2())
 	if err != nil {
 		return nil, fmt.Errorf("the model cannot be saved: %w", err)

@@ -39,6 +39,9 @@ type Options struct {
 	// NewGraph says that any id that also occurred in training is a coincidence.
 	NewGraph bool
 
+	// SameGraph says that this is a part of the graph of training, even if none of its own ids shows that.
+	SameGraph bool
+
 	// Among limits the nodes that metrics, certificates and audits speak of. Inference
 	// sees the whole graph, so it changes no prediction. It is nil for all nodes.
 	Among *Population

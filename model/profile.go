@@ -94,7 +94,7 @@ func hasCounts(g *data.Graph, node int32) bool {
 // countNodes returns a profile of some nodes, without their columns.
 func countNodes(g *data.Graph, nodes []int32) *profile {
 	p := &profile{Nodes: len(nodes)}
-	degrees := g.Edges.Degrees(g.Nodes())
+	degrees := g.Degrees()
 	for _, node := range nodes {
 		if degrees[node] > 0 {
 			p.WithEdges++
@@ -114,8 +114,11 @@ func allNodes(g *data.Graph) []int32 {
 	return nodes
 }
 
-// fittedNodes returns the nodes that a recipe was fitted to.
+// fittedNodes returns the nodes that a recipe was fitted to; of a sample, those that stand for the whole.
 func fittedNodes(r Recipe, g *data.Graph) []int32 {
+	if g.Omitted != nil && slices.Contains(g.Omitted.Uniform, true) {
+		return slices.DeleteFunc(allNodes(g), func(node int32) bool { return !g.Omitted.Uniform[node] })
+	}
 	if !r.Inductive || g.ExampleOf == nil {
 		return allNodes(g)
 	}

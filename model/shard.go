@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -9,7 +10,6 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/shard"
 	"github.com/ballast-ml/ballast/inference"
-	"github.com/ballast-ml/ballast/inference/parallel"
 	"github.com/ballast-ml/ballast/inference/sharded"
 	"github.com/ballast-ml/ballast/model/internal/product"
 )
@@ -32,13 +32,12 @@ func ShardableReading(r data.Reading) error {
 
 // Shardable names the first part of a model that needs the whole graph.
 func (m *Model) Shardable() error {
-	const exchanges = 2
 	switch t := m.parts.Template; {
 	case t.Recipe.Scores != nil && t.Recipe.Scores.passes != nil:
 		return fmt.Errorf("the model has learned messages, which %w; use --linear, or train it on Spark", ErrUnshardable)
 	case t.Modulus == 0:
 		return fmt.Errorf("--entropy bethe %w, since its fixed point depends on the order of the updates; train without it", ErrUnshardable)
-	case t.Hops > exchanges:
+	case t.Hops > 2: // each takes an exchange
 		return fmt.Errorf("neighbours' features from %d steps away %w", t.Hops, ErrUnshardable)
 	}
 	return ShardableReading(m.parts.Training.Reading)
@@ -57,8 +56,8 @@ type Shard struct {
 	degrees []float64 // by node: the sum of those weights
 }
 
-// Gathered is what a shard keeps of the first exchange for the second.
-type Gathered struct {
+// gathered is what a shard keeps of the first exchange for the second.
+type gathered struct {
 	Rho     []float64     // by arc
 	Linear  product.Dense // the sum so far of Horner's rule
 	Learned gatheredScores
@@ -68,38 +67,23 @@ type Gathered struct {
 type nodeScorer interface {
 	widths() (first, second int)
 	offer() (fill func(arc int, row []float32))
-	gather(g *Gathered) (take func(arc int, row []float32))
-	relay(g *Gathered) (fill func(arc int, row []float32))
-	complete(g *Gathered) (take func(arc int, row []float32), result func() (product.Dense, error))
+	gather(g *gathered) (take func(arc int, row []float32))
+	relay(g *gathered) (fill func(arc int, row []float32))
+	complete(g *gathered) (take func(arc int, row []float32), result func() (product.Dense, error))
 }
 
-// BindShard applies the model to a shard's nodes and arcs. Unlike [Model.Bind], it takes
-// the graph for the one that the model was trained on, unless the options say NewGraph.
+// BindShard applies the model to a shard: a graph of its nodes without edges, and their arcs.
+// The options must say SameGraph if, without that, any shard has a Draw or a node that was Used.
 func (m *Model) BindShard(g *data.Graph, arcs *shard.Arcs, options Options) (*Shard, error) {
-	options, err := m.fill(options)
-	if err := errors.Join(err, m.Shardable()); err != nil {
+	b, err := m.bindLabels(g, options)
+	if err := cmp.Or(err, m.Shardable()); err != nil {
 		return nil, err
 	}
-	if options.Decoder != Marginal || options.Among != nil {
+	if b.Options.Decoder != Marginal || options.Among != nil {
 		return nil, fmt.Errorf("--decoder and --among %w", ErrUnshardable)
 	}
 	t := m.parts.Template
-	b := &Binding{Model: m, Graph: g, Options: options, Labels: t.Labels(g), team: parallel.NewTeam(options.Workers)}
 	b.Grounding = &Grounding{Template: t, Structure: inference.Structure{Nodes: g.Nodes(), States: len(t.Classes)}}
-	b.assignSplits()
-	missedDraw := g.Splits == nil && m.used.drawn != nil && !options.NewGraph && b.Draw == nil
-	if missedDraw { // no node that training saw is in this shard
-		b.Draw = b.newDraw(m.used.drawn, each(g.IDs, hashID))
-		for node, split := range b.Splits {
-			b.Splits[node], b.Later[node] = data.NoSplit, split == data.Test
-		}
-	}
-	b.Evidence = slices.Repeat([]int32{inference.Free}, g.Nodes())
-	for node, label := range b.Labels {
-		if label >= 0 && options.Evidence.admits(b.Splits[node]) {
-			b.Evidence[node] = label
-		}
-	}
 	s := &Shard{Binding: b, arcs: arcs, types: make([]int32, len(arcs.Node)), weights: make([]float64, len(arcs.Node))}
 	known := each(arcs.Types, func(kind data.EdgeType) int32 { return int32(slices.Index(t.EdgeTypes, kind)) })
 	for arc, kind := range arcs.Type {
@@ -122,20 +106,34 @@ func (s *Shard) UnknownArcs() (unknown int) {
 	return unknown
 }
 
-// Traced counts the nodes of which the model can tell whether training saw their ids,
-// and those of them that it did not. Over all shards, their ratio is [Draw.NewShare].
-func (s *Shard) Traced() (traced, fresh int) {
+// Drift is [Binding.Drift] for the shard's nodes, with what the model has to say of their features.
+// Call it after [Shard.Offer].
+func (s *Shard) Drift() []string {
+	b, g := *s.Binding, *s.Graph
+	g.Omitted = &data.Omitted{Edges: s.arcs.Degrees(g.Nodes())}
+	b.Graph = &g
+	return slices.Concat(s.Grounding.Notes, b.Drift())
+}
+
+// Listed marks the nodes that have a label or that the model remembers. A graph of every
+// shard's listed nodes, with the number of the rest, has the Splits and the Draw of the whole.
+func (s *Shard) Listed() []bool {
+	traceable := 4 * lowestKept // more would only show again that most nodes are new
 	drawn := s.Model.used.drawn
-	for node := 0; s.Draw != nil && node < s.Graph.Nodes(); node++ {
-		hash := hashID(s.Graph.IDs[node])
-		if s.Used[node] == data.NoSplit && drawn.mayHold(hash) {
-			traced++
-			if !drawn.lowest.has(hash) {
-				fresh++
-			}
+	listed := make([]bool, s.Graph.Nodes())
+	for node, id := range s.Graph.IDs {
+		listed[node] = s.Labels[node] != data.Unlabelled || s.Used[node] != data.NoSplit
+		if listed[node] || s.Draw == nil {
+			continue
+		}
+		hash := hashID(id)
+		listed[node] = drawn.test.has(hash)
+		if drawn.mayHold(hash) && traceable > 0 {
+			listed[node] = true
+			traceable--
 		}
 	}
-	return traced, fresh
+	return listed
 }
 
 func (s *Shard) scorer() (nodeScorer, error) {
@@ -162,13 +160,13 @@ func (s *Shard) Offer(mail shard.Mail) error {
 }
 
 // Relay receives the offers, and sends on what is aggregated two steps away.
-func (s *Shard) Relay(mail shard.Mail) (*Gathered, error) {
+func (s *Shard) Relay(mail shard.Mail) error {
 	scorer, err := s.scorer()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	first, second := scorer.widths()
-	g := &Gathered{Rho: make([]float64, len(s.weights))}
+	g := &gathered{Rho: make([]float64, len(s.weights))}
 	take := scorer.gather(g)
 	err = s.arcs.All().Receive(mail, 1+first, func(arc int, row []float32) {
 		if s.types[arc] >= 0 { // both ends round both degrees, and so agree
@@ -177,15 +175,16 @@ func (s *Shard) Relay(mail shard.Mail) (*Gathered, error) {
 		take(arc, row[1:])
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return g, s.arcs.All().Send(mail, second, scorer.relay(g))
+	return cmp.Or(s.arcs.All().Send(mail, second, scorer.relay(g)), mail.Keep(g))
 }
 
 // Field receives what was relayed, and returns the shard's part of the model's field.
-func (s *Shard) Field(mail shard.Mail, g *Gathered) (*sharded.Field, error) {
+func (s *Shard) Field(mail shard.Mail) (*sharded.Field, error) {
+	g := &gathered{}
 	scorer, err := s.scorer()
-	if err != nil {
+	if err := cmp.Or(err, mail.Recall(g)); err != nil {
 		return nil, err
 	}
 	_, width := scorer.widths()
@@ -217,56 +216,4 @@ func (s *Shard) Prediction(marginals []float64) *Prediction {
 	}
 	calibrate(p.Probabilities, classes, s.Model.parts.Temperature)
 	return p
-}
-
-// times returns X U, for the weights U of one hop.
-func (s *Shard) times(x *product.Sparse, hop int) product.Dense {
-	t := s.Grounding.Template
-	weights, scores := product.NewDense(x.Columns, len(t.Classes)), product.NewDense(s.Graph.Nodes(), len(t.Classes))
-	(&Grounding{team: s.team}).narrow(weights, t.Weights(s.Model.parts.Omega).Features[hop])
-	x.Apply(scores, product.Dense{}, weights, s.team)
-	return scores
-}
-
-// linearShard computes X U_0 + P (X U_1 + P X U_2), with an exchange for each P.
-type linearShard struct {
-	*Shard
-	x *product.Sparse
-}
-
-func (l linearShard) widths() (first, second int) {
-	t := l.Grounding.Template
-	return min(1, t.Hops) * len(t.Classes), t.Hops / 2 * len(t.Classes)
-}
-
-func (l linearShard) sending(rows product.Dense) func(int, []float32) {
-	return func(arc int, row []float32) { copy(row, rows.Row(int(l.arcs.Node[arc]))) }
-}
-
-func (l linearShard) averaging(dst product.Dense) func(int, []float32) {
-	return func(arc int, row []float32) {
-		node := int(l.arcs.Node[arc])
-		if l.types[arc] >= 0 {
-			addScaled(dst.Row(node)[:len(row)], float32(l.weights[arc]/l.degrees[node]), row)
-		}
-	}
-}
-
-func (l linearShard) offer() func(int, []float32) {
-	return l.sending(l.times(l.x, l.Grounding.Template.Hops))
-}
-
-func (l linearShard) gather(g *Gathered) func(int, []float32) {
-	g.Linear = l.times(l.x, max(0, l.Grounding.Template.Hops-1))
-	return l.averaging(g.Linear)
-}
-
-func (l linearShard) relay(g *Gathered) func(int, []float32) { return l.sending(g.Linear) }
-
-func (l linearShard) complete(g *Gathered) (func(int, []float32), func() (product.Dense, error)) {
-	scores := g.Linear
-	if l.Grounding.Template.Hops == 2 {
-		scores = l.times(l.x, 0)
-	}
-	return l.averaging(scores), func() (product.Dense, error) { return scores, nil }
 }

@@ -136,8 +136,8 @@ func (l *shardScores) offer() func(int, []float32) {
 	}
 }
 
-func (l *shardScores) gather(gathered *Gathered) func(int, []float32) {
-	g, classes, width := &gathered.Learned, len(l.sc.shares), l.own.Width
+func (l *shardScores) gather(kept *gathered) func(int, []float32) {
+	g, classes, width := &kept.Learned, len(l.sc.shares), l.own.Width
 	for way := range l.ways {
 		if way == 0 || width*len(l.sc.relations) <= 2*mostSpread {
 			g.Own = append(g.Own, l.dense(width))
@@ -174,8 +174,8 @@ func (l *shardScores) gather(gathered *Gathered) func(int, []float32) {
 	}
 }
 
-func (l *shardScores) relay(gathered *Gathered) func(int, []float32) {
-	g := &gathered.Learned
+func (l *shardScores) relay(kept *gathered) func(int, []float32) {
+	g := &kept.Learned
 	own, classes, _ := l.secondParts()
 	return func(arc int, row []float32) {
 		node := int(l.arcs.Node[arc])
@@ -189,7 +189,7 @@ func (l *shardScores) relay(gathered *Gathered) func(int, []float32) {
 	}
 }
 
-func (l *shardScores) complete(gathered *Gathered) (func(int, []float32), func() (product.Dense, error)) {
+func (l *shardScores) complete(kept *gathered) (func(int, []float32), func() (product.Dense, error)) {
 	own, classes, _ := l.secondParts()
 	farOwn, farLabels, linear := l.dense(own), l.dense(classes), l.linear(0)
 	take := func(arc int, row []float32) {
@@ -199,7 +199,7 @@ func (l *shardScores) complete(gathered *Gathered) (func(int, []float32), func()
 		addScaled(linear.Row(node), factor, row[own+classes:])
 	}
 	return take, func() (product.Dense, error) {
-		columns := l.columns(&gathered.Learned, farOwn, farLabels)
+		columns := l.columns(&kept.Learned, farOwn, farLabels)
 		if len(columns) != len(l.sc.cuts) {
 			return product.Dense{}, fmt.Errorf("%w: its trees have %d columns, not %d", ErrDamaged, len(l.sc.cuts), len(columns))
 		}

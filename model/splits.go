@@ -56,7 +56,7 @@ func (b *Binding) assignSplits() {
 // findTests gives a split to the labelled nodes that did not help to make the model.
 func (b *Binding) findTests(hashes []uint64) {
 	drawn := b.Model.used.drawn
-	sameGraph := slices.ContainsFunc(b.Used, func(role data.Split) bool { return role != data.NoSplit })
+	sameGraph := b.Options.SameGraph || slices.ContainsFunc(b.Used, func(role data.Split) bool { return role != data.NoSplit })
 	if drawn != nil && !b.Options.NewGraph && (sameGraph || slices.ContainsFunc(hashes, drawn.test.has)) {
 		b.Draw = b.newDraw(drawn, hashes)
 	}
@@ -96,6 +96,9 @@ func (b *Binding) newDraw(drawn *drawnIDs, hashes []uint64) *Draw {
 // countRemoved counts over the whole graph, since no condition can be put to a node that is gone.
 func (b *Binding) countRemoved(draw *Draw, drawn *drawnIDs, hashes []uint64) {
 	tests, others := 0, 0
+	if b.Graph.Omitted != nil {
+		others = b.Graph.Omitted.Nodes
+	}
 	for node, hash := range hashes {
 		if drawn.test.has(hash) {
 			tests++

@@ -26,6 +26,9 @@ type Report struct {
 	Warnings []string `json:"warnings"` // likely mistakes, to be shown in any case
 }
 
+// TrainingMemory estimates the bytes that one plain fit on a graph needs. Tuning can take twice that.
+func TrainingMemory(g *data.Graph) int64 { return input.TrainingMemory(g) }
+
 // File is one table of the input. A file with several, such as nodes and
 // edges, is listed once for each.
 type File struct {

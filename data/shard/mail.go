@@ -2,8 +2,9 @@ package shard
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
-	"errors"
+	"encoding/gob"
 	"fmt"
 	"io"
 	"math"
@@ -12,12 +13,50 @@ import (
 	"strconv"
 )
 
-// Mail is the two folders of a step. The inbox has a file from each shard that shares an
-// edge with this one, and the outbox gets a file for each. A file is named by the other
-// shard's number, and holds a row of little-endian float32 for each arc.
-type Mail struct{ Inbox, Outbox string }
+// Mail is the two folders of a step. Whatever carries the mail moves the file TO.NAME
+// from an outbox to the next inbox of TO, as NAME.
+type Mail struct {
+	Inbox, Outbox string
+	Address       string // of this step; a shard's is its number
+}
 
-// Route is the arcs that an exchange uses. It holds one row in memory at a time.
+const kept = "kept"
+
+// Put sends a value, encoded by package gob.
+func (m Mail) Put(to, name string, value any) error {
+	return m.write(to, name, func(w *bufio.Writer) error { return gob.NewEncoder(w).Encode(value) })
+}
+
+// Get receives a value that was put.
+func (m Mail) Get(name string, value any) error {
+	file, err := os.Open(filepath.Join(m.Inbox, name))
+	if err != nil {
+		return fmt.Errorf("a message is missing: %w", err)
+	}
+	defer file.Close()
+	if err := gob.NewDecoder(file).Decode(value); err != nil {
+		return fmt.Errorf("the message %q is damaged, or comes from another version of ballast: %w", name, err)
+	}
+	return nil
+}
+
+// Keep sends a value to this address's next step.
+func (m Mail) Keep(value any) error { return m.Put(m.Address, kept, value) }
+
+// Recall receives what the last step kept.
+func (m Mail) Recall(value any) error { return m.Get(kept, value) }
+
+func (m Mail) write(to, name string, fill func(*bufio.Writer) error) error {
+	file, err := os.Create(filepath.Join(m.Outbox, to+"."+name))
+	if err != nil {
+		return err
+	}
+	buffer := bufio.NewWriterSize(file, 1<<16)
+	return cmp.Or(fill(buffer), buffer.Flush(), file.Close())
+}
+
+// Route is the arcs that an exchange uses. A shard sends a file to each that it shares one of
+// them with, named by the sender's number, with a row of little-endian float32 for each arc.
 type Route struct {
 	arcs    *Arcs
 	cutOnly bool
@@ -40,20 +79,17 @@ func (r Route) eachPeer(visit func(peer, from, to int) error) error {
 func (r Route) Send(mail Mail, width int, fill func(arc int, row []float32)) error {
 	row, packed := make([]float32, width), make([]byte, 4*width)
 	return r.eachPeer(func(peer, from, to int) error {
-		file, err := os.Create(filepath.Join(mail.Outbox, strconv.Itoa(peer)))
-		if err != nil {
-			return err
-		}
-		buffer := bufio.NewWriterSize(file, 1<<16)
-		for arc := from; arc < to; arc++ {
-			clear(row)
-			fill(arc, row)
-			for at, value := range row {
-				binary.LittleEndian.PutUint32(packed[4*at:], math.Float32bits(value))
+		return mail.write(strconv.Itoa(peer), mail.Address, func(buffer *bufio.Writer) error {
+			for arc := from; arc < to; arc++ {
+				clear(row)
+				fill(arc, row)
+				for at, value := range row {
+					binary.LittleEndian.PutUint32(packed[4*at:], math.Float32bits(value))
+				}
+				buffer.Write(packed) // Flush returns any error
 			}
-			buffer.Write(packed) // Flush returns any error
-		}
-		return errors.Join(buffer.Flush(), file.Close())
+			return nil
+		})
 	})
 }
 

@@ -28,9 +28,9 @@ type Arcs struct {
 	Weight []float32
 }
 
-// newArcs also returns the id at the far end of each arc. The graph of edges has every
-// edge that meets a node of the shard.
-func newArcs(own, edges *data.Graph, shard, shards int) (a *Arcs, far []string, err error) {
+// NewArcs takes a graph of a shard's nodes, and one of every edge that meets any of them.
+// It also returns the node of the latter at the far end of each arc.
+func NewArcs(own, edges *data.Graph, shard, shards int) (a *Arcs, far []int32, err error) {
 	owner, place := make([]int32, edges.Nodes()), make([]int32, edges.Nodes())
 	for node, id := range edges.IDs {
 		owner[node] = int32(Of(id, shards))
@@ -61,13 +61,13 @@ func newArcs(own, edges *data.Graph, shard, shards int) (a *Arcs, far []string, 
 	}
 	size := start[shards]
 	a = &Arcs{shard, start, edges.EdgeTypes, make([]int32, size), make([]int32, size), make([]bool, size), make([]float32, size)}
-	far = make([]string, size)
+	far = make([]int32, size)
 	filled := make([]int, shards)
 	eachArc(func(edge int, node, other int32) {
 		arc := start[owner[other]] + filled[owner[other]]
 		filled[owner[other]]++
 		a.Node[arc], a.Out[arc], a.Weight[arc] = place[node], node == edges.Edges.Source[edge], 1
-		far[arc] = edges.IDs[other]
+		far[arc] = other
 		if edges.Edges.Type != nil {
 			a.Type[arc] = edges.Edges.Type[edge]
 		}

@@ -25,6 +25,9 @@ import (
 // least keeps logarithms and quotients finite in single precision.
 const least = 1e-37
 
+// horizon is how many rounds ahead a change of class is foreseen.
+const horizon = 10
+
 // Field is a shard's part of a field.
 type Field struct {
 	inference.Potentials
@@ -38,7 +41,7 @@ type Field struct {
 
 // Progress is what a round changed.
 type Progress struct {
-	Changed  int     // nodes whose class changed, or would have without damping
+	Changed  int     // nodes whose class changed, or will within a few rounds at this pace
 	Residual float64 // the largest change of a marginal
 }
 
@@ -139,18 +142,19 @@ func (f *Field) damp(arcs *shard.Arcs, next, last []float64) (p Progress) {
 		}
 		return strength[f.TableOf[arc]] * f.Rho[arc] * (1 - f.Rho[arc])
 	})
+	ahead := make([]float64, k)
 	for node, tau := range damping {
 		row, before := next[node*k:][:k], last[node*k:][:k]
-		undamped, class := floats.MaxIdx(row), floats.MaxIdx(before)
 		for state := range row {
 			row[state] = (row[state] + tau*before[state]) / (1 + tau)
 		}
 		floats.AddConst(-floats.LogSumExp(row), row)
-		if undamped != class || floats.MaxIdx(row) != class {
-			p.Changed++
-		}
 		for state := range row {
+			ahead[state] = row[state] + horizon*(row[state]-before[state])
 			p.Residual = max(p.Residual, math.Abs(math.Exp(row[state])-math.Exp(before[state])))
+		}
+		if class := floats.MaxIdx(row); class != floats.MaxIdx(before) || class != floats.MaxIdx(ahead) {
+			p.Changed++
 		}
 	}
 	return p

@@ -24,7 +24,8 @@ type census struct {
 	units   []int32
 	sampled []bool // by unit
 	sample  int
-	absent  int // further units, none of them sampled, that may have been in any group
+	absent  int  // further units, none of them sampled, that may have been in any group
+	partial bool // the units are themselves a uniform sample
 
 	names  []string // each follows the words "the nodes"
 	groups []bound.Group
@@ -152,7 +153,7 @@ func (c *census) addData(g *data.Graph) {
 		}
 	}
 	c.addCounts(g)
-	degrees := g.Edges.Degrees(g.Nodes())
+	degrees := g.Degrees()
 	c.addWhere("with no edge", func(node int32) bool { return degrees[node] == 0 })
 	c.addNumbers("", "number of edges", c.units, func(node int32) float64 { return float64(degrees[node]) })
 	if g.ExampleOf != nil {
@@ -208,6 +209,10 @@ func (c *census) verdict(role, unit string) string {
 		return ""
 	}
 	g := c.groups[worst]
-	return fmt.Sprintf("the %s %ss were not picked at random: the %ss %s are %.1f%% of them, but %.1f%% of the %s that they should stand for",
-		role, unit, unit, c.names[worst], 100*float64(g.Sampled)/float64(c.sample), 100*float64(g.Size)/float64(len(c.units)), count(len(c.units), unit))
+	share, whole := float64(g.Size)/float64(len(c.units)), "the "+count(len(c.units), unit)
+	if rest := len(c.units) - c.sample; c.partial {
+		share, whole = float64(g.Size-g.Sampled)/float64(rest), "a random "+count(rest, unit)+" of those"
+	}
+	return fmt.Sprintf("the %s %ss were not picked at random: the %ss %s are %.1f%% of them, but %.1f%% of %s that they should stand for",
+		role, unit, unit, c.names[worst], 100*float64(g.Sampled)/float64(c.sample), 100*share, whole)
 }

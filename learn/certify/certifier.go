@@ -31,6 +31,7 @@ type certifier struct {
 	stability  Stability
 	uneven     *string // the result of unevenNodes, once it is known
 	decisions  Decisions
+	pilot      *certifier // of a sample of the nodes with their features, if this one has none
 	linear     *certifier // of the model that goes with learned scores, once it is needed
 
 	// The marginals without evidence, once they are known; see infer.

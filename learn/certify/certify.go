@@ -64,11 +64,15 @@ func certify(ctx context.Context, p *model.Prediction, test sample, options Opti
 		}
 		report.Certificates = append(report.Certificates, s.stamp(c, d, dataHash))
 	}
+	s.chooseHeadline(report)
+	return report, nil
+}
+
+func (s *certifier) chooseHeadline(report *Report) {
 	if c := report.Find(Holdout); c != nil && c.Valid {
 		report.Headline = Holdout
 		report.Warning = s.refutation(c)
 	}
-	return report, nil
 }
 
 func (s *certifier) stamp(c Certificate, d definition, dataHash string) Certificate {

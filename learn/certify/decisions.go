@@ -130,7 +130,7 @@ func decision(kind Kind, title, flag string, rate func(Options) float64, decide 
 		test := s.test.checkpoint()
 		s.decisions.Covered = s.marked(test.others)
 		in := &DecisionInputs{
-			Rate: rate(s.options), Nodes: len(test.others), Population: test.drawnFrom(), Sample: len(test.nodes), Departed: test.departed(),
+			Rate: rate(s.options), Nodes: test.outside(), Population: test.drawnFrom(), Sample: len(test.nodes), Departed: test.departed(),
 			Looks: test.looks, Threshold: undefined, Ticket: test.ticket, LabelsHash: test.labelsHash,
 		}
 		if s.Options.Among != nil {
@@ -164,19 +164,20 @@ func (s *certifier) conclude(v verdict, premises []Premise, assumption string) C
 	return c.given(s.ifRandom("nodes"))
 }
 
+const drawAudit = "draw an audit with certify --sample N -o FILE, label it, and pass the file to --audit"
+
 // decisionPremises are those of Holdout, for a sample of nodes that leaves some to decide.
 func (s *certifier) decisionPremises() (premises []Premise, assumption string) {
-	const draw = "draw an audit with certify --sample N -o FILE, label it, and pass the file to --audit"
 	premises = s.freshness(s.test)
 	if len(s.test.nodes) == 0 {
-		premises[0].Detail += "; " + draw
+		premises[0].Detail += "; " + drawAudit
 	}
 	if firstViolated(premises) != nil {
 		return premises, ""
 	}
 	whole, _ := s.testGraphs(s.test)
-	applies := check("the sample is of nodes, and leaves some to decide", !whole, "the split is by graph, and decisions need a sample of nodes; "+draw).
-		unless(len(s.test.others) == 0, "every node%s already has a label that was used, so none is left to decide", among(s.Binding))
+	applies := check("the sample is of nodes, and leaves some to decide", !whole, "the split is by graph, and decisions need a sample of nodes; "+drawAudit).
+		unless(s.test.outside() == 0, "every node%s already has a label that was used, so none is left to decide", among(s.Binding))
 	if applies.Status == Violated {
 		return append(premises, applies), ""
 	}
@@ -207,7 +208,7 @@ func (s *certifier) positive(in *DecisionInputs) (int32, error) {
 // tooFew says that the sample is too small for a purpose, and what size would do.
 func (s *certifier) tooFew(purpose string, in *DecisionInputs, enough func(size int) bool) string {
 	test := s.test
-	all := len(test.nodes) + len(test.others)
+	all := len(test.nodes) + test.outside()
 	most := max(len(test.nodes), all*3/4)
 	in.LabelsNeeded = leastSample(len(test.nodes), most, func(size int) bool {
 		if test.running {

@@ -75,7 +75,7 @@ func (s *certifier) holdout(context.Context) (Certificate, error) {
 	if firstViolated(premises) != nil {
 		return refusal(premises...), nil
 	}
-	in := &HoldoutInputs{Method: Hypergeometric, Population: len(test.nodes) + len(test.others), Sample: len(test.nodes), Ticket: test.ticket, LabelsHash: test.labelsHash}
+	in := &HoldoutInputs{Method: Hypergeometric, Population: len(test.nodes) + test.outside(), Sample: len(test.nodes), Ticket: test.ticket, LabelsHash: test.labelsHash}
 	in.record(s.Binding)
 	guess := func(node int32) int32 { return predicted[node] }
 	var weights []float64
@@ -84,7 +84,7 @@ func (s *certifier) holdout(context.Context) (Certificate, error) {
 		in.Method = ByGraph
 		in.Population = 0
 		weights, in.Sample = byGraph(s.Graph, test.nodes)
-	case len(test.others) == 0:
+	case test.outside() == 0:
 		in.Method = ClopperPearson
 	case test.running:
 		in.Method = Running
@@ -190,12 +190,12 @@ func (s *certifier) refutation(c *Certificate) string {
 			wrong++
 		}
 	}
-	if float64(wrong)/float64(len(test.others)) <= float64(c.RiskBound) {
+	if float64(wrong)/float64(test.outside()) <= float64(c.RiskBound) {
 		return ""
 	}
 	return fmt.Sprintf("the data's own labels refute the holdout bound of %s: the predictions are wrong on at least %s of the %s that it speaks for; "+
 		"the test nodes are not a uniform sample, or this is the %s chance that the bound fails",
-		percentUp(float64(c.RiskBound)), humanize.Comma(int64(wrong)), count(len(test.others), "node"), percent(s.options.Delta))
+		percentUp(float64(c.RiskBound)), humanize.Comma(int64(wrong)), count(test.outside(), "node"), percent(s.options.Delta))
 }
 
 // bound is negative if the departed nodes alone hold more errors than the sample allows.

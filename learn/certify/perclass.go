@@ -18,12 +18,15 @@ func (s *certifier) perClass(predicted []int32, test sample) ([]ClassBound, erro
 	for _, node := range test.others {
 		bounds[predicted[node]].Predicted++
 	}
+	for class, nodes := range test.unlisted.Predicted {
+		bounds[class].Predicted += nodes
+	}
 	delta := test.share(s.options.Delta) / float64(2*classes)
 	for class := range bounds {
 		b := &bounds[class]
 		b.Class = s.template.Classes[class]
 		var err error
-		if len(test.others) == 0 {
+		if test.outside() == 0 {
 			err = b.inInfinite(delta)
 		} else {
 			err = b.inFinite(test, known[class], delta)

@@ -13,6 +13,7 @@ import (
 type sample struct {
 	nodes, labels []int32
 	others        []int32 // the rest of the population
+	unlisted      Tally   // and those of the rest that a [Sharded] prediction only counts
 
 	// These were in the population when the sample was drawn, and have since got a label.
 	// The known ones keep the model's own prediction. The settled ones have lost it,
@@ -30,6 +31,9 @@ type sample struct {
 
 func (t sample) audited() bool { return t.ticket != "" }
 
+// outside counts the population outside the sample.
+func (t sample) outside() int { return len(t.others) + t.unlisted.nodes() }
+
 // departed counts the nodes that have left the population.
 func (t sample) departed() int { return len(t.known) + t.unpredicted() }
 
@@ -37,7 +41,7 @@ func (t sample) departed() int { return len(t.known) + t.unpredicted() }
 func (t sample) unpredicted() int { return len(t.settled) + t.removed }
 
 // drawnFrom is the size of the population when the sample was drawn.
-func (t sample) drawnFrom() int { return len(t.nodes) + len(t.others) + t.departed() }
+func (t sample) drawnFrom() int { return len(t.nodes) + t.outside() + t.departed() }
 
 // share returns this sample's part of delta.
 func (t sample) share(delta float64) float64 { return delta / float64(max(1, t.looks)) }
@@ -71,7 +75,7 @@ func reserved(b *model.Binding, node int) bool {
 }
 
 func testSample(p *model.Prediction) (test sample) {
-	sameGraph := occurrences(p.Used, data.NoSplit) < len(p.Used)
+	sameGraph := p.Options.SameGraph || occurrences(p.Used, data.NoSplit) < len(p.Used)
 	for node, label := range p.Labels {
 		labelled := label != data.Unlabelled
 		free := p.Evidence[node] == inference.Free

@@ -71,9 +71,9 @@ func among(b *model.Binding) string {
 // spokenFor describes the nodes outside the sample.
 func (s *certifier) spokenFor() string {
 	if s.test.audited() {
-		return "the other " + count(len(s.test.others), "unlabelled node") + among(s.Binding)
+		return "the other " + count(s.test.outside(), "unlabelled node") + among(s.Binding)
 	}
-	return "the " + count(len(s.test.others), "node") + among(s.Binding) + " whose labels were not used"
+	return "the " + count(s.test.outside(), "node") + among(s.Binding) + " whose labels were not used"
 }
 
 const (
@@ -105,7 +105,7 @@ func (s *certifier) byNode() (premises []Premise, assumption string) {
 	reason := s.unevenNodes()
 	premises = []Premise{s.uniform("the test nodes are a uniform sample", breaks).unless(reason != "" && !s.filledIn(), "%s", reason), fixedFirst}
 	population := "all the nodes" + among(s.Binding) + " that did not help to make the model"
-	if len(test.others) == 0 {
+	if test.outside() == 0 {
 		population = "such nodes"
 	} else if len(test.settled) > 0 {
 		premises = append(premises, assume("the later labels were chosen without regard to the test nodes",
@@ -124,7 +124,7 @@ func (s *certifier) untracedNote() string {
 // chosenNote says what the labels outside the sample do to a claim.
 func (s *certifier) chosenNote() (note string) {
 	test, labelled := s.test, 0
-	if later := len(test.known) + len(test.settled); later > 0 && len(test.others) > 0 {
+	if later := len(test.known) + len(test.settled); later > 0 && test.outside() > 0 {
 		note = " This leaves out " + count(later, "node") + " labelled after the test nodes were drawn, and "
 		if len(test.settled) == 0 {
 			note += "holds however they were chosen."
@@ -132,7 +132,7 @@ func (s *certifier) chosenNote() (note string) {
 			note += "allows for their having been chosen. But such labels also shaped the predictions, which the proof does not cover."
 		}
 	}
-	if test.removed > 0 && len(test.others) > 0 {
+	if test.removed > 0 && test.outside() > 0 {
 		note += " This allows for " + count(test.removed, "node") + " removed from the data after the test nodes were drawn, " +
 			"but not for any effect that the choice had on the other predictions."
 	}
@@ -141,7 +141,7 @@ func (s *certifier) chosenNote() (note string) {
 			labelled++
 		}
 	}
-	if labelled > 0 && labelled < len(test.others) {
+	if labelled > 0 && labelled < test.outside() {
 		note += fmt.Sprintf(" This includes %s with a label in no split. If someone chose those, it may not hold for the rest alone; --add-labels allows for that.", count(labelled, "node"))
 	}
 	return note

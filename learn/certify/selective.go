@@ -2,8 +2,6 @@ package certify
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -27,55 +25,6 @@ var (
 	precisionKind = decision(Precision, "Precision", "--min-precision", func(o Options) float64 { return o.MinPrecision }, (*certifier).precision)
 )
 
-// ranking lists sampled and unsampled nodes, the most confident first.
-type ranking struct {
-	entries  []entry
-	outcomes []bound.Outcome
-
-	population, sample int // when the sample was drawn
-	delta              float64
-}
-
-type entry struct {
-	confidence float64
-	tie        uint64 // a hash of the id, so that the order owes nothing to the sample
-	node       int32
-	outcome    bound.Outcome
-}
-
-// rank ranks the nodes that are predicted as some classes. The departed nodes count only
-// towards the population: every error that the band allows may lie among the rest.
-func (s *certifier) rank(test sample, wanted func(class int32) bool) *ranking {
-	p := s.prediction
-	r := &ranking{delta: test.share(s.options.Delta)}
-	add := func(node int32, outcome bound.Outcome) {
-		if wanted(p.Predicted[node]) {
-			hash := sha256.Sum256([]byte(s.Graph.IDs[node]))
-			r.entries = append(r.entries, entry{p.Confidence(int(node)), binary.LittleEndian.Uint64(hash[8:]), node, outcome})
-		}
-	}
-	for at, outcome := range test.outcomes(p.Predicted) {
-		add(test.nodes[at], outcome)
-	}
-	r.sample = len(r.entries)
-	for _, node := range test.others {
-		add(node, bound.Unsampled)
-	}
-	r.population = len(r.entries) + test.unpredicted()
-	for _, node := range test.known {
-		if wanted(p.Predicted[node]) {
-			r.population++
-		}
-	}
-	slices.SortFunc(r.entries, func(a, b entry) int {
-		return cmp.Or(cmp.Compare(b.confidence, a.confidence), cmp.Compare(a.tie, b.tie))
-	})
-	for _, e := range r.entries {
-		r.outcomes = append(r.outcomes, e.outcome)
-	}
-	return r
-}
-
 // choose marks the longest prefix that is certified at a rate of error. If that is empty,
 // it says why, in words for the purpose.
 func (s *certifier) choose(r *ranking, rate float64, purpose string, in *DecisionInputs) (chosen []bool, v verdict, err error) {
@@ -83,26 +32,29 @@ func (s *certifier) choose(r *ranking, rate float64, purpose string, in *Decisio
 	if err != nil {
 		return nil, v, err
 	}
-	prefix := band.Select(r.outcomes, rate)
-	in.Population, in.Sample, in.Departed = r.population, r.sample, r.population-len(r.entries)
+	prefix := bound.Select(r.prefixes(band), rate)
+	in.Population, in.Sample, in.Departed = r.population, r.sample, r.population-r.nodes
 	in.Chosen, in.Errors, in.MostErrors = prefix.Unsampled, prefix.Errors, prefix.MostErrors
 	chosen = make([]bool, s.Graph.Nodes())
 	for _, e := range r.entries[:prefix.Length] {
-		chosen[e.node] = e.outcome == bound.Unsampled
-		in.Threshold = eval.Number(e.confidence)
+		if e.node >= 0 {
+			chosen[e.node] = e.outcome == bound.Unsampled
+		}
+		in.Threshold = eval.Number(e.Last.Confidence)
+		r.last = new(e.Last)
 	}
 	if prefix.Length > 0 {
 		return chosen, verdict{risk: min(rate, shareUp(prefix.MostErrors, prefix.Unsampled))}, nil
 	}
 	hopes := r.hopes(rate)
 	switch {
-	case len(r.entries) == r.sample:
+	case r.nodes == r.sample:
 		v.remark = fmt.Sprintf("No node qualifies for %s: none of %s is predicted as that class.", purpose, s.spokenFor())
 	case hopes == nil && band.Most != nil:
 		v.remark = fmt.Sprintf("No node qualifies for %s: even the most confident predictions seem to be wrong too often.", purpose)
 	default:
 		if hopes == nil {
-			hopes = []hope{{len(r.entries), 0}}
+			hopes = []hope{{r.nodes, 0}}
 			purpose += ", even with no error in it"
 		}
 		share := float64(r.population) / float64(s.test.drawnFrom())
@@ -125,17 +77,18 @@ type hope struct {
 func (r *ranking) hopes(rate float64) (hopes []hope) {
 	const worth = 30 // labels
 	var doubt, sampled, wrong float64
-	for at, e := range r.entries {
-		doubt += 1 - e.confidence
+	length := 0
+	for _, e := range r.entries {
+		doubt += e.Doubt
 		if e.outcome != bound.Unsampled {
 			sampled++
 		}
 		if e.outcome == bound.Wrong {
 			wrong++
 		}
-		length := at + 1
+		length += e.Nodes
 		estimate := (wrong + worth*doubt/float64(length)) / (sampled + worth)
-		if 10*length/len(r.entries) > 10*at/len(r.entries) && estimate < rate {
+		if 10*length/r.nodes > 10*(length-e.Nodes)/r.nodes && estimate < rate {
 			hopes = append(hopes, hope{length, estimate})
 		}
 	}
@@ -191,9 +144,9 @@ func (d *Decisions) Curve() ([]CurvePoint, error) {
 	}
 	band, err := bound.NewBand(r.population, r.sample, highest, r.delta)
 	var points []CurvePoint
-	for _, p := range band.Prefixes(r.outcomes) {
+	for _, p := range r.prefixes(band) {
 		if p.Unsampled > 0 && p.MostErrors <= bound.Part(highest, p.Unsampled) {
-			accepted := float64(p.Unsampled) / float64(len(r.entries)-r.sample)
+			accepted := float64(p.Unsampled) / float64(r.nodes-r.sample)
 			points = append(points, CurvePoint{accepted, shareUp(p.MostErrors, p.Unsampled), float64(p.Errors) / float64(max(1, p.Length-p.Unsampled))})
 		}
 	}

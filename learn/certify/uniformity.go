@@ -30,7 +30,7 @@ func (s *certifier) unevenNodes() string {
 	}
 	reason := s.history()
 	if reason == "" && s.test.drawnFrom() > len(s.test.nodes) {
-		reason = cmp.Or(s.unevenRemoval(), s.nodeCensus().verdict("test", "node"), s.testQuota())
+		reason = cmp.Or(s.unevenRemoval(), s.censusVerdict(), s.testQuota())
 	}
 	s.uneven = new(withRemedy(reason))
 	return *s.uneven
@@ -45,12 +45,12 @@ func (s *certifier) history() string {
 		return "the only labels to test with arrived after training, and someone may have chosen them (if they were picked at random, mark them as test in a split column)"
 	case draw != nil && draw.ByTime:
 		return "the split is by time, so " + noSample
-	case draw == nil && len(s.test.others) == 0:
-		return s.ordered()
+	case draw == nil && s.test.outside() == 0:
+		return cmp.Or(s.pilot, s).ordered()
 	case draw == nil:
 	case draw.Lost > 0:
 		return fmt.Sprintf("the data has lost the labels of %s that training drew", count(draw.Lost, "test node"))
-	case draw.NewShare > negligible && len(s.test.others) > 0:
+	case draw.NewShare > negligible && s.test.outside() > 0:
 		return fmt.Sprintf("about %.0f%% of the nodes are new since training drew the test nodes, and had no chance to be among them", 100*draw.NewShare)
 	}
 	return ""
@@ -107,6 +107,12 @@ func (s *certifier) testsComeLast(values []float64) bool {
 		}
 	}
 	return all >= 10 && 3*earlier >= 2*all
+}
+
+func (s *certifier) censusVerdict() string {
+	c := cmp.Or(s.pilot, s).nodeCensus()
+	c.partial = len(c.units)+s.test.removed < s.test.drawnFrom()
+	return c.verdict("test", "node")
 }
 
 func (s *certifier) nodeCensus() *census {

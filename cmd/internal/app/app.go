@@ -38,6 +38,7 @@ func newApp(s *state) *cli.App {
 			demoCommand(s), inspectCommand(s), trainCommand(s),
 			predictCommand(s), evaluateCommand(s), certifyCommand(s), compareCommand(s), explainCommand(s), reportCommand(s),
 			inferCommand(s), generateCommand(s), fetchCommand(s), completionCommand(s), helpCommand(s),
+			shardTrainCommand(s), shardPredictCommand(s), shardStepCommand(s),
 		},
 		Writer:                    s.stdout,
 		HideHelp:                  true, // or an argument called "help" would be taken for a command

@@ -95,16 +95,8 @@ func (d *decider) decide(s *state, p *model.Prediction) (decisions, error) {
 	}
 	s.warnOf(report)
 	made, classes := report.Decisions, p.Model.Classes()
-	marks := func(name string, marked []bool) decisionColumn {
-		return decisionColumn{name, func(node int) any {
-			if !made.Covered[node] {
-				return nil
-			}
-			return marked[node]
-		}}
-	}
 	columns := map[certify.Kind]decisionColumn{
-		certify.Selective: marks("accepted", made.Accepted), certify.Precision: marks("flagged", made.Precise), certify.Recall: marks("flagged", made.Recalled),
+		certify.Selective: marks(made, "accepted", made.Accepted), certify.Precision: marks(made, "flagged", made.Precise), certify.Recall: marks(made, "flagged", made.Recalled),
 		certify.Sets: {"set", func(node int) any { return setOf(made, classes, node) }},
 	}
 	result := decisions{certificates: report.Certificates}
@@ -120,6 +112,16 @@ func (d *decider) decide(s *state, p *model.Prediction) (decisions, error) {
 		s.Warn("a class has a bar in its name, which makes the column set ambiguous; --json lists each set")
 	}
 	return result, nil
+}
+
+// marks returns a column that is blank for the nodes that are not covered.
+func marks(made *certify.Decisions, name string, marked []bool) decisionColumn {
+	return decisionColumn{name, func(node int) any {
+		if !made.Covered[node] {
+			return nil
+		}
+		return marked[node]
+	}}
 }
 
 func (d *decider) report(s *state, p *model.Prediction) (*certify.Report, error) {

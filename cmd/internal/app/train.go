@@ -52,14 +52,8 @@ func trainCommand(s *state) *cli.Command {
 			s.generalFlags(s.seedFlag("for a random split and for the folds"), s.workersFlag()),
 		),
 		Action: func(*cli.Context) error {
-			if t.options.Bethe && t.options.Modulus != 0 {
-				return errBetheModulus
-			}
-			if (t.options.Kappa == 0) != (t.options.Radius == 0) {
-				return usage("--kappa and --radius go together; leave out both to have kappa learned")
-			}
-			if err := t.options.Validate(); err != nil {
-				return usageError{err}
+			if err := t.check(); err != nil {
+				return err
 			}
 			if isStdout(output) {
 				return usage("the summary takes standard output, so -o must name a file")
@@ -72,11 +66,9 @@ func trainCommand(s *state) *cli.Command {
 				return err
 			}
 			if f.MaxMemory > 0 { // not the machine's, on which the model would then depend
-				need := report.EstimatedMemory + overhead
-				if need >= f.MaxMemory {
-					return fmt.Errorf("training needs about %s of memory with the program itself; raise --max-memory, or use a part of the data", humanize.IBytes(uint64(need)))
+				if err := t.limit(report.EstimatedMemory, f.MaxMemory); err != nil {
+					return err
 				}
-				t.options.SpareMemory = f.MaxMemory - need
 			}
 			o, err := t.run(s, graph, output)
 			if err != nil {
@@ -129,25 +121,57 @@ func entropyFlags(bethe *bool, modulus *float64, defaultModulus string) []cli.Fl
 
 var errBetheModulus = usage("--entropy bethe has no --modulus; leave out one of them")
 
+func (t *trainer) check() error {
+	if t.options.Bethe && t.options.Modulus != 0 {
+		return errBetheModulus
+	}
+	if (t.options.Kappa == 0) != (t.options.Radius == 0) {
+		return usage("--kappa and --radius go together; leave out both to have kappa learned")
+	}
+	if err := t.options.Validate(); err != nil {
+		return usageError{err}
+	}
+	return nil
+}
+
+// limit leaves to tuning the memory that the plainest fit does not need.
+func (t *trainer) limit(need, most int64) error {
+	need += overhead
+	if need >= most {
+		return fmt.Errorf("training needs about %s of memory with the program itself; raise --max-memory, or use a part of the data", humanize.IBytes(uint64(need)))
+	}
+	t.options.SpareMemory = most - need
+	return nil
+}
+
+// fit trains a model, and shows its progress and its warnings.
+func (t *trainer) fit(s *state, graph *data.Graph) (m *model.Model, seconds float64, err error) {
+	task := s.Begin("training")
+	t.options.Seed, t.options.Workers = s.seed, s.workers
+	t.options.Progress = func(p learn.Progress) { task.Report(p.Fraction, p.Activity) }
+	started := time.Now()
+	m, err = learn.Train(s.ctx, graph, t.options)
+	seconds = time.Since(started).Seconds()
+	task.End()
+	if errors.Is(err, learn.ErrNoLabels) || errors.Is(err, learn.ErrOneClass) {
+		return nil, 0, fmt.Errorf("%w; 'ballast inspect' shows the labels of each split", err)
+	} else if err != nil {
+		return nil, 0, err
+	}
+	for _, warning := range m.Training().Warnings {
+		s.Warn("%s", warning)
+	}
+	return m, seconds, nil
+}
+
 // run trains a model, saves it unless the output is empty, and then tests it.
 func (t *trainer) run(s *state, graph *data.Graph, output string) (*outcome, error) {
 	if t.positive != "" && len(graph.Classes) > 0 && !slices.Contains(graph.Classes, t.positive) {
 		return nil, usage("--positive: no class is called %q; the classes are %s", t.positive, text.Few(graph.Classes))
 	}
-	task := s.Begin("training")
-	t.options.Seed, t.options.Workers = s.seed, s.workers
-	t.options.Progress = func(p learn.Progress) { task.Report(p.Fraction, p.Activity) }
-	started := time.Now()
-	m, err := learn.Train(s.ctx, graph, t.options)
-	seconds := time.Since(started).Seconds()
-	task.End()
-	if errors.Is(err, learn.ErrNoLabels) || errors.Is(err, learn.ErrOneClass) {
-		return nil, fmt.Errorf("%w; 'ballast inspect' shows the labels of each split", err)
-	} else if err != nil {
+	m, seconds, err := t.fit(s, graph)
+	if err != nil {
 		return nil, err
-	}
-	for _, warning := range m.Training().Warnings {
-		s.Warn("%s", warning)
 	}
 	if output != "" {
 		if err := s.replace(output, m.Save); err != nil {
@@ -162,8 +186,8 @@ func (t *trainer) run(s *state, graph *data.Graph, output string) (*outcome, err
 	return o, err
 }
 
-// outcome is the result of train and of demo.
-type outcome struct {
+// fitted is what training alone shows of a model.
+type fitted struct {
 	Kappa      eval.Number `json:"kappa"`
 	WeightNorm eval.Number `json:"weight_norm"`
 	Lambda     eval.Number `json:"lambda"`
@@ -177,7 +201,22 @@ type outcome struct {
 	Chosen   model.Trial   `json:"chosen"`
 	Trials   []model.Trial `json:"trials"`
 	Warnings []string      `json:"warnings"`
+}
 
+func newFitted(m *model.Model, seconds float64) fitted {
+	record := m.Training()
+	return fitted{
+		Kappa: eval.Number(m.Kappa()), WeightNorm: eval.Number(m.WeightNorm()),
+		Lambda: eval.Number(record.Lambda), Gamma: eval.Number(record.Gamma),
+		MarginLoss: eval.Number(record.MarginLoss), Objective: eval.Number(record.Objective),
+		StopReason: record.StopReason, Converged: record.Converged, Seconds: seconds,
+		Chosen: record.Chosen, Trials: orEmpty(record.Trials), Warnings: orEmpty(record.Warnings),
+	}
+}
+
+// outcome is the result of train and of demo.
+type outcome struct {
+	fitted
 	Test *learn.Evaluation `json:"test"`
 	*certify.Report
 
@@ -198,14 +237,8 @@ func (t *trainer) assess(s *state, m *model.Model, graph *data.Graph, seconds fl
 	if err != nil {
 		return nil, err
 	}
-	record := m.Training()
 	return &outcome{
-		Kappa: eval.Number(m.Kappa()), WeightNorm: eval.Number(m.WeightNorm()),
-		Lambda: eval.Number(record.Lambda), Gamma: eval.Number(record.Gamma),
-		MarginLoss: eval.Number(record.MarginLoss), Objective: eval.Number(record.Objective),
-		StopReason: record.StopReason, Converged: record.Converged, Seconds: seconds,
-		Chosen: record.Chosen, Trials: orEmpty(record.Trials), Warnings: orEmpty(record.Warnings),
-		Test: test, Report: report,
+		fitted: newFitted(m, seconds), Test: test, Report: report,
 		summary: text.Summary{Prediction: prediction, Seconds: seconds, Test: test, Report: report, Positive: t.positive},
 	}, nil
 }

@@ -61,7 +61,7 @@ def _check(path: str, modified: int) -> None:
         raise BallastError(f"{path} cannot be run: {error.strerror}. {_REMEDY}") from None
     if not version.startswith("ballast ") or "(go" not in version:
         raise BallastError(f"{path} is not the ballast command. {_REMEDY}")
-    if "--max-error" not in answer("help", "predict"):  # a build from a clone has no version to compare
+    if "--max-error" not in answer("help", "shard-predict"):  # a build from a clone has no version to compare
         raise BallastError(f"{path}, {version}, is too old for this package. {_REMEDY}")
 
 

@@ -16,10 +16,10 @@ type Band struct {
 
 // NewBand returns the band for a rate, with the least divisor for which some prefix
 // breaks its bound with a chance of at most delta. That chance costs the square of the
-// allowance, so a long band takes the union bound. If the sample is too small for the
-// rate, the band is empty.
+// allowance and a table as long as the population, so a long band or a vast population takes
+// the union bound. If the sample is too small for the rate, the band is empty.
 func NewBand(population, sample int, rate, delta float64) (Band, error) {
-	const long = 1000
+	const long, vast = 1000, 20_000_000
 	allowance, err := Allowance(population, sample, max(0, Part(rate, population-sample)), delta)
 	if err := cmp.Or(probability("the rate", rate), err); err != nil || allowance < 0 {
 		return Band{}, err
@@ -27,7 +27,7 @@ func NewBand(population, sample int, rate, delta float64) (Band, error) {
 	with := func(divisor int) Band {
 		return Band{unseenUpTo(population, sample, allowance, delta/float64(divisor)), divisor}
 	}
-	if allowance > long {
+	if allowance > long || population > vast {
 		return with(allowance + 1), nil
 	}
 	factorials := logFactorials(population)
@@ -151,10 +151,10 @@ func (b Band) Prefixes(ranked []Outcome) (all []Prefix) {
 	return all
 }
 
-// Select returns the longest prefix whose unsampled nodes are wrong at no more than a
-// rate. It may be empty.
-func (b Band) Select(ranked []Outcome, rate float64) (longest Prefix) {
-	for _, p := range b.Prefixes(ranked) {
+// Select returns the longest of the [Band.Prefixes] whose unsampled nodes are wrong at no
+// more than a rate. It may be empty.
+func Select(prefixes []Prefix, rate float64) (longest Prefix) {
+	for _, p := range prefixes {
 		if p.Unsampled > 0 && p.MostErrors <= Part(rate, p.Unsampled) {
 			longest = p
 		}

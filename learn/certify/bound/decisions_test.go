@@ -58,7 +58,7 @@ var decisionChecks = map[string]func(decision) bool{
 	},
 	"select": func(c decision) bool {
 		b := got(NewBand(len(c.Ranked), len(c.Ranked)-strings.Count(c.Ranked, "."), c.Rate, c.Delta))
-		p := b.Select([]Outcome(c.Ranked), c.Rate)
+		p := Select(b.Prefixes([]Outcome(c.Ranked)), c.Rate)
 		return p.Length == c.K && p.Unsampled == c.Accepted && p.MostErrors == c.MostErrors
 	},
 	"class_allowance": func(c decision) bool {

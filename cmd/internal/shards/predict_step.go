@@ -1,0 +1,214 @@
+package shards
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/shard"
+	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/inference/sharded"
+	"github.com/ballast-ml/ballast/learn/certify"
+	"github.com/ballast-ml/ballast/model"
+)
+
+// facts are what the leader must know of the whole graph.
+type facts struct {
+	Nodes, Labels, Tests, Evidence int
+	Arcs, UnknownArcs              int
+	HasSplits, SameGraph           bool
+	Hash                           string
+}
+
+func (f *facts) add(other facts) {
+	f.Nodes += other.Nodes
+	f.Labels += other.Labels
+	f.Tests += other.Tests
+	f.Evidence += other.Evidence
+	f.Arcs += other.Arcs
+	f.UnknownArcs += other.UnknownArcs
+	f.HasSplits = f.HasSplits || other.HasSplits
+	f.SameGraph = f.SameGraph || other.SameGraph
+}
+
+func countOther[Value comparable](values []Value, than Value) (count int) {
+	for _, value := range values {
+		if value != than {
+			count++
+		}
+	}
+	return count
+}
+
+// field is all that a round needs.
+type field struct {
+	*sharded.Field
+	Arcs *shard.Arcs
+}
+
+// prepare reads the shard's tables.
+func (s *step) prepare() error {
+	t, err := s.read(false)
+	if err != nil {
+		return err
+	}
+	hash := t.Graph.Hash() + t.edges.Hash()
+	b, err := s.bindPart(t.part)
+	if err != nil {
+		return err
+	}
+	s.report.Facts = facts{HasSplits: t.Graph.Splits != nil, SameGraph: b.Draw != nil || countOther(b.Used, data.NoSplit) > 0, Hash: hash}
+	return s.save("part", t.part)
+}
+
+func (s *step) bindPart(p part) (*model.Shard, error) {
+	m, err := s.folder.model(s.Linear)
+	if err != nil {
+		return nil, err
+	}
+	s.fillSplits(p.Graph)
+	return m.BindShard(p.Graph, p.Arcs, s.Options)
+}
+
+func (s *step) bind() (b *model.Shard, arcs *shard.Arcs, err error) {
+	var p part
+	if err := s.load("part", &p); err != nil {
+		return nil, nil, err
+	}
+	b, err = s.bindPart(p)
+	return b, p.Arcs, err
+}
+
+func (s *step) offer() error {
+	b, arcs, err := s.bind()
+	if err != nil {
+		return err
+	}
+	if err := b.Offer(s.mail); err != nil {
+		return err
+	}
+	s.report.Warnings = b.Drift()
+	s.report.Facts = facts{
+		Nodes: b.Graph.Nodes(), Labels: countOther(b.Labels, data.Unlabelled), Tests: len(b.Labelled(data.Test)), Evidence: countOther(b.Evidence, inference.Free),
+		Arcs: len(arcs.Node), UnknownArcs: b.UnknownArcs(),
+	}
+	return nil
+}
+
+func (s *step) relay() error {
+	b, _, err := s.bind()
+	if err != nil {
+		return err
+	}
+	return b.Relay(s.mail)
+}
+
+// start makes the field, and takes the first round.
+func (s *step) start() error {
+	b, arcs, err := s.bind()
+	if err != nil {
+		return err
+	}
+	f := field{Arcs: arcs}
+	f.Field, err = b.Field(s.mail)
+	if err != nil {
+		return err
+	}
+	arcs.Type, arcs.Weight = nil, nil // the field has what they meant
+	return cmp.Or(s.save("field", f), s.advance(f, nil))
+}
+
+func (s *step) round() error {
+	var f field
+	var beliefs []float64
+	if err := cmp.Or(s.load("field", &f), s.mail.Recall(&beliefs)); err != nil {
+		return err
+	}
+	return s.advance(f, beliefs)
+}
+
+func (s *step) advance(f field, beliefs []float64) (err error) {
+	beliefs, s.report.Progress, err = f.Round(s.ctx, f.Arcs, beliefs, s.mail)
+	if err != nil {
+		return err
+	}
+	return s.mail.Keep(beliefs)
+}
+
+// prediction is that of the last round. The beliefs are kept for the next step.
+func (s *step) prediction() (*model.Shard, *model.Prediction, *shard.Arcs, error) {
+	var beliefs []float64
+	b, arcs, err := s.bind()
+	if err := cmp.Or(err, s.mail.Recall(&beliefs)); err != nil {
+		return nil, nil, nil, err
+	}
+	return b, b.Prediction(sharded.Marginals(beliefs, len(b.Model.Classes()))), arcs, s.mail.Keep(beliefs)
+}
+
+// listOrder says which nodes make the pilot, and where the runs of a tally end.
+type listOrder struct {
+	TestShare, PilotShare float64
+	Mistakes              []certify.Rank
+}
+
+// row is a node, as the leader certifies it.
+type row struct {
+	ID, Label  string
+	Split      data.Split
+	Predicted  int32
+	Confidence float64
+	Degree     float64
+}
+
+// rows are the nodes of a [certify.Sharded].
+type rows struct{ Listed, Pilot []row }
+
+func (s *step) list() error {
+	b, p, arcs, err := s.prediction()
+	if err != nil {
+		return err
+	}
+	g, listed, degrees := p.Graph, b.Listed(), arcs.Degrees(p.Graph.Nodes())
+	for node, id := range g.IDs {
+		r := row{ID: id, Predicted: p.Predicted[node], Confidence: p.Confidence(node), Degree: degrees[node]}
+		share := s.List.PilotShare
+		if label := g.Labels[node]; label != data.Unlabelled {
+			r.Label = g.Classes[label]
+		}
+		if g.Splits != nil {
+			r.Split = g.Splits[node]
+		}
+		if r.Label != "" && p.Splits[node] == data.Test {
+			share = s.List.TestShare
+		}
+		if listed[node] {
+			s.report.Rows.Listed = append(s.report.Rows.Listed, r)
+		}
+		if uniform(0, "pilot", id) < share {
+			s.report.Rows.Pilot = append(s.report.Rows.Pilot, r)
+		}
+	}
+	s.report.Tally = certify.NewTally(p, listed, nil)
+	return nil
+}
+
+func (s *step) tally() error {
+	b, p, _, err := s.prediction()
+	if err == nil {
+		s.report.Tally = certify.NewTally(p, b.Listed(), s.List.Mistakes)
+	}
+	return err
+}
+
+func (s *step) write() error {
+	_, p, _, err := s.prediction()
+	if err := cmp.Or(err, os.MkdirAll(s.folder.path("predictions"), 0o777)); err != nil {
+		return err
+	}
+	var decisions *certify.Decisions
+	if s.Accepts {
+		decisions = certify.Accept(p, s.Last)
+	}
+	return s.writer(s.folder.path("predictions", fmt.Sprintf("part-%05d.parquet", s.shard)), p, decisions)
+}

@@ -1,0 +1,114 @@
+"""Moves rows between the DataFrames and a job's folder."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql import types as T
+
+from ..binary import BallastError, BallastWarning
+from ..model import Model
+
+_SHARD = "ballast_shard"
+_NOWHERE = -1  # the shard of an edge to an unlisted node
+_HEAD_ROWS = 1000
+
+
+def uri(path: Path) -> str:
+    """Names a path of the file system, whatever Spark's default is."""
+    return f"file://{path}"
+
+
+def _read(spark: SparkSession, path: Path) -> DataFrame:
+    return spark.read.parquet(uri(path))
+
+
+def _column(name: str) -> Column:
+    return F.col("`" + name.replace("`", "``") + "`")
+
+
+def write_heads(folder: Path, nodes: DataFrame, edges: DataFrame | None) -> None:
+    """Writes enough for the command to find the columns."""
+    nodes.limit(_HEAD_ROWS).write.parquet(uri(folder / "head" / "nodes"))
+    if edges is not None:
+        edges.limit(0).write.parquet(uri(folder / "head" / "blank"))
+
+
+def _with_text_ids(table: DataFrame, *names: str) -> DataFrame:
+    """Spells the ids as the command reads them, since both sides hash that text."""
+    for name in names:
+        kind = table.schema[name].dataType
+        if not (isinstance(kind, (T.StringType, T.IntegralType)) or isinstance(kind, T.DecimalType) and kind.scale == 0):
+            raise BallastError(f"the ids in column {name!r} are of the type {kind.simpleString()}; cast them to string or to bigint")
+    return table.withColumns({name: F.coalesce(F.trim(_column(name).cast("string")), F.lit("")) for name in names})
+
+
+def _shard_of(name: str, shards: int) -> Column:
+    return (F.crc32(_column(name).cast("binary")) % shards).cast("int")
+
+
+def _write_shards(table: DataFrame, path: Path, shards: int, mode: str = "error") -> None:
+    table.repartition(shards, _SHARD).write.partitionBy(_SHARD).parquet(uri(path), mode)
+
+
+def deal(folder: Path, nodes: DataFrame, edges: DataFrame | None, columns: Mapping[str, Any], shards: int) -> None:
+    """Writes each node to the shard of its id, and each edge to those of its ends."""
+    key, ends, spark = columns["id"], (columns["source"], columns["target"]), nodes.sparkSession
+    if key not in nodes.columns:
+        raise BallastError("no column of the nodes is named id; choose one with id=")
+    nodes = _with_text_ids(nodes, key)
+    if edges is not None:
+        edges = _with_text_ids(edges, *ends)
+        if columns["adds_nodes"]:
+            named = edges.select(F.explode(F.array(*map(_column, ends))).alias(key)).where(_column(key) != "")
+            nodes = nodes.unionByName(named.subtract(nodes.select(_column(key))), allowMissingColumns=True)
+    _write_shards(nodes.withColumn(_SHARD, _shard_of(key, shards)), folder / "nodes", shards)
+    if edges is None:
+        return
+    listed, marks = _read(spark, folder / "nodes"), ("ballast_source", "ballast_target")
+    for end, mark in zip(ends, marks, strict=True):
+        edges = edges.join(listed.select(_column(key).alias(mark)), _column(end) == F.col(mark), "left")
+    homes = F.array_distinct(F.array(*(_shard_of(end, shards) for end in ends)))
+    homes = F.when(F.col(marks[0]).isNull() | F.col(marks[1]).isNull(), F.array(F.lit(_NOWHERE))).otherwise(homes)
+    _write_shards(edges.withColumn(_SHARD, F.explode(homes)).drop(*marks), folder / "edges", shards)
+    _tell_of_unlisted(spark, folder / "edges", ends, shards)
+
+
+def _tell_of_unlisted(spark: SparkSession, dealt: Path, ends: tuple[str, str], shards: int) -> None:
+    """Warns of the edges that were left out and, as in memory, refuses over 5%."""
+    if not (dealt / f"{_SHARD}={_NOWHERE}").exists():
+        return
+    edges = _read(spark, dealt)
+    strays = edges.where(F.col(_SHARD) == _NOWHERE).select(*map(_column, ends))
+    dropped, kept = strays.count(), edges.where(F.col(_SHARD) == _shard_of(ends[0], shards)).count()
+    source, target = strays.take(1)[0]
+    cause = f"{dropped:,} of {dropped + kept:,} edges name a node that is not listed, such as the one from {source!r} to {target!r}"
+    if 20 * dropped > dropped + kept:
+        raise BallastError(f"{cause}, which is over 5%; choose the right column with id=, or keep them with add_missing_nodes=True")
+    warnings.warn(f"{cause}, and were dropped; add_missing_nodes=True keeps them", BallastWarning, stacklevel=5)
+
+
+def fetch(folder: Path, spark: SparkSession, columns: Mapping[str, Any]) -> None:
+    """Writes the rows of the nodes that the leader wants."""
+    wanted = _read(spark, folder / "wanted.parquet").toDF("ballast_id")
+    rows = _read(spark, folder / "nodes").drop(_SHARD).join(wanted, _column(columns["id"]) == wanted["ballast_id"], "left_semi")
+    rows.write.parquet(uri(folder / "fetched"))
+
+
+def predictions(folder: Path, model: Model, nodes: DataFrame, columns: Mapping[str, Any]) -> DataFrame:
+    """Reads what the shards wrote. Ids and classes get the types of their columns among the nodes, where they fit."""
+    table = _read(nodes.sparkSession, folder / "predictions")
+    kind = nodes.schema[columns["id"]].dataType
+    if not columns["adds_nodes"] or table.where(F.col("id").try_cast(kind).isNull()).isEmpty():
+        table = table.withColumn("id", F.col("id").cast(kind))
+    if columns["label"] not in nodes.columns:
+        spellings = [F.lit(each) for pair in zip(model._classes, model.classes, strict=True) for each in pair]
+        return table.withColumn("predicted", F.create_map(*spellings)[F.col("predicted")])
+    kind = nodes.schema[columns["label"]].dataType
+    classes = nodes.sparkSession.range(1).select(F.array(*(F.lit(name).try_cast(kind) for name in model._classes))).take(1)[0][0]
+    return table if None in classes else table.withColumn("predicted", F.col("predicted").cast(kind))

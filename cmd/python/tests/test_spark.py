@@ -1,0 +1,85 @@
+import os
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from graphs import planted
+
+import ballast
+
+sql = pytest.importorskip("pyspark.sql")
+
+
+@pytest.fixture(scope="module")
+def spark(command):
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable, PYTHONPATH=str(Path(ballast.__file__).parents[1]))
+    settings = {"driver.host": "127.0.0.1", "driver.bindAddress": "127.0.0.1", "ui.enabled": "false", "sql.shuffle.partitions": "2"}
+    session = sql.SparkSession.builder.master("local[2]").config(map={f"spark.{name}": value for name, value in settings.items()}).getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.fixture
+def far(spark, tmp_path):
+    def through_parquet(*frames):
+        for frame in frames:
+            path = tmp_path / os.urandom(4).hex()
+            frame.to_parquet(path, index=False)
+            yield spark.read.parquet(str(path))
+
+    return through_parquet
+
+
+def test_train_predict_and_certify(far, tmp_path):
+    nodes, edges, truth = planted(3000)
+    work = tmp_path / "my work"
+    model = ballast.spark.train(*far(nodes, edges), work=work, shards=2, no_tune=True)
+    assert model.classes == [0, 1, 2] and model.summary["sample"]["all_nodes"] == 3000
+    assert list(work.iterdir()) == []
+
+    table = ballast.spark.predict(model, *far(nodes, edges), work=work, shards=3, max_error=0.05, certify=True)
+    assert dict(table.dtypes)["id"] == dict(table.dtypes)["predicted"] == "bigint"
+    sharded = table.toPandas().set_index("id").loc[nodes["id"]]
+    whole = model.predict(nodes, edges, max_error=0.05)
+    assert list(sharded["predicted"]) == list(whole["predicted"])
+    assert list(sharded["accepted"].isna()) == list(whole["accepted"].isna())
+    assert (sharded["predicted"] == truth).mean() > 0.9
+    assert [path.name for path in next(work.iterdir()).iterdir()] == ["predictions"]
+
+    holdout, selective = table.attrs["certificates"]
+    assert table.attrs["stop_reason"] == "settled" and table.attrs["headline"] == "holdout"
+    assert holdout["risk_bound"] == model.certify(nodes, edges)["certificates"][0]["risk_bound"]
+    assert selective["inputs"]["chosen"] == sharded["accepted"].sum() > 0
+
+
+def test_text_ids_typed_edges_and_strays(far, tmp_path):
+    nodes, edges, _ = planted(600)
+    nodes = nodes.assign(id="né " + nodes["id"].astype(str), label=nodes["label"].map({0: "=a", 1: "b c", 2: "ü"})).rename(columns={"id": "user.id"})
+    edges = ("né " + edges.astype(str)).assign(type=["pays", "knows"] * 600, weight=[1.0, 2.0, 5.0] * 400)
+    edges = pd.concat([edges, edges.head(2).assign(target=["nobody", None])])
+    with pytest.warns(ballast.BallastWarning):
+        model = ballast.train(nodes, edges, directed=True, no_tune=True, neighbour_features=True)
+        whole = model.predict(nodes, edges)
+    with pytest.warns(ballast.BallastWarning, match="2 of 1,202 edges name a node that is not listed"):
+        result = ballast.spark.certify(model, *far(nodes, edges), work=tmp_path, shards=2)
+    sharded = pd.read_parquet(result["predictions"]).set_index("id").loc[whole["id"]]
+    assert list(sharded["predicted"]) == list(whole["predicted"])
+    assert result["certificates"][0]["valid"]
+
+
+def test_errors_are_the_commands_own(far, tmp_path):
+    nodes, edges, _ = planted(300)
+    work = tmp_path / "work"
+    for tables, options, message in [
+        ((pd.concat([nodes, nodes.head(1)]).assign(x0=0.0), edges), {}, "is repeated"),
+        ((nodes, edges.assign(weight=-1.0)), {}, "shard 0: .* weights must be positive"),
+        ((nodes, edges + 1), {}, "over 5%"),
+        ((nodes.astype({"id": float}), edges), {}, "cast them to string or to bigint"),
+        ((nodes, edges), {"link": "x0"}, "--link cannot be sharded"),
+    ]:
+        with pytest.raises(ballast.BallastError, match=message):
+            ballast.spark.train(*far(*tables), work=work, shards=2, **options)
+    assert list(work.iterdir()) == []
+    with pytest.raises(TypeError, match="Spark DataFrame"):
+        ballast.spark.train(nodes, edges, work=work)
