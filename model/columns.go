@@ -157,7 +157,7 @@ func (sc *Scores) ownColumns(s *surroundings) (product.Dense, []string) {
 		rows.Row(node)[len(names)] = float32(math.Log1p(float64(len(s.neighbours(node)))))
 		rows.Row(node)[len(names)+1] = float32(math.Log1p(float64(present)))
 	}
-	names = append(names, "number of edges")
+	names = append(names, degreeName)
 	if counts > 0 {
 		names = append(names, "number of different counts")
 	}

@@ -15,7 +15,10 @@ type values struct {
 	counts []string // the names of all counts, in canonical order
 }
 
-const blank = "blank"
+const (
+	blank      = "blank"
+	degreeName = "number of edges" // of the column that learned scores make of it
+)
 
 // numberText writes a whole number in full, and any other to so many digits.
 func numberText(x float64, digits int) string {
@@ -47,14 +50,14 @@ func valuesOf(g *data.Graph, node int) values {
 			v.byName[g.Counts.Names[g.Counts.Column[at]]] = strconv.FormatFloat(float64(g.Counts.Value[at]), 'g', -1, 32)
 		}
 	}
-	if _, taken := v.byName["number of edges"]; !taken && g.Times == nil { // with times, only the earlier edges count
+	if _, taken := v.byName[degreeName]; !taken && g.Times == nil { // with times, only the earlier edges count
 		neighbours := 0
 		for edge, source := range g.Edges.Source {
 			if int(source) == node || int(g.Edges.Target[edge]) == node {
 				neighbours++
 			}
 		}
-		v.byName["number of edges"] = strconv.Itoa(neighbours)
+		v.byName[degreeName] = strconv.Itoa(neighbours)
 	}
 	return v
 }

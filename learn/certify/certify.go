@@ -52,7 +52,7 @@ func certify(ctx context.Context, p *model.Prediction, test sample, options Opti
 	if err := s.findStability(ctx); err != nil {
 		return nil, err
 	}
-	report := &Report{Stability: s.stability, Decisions: &s.decisions, Cautions: test.cautions, LearnedScores: s.template.Recipe.Scores != nil}
+	report := s.newReport(s.stability)
 	dataHash := p.Graph.Hash()
 	for _, d := range kinds {
 		if !s.wants(d) {
@@ -69,6 +69,11 @@ func certify(ctx context.Context, p *model.Prediction, test sample, options Opti
 		report.Warning = s.refutation(c)
 	}
 	return report, nil
+}
+
+// newReport returns a report with no certificate yet.
+func (s *certifier) newReport(stability Stability) *Report {
+	return &Report{Stability: stability, Decisions: &s.decisions, Cautions: s.test.cautions, LearnedScores: s.template.Recipe.Scores != nil}
 }
 
 func (s *certifier) stamp(c Certificate, d definition, dataHash string) Certificate {

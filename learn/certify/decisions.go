@@ -92,7 +92,7 @@ func decideAll(p *model.Prediction, test sample, options Options) (*Report, erro
 	if broken := firstViolated(premises); broken != nil {
 		return nil, fmt.Errorf("%w, because %s", ErrNoSample, broken.Detail)
 	}
-	report := &Report{Stability: noStability, Decisions: &s.decisions, Cautions: test.cautions, LearnedScores: s.template.Recipe.Scores != nil}
+	report := s.newReport(noStability)
 	if doubt := s.untraced(); doubt != "" && !test.audited() && !p.Options.NewGraph {
 		report.Cautions = append(report.Cautions, "the test labels may be ones that the model was trained on, since "+doubt)
 	}

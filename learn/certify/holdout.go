@@ -217,8 +217,7 @@ func (in *HoldoutInputs) bound(delta float64) (float64, error) {
 func (s *certifier) claimHoldout(risk float64, in *HoldoutInputs, premises []Premise) Certificate {
 	what := "error" + in.ofDecoder()
 	if in.Method == ByGraph {
-		reason := s.unevenGraphs()
-		uniform := s.uniform("the test graphs are independent draws from one source", breaks).unless(reason != "" && !s.filledIn(), "%s", reason)
+		uniform := s.uniform("the test graphs are independent draws from one source", breaks, s.unevenGraphs())
 		premises = append(premises, uniform, s.wholeGraphs(s.test.nodes), s.unseenByRecipe(), fixedFirst)
 		return s.issue(risk, in, premises, "the expected "+what+among(s.Binding)+" on a new graph from the same source",
 			"This assumes that the test graphs and the new one are independent draws from one source; "+breaks+"."+s.untracedNote()).

@@ -145,15 +145,12 @@ func (s *certifier) trainingGraphs(train []int32) (bool, []Premise) {
 // sample may have had a part in it. One that was fitted on every node is free.
 func (s *certifier) pacBayesPremises(in *PACBayesInputs, train []int32) (premises []Premise) {
 	const breaks = "a split by time, or labels that someone chose to collect, would break it"
-	reason := s.unevenTraining(train, in.Population > 0)
-	uniform := func(name string) Premise {
-		return s.uniform(name, breaks).unless(reason != "" && !s.filledIn(), "%s", reason)
-	}
+	uneven := s.unevenTraining(train, in.Population > 0)
 	if in.Population == 0 {
-		premises = append(premises, uniform("the training graphs are independent draws from one source"), s.wholeGraphs(train))
+		premises = append(premises, s.uniform("the training graphs are independent draws from one source", breaks, uneven), s.wholeGraphs(train))
 	} else {
 		each := s.quota(train)
-		premises = append(premises, uniform("the training nodes are a uniform sample").
+		premises = append(premises, s.uniform("the training nodes are a uniform sample", breaks, uneven).
 			unless(each > 0 && in.Sample < in.Population, "every class has exactly %s, which marks a sample that was drawn class by class", count(each, "training label")))
 	}
 	if in.Population > 0 && s.fittedOnEveryNode() {

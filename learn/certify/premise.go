@@ -80,9 +80,9 @@ func (s *certifier) filledIn() bool {
 	return s.Graph.Reading.UnlabelledAs != "" || s.training.Reading.UnlabelledAs != ""
 }
 
-// uniform is the premise that some labels are a fair sample.
-func (s *certifier) uniform(name, detail string) Premise {
-	return assume(name, detail).unless(s.filledIn(), filledInReason)
+// uniform is the premise that some labels are a fair sample. Uneven is why a check found them not to be, or "".
+func (s *certifier) uniform(name, detail, uneven string) Premise {
+	return assume(name, detail).unless(uneven != "", "%s", uneven).unless(s.filledIn(), filledInReason)
 }
 
 func (s *certifier) observed() Premise {

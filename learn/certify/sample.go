@@ -20,7 +20,7 @@ type sample struct {
 	known, knownLabels []int32
 	settled            []int32
 
-	removed int // further nodes of that population, which the data no longer has
+	removed int // further nodes of that population, which are missing from the data
 
 	ticket, labelsHash string // of an audit
 	running            bool   // the nodes are in the order of a running audit

@@ -102,8 +102,7 @@ func (s *certifier) byNode() (premises []Premise, assumption string) {
 		premises = []Premise{{Name: "the audited nodes are a uniform sample", Status: Checked}, fixedFirst, assume("the audit's labels are true", test.unknownClasses())}
 		return premises, "This assumes that the audit's labels are true, and that no other draw was tried and set aside." + s.untracedNote()
 	}
-	reason := s.unevenNodes()
-	premises = []Premise{s.uniform("the test nodes are a uniform sample", breaks).unless(reason != "" && !s.filledIn(), "%s", reason), fixedFirst}
+	premises = []Premise{s.uniform("the test nodes are a uniform sample", breaks, s.unevenNodes()), fixedFirst}
 	population := "all the nodes" + among(s.Binding) + " that did not help to make the model"
 	if len(test.others) == 0 {
 		population = "such nodes"

@@ -108,8 +108,9 @@ func (s *certifier) recall(test sample, in *DecisionInputs) (verdict, error) {
 	}
 	slices.Sort(scores)
 	in.Members = len(scores)
+	departed := s.departedMembers(test, positive)
 	allowanceOf := func(size, members int) (int, error) {
-		j, _, err := test.allowanceAfter(s.departedMembers(test, positive), test.share(s.options.Delta), func(gone int, delta float64) (int, error) {
+		j, _, err := test.allowanceAfter(departed, test.share(s.options.Delta), func(gone int, delta float64) (int, error) {
 			return bound.Membership{Population: in.Population, Sample: size, Members: members, Gone: gone}.Allowance(complement(in.Rate), delta)
 		})
 		return j, err

@@ -123,10 +123,7 @@ func (s *certifier) nodeCensus() *census {
 
 	// The rest of the groups follow from predictions, which a settled node has lost.
 	firstPredicted := len(c.groups)
-	settled := make([]bool, g.Nodes())
-	for _, node := range test.settled {
-		settled[node] = true
-	}
+	settled := s.marked(test.settled)
 	classes := s.template.Classes
 	members := make([][]int32, len(classes))
 	var open []int32

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -59,7 +60,7 @@ func (a *audit) check(s *state) error {
 		}
 		return nil
 	}
-	if name := s.firstGiven("audit", "max-risk", "kind", "max-error", "coverage", "min-precision", "min-recall"); name != "" {
+	if name := cmp.Or(s.firstGiven("audit", "max-risk", "kind"), s.firstGiven(rateFlags...)); name != "" {
 		return usage("--sample only draws nodes, so --%s must wait until they are labelled", name)
 	}
 	if at := slices.IndexFunc(a.shown, givesAway.MatchString); at >= 0 {

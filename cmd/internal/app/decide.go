@@ -22,9 +22,10 @@ func decisionFlags(o *certify.Options, others ...cli.Flag) []cli.Flag {
 	}, others...)...)
 }
 
-func (s *state) wantsDecision() bool {
-	return s.firstGiven("max-error", "coverage", "min-precision", "min-recall") != ""
-}
+// rateFlags are the flags that each ask for a decision.
+var rateFlags = []string{"max-error", "coverage", "min-precision", "min-recall"}
+
+func (s *state) wantsDecision() bool { return s.firstGiven(rateFlags...) != "" }
 
 // undecided is the error of a report whose decisions have no usable sample.
 func undecided(report *certify.Report) error {

@@ -14,14 +14,10 @@ func Unseen(population, sample, errors int, delta float64) (int, error) {
 	if err := cmp.Or(checkCounts(sample, errors, delta), atLeast(sample, "the population", population)); err != nil {
 		return 0, err
 	}
-	return unseen(population, sample, errors, delta), nil
+	return sort.Search(population-sample, func(u int) bool { return suffices(population, sample, errors, u, delta) }), nil
 }
 
-func unseen(population, sample, errors int, delta float64) int {
-	return sort.Search(population-sample, func(u int) bool { return suffices(population, sample, errors, u, delta) })
-}
-
-// suffices reports whether unseen is at most u.
+// suffices reports whether [Unseen] is at most u.
 func suffices(population, sample, errors, u int, delta float64) bool {
 	return u >= population-sample || !hypergeometric(population, errors+u+1, sample).mayExceed(errors, delta)
 }

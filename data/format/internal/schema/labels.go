@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"regexp"
 	"slices"
 
 	"al.essio.dev/pkg/shellescape"
@@ -11,10 +10,6 @@ import (
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
-
-// spreadsheetError matches #REF!, #NAME? and the like, #N/A in other languages,
-// and LibreOffice's Err:502.
-var spreadsheetError = regexp.MustCompile(`^(#[¡¿]?\p{Lu}[\p{Lu}/0._ ]+[!?]|#(NV|NB|\p{Lu}/\p{Lu}|YOK|PUUTTUU|SAKNAS|HIÁNYZIK|NENÍ_K_DISPOZICI)|#{3,}|Err:\d{3})$`)
 
 // claimLabel returns the class column, or nil if prediction has none.
 func claimLabel(cs table.Columns) (*table.Column, error) {
@@ -104,7 +99,7 @@ func className(job *input.Job, label string, naMayBeClass bool) string {
 		job.Warn(`the label "NA" was read as missing; if it is a class, keep it with --same-class NA=NA, and if not, say so with --unlabelled NA`)
 	case naming.Missing([]byte(label)):
 		job.Note("the label %q was read as missing; if it is a class, keep it with --same-class %s", label, keep)
-	case spreadsheetError.MatchString(label):
+	case naming.SpreadsheetError(label):
 		job.Warn("the label %s looks like a spreadsheet's error, and was read as missing; if it is a class, keep it with --same-class %s", input.Quote(label), keep)
 	default:
 		return label
