@@ -92,8 +92,8 @@ func scan(t *table.Table, records *recordReader, d dialect, visit table.Visitor)
 			return t.At(records.line, input.ReplaceEOF(err, nil))
 		case (len(cells) == 0 || len(cells[0]) == 0) && cells.Filled() == 0 && (d.width > 1 || !records.quoted):
 			continue
-		case records.marked && (len(cells) != d.width || isCommentCell(string(cells[0])) && cells.Filled() == 1):
-			if len(cells) > 1 && (d.separator != ' ' || !isCommentCell(string(cells[0]))) && t.Rows > 0 {
+		case records.marked && d.isComment(cells):
+			if d.mayBeRow(cells) && t.Rows > 0 {
 				doubtful++
 				first = cmp.Or(first, records.line)
 			}
@@ -101,19 +101,34 @@ func scan(t *table.Table, records *recordReader, d dialect, visit table.Visitor)
 		case len(d.header) > 1 && slices.EqualFunc(cells, d.header, func(cell []byte, name string) bool { return string(cell) == name }):
 			continue
 		case len(cells) < d.width || cells[d.width:].Filled() > 0:
-			remedy := "complete or remove the row"
-			if len(cells) > d.width {
-				remedy = fmt.Sprintf("put quotation marks around any cell that contains %q", d.separator)
-			}
-			if other := raggedLayouts[t.Holds]; other != "" {
-				remedy += ". If " + other
-			}
-			return t.Errorf(records.line, "the row that starts with %s has %s, not %d; %s", input.Quote(cells[0]), input.Count(len(cells), "cell"), d.width, remedy)
+			return d.ragged(t, records.line, cells)
 		}
 		if err := visit(records.line, cells[:d.width]); err != nil {
 			return err
 		}
 	}
+}
+
+// ragged is the error for a row of another width than the table's.
+func (d dialect) ragged(t *table.Table, line int, cells table.Row) error {
+	remedy := "complete or remove the row"
+	if len(cells) > d.width {
+		remedy = fmt.Sprintf("put quotation marks around any cell that contains %q", d.separator)
+	}
+	if other := raggedLayouts[t.Holds]; other != "" {
+		remedy += ". If " + other
+	}
+	return t.Errorf(line, "the row that starts with %s has %s, not %d; %s", input.Quote(cells[0]), input.Count(len(cells), "cell"), d.width, remedy)
+}
+
+// isComment reports whether a line that began with a comment mark is no row.
+func (d dialect) isComment(cells table.Row) bool {
+	return len(cells) != d.width || isCommentCell(string(cells[0])) && cells.Filled() == 1
+}
+
+// mayBeRow reports whether a comment could be a row of the wrong width.
+func (d dialect) mayBeRow(cells table.Row) bool {
+	return len(cells) > 1 && (d.separator != ' ' || !isCommentCell(string(cells[0])))
 }
 
 // By default networkx ends each line of an edge list with a Python dictionary.

@@ -68,29 +68,35 @@ func findTables(f folder, named Named) (Named, error) {
 	return Named{nodes, edges, features, labels}, cmp.Or(nodesErr, edgesErr, featuresErr, labelsErr)
 }
 
-// openTables reads a folder of plain tables, or one from MUSAE.
-func openTables(set *table.Dataset, f folder, named Named) error {
+// chooseTables is findTables with the names that need more of the folder to tell. It sets the format.
+func chooseTables(set *table.Dataset, f folder, named Named) (Named, error) {
 	found, err := findTables(f, named)
-	nodes, edges, features, labels := found.Nodes, found.Edges, found.Features, found.Labels
-	if cmp.Or(nodes, labels) == "" {
-		nodes = cmp.Or(f.matching(`^(` + nodeNames + `)`)...) // Spark's folders often have no extension
+	if cmp.Or(found.Nodes, found.Labels) == "" {
+		found.Nodes = cmp.Or(f.matching(`^(` + nodeNames + `)`)...) // Spark's folders often have no extension
 	}
-	if edges == "" && !set.Legacy() {
-		edges = cmp.Or(slices.DeleteFunc(f.matching(`^(`+edgeNames+`)(\.mtx)?`), lacksParts)...)
+	if found.Edges == "" && !set.Legacy() {
+		found.Edges = cmp.Or(slices.DeleteFunc(f.matching(`^(`+edgeNames+`)(\.mtx)?`), lacksParts)...)
 	}
 	set.Format = "tables"
 	featureMaps := featureMapPattern
-	if err == nil && nodes == "" && f.has(tablePattern("target")) {
+	if err == nil && found.Nodes == "" && f.has(tablePattern("target")) {
 		set.Format = "MUSAE"
 		featureMaps = `\.json`
-		nodes, err = findTable(f, "", "target", "--nodes")
+		found.Nodes, err = findTable(f, "", "target", "--nodes")
 	}
-	if only := f.matching(tableEndings); cmp.Or(nodes, edges, features, labels) == "" && len(only) == 1 && len(set.Reading.Link) > 0 {
-		nodes = only[0]
+	if only := f.matching(tableEndings); found == (Named{}) && len(only) == 1 && len(set.Reading.Link) > 0 {
+		found.Nodes = only[0]
 	}
-	if err == nil && features == "" {
-		features, err = f.optional(featureMaps, "choose with --features")
+	if err == nil && found.Features == "" {
+		found.Features, err = f.optional(featureMaps, "choose with --features")
 	}
+	return found, err
+}
+
+// openTables reads a folder of plain tables, or one from MUSAE.
+func openTables(set *table.Dataset, f folder, named Named) error {
+	found, err := chooseTables(set, f, named)
+	nodes, edges, features, labels := found.Nodes, found.Edges, found.Features, found.Labels
 	switch {
 	case err != nil:
 	case nodes != "":

@@ -45,6 +45,18 @@ func (t *triples) byRows(nodes int) data.Sparse {
 	return s
 }
 
+// checkFirstCount refuses a first row that shows the table to be of another kind. The value may be nil.
+func (r *references) checkFirstCount(line int, row table.Row, key, feature, value *table.Column) error {
+	t := r.table
+	switch {
+	case value != nil && r.areHeadings(row.Text(key), row.Text(value)):
+		return fmt.Errorf("no column is named id; choose one of %s with --id", input.List(row))
+	case value == nil && isVector(row.Text(feature)):
+		return t.Job.Refuse(t.Errorf(line, "column %q holds vectors, not the names of features; give it another name, under a header", feature.Name))
+	}
+	return nil
+}
+
 // readCounts reads a long table: id, feature and, unless all are 1, value.
 func readCounts(t *table.Table, ids *nodeIDs, counts *triples) error {
 	if t == nil || len(t.Columns) == 0 {
@@ -58,12 +70,8 @@ func readCounts(t *table.Table, ids *nodeIDs, counts *triples) error {
 	value := cmp.Or(t.Columns.Usual(table.RoleValue, table.ValueKeys...), t.Columns.Free().First(hasName))
 	refs := newReferences(ids, t)
 	err = t.Each(func(line int, row table.Row) error {
-		if t.Rows == 1 && value != nil && refs.areHeadings(row.Text(key), row.Text(value)) {
-			return fmt.Errorf("no column is named id; choose one of %s with --id", input.List(row))
-		}
-		if t.Rows == 1 && value == nil && isVector(row.Text(feature)) {
-			err := t.Job.Refuse(t.Errorf(line, "column %q holds vectors, not the names of features; give it another name, under a header", feature.Name))
-			if err != nil {
+		if t.Rows == 1 {
+			if err := refs.checkFirstCount(line, row, key, feature, value); err != nil {
 				return err
 			}
 		}

@@ -148,17 +148,7 @@ func parseVector(values []float64, cell []byte) (_ []float64, isList bool) {
 			return parseSparse(values, naming.Whole(parts[1]), parts[2], parts[3]), true
 		}
 	}
-	if cell[0] != '(' && cell[len(cell)-1] == ')' {
-		cell = arrayWrapper.ReplaceAll(cell, []byte("$1"))
-	}
-	ends := string([]byte{cell[0], cell[len(cell)-1]})
-	bracketed := ends == "[]" || ends == "()" || ends == "{}"
-	if bracketed {
-		cell = cell[1 : len(cell)-1]
-	}
-	if bytes.Contains(cell, []byte("np.")) {
-		cell = numpyWrapper.ReplaceAll(cell, []byte("$1"))
-	}
+	cell, bracketed := unwrap(cell)
 	entries := bytes.FieldsSeq(cell)
 	at := bytes.IndexAny(cell, ",;|")
 	if at >= 0 {
@@ -180,6 +170,22 @@ func parseVector(values []float64, cell []byte) (_ []float64, isList bool) {
 	}
 	const telephone = 5 // groups of digits, at most
 	return values, bracketed || len(values) > 1 && (at >= 0 || len(values) > telephone || bytes.IndexByte(cell, '.') >= 0)
+}
+
+// unwrap removes the brackets of a list, and what Python writes around an array or its elements.
+func unwrap(cell []byte) (_ []byte, bracketed bool) {
+	if cell[0] != '(' && cell[len(cell)-1] == ')' {
+		cell = arrayWrapper.ReplaceAll(cell, []byte("$1"))
+	}
+	ends := string([]byte{cell[0], cell[len(cell)-1]})
+	bracketed = ends == "[]" || ends == "()" || ends == "{}"
+	if bracketed {
+		cell = cell[1 : len(cell)-1]
+	}
+	if bytes.Contains(cell, []byte("np.")) {
+		cell = numpyWrapper.ReplaceAll(cell, []byte("$1"))
+	}
+	return cell, bracketed
 }
 
 func isVector(cell []byte) bool {
