@@ -96,7 +96,7 @@ func (s Sharded) Certify(delta, maxError float64) (*Report, *Rank, error) {
 	pilot.removed = int(math.Ceil(s.PilotShare * float64(test.removed)))
 	whole := newCertifier(s.Listed, test, options)
 	whole.pilot = newCertifier(s.Pilot, pilot, options)
-	report := &Report{Stability: noStability, LearnedScores: whole.template.Recipe.Scores != nil}
+	report := whole.newReport(noStability)
 	for _, d := range []definition{holdoutKind, selectiveKind} {
 		if !whole.wants(d) {
 			continue
