@@ -13,13 +13,12 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import ballast
+import ballast.spark
 import numpy as np
 import pandas as pd
 import pyspark
 from pyspark.sql import DataFrame, SparkSession
-
-import ballast
-import ballast.spark
 
 MIB = 1 << 20
 

@@ -108,7 +108,7 @@ def run(*words: str | os.PathLike[str], scratch: str | os.PathLike[str] | None =
         output.seek(0)
         printed = output.read().decode()
     for caution in cautions if warn else []:
-        warnings.warn(caution, BallastWarning, stacklevel=_depth())
+        warn_caller(caution)
     if child.returncode < 0:
         failure.append(f"the ballast command was ended by signal {-child.returncode}; the system does that when memory runs out")
     if child.returncode != 0:
@@ -139,9 +139,9 @@ def _stop(child: subprocess.Popen[str]) -> None:
         child.kill()
 
 
-def _depth() -> int:
-    """Returns the stacklevel at which a warning points to the first caller outside this package."""
-    frame, depth = inspect.currentframe(), 0
-    while frame is not None and frame.f_globals.get("__package__") == __package__:
+def warn_caller(message: str) -> None:
+    """Gives a warning that points to the first caller outside this package."""
+    frame, depth = inspect.currentframe(), 1
+    while frame is not None and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
         frame, depth = frame.f_back, depth + 1
-    return depth
+    warnings.warn(message, BallastWarning, stacklevel=depth)

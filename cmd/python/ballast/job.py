@@ -50,7 +50,7 @@ class Job:
             frame.to_parquet(path, engine="pyarrow")
         except (ValueError, TypeError, OverflowError, pa.ArrowException) as error:
             cause = "; ".join(map(str, error.args))
-            raise BallastError(f"{name} cannot be written as Parquet, where each column has its own name and one plain type: {cause}") from None
+            raise BallastError(f"{name} cannot be written as Parquet, where each column has its own name and one type: {cause}") from None
         return path
 
     def ask(self, *words: str | Path) -> dict[str, Any]:

@@ -15,7 +15,8 @@ sql = pytest.importorskip("pyspark.sql")
 def spark(command):
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable, PYTHONPATH=str(Path(ballast.__file__).parents[1]))
     settings = {"driver.host": "127.0.0.1", "driver.bindAddress": "127.0.0.1", "ui.enabled": "false", "sql.shuffle.partitions": "2"}
-    session = sql.SparkSession.builder.master("local[2]").config(map={f"spark.{name}": value for name, value in settings.items()}).getOrCreate()
+    builder = sql.SparkSession.builder.master("local[2]")
+    session = builder.config(map={f"spark.{name}": value for name, value in settings.items()}).getOrCreate()
     yield session
     session.stop()
 
@@ -55,7 +56,8 @@ def test_train_predict_and_certify(far, tmp_path):
 
 def test_text_ids_typed_edges_and_strays(far, tmp_path):
     nodes, edges, _ = planted(600)
-    nodes = nodes.assign(id="né " + nodes["id"].astype(str), label=nodes["label"].map({0: "=a", 1: "b c", 2: "ü"})).rename(columns={"id": "user.id"})
+    nodes = nodes.assign(id="né " + nodes["id"].astype(str), label=nodes["label"].map({0: "=a", 1: "b c", 2: "ü"}))
+    nodes = nodes.rename(columns={"id": "user.id"})
     edges = ("né " + edges.astype(str)).assign(type=["pays", "knows"] * 600, weight=[1.0, 2.0, 5.0] * 400)
     edges = pd.concat([edges, edges.head(2).assign(target=["nobody", None])])
     with pytest.warns(ballast.BallastWarning):

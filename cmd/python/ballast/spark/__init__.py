@@ -5,7 +5,6 @@ work is a folder that the driver and every executor reach by the same path. Othe
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
 import pyarrow.parquet as pq
@@ -17,11 +16,12 @@ except ImportError as error:
 
 from ..model import Model
 from . import job, tables
+from .job import Folder
 
 __all__ = ["certify", "predict", "train"]
 
 
-def train(nodes: DataFrame, edges: DataFrame | None = None, *, work: str | os.PathLike[str], shards: int | None = None, **options: Any) -> Model:
+def train(nodes: DataFrame, edges: DataFrame | None = None, *, work: Folder, shards: int | None = None, **options: Any) -> Model:
     """Learns a model at the driver, from as many labels and their neighbourhoods as fit in max_memory."""
     with job.start("train", nodes, edges, work, shards) as run:
         summary = run.lead("shard-train", options)
@@ -32,7 +32,7 @@ def train(nodes: DataFrame, edges: DataFrame | None = None, *, work: str | os.Pa
 
 
 def predict(
-    model: Model, nodes: DataFrame, edges: DataFrame | None = None, *, work: str | os.PathLike[str], shards: int | None = None, **options: Any
+    model: Model, nodes: DataFrame, edges: DataFrame | None = None, *, work: Folder, shards: int | None = None, **options: Any
 ) -> DataFrame:
     """Returns id, predicted, confidence and p_CLASS for each node, from files under work.
 
@@ -47,7 +47,7 @@ def predict(
 
 
 def certify(
-    model: Model, nodes: DataFrame, edges: DataFrame | None = None, *, work: str | os.PathLike[str], shards: int | None = None, **options: Any
+    model: Model, nodes: DataFrame, edges: DataFrame | None = None, *, work: Folder, shards: int | None = None, **options: Any
 ) -> dict[str, Any]:
     """Predicts, and bounds the error of what it wrote. The result's "predictions" is that folder."""
     return predict(model, nodes, edges, work=work, shards=shards, certify=True, **options).attrs  # type: ignore[return-value]

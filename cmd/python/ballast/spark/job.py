@@ -26,6 +26,7 @@ _ARROW_MAIL = pa.schema({"shard": pa.int32(), "name": pa.string(), "content": pa
 _FAILURE = "failure"  # the name of a letter in which a step says why it cannot be taken
 _SHARD_SIZE = 1_000_000  # by default, in edges; a node counts as four
 
+Folder = str | os.PathLike[str]
 Letters = dict[tuple[str, str], bytes]  # by address and name
 
 
@@ -81,7 +82,7 @@ class Job:
 
 
 @contextmanager
-def start(task: str, nodes: DataFrame, edges: DataFrame | None, work: str | os.PathLike[str], shards: int | None) -> Iterator[Job]:
+def start(task: str, nodes: DataFrame, edges: DataFrame | None, work: Folder, shards: int | None) -> Iterator[Job]:
     """Yields a job, and afterwards removes all of its files but finished predictions."""
     binary.find()
     for name, table in {"nodes": nodes, "edges": nodes if edges is None else edges}.items():
@@ -91,7 +92,7 @@ def start(task: str, nodes: DataFrame, edges: DataFrame | None, work: str | os.P
         raise BallastError(f"work is {work}, but must be the path of a folder that the driver and the executors have mounted")
     folder = Path(work).expanduser().resolve() / f"{task}-{os.urandom(6).hex()}"
     if set(str(folder)) & set("*?[]{}\\"):
-        raise BallastError(f"Spark would take {folder.parent} for a pattern; choose a folder for work without *, ?, brackets or backslashes")
+        raise BallastError(f"Spark would take {folder.parent} for a pattern; choose a work folder without *, ?, brackets or backslashes")
     folder.mkdir(parents=True)
     finished = False
     try:
@@ -123,9 +124,10 @@ def _stepper(folder: Path, order: bytes) -> Any:
 def _step(folder: Path, order: bytes, inbox: pa.Table) -> pa.Table:
     """Runs on an executor. Bad input goes back to the leader; any other failure is left to Spark, which repeats the task."""
     shard = inbox["shard"][0].as_py()
-    letters = ((name.as_py(), content.as_py()) for name, content in zip(inbox["name"], inbox["content"], strict=True))
+    names = inbox["name"].to_pylist()
+    letters = ((name, order if name == "order" else content.as_py()) for name, content in zip(names, inbox["content"], strict=True))
     try:
-        _, outbox = _call(["shard-step", f"--shard={shard}"], folder, ((name, order if name == "order" else content) for name, content in letters))
+        _, outbox = _call(["shard-step", f"--shard={shard}"], folder, letters)
     except BallastError as error:
         if error.status not in (None, 1, 2):
             raise

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
-from ..binary import BallastError, BallastWarning
+from ..binary import BallastError, warn_caller
 from ..model import Model
 
 _SHARD = "ballast_shard"
@@ -90,7 +89,7 @@ def _tell_of_unlisted(spark: SparkSession, dealt: Path, ends: tuple[str, str], s
     cause = f"{dropped:,} of {dropped + kept:,} edges name a node that is not listed, such as the one from {source!r} to {target!r}"
     if 20 * dropped > dropped + kept:
         raise BallastError(f"{cause}, which is over 5%; choose the right column with id=, or keep them with add_missing_nodes=True")
-    warnings.warn(f"{cause}, and were dropped; add_missing_nodes=True keeps them", BallastWarning, stacklevel=5)
+    warn_caller(f"{cause}, and were dropped; add_missing_nodes=True keeps them")
 
 
 def fetch(folder: Path, spark: SparkSession, columns: Mapping[str, Any]) -> None:
