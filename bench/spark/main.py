@@ -132,11 +132,14 @@ def scale(lab: Lab) -> None:
 def killed(lab: Lab) -> None:
     model = train(lab, "100000", no_tune=True)
     calm, _ = lab.predict(model, "100000", 4)
-    steps, mark = len(lab.costs("shard-step")), lab.log.with_suffix(".kill")
+    mark, context = lab.log.with_suffix(".kill"), lab.spark.sparkContext
     mark.touch()
+    context.setJobGroup("struck", "")
     struck, _ = lab.predict(model, "100000", 4)
-    head("an executor was killed", "steps", "without that", "the same predictions")
-    row(not mark.exists(), len(lab.costs("shard-step")), steps, struck.equals(calm))
+    tracker: Any = context.statusTracker()
+    stages = [tracker.getStageInfo(stage) for job in tracker.getJobIdsForGroup("struck") for stage in tracker.getJobInfo(job).stageIds]
+    head("an executor was killed", "tasks that failed", "the same predictions")
+    row(not mark.exists(), sum(stage.numFailedTasks for stage in stages if stage), struck.equals(calm))
 
 
 def sample(lab: Lab) -> None:

@@ -85,7 +85,9 @@ func TestARowIndexDoesNotHideTheIDs(t *testing.T) {
 	}
 	repeat := strings.Replace(reversed(",user_id,label"), "\n1,18,", "\n1,19,", 1)
 	graph := tables(numbered(0, 20), ring(0, 20))
+	ages := rows(",age", 20, func(i int) string { return fmt.Sprint(i, ",", i%7) })
 	check(t, []example{
+		{name: "the index alone", files: tables(reversed(",id,label"), ring(0, 20)).plus("features.csv", ages), warning: "not for their rows"},
 		{name: "labels", files: graph.plus("labels.csv", reversed(",account,label")), warning: `row index or by column "account"`},
 		{name: "features", files: graph.plus("features.csv", reversed(",account,age")), warning: `row index or by column "account"`},
 		{name: "nodes with a repeat", files: tables(repeat, ring(0, 20)), warning: `row index or to column "user_id"`},

@@ -55,6 +55,10 @@ type Options struct {
 	// Reading names as Text or Dates are read as such.
 	Predicting bool
 
+	// ListedEnds says that every end of an edge is known to be a node, even
+	// one whose id, such as "NA", would otherwise mean none.
+	ListedEnds bool
+
 	// MaxMemory is the most memory, in bytes, that reading the graph and
 	// training on it may be estimated to need. Zero means that of the machine.
 	MaxMemory int64 // --max-memory
@@ -107,7 +111,7 @@ func newDataset(ctx context.Context, path string, o Options) (*table.Dataset, er
 		Memory: input.Budget{Limit: cmp.Or(o.MaxMemory, input.MachineMemory())},
 		Notes:  []string{}, Warnings: []string{}, Doubts: map[string]int{},
 	}
-	return &table.Dataset{Job: job, AddsNodes: o.Reading.AddMissingNodes}, nil
+	return &table.Dataset{Job: job, AddsNodes: o.Reading.AddMissingNodes, ListedEnds: o.ListedEnds}, nil
 }
 
 // Table is a small table of text.

@@ -25,8 +25,9 @@ import (
 // least keeps logarithms and quotients finite in single precision.
 const least = 1e-37
 
-// horizon is how many rounds ahead a change of class is foreseen.
-const horizon = 10
+// leastHorizon is how many rounds ahead a change of class is foreseen at first. Later it is
+// as many as have been taken, since a slow run has further to go.
+const leastHorizon = 10
 
 // Field is a shard's part of a field.
 type Field struct {
@@ -41,17 +42,17 @@ type Field struct {
 
 // Progress is what a round changed.
 type Progress struct {
-	Changed  int     // nodes whose class changed, or will within a few rounds at this pace
+	Changed  int     // nodes whose class changed, or soon will at this pace
 	Residual float64 // the largest change of a marginal
 }
 
 // Round returns the next beliefs b, nodes by states, and sends their messages. The first
-// round has nil beliefs, and receives nothing.
-func (f *Field) Round(ctx context.Context, arcs *shard.Arcs, beliefs []float64, mail shard.Mail) (next []float64, p Progress, err error) {
+// round, after 0 taken, has no beliefs and receives nothing.
+func (f *Field) Round(ctx context.Context, taken int, arcs *shard.Arcs, beliefs []float64, mail shard.Mail) (next []float64, p Progress, err error) {
 	k := f.States
 	inner := f.inner(arcs)
 	messages := slices.Repeat([]float32{1}, len(arcs.Node)*k)
-	if beliefs != nil {
+	if taken > 0 {
 		if err := f.receive(arcs, mail, inner.Node, messages); err != nil {
 			return nil, p, err
 		}
@@ -64,10 +65,10 @@ func (f *Field) Round(ctx context.Context, arcs *shard.Arcs, beliefs []float64, 
 	for at, marginal := range next {
 		next[at] = math.Log(max(least, marginal))
 	}
-	if beliefs == nil {
+	if taken == 0 {
 		p = Progress{inner.Nodes, 1}
 	} else {
-		p = f.damp(arcs, next, beliefs)
+		p = f.damp(arcs, next, beliefs, float64(max(leastHorizon, taken)))
 	}
 	marginals, q := Marginals(next, k), make([]float64, k)
 	for node, state := range f.Evidence {
@@ -130,7 +131,7 @@ func (f *Field) receive(arcs *shard.Arcs, mail shard.Mail, potentials []float64,
 }
 
 // damp moves next towards the last beliefs.
-func (f *Field) damp(arcs *shard.Arcs, next, last []float64) (p Progress) {
+func (f *Field) damp(arcs *shard.Arcs, next, last []float64, horizon float64) (p Progress) {
 	k := f.States
 	var strength []float64
 	for table := range slices.Chunk(f.Tables, k*k) {

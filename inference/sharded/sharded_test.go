@@ -86,9 +86,9 @@ func TestRoundsReachTheMarginalsOfTheWholeField(t *testing.T) {
 			parts = append(parts, cut(t, f, number, shards))
 			boxes = append(boxes, shard.Mail{Inbox: t.TempDir(), Outbox: outbox, Address: strconv.Itoa(number)})
 		}
-		for range 60 {
+		for taken := range 60 {
 			for at, p := range parts {
-				p.beliefs, _, err = p.Round(t.Context(), p.arcs, p.beliefs, boxes[at])
+				p.beliefs, _, err = p.Round(t.Context(), taken, p.arcs, p.beliefs, boxes[at])
 				if err != nil {
 					t.Fatal(err)
 				}

@@ -60,7 +60,7 @@ func NewTally(p *model.Prediction, listed []bool, mistakes []Rank) Tally {
 
 // Add adds another shard's tally.
 func (t *Tally) Add(other Tally) {
-	if len(t.Predicted) == 0 {
+	if len(t.Runs) == 0 {
 		t.Predicted, t.Runs = make([]int, len(other.Predicted)), make([]Run, len(other.Runs))
 	}
 	for class, nodes := range other.Predicted {
@@ -81,7 +81,7 @@ func (t Tally) nodes() (total int) {
 // withoutAudits gives the remedy that shards have in place of an audit.
 var withoutAudits = strings.NewReplacer(auditIsKey, "", auditSettles, relabel, drawAudit, relabel)
 
-const relabel = "label a uniform sample of the nodes, and mark just those as test in a split column"
+const relabel = "label a uniform sample of the unlabelled nodes, mark those as test and the earlier labels as train or val in a split column, and train again"
 
 // Certify gives the Holdout certificate and, if maxError is not 0, the Selective one. They are
 // those that [Certify] would give the same classes. It also returns the rank of the last

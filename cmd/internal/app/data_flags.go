@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"runtime/debug"
@@ -74,7 +75,11 @@ func (f *dataFlags) addSameClass(value string) error {
 	if f.Reading.SameClass == nil {
 		f.Reading.SameClass = map[string]string{}
 	}
-	f.Reading.SameClass[old] = replacement
+	for at := 1; at < len(value)-1; at++ { // a label such as <=50K has the sign too, so any may be the one between them
+		if value[at] == '=' {
+			f.Reading.SameClass[value[:at]] = value[at+1:]
+		}
+	}
 	return nil
 }
 
@@ -179,5 +184,14 @@ func (f *dataFlags) read(s *state, path string) (*data.Graph, *format.Report, er
 		s.Warn("%s", warning)
 	}
 	debug.FreeOSMemory()
-	return graph, report, nil
+	return graph, report, saveColumns(report)
+}
+
+// saveColumns tells the Python package which columns held the ids and the classes.
+func saveColumns(report *format.Report) error {
+	path := os.Getenv("BALLAST_COLUMNS")
+	if path == "" {
+		return nil
+	}
+	return format.Replace(path, func(w io.Writer) error { return writeJSON(w, report.Files) })
 }

@@ -75,11 +75,27 @@ func TestShardsAgreeWithMemory(t *testing.T) {
 // Most shards then have no node, no edge, no label, or no split.
 func TestMoreShardsThanNodes(t *testing.T) {
 	for _, traits := range []trait{plain, withSplit | rich} {
-		g := planted(60, traits)
+		g := planted(45, traits)
 		model := trainInMemory(t, g, "--no-tune", "--folds", "2")
-		if agree, _ := predictBoth(t, g, model, 80, "--evidence", "untested"); agree < 0.999 {
+		if agree, _ := predictBoth(t, g, model, 50, "--evidence", "untested"); agree < 0.999 {
 			t.Errorf("%.4f of the classes agree", agree)
 		}
+	}
+}
+
+// A shard alone would read 1.0 as the class 1, and NA as no node.
+func TestShardsReadAsTheWholeTableIsRead(t *testing.T) {
+	g := planted(600, plain)
+	for _, row := range g.nodes[1:] {
+		row[1] = map[string]string{"a": "1.0", "b": "2.0", "c": "3.0"}[row[1]]
+	}
+	g.nodes[1][1], g.nodes[2][1] = "2.5", "2.5"
+	g.nodes = append(g.nodes, []string{"NA", "", "", ""})
+	for node := range 20 {
+		g.edges = append(g.edges, []string{"NA", fmt.Sprint(3 * node)})
+	}
+	if agree, gap := predictBoth(t, g, trainInMemory(t, g, "--no-tune", "--folds", "2"), 6); agree < 0.999 || gap > 0.03 {
+		t.Errorf("%.4f of the classes agree, and a confidence is off by %.3f", agree, gap)
 	}
 }
 
@@ -275,11 +291,11 @@ func TestShardsWarnOnceOfChangedData(t *testing.T) {
 	g := planted(3000, plain)
 	model := trainInMemory(t, g, "--no-tune")
 	for _, row := range g.nodes[1:] {
-		row[2] = fmt.Sprint(100 * decimal(row[2]))
+		row[2], row[3] = fmt.Sprint(100*decimal(row[2])), fmt.Sprint(100*decimal(row[3]))
 	}
 	c := newCluster(t, g, 4, model)
 	c.mustLead("shard-predict")
-	if said := c.said.String(); strings.Count(said, "warning") != 1 || !strings.Contains(said, `"x0" is far from its range`) || !strings.Contains(said, "4 of 4") {
+	if said := c.said.String(); strings.Count(said, "warning") != 2 || !strings.Contains(said, `"x1" is far from its range`) || !strings.Contains(said, "4 of 4") {
 		t.Error(said)
 	}
 }

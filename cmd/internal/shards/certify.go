@@ -30,8 +30,11 @@ func (p *predictor) beginCertifying() (Answer, error) {
 }
 
 func (p *predictor) afterListing() (Answer, error) {
-	s := &p.Sample
-	err := p.lead.hear(&p.Memory, func(_ int, r *report) {
+	s, list := &p.Sample, &p.Memory.Order.List
+	err := p.lead.hear(&p.Memory, func(number int, r *report) {
+		if r.Tally.Runs != nil {
+			list.Shards = append(list.Shards, number)
+		}
 		s.Rows.Listed = append(s.Rows.Listed, r.Rows.Listed...)
 		s.Rows.Pilot = append(s.Rows.Pilot, r.Rows.Pilot...)
 		s.Tally.Add(r.Tally)
@@ -52,15 +55,16 @@ func (p *predictor) afterListing() (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	p.Memory.Order.List.Mistakes = certify.Mistakes(listed)
+	list.Mistakes = certify.Mistakes(listed)
 	return p.lead.command(&p.Memory, tallying)
 }
 
-func (p *predictor) afterTally() (Answer, error) {
-	p.Memory.Order.List.Mistakes, p.Sample.Tally = nil, certify.Tally{}
-	if err := p.lead.hear(&p.Memory, func(_ int, r *report) { p.Sample.Tally.Add(r.Tally) }); err != nil {
+func (p *predictor) afterSums() (Answer, error) {
+	var runs []certify.Run
+	if err := p.lead.hear(&p.Memory, func(_ int, r *report) { runs = append(runs, r.Tally.Runs...) }); err != nil {
 		return Answer{}, err
 	}
+	p.Sample.Tally.Runs = runs
 	return p.fetchPilot()
 }
 

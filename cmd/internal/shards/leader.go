@@ -80,8 +80,11 @@ func (l *leader) fetch(m *memory, ids []string) (Answer, error) {
 	})
 }
 
-// particulars are what differs between the shards' warnings of one thing.
-var particulars = regexp.MustCompile(`such as "[^"]*"|first is "[^"]*"|[\d.,%]+( \pL+)?`)
+// particulars are examples and figures. The last group is any other quotation, such as a column's name.
+var particulars = regexp.MustCompile(`such as "[^"]*"|first is "[^"]*"|[\d.,%]+(?: \pL+)?|("[^"]*")`)
+
+// gistOf leaves out what differs between the shards' warnings of one thing.
+func gistOf(warning string) string { return particulars.ReplaceAllString(warning, "$1") }
 
 // hear passes on the shards' reports one at a time, and shows each of their warnings once.
 func (l *leader) hear(m *memory, take func(shard int, r *report)) error {
@@ -93,7 +96,7 @@ func (l *leader) hear(m *memory, take func(shard int, r *report)) error {
 			return fmt.Errorf("shard %d: %w", number, err)
 		}
 		for _, warning := range r.Warnings {
-			gist := particulars.ReplaceAllString(warning, "")
+			gist := gistOf(warning)
 			alike[gist]++
 			if !slices.Contains(m.Said, gist) {
 				m.Said, first = append(m.Said, gist), append(first, warning)
@@ -102,7 +105,7 @@ func (l *leader) hear(m *memory, take func(shard int, r *report)) error {
 		take(number, &r)
 	}
 	for _, warning := range first {
-		l.Console.Warn("%s (the figures are of one shard; %d of %d say the like)", warning, min(l.Shards, alike[particulars.ReplaceAllString(warning, "")]), l.Shards)
+		l.Console.Warn("%s (the figures are of one shard; %d of %d say the like)", warning, min(l.Shards, alike[gistOf(warning)]), l.Shards)
 	}
 	return nil
 }

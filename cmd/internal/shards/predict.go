@@ -39,11 +39,11 @@ type Predicted struct {
 
 // predictor leads a job that predicts. Its exported fields are its memory.
 type predictor struct {
-	Memory  memory
-	Facts   facts
-	Changed []float64 // by round
-	Result  Predicted
-	Sample  certifying
+	Memory             memory
+	Facts              facts
+	Changed, Residuals []float64 // by round
+	Result             Predicted
+	Sample             certifying
 
 	lead *leader
 	task Predicting
@@ -66,6 +66,7 @@ func (p *predictor) turn() (Answer, error) {
 	case "":
 		m.Order.Options, m.Order.Linear = p.task.Options, p.task.Model.Carried()
 		m.Order.Options.Workers = 1 // Spark gives a task one core
+		p.lead.Reading = withClasses(p.lead.Reading, p.task.Model.Classes())
 		return p.lead.open(m, reading)
 	case reading:
 		return p.afterReading()
@@ -78,7 +79,10 @@ func (p *predictor) turn() (Answer, error) {
 	case listing:
 		return p.afterListing()
 	case tallying:
-		return p.afterTally()
+		m.Order.List.Mistakes = nil
+		return p.lead.command(m, summing)
+	case summing:
+		return p.afterSums()
 	case fetching:
 		return p.afterFetch()
 	}
@@ -133,9 +137,10 @@ func (p *predictor) afterRound() (Answer, error) {
 		return Answer{}, err
 	}
 	share := float64(changed) / float64(p.Facts.Nodes)
-	p.Changed = append(p.Changed, share)
+	p.Changed, p.Residuals = append(p.Changed, share), append(p.Residuals, residual)
+	p.Memory.Order.Round = len(p.Changed)
 	rounds, console := len(p.Changed), p.lead.Console
-	stop := whyStop(p.Changed, cmp.Or(p.task.Rounds, DefaultRounds))
+	stop := whyStop(p.Changed, p.Residuals, cmp.Or(p.task.Rounds, DefaultRounds))
 	p.Result = Predicted{Nodes: p.Facts.Nodes, Shards: p.lead.Shards, Rounds: rounds, Stop: stop, Changed: share, Residual: residual}
 	switch stop {
 	case "":

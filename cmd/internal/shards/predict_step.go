@@ -129,7 +129,7 @@ func (s *step) round() error {
 }
 
 func (s *step) advance(f field, beliefs []float64) (err error) {
-	beliefs, s.report.Progress, err = f.Round(s.ctx, f.Arcs, beliefs, s.mail)
+	beliefs, s.report.Progress, err = f.Round(s.ctx, s.Round, f.Arcs, beliefs, s.mail)
 	if err != nil {
 		return err
 	}
@@ -144,61 +144,6 @@ func (s *step) prediction() (*model.Shard, *model.Prediction, *shard.Arcs, error
 		return nil, nil, nil, err
 	}
 	return b, b.Prediction(sharded.Marginals(beliefs, len(b.Model.Classes()))), arcs, s.mail.Keep(beliefs)
-}
-
-// listOrder says which nodes make the pilot, and where the runs of a tally end.
-type listOrder struct {
-	TestShare, PilotShare float64
-	Mistakes              []certify.Rank
-}
-
-// row is a node, as the leader certifies it.
-type row struct {
-	ID, Label  string
-	Split      data.Split
-	Predicted  int32
-	Confidence float64
-	Degree     float64
-}
-
-// rows are the nodes of a [certify.Sharded].
-type rows struct{ Listed, Pilot []row }
-
-func (s *step) list() error {
-	b, p, arcs, err := s.prediction()
-	if err != nil {
-		return err
-	}
-	g, listed, degrees := p.Graph, b.Listed(), arcs.Degrees(p.Graph.Nodes())
-	for node, id := range g.IDs {
-		r := row{ID: id, Predicted: p.Predicted[node], Confidence: p.Confidence(node), Degree: degrees[node]}
-		share := s.List.PilotShare
-		if label := g.Labels[node]; label != data.Unlabelled {
-			r.Label = g.Classes[label]
-		}
-		if g.Splits != nil {
-			r.Split = g.Splits[node]
-		}
-		if r.Label != "" && p.Splits[node] == data.Test {
-			share = s.List.TestShare
-		}
-		if listed[node] {
-			s.report.Rows.Listed = append(s.report.Rows.Listed, r)
-		}
-		if uniform(0, "pilot", id) < share {
-			s.report.Rows.Pilot = append(s.report.Rows.Pilot, r)
-		}
-	}
-	s.report.Tally = certify.NewTally(p, listed, nil)
-	return nil
-}
-
-func (s *step) tally() error {
-	b, p, _, err := s.prediction()
-	if err == nil {
-		s.report.Tally = certify.NewTally(p, b.Listed(), s.List.Mistakes)
-	}
-	return err
 }
 
 func (s *step) write() error {

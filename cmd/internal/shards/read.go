@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ballast-ml/ballast/data"
@@ -29,7 +31,9 @@ func (f folder) findColumns(ctx context.Context, r *data.Reading) (*Columns, err
 	if err := model.ShardableReading(*r); err != nil {
 		return nil, err
 	}
-	_, nodes, err := format.Read(ctx, "", format.Options{Reading: *r, Nodes: f.path("head", "nodes"), Edges: f.find("head", "blank"), Predicting: true})
+	roles := *r
+	roles.Numeric, roles.Categorical = nil, nil // a vector may be blank in every first row, and then has no elements
+	_, nodes, err := format.Read(ctx, "", format.Options{Reading: roles, Nodes: f.path("head", "nodes"), Edges: f.find("head", "blank"), Predicting: true})
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +53,22 @@ func (f folder) findColumns(ctx context.Context, r *data.Reading) (*Columns, err
 	r.ID, r.Label = cmp.Or(r.ID, c.ID), cmp.Or(r.Label, c.Label)
 	r.Source, r.Target = cmp.Or(r.Source, c.Source), cmp.Or(r.Target, c.Target)
 	return c, nil
+}
+
+// withClasses fixes the spelling of the classes that are whole numbers. The reader takes 1.0 for 1 only
+// if every label is written so, which one shard cannot tell.
+func withClasses(r data.Reading, classes []string) data.Reading {
+	same := map[string]string{}
+	for _, class := range classes {
+		label := strings.TrimSuffix(class, ".0") + ".0"
+		_, err := strconv.ParseFloat(label, 64)
+		if err == nil && !r.Legacy && !slices.Contains(r.Unlabelled, label) && (class == label || !slices.Contains(classes, label)) {
+			same[label] = class
+		}
+	}
+	maps.Copy(same, r.SameClass)
+	r.SameClass = same
+	return r
 }
 
 // readNodes reads a table of nodes as if none had an edge.
@@ -114,7 +134,7 @@ func (s *step) readEdges(r data.Reading, choosing bool) (*data.Graph, error) {
 	if !choosing {
 		ofEdges.Derived = slices.DeleteFunc(slices.Clone(r.Derived), func(name string) bool { return r.DateOf(name) != "" })
 	}
-	g, report, err := format.Read(s.ctx, "", format.Options{Reading: ofEdges, Edges: path, Predicting: true})
+	g, report, err := format.Read(s.ctx, "", format.Options{Reading: ofEdges, Edges: path, Predicting: true, ListedEnds: true})
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,7 @@ package shards
 import "slices"
 
 // DefaultRounds is the cap on the rounds of inference.
-const DefaultRounds = 300
+const DefaultRounds = 1000
 
 // Stop says why the rounds ended.
 type Stop string
@@ -11,14 +11,14 @@ type Stop string
 // The reasons.
 const (
 	Settled Stop = "settled" // hardly any class changes
-	Stalled Stop = "stalled" // as many change as long before
+	Stalled Stop = "stalled" // neither their share nor the residual falls
 	Capped  Stop = "cap"
 )
 
-// whyStop takes the share of the classes that were changing in each round, and returns "" to go on.
-// One quiet round proves little, since a change may need some to cross the shards.
-func whyStop(changed []float64, most int) Stop {
-	const quiet, negligible, patience = 3, 1e-4, 50
+// whyStop takes, for each round, the share of the classes that were changing and the residual. It returns
+// "" to go on. One quiet round proves little, since a change may need some to cross the shards.
+func whyStop(changed, residuals []float64, most int) Stop {
+	const quiet, negligible = 3, 1e-4
 	rounds := len(changed)
 	recent := 0.0
 	for _, share := range changed[max(0, rounds-quiet):] {
@@ -27,10 +27,16 @@ func whyStop(changed []float64, most int) Stop {
 	switch {
 	case recent <= negligible:
 		return Settled
-	case rounds > patience && slices.Min(changed[rounds-patience:]) >= slices.Min(changed[:rounds-patience]) && recent > 10*negligible:
+	case hasStalled(changed) && hasStalled(residuals):
 		return Stalled
 	case rounds >= most:
 		return Capped
 	}
 	return ""
+}
+
+// hasStalled reports whether the last fifty values are all within 1% of an earlier minimum, or above it.
+func hasStalled(values []float64) bool {
+	earlier := len(values) - 50
+	return earlier > 0 && slices.Min(values[earlier:]) >= 0.99*slices.Min(values[:earlier])
 }

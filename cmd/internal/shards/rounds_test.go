@@ -22,9 +22,12 @@ func TestWhyTheRoundsStop(t *testing.T) {
 		"a cycle":          {slices.Repeat([]float64{0.1, 0.2}, 30), Stalled},
 		"the cap":          {append(falling, slices.Repeat([]float64{0.001}, 20)...), Capped},
 	} {
-		if got := whyStop(c.changed, 100); got != c.want {
+		if got := whyStop(c.changed, c.changed, 100); got != c.want {
 			t.Errorf("%s: %q, want %q", name, got, c.want)
 		}
+	}
+	if got := whyStop(slices.Repeat([]float64{0.01}, 80), falling, 100); got != "" {
+		t.Errorf("a falling residual gives %q", got)
 	}
 }
 

@@ -20,6 +20,7 @@ const (
 	rounding stage = "round"
 	listing  stage = "list"
 	tallying stage = "tally"
+	summing  stage = "sum"
 	writing  stage = "write"
 
 	surveying  stage = "survey"
@@ -34,7 +35,7 @@ const (
 
 var steps = map[stage]func(*step) error{
 	reading: (*step).prepare, offering: (*step).offer, relaying: (*step).relay, starting: (*step).start, rounding: (*step).round,
-	listing: (*step).list, tallying: (*step).tally, writing: (*step).write,
+	listing: (*step).list, tallying: (*step).tally, summing: (*step).sum, writing: (*step).write,
 	surveying: (*step).survey, drawing: (*step).draw, hopping: (*step).hop, reaching: (*step).reach, sizing: (*step).size, extracting: (*step).extract,
 }
 

@@ -11,10 +11,13 @@ import tempfile
 import warnings
 from collections.abc import Iterable, Mapping
 from functools import cache
-from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
+from .values import spell
+
 _REMEDY = "Build it with `go install ./cmd/ballast` in the source of this package; put it on the path, or name it in $BALLAST."
+_OF_VALUES = ("node", "unlabelled")  # may be a Series
 _PATIENCE = 5  # seconds; the command stops within one of being asked
 
 
@@ -73,41 +76,42 @@ def flags(options: Mapping[str, Any]) -> list[str]:
     words = []
     for keyword, given in options.items():
         flag = "--" + keyword.rstrip("_").replace("_", "-")
+        if keyword not in _OF_VALUES and hasattr(given, "iloc"):
+            raise TypeError(f"{keyword} takes a column's name or a plain value, not a {type(given).__name__}")
         if isinstance(given, Mapping):
-            words += [f"{flag}={_spell(old)}={_spell(new)}" for old, new in given.items()]
+            words += [f"{flag}={spell(old)}={spell(new)}" for old, new in given.items()]
         elif isinstance(given, Iterable) and not isinstance(given, (str, bytes)):
-            words += [f"{flag}={_spell(value)}" for value in given]
+            words += [f"{flag}={spell(value)}" for value in given]
         elif given is not None:
-            words.append(f"{flag}={_spell(given)}")
+            words.append(f"{flag}={spell(given)}")
     return words
 
 
-def _spell(value: object) -> str:
-    """Writes a value as the command reads it from Parquet, where the id or class 7.0 is 7."""
-    if isinstance(value, Real) and not isinstance(value, Integral) and float(value).is_integer():
-        return str(int(float(value)))
-    return str(value)
-
-
-def run(*words: str | os.PathLike[str], scratch: str | os.PathLike[str] | None = None, warn: bool = True) -> str:
-    """Runs the command, and returns its standard output.
+def run(*words: str | os.PathLike[str], scratch: Path, **variables: str) -> str:
+    """Runs the command with more variables in its environment, and returns its standard output.
 
     Notes and progress go to standard error as they come. Warnings become BallastWarning, and a failure BallastError.
     Messages name the files in the folder scratch without their path. An interrupt stops the command.
     """
     with tempfile.TemporaryFile() as output:
         child = subprocess.Popen(
-            [find(), *words], stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE, encoding="utf-8", errors="replace"
+            [find(), *words],
+            env=os.environ | variables,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
         )
         with child:
             try:
-                cautions, failure = _listen(child.stderr or [], os.path.join(scratch, "") if scratch else "")
+                cautions, failure = _listen(child.stderr or [], os.path.join(scratch, ""))
                 child.wait()
             finally:
                 _stop(child)
         output.seek(0)
         printed = output.read().decode()
-    for caution in cautions if warn else []:
+    for caution in cautions:
         warn_caller(caution)
     if child.returncode < 0:
         failure.append(f"the ballast command was ended by signal {-child.returncode}; the system does that when memory runs out")

@@ -13,53 +13,64 @@ from typing import Any, TypeAlias
 import pandas as pd
 import pyarrow as pa
 
-from . import binary, values
+from . import binary
 from .binary import BallastError
 
 Table: TypeAlias = "pd.DataFrame | str | os.PathLike[str] | None"
 
 _TABLES = ("nodes", "edges", "features", "labels", "add_labels", "audit")
+_UNWRITABLE = (ValueError, TypeError, OverflowError, pa.ArrowException)
 
 
 class Job:
     """The inputs of a command, in a folder of their own."""
 
     def __init__(self, folder: Path, options: Mapping[str, Any]) -> None:
-        self.folder = folder
+        self.folder, self.columns = folder, folder / "columns.json"
         self.frames: dict[str, pd.DataFrame] = {}
-        self.options = {keyword: self._stage(keyword, value) for keyword, value in options.items() if value is not None}
+        self.options = {keyword: value for keyword, value in options.items() if value is not None}
+        for keyword, value in self.options.items():
+            if keyword == "among":
+                value = _population(value)
+            if keyword == "add_labels" and isinstance(value, (list, tuple)):
+                self.options[keyword] = [self._stage(f"{keyword}-{number}", table) for number, table in enumerate(value, 1)]
+            elif keyword in _TABLES or keyword == "among" and isinstance(value, pd.DataFrame):
+                self.options[keyword] = self._stage(keyword, value)
 
-    def _stage(self, name: str, value: Any) -> Any:
-        """Writes a table, and returns its path. Any other value is returned for its flag."""
-        if name in ("node", "positive", "unlabelled", "unlabelled_as"):
-            return values.spell(value)
-        if name == "among":
-            value = _population(value)
-        if not isinstance(value, pd.DataFrame):
-            if name in _TABLES and not isinstance(value, (str, os.PathLike)):
-                raise TypeError(f"{name} must be a pandas DataFrame or a path, not {type(value).__module__}.{type(value).__name__}")
-            return value
-        self.frames[name] = value.rename(columns=str)
-        self.frames[name].attrs = {}  # pandas would store them, and they may be anything
-        return self.write(name, self.frames[name])
-
-    def write(self, name: str, frame: pd.DataFrame) -> Path:
-        """Writes a table into the job's folder."""
-        path = self.folder / f"{name}.parquet"
+    def _stage(self, name: str, table: object) -> str:
+        """Returns the path of a table, having written it if it is a DataFrame."""
+        if isinstance(table, (str, os.PathLike)):
+            return os.path.expanduser(table)
+        if not isinstance(table, pd.DataFrame):
+            raise TypeError(f"{name} must be a pandas DataFrame or a path, not {type(table).__module__}.{type(table).__name__}")
+        frame, path = table.rename(columns=str), self.folder / f"{name}.parquet"
+        frame.attrs = {}  # pandas would store them, and they may be anything
         try:
             frame.to_parquet(path, engine="pyarrow")
-        except (ValueError, TypeError, OverflowError, pa.ArrowException) as error:
-            cause = "; ".join(map(str, error.args))
-            raise BallastError(f"{name} cannot be written as Parquet, where each column has its own name and one type: {cause}") from None
-        return path
+        except _UNWRITABLE as error:
+            raise BallastError(f"{name} cannot be written as Parquet: {_culprit(frame) or error}") from None
+        self.frames[name] = frame
+        return str(path)
 
     def ask(self, *words: str | Path) -> dict[str, Any]:
         """Runs the command with the job's flags, and returns its JSON object."""
+        flags = binary.flags(self.options)
         try:
-            return json.loads(binary.run(*words, *binary.flags(self.options), "--json", scratch=self.folder))
+            return json.loads(binary.run(*words, *flags, "--json", scratch=self.folder, BALLAST_COLUMNS=str(self.columns)))
         except BallastError as error:
             error.result = json.loads(error.output) if error.output.endswith("\n}\n") else None
             raise
+
+
+def _culprit(frame: pd.DataFrame) -> str:
+    """Names the first column that Parquet cannot hold, if there is one."""
+    parts = {f"column {name!r}": column.reset_index(drop=True).to_frame() for name, column in frame.items()}
+    for name, part in {**parts, "the index": frame[[]]}.items():
+        try:
+            part.to_parquet(engine="pyarrow")
+        except _UNWRITABLE:
+            return f'{name} has mixed values, or a type that it lacks; drop that, or convert it with astype("string")'
+    return ""
 
 
 def _population(among: Any) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -28,9 +29,7 @@ class Model:
 
     def __init__(self, content: bytes) -> None:
         try:
-            stored = json.loads(content.splitlines()[1])
-            self._classes: list[str] = stored["template"]["classes"]
-            self._reading: dict[str, Any] = stored["training"].get("reading") or {}
+            self._classes: list[str] = json.loads(content.splitlines()[1])["template"]["classes"]
         except (ValueError, LookupError, TypeError):
             raise BallastError("not a Ballast model, or one that is cut short") from None
         self.content = content
@@ -48,10 +47,15 @@ class Model:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model's file, whole or not at all. The command reads it too."""
         target = Path(path).expanduser().resolve()
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            draft = Path(folder, target.name)
-            draft.write_bytes(self.content)
-            draft.replace(target)
+        try:
+            with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+                draft = Path(folder, target.name)
+                draft.write_bytes(self.content)
+                if target.exists():
+                    shutil.copymode(target, draft)
+                draft.replace(target)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
 
     def predict(self, nodes: Table, edges: Table = None, **options: Any) -> pd.DataFrame:
         """Returns id, predicted, confidence and p_CLASS for each node, with the index that its row has in nodes.
@@ -70,7 +74,7 @@ class Model:
                 values.restore_json(result, {"set", "class"}, labels)
                 table = _decisions(result)
         table["predicted"] = values.restore(table["predicted"], labels)
-        return _align(table, ids)
+        return _align(table, ids, "nodes" in work.frames)
 
     def evaluate(self, nodes: Table, edges: Table = None, **options: Any) -> dict[str, Any]:
         """Measures the model on the test labels."""
@@ -90,7 +94,7 @@ class Model:
             table = pd.read_parquet(output)
             ids, _ = self._types(work)
         table["label"] = None  # of no type yet, so that it takes any class
-        return _align(table, ids)
+        return _align(table, ids, "nodes" in work.frames)
 
     def compare(self, nodes: Table, edges: Table = None, **options: Any) -> dict[str, Any]:
         """Sets MAP against marginal inference."""
@@ -129,7 +133,7 @@ class Model:
             return _restore(result, *self._types(work))
 
     def _types(self, work: Job) -> tuple[pd.Series | None, pd.Series | None]:
-        ids, labels = roles.columns(work, self._reading)
+        ids, labels = roles.columns(work)
         return ids, self._class_type(labels)
 
     def _class_type(self, labels: pd.Series | None) -> pd.Series | None:
@@ -147,7 +151,7 @@ def train(nodes: Table, edges: Table = None, **options: Any) -> Model:
         file = work.folder / "model"
         summary = work.ask("train", "--output", file)
         model = Model(file.read_bytes())
-        ids, labels = roles.columns(work, model._reading)
+        ids, labels = roles.columns(work)
     model._labels = None if labels is None else labels.dropna().drop_duplicates().reset_index(drop=True)
     model.summary = _restore(summary, ids, model._class_type(None))
     return model
@@ -163,6 +167,8 @@ def load(path: str | os.PathLike[str], *, class_type: Any = None) -> Model:
         classes = pd.Series(model._classes)
         spelled = classes if pd.api.types.is_string_dtype(class_type) else values.restore(classes, values.guess(model._classes))
         model._labels = spelled.astype(class_type)
+        if not pd.api.types.is_string_dtype(class_type) and model.classes == model._classes:
+            raise BallastError(f"{path}: the classes {model._classes} do not fit the class_type {class_type}")
     return model
 
 
@@ -170,7 +176,7 @@ def inspect(nodes: Table, edges: Table = None, **options: Any) -> dict[str, Any]
     """Says how the tables are read: each column's role, what was merged or dropped, and the class balance."""
     with job.start(nodes, edges, options) as work:
         result = work.ask("inspect")
-        _, labels = roles.columns(work, {})
+        _, labels = roles.columns(work)
     for file in result["files"]:
         file["path"] = file["path"].removeprefix(os.path.join(work.folder, ""))
     return _restore(result, None, labels)
@@ -197,12 +203,17 @@ def _decisions(result: dict[str, Any]) -> pd.DataFrame:
     return table
 
 
-def _align(table: pd.DataFrame, ids: pd.Series | None) -> pd.DataFrame:
+def _align(table: pd.DataFrame, ids: pd.Series | None, of_nodes: bool) -> pd.DataFrame:
     """Restores a table's ids, and gives each row the index of its node, so that a column can be assigned to the nodes."""
-    table["id"] = values.restore(table["id"], ids)
-    if ids is not None:
-        ids = ids.dropna().drop_duplicates()
-        rows = pd.Index(ids).get_indexer(table["id"])
-        if (rows >= 0).all():
-            table.index = ids.index[rows].set_names([None] * ids.index.nlevels)  # or "id" could be both a level and a column
+    texts = table["id"]
+    table["id"] = values.restore(texts, ids)
+    if ids is None or not of_nodes:
+        return table
+    ids = ids.dropna()  # of blank rows
+    rows = pd.Index(ids).get_indexer(table["id"])
+    if (rows >= 0).all():
+        table.index = ids.index[rows].set_names([None] * ids.index.nlevels)  # or "id" could be both a level and a column
+    else:
+        listed = dict(zip(map(values.spell, ids), ids.index, strict=True))
+        table.index = pd.Index([listed.get(text, f"added {text}") for text in texts], dtype=object, tupleize_cols=False)
     return table

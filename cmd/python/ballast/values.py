@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
+from datetime import datetime
+from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -46,25 +49,29 @@ def _look_up(texts: pd.Series, given: pd.Series) -> pd.Series:
     changed = pd.Index(given).get_indexer(texts) < 0
     if not changed.any():
         return texts
-    spellings = {str(spell(value)): value for value in given}
+    spellings = {spell(value): value for value in given}
     composed = {unicodedata.normalize("NFC", text): value for text, value in spellings.items()}
     spellings = {text.removesuffix(".0"): value for text, value in composed.items()} | composed | spellings
     return pd.Series([spellings.get(text, text) for text in texts], texts.index, dtype=object)
 
 
-def spell(value: Any) -> Any:
-    """Writes an id or a class, or each of a list, as the command reads it from Parquet. A number is left as it is."""
-    if pd.api.types.is_list_like(value):
-        return [spell(each) for each in value]
+def spell(value: object) -> str:
+    """Writes a value as the command reads it from Parquet, where the id or class 7.0 is 7."""
     if isinstance(value, bytes):
         try:
             return value.decode().strip()
         except UnicodeDecodeError:
             return value.hex()
-    if isinstance(value, pd.Timestamp):
-        utc = value.tz_convert(None) if value.tz else value
+    if isinstance(value, (datetime, np.datetime64)):
+        moment = pd.Timestamp(value)
+        utc = moment.tz_convert(None) if moment.tz else moment
         return utc.isoformat(" ", "nanoseconds").rstrip("0").rstrip(".").removesuffix(" 00:00:00")
-    return value.strip() if isinstance(value, str) else value
+    if isinstance(value, (float, np.floating)) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, Decimal):
+        whole, _, fraction = f"{value:f}".partition(".")
+        return f"{whole}.{fraction}".rstrip("0").rstrip(".")
+    return str(value).strip()
 
 
 def guess(texts: list[str]) -> pd.Series | None:

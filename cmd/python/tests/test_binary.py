@@ -6,6 +6,7 @@ import tempfile
 import threading
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from graphs import planted
 
@@ -68,8 +69,12 @@ def test_errors_have_the_commands_words(scratch):
 
 
 def test_tables_that_cannot_be_written():
-    with pytest.raises(ballast.BallastError, match="^nodes cannot be written.*column mixed"):
+    with pytest.raises(ballast.BallastError, match="^nodes cannot be written.*column 'mixed'"):
         ballast.train(NODES.assign(mixed=[1, "a"] * (len(NODES) // 2)), EDGES)
+    with pytest.raises(ballast.BallastError, match="column 'band'"):
+        ballast.train(NODES.assign(band=pd.cut(NODES["x0"], 3)), EDGES)
+    with pytest.raises(TypeError, match="label takes a column's name"):
+        ballast.train(NODES, EDGES, label=NODES["label"])
     with pytest.raises(TypeError, match="edges must be a pandas DataFrame"):
         ballast.train(NODES, EDGES.to_numpy())
 

@@ -36,7 +36,9 @@ def model():
 
 
 def test_train(model, shell, tmp_path):
+    (tmp_path / "m").touch(0o600)
     model.save(tmp_path / "m")
+    assert (tmp_path / "m").stat().st_mode & 0o777 == 0o600
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [(shell.folder / "m").read_bytes()]
     assert model.summary["test"]["per_class"] == model.evaluate(NODES, EDGES)["per_class"]
     assert pickle.loads(pickle.dumps(model)).classes == [0, 1, 2]
@@ -103,7 +105,7 @@ def test_audit(model):
     inputs = model.certify(NODES, EDGES, audit=audit, kind="holdout")["certificates"][0]["inputs"]
     wrong = model.predict(NODES, EDGES).loc[audit.index, "predicted"] != audit["label"]
     assert (inputs["sample"], inputs["errors"]) == (50, wrong.sum())
-    assert ballast.train(NODES, EDGES, add_labels=audit, no_tune=True, lambda_=0.1).content != model.content
+    assert ballast.train(NODES, EDGES, add_labels=[audit[:20], audit[20:]], no_tune=True, lambda_=0.1).content != model.content
 
 
 def test_compare(model, shell):

@@ -63,11 +63,36 @@ def test_text_ids_typed_edges_and_strays(far, tmp_path):
     with pytest.warns(ballast.BallastWarning):
         model = ballast.train(nodes, edges, directed=True, no_tune=True, neighbour_features=True)
         whole = model.predict(nodes, edges)
-    with pytest.warns(ballast.BallastWarning, match="2 of 1,202 edges name a node that is not listed"):
-        result = ballast.spark.certify(model, *far(nodes, edges), work=tmp_path, shards=2)
+    with pytest.warns(ballast.BallastWarning) as caught:
+        result = ballast.spark.certify(model, *far(nodes, edges.rename(columns={"target": " target"})), work=tmp_path, shards=2)
+    assert [warning.filename for warning in caught if "2 of 1,202 edges name a node that is not" in str(warning.message)] == [__file__]
     sharded = pd.read_parquet(result["predictions"]).set_index("id").loc[whole["id"]]
     assert list(sharded["predicted"]) == list(whole["predicted"])
     assert result["certificates"][0]["valid"]
+
+
+@pytest.mark.filterwarnings("ignore::ballast.BallastWarning")
+def test_types_that_would_lose_ids_or_classes_are_not_restored(far, tmp_path):
+    nodes, edges, _ = planted(300)
+    model = ballast.train(nodes.assign(label=nodes["label"].map({0: "01", 1: "1", 2: "2"})), edges, no_tune=True)
+    padded = edges.assign(source=edges["source"].map("{:09}".format))
+    table = ballast.spark.predict(model, *far(nodes, padded), work=tmp_path, shards=2, add_missing_nodes=True, evidence="none").toPandas()
+    assert table["id"].nunique() == len(table) == 300 + edges["source"].nunique()
+    assert set(table["predicted"]) == {"01", "1", "2"}
+
+
+def test_new_data_without_labels(far, tmp_path):
+    nodes, edges, truth = planted(300)
+    (blank,) = far(nodes)
+    blank = blank.withColumn("label", sql.functions.lit(None))
+    model = ballast.train(nodes, edges, no_tune=True)
+    table = ballast.spark.predict(model, blank, *far(edges), work=tmp_path, shards=2, evidence="none", new_graph=True)
+    assert dict(table.dtypes)["predicted"] == "bigint"
+    assert (table.toPandas().set_index("id")["predicted"][nodes["id"]] == truth).mean() > 0.9
+    with pytest.warns(ballast.BallastWarning):
+        model = ballast.train(nodes.assign(label=nodes["label"].map({0: "a", 1: "A", 2: "b"})), edges, no_tune=True)
+    with pytest.raises(ballast.BallastError, match="caseSensitive"):
+        ballast.spark.predict(model, blank, work=tmp_path)
 
 
 def test_errors_are_the_commands_own(far, tmp_path):

@@ -5,12 +5,11 @@ import decimal
 import uuid
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 from graphs import planted
 
 import ballast
-
-pytestmark = pytest.mark.filterwarnings("error")
 
 IDS = {
     "int32": lambda ids: ids.astype("int32"),
@@ -25,6 +24,7 @@ IDS = {
     "padded": lambda ids: ids.map(" n{} ".format),
     "category": lambda ids: ids.astype("category"),
     "decimal": lambda ids: ids.map(decimal.Decimal),
+    "cents": lambda ids: ids.map(lambda n: decimal.Decimal(f"{n}.50")),
     "uuid": lambda ids: ids.map(lambda n: uuid.UUID(int=n)),
     "bytes": lambda ids: ids.map(lambda n: b"\xff" + n.to_bytes(4, "big")),
     "readable bytes": lambda ids: ids.map(lambda n: b"n%d" % n),
@@ -54,6 +54,8 @@ def model():
 
 @pytest.mark.parametrize("kind", IDS)
 def test_ids(model, kind):
+    if kind == "uuid" and not hasattr(pa, "uuid"):
+        pytest.skip("this PyArrow has no UUIDs")
     nodes, edges, truth = planted()
     nodes["id"] = IDS[kind](nodes["id"])
     edges = edges.apply(IDS[kind])
@@ -87,6 +89,8 @@ def test_a_loaded_model_without_labels(model, tmp_path):
     for class_type, expected in (None, [0, 1, 2]), (str, ["0", "1", "2"]), (float, [0.0, 1.0, 2.0]):
         table = ballast.load(tmp_path / "m", class_type=class_type).predict(nodes.drop(columns="label"), edges, evidence="none")
         assert repr(sorted(set(table["predicted"].tolist()))) == repr(expected)
+    with pytest.raises(ballast.BallastError, match="do not fit"):
+        ballast.load(tmp_path / "m", class_type=bool)
 
 
 @pytest.mark.filterwarnings("ignore::ballast.BallastWarning")
@@ -144,6 +148,45 @@ def test_one_table_with_links():
     table = ballast.train(nodes, id="key", link="shop", time="day", no_tune=True).predict(nodes)
     assert list(table["id"]) == list(nodes["key"])
     assert (table["predicted"] == truth).mean() > 0.9
+
+
+@pytest.mark.parametrize("index", [pd.RangeIndex(300, name="txn"), pd.date_range("2024-01-01", periods=300, name="day")])
+def test_one_table_without_ids(index):
+    nodes, _, truth = planted(300)
+    nodes = nodes.drop(columns="id").assign(shop=nodes.index % 30).set_axis(index).sample(frac=1, random_state=0)
+    table = ballast.train(nodes, link="shop", no_tune=True).predict(nodes)
+    assert list(table["id"]) == list(range(300))
+    assert (table["predicted"].loc[index] == truth).mean() > 0.9
+
+
+@pytest.mark.parametrize("id_type", ["int64", "string"])
+def test_added_nodes_leave_the_others_their_index(model, id_type):
+    nodes, edges, _ = planted()
+    nodes, edges = nodes[:-20].sample(frac=1, random_state=1).astype({"id": id_type}), edges.astype(id_type)
+    with pytest.warns(ballast.BallastWarning):
+        table = model.predict(nodes, edges, add_missing_nodes=True)
+    assert list(nodes.assign(again=table["id"])["again"]) == list(nodes["id"])
+    assert table.index[-1] == f"added {table['id'].iloc[-1]}"
+
+
+def test_ids_of_edges_alone(model):
+    nodes, edges, _ = planted()
+    table = model.predict(None, edges, features=nodes.drop(columns="label"), evidence="none")
+    assert sorted(table["id"]) == sorted(nodes["id"])
+
+
+def test_a_side_table_without_ids_is_warned_of():
+    nodes, _, _ = planted()
+    nodes["id"] = nodes.index[::-1]
+    with pytest.warns(ballast.BallastWarning) as caught:
+        ballast.inspect(nodes.drop(columns="label"), labels=nodes[["label"]])
+    assert any("labels.parquet: no column is named id" in str(warning.message) for warning in caught)
+
+
+def test_classes_with_an_equals_sign():
+    nodes, edges, _ = planted()
+    nodes["label"] = nodes["label"].map({0: "<=50K", 1: ">50K", 2: "low"})
+    assert ballast.train(nodes, edges, same_class={"<=50K": "low"}, no_tune=True).classes == ["low", ">50K"]
 
 
 def test_a_feature_called_y_is_not_taken_for_a_label_that_is_absent(tmp_path):

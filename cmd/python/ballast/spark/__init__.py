@@ -39,9 +39,10 @@ def predict(
     The result's attrs say how the rounds ended. max_error adds the column accepted, and its certificate there.
     """
     with job.start("predict", nodes, edges, work, shards) as run:
+        tables.check_classes(run.spark, model)
         (run.folder / "model").write_bytes(model.content)
         result = run.lead("shard-predict", options)
-    table = tables.predictions(run.folder, model, nodes, run.columns)
+    table = tables.predictions(run.folder, model, run.nodes, run.columns)
     table.attrs = {**result, "predictions": str(run.folder / "predictions")}  # type: ignore[attr-defined]
     return table
 

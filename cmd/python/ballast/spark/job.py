@@ -85,9 +85,8 @@ class Job:
 def start(task: str, nodes: DataFrame, edges: DataFrame | None, work: Folder, shards: int | None) -> Iterator[Job]:
     """Yields a job, and afterwards removes all of its files but finished predictions."""
     binary.find()
-    for name, table in {"nodes": nodes, "edges": nodes if edges is None else edges}.items():
-        if not isinstance(table, DataFrame):
-            raise TypeError(f"{name} must be a Spark DataFrame, not {type(table).__module__}.{type(table).__name__}")
+    nodes = tables.tidy("nodes", nodes)
+    edges = None if edges is None else tables.tidy("edges", edges)
     if "://" in os.fspath(work):
         raise BallastError(f"work is {work}, but must be the path of a folder that the driver and the executors have mounted")
     folder = Path(work).expanduser().resolve() / f"{task}-{os.urandom(6).hex()}"

@@ -16,6 +16,7 @@ from ..model import Model
 _SHARD = "ballast_shard"
 _NOWHERE = -1  # the shard of an edge to an unlisted node
 _HEAD_ROWS = 1000
+_BLANKS = " \t\r\n"
 
 
 def uri(path: Path) -> str:
@@ -31,6 +32,14 @@ def _column(name: str) -> Column:
     return F.col("`" + name.replace("`", "``") + "`")
 
 
+def tidy(name: str, table: DataFrame) -> DataFrame:
+    """Returns a table with the headings that the command will report, and without columns that have no type."""
+    if not isinstance(table, DataFrame):
+        raise TypeError(f"{name} must be a Spark DataFrame, not {type(table).__module__}.{type(table).__name__}")
+    table = table.toDF(*(heading.strip() for heading in table.columns))
+    return table.drop(*(field.name for field in table.schema if isinstance(field.dataType, T.NullType)))
+
+
 def write_heads(folder: Path, nodes: DataFrame, edges: DataFrame | None) -> None:
     """Writes enough for the command to find the columns."""
     nodes.limit(_HEAD_ROWS).write.parquet(uri(folder / "head" / "nodes"))
@@ -44,7 +53,7 @@ def _with_text_ids(table: DataFrame, *names: str) -> DataFrame:
         kind = table.schema[name].dataType
         if not (isinstance(kind, (T.StringType, T.IntegralType)) or isinstance(kind, T.DecimalType) and kind.scale == 0):
             raise BallastError(f"the ids in column {name!r} are of the type {kind.simpleString()}; cast them to string or to bigint")
-    return table.withColumns({name: F.coalesce(F.trim(_column(name).cast("string")), F.lit("")) for name in names})
+    return table.withColumns({name: F.coalesce(F.btrim(_column(name).cast("string"), F.lit(_BLANKS)), F.lit("")) for name in names})
 
 
 def _shard_of(name: str, shards: int) -> Column:
@@ -99,15 +108,22 @@ def fetch(folder: Path, spark: SparkSession, columns: Mapping[str, Any]) -> None
     rows.write.parquet(uri(folder / "fetched"))
 
 
+def check_classes(spark: SparkSession, model: Model) -> None:
+    """Refuses classes whose columns of probabilities Spark cannot tell apart."""
+    if len({name.lower() for name in model._classes}) < len(model._classes) and spark.conf.get("spark.sql.caseSensitive") != "true":
+        raise BallastError(f"some of the classes {model._classes} differ only in their capitals; set spark.sql.caseSensitive to true")
+
+
 def predictions(folder: Path, model: Model, nodes: DataFrame, columns: Mapping[str, Any]) -> DataFrame:
-    """Reads what the shards wrote. Ids and classes get the types of their columns among the nodes, where they fit."""
+    """Reads what the shards wrote. Ids and classes get the types of their columns among the nodes, unless that would lose some."""
     table = _read(nodes.sparkSession, folder / "predictions")
-    kind = nodes.schema[columns["id"]].dataType
-    if not columns["adds_nodes"] or table.where(F.col("id").try_cast(kind).isNull()).isEmpty():
-        table = table.withColumn("id", F.col("id").cast(kind))
-    if columns["label"] not in nodes.columns:
-        spellings = [F.lit(each) for pair in zip(model._classes, model.classes, strict=True) for each in pair]
-        return table.withColumn("predicted", F.create_map(*spellings)[F.col("predicted")])
-    kind = nodes.schema[columns["label"]].dataType
-    classes = nodes.sparkSession.range(1).select(F.array(*(F.lit(name).try_cast(kind) for name in model._classes))).take(1)[0][0]
-    return table if None in classes else table.withColumn("predicted", F.col("predicted").cast(kind))
+    typed = F.col("id").try_cast(nodes.schema[columns["id"]].dataType)
+    if not columns["adds_nodes"] or table.where(~typed.cast("string").eqNullSafe(F.col("id"))).isEmpty():
+        table = table.withColumn("id", typed)
+    classes = [F.lit(value).cast("bigint") if type(value) is int else F.lit(value) for value in model.classes]
+    if columns["label"] in nodes.columns:
+        classes = [F.lit(name).try_cast(nodes.schema[columns["label"]].dataType) for name in model._classes]
+    if len(set(nodes.sparkSession.range(1).select(F.array(*classes)).take(1)[0][0]) - {None}) < len(classes):
+        return table
+    by_name = F.map_from_arrays(F.array(*map(F.lit, model._classes)), F.array(*classes))
+    return table.withColumn("predicted", by_name[F.col("predicted")])

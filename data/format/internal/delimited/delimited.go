@@ -38,6 +38,9 @@ func Open(t *table.Table, text *bufio.Reader, known table.Vocabulary) error {
 		return err
 	}
 	d := sniff(sample, known)
+	if t.Holds == "features" && !t.Job.Legacy() {
+		d = d.withLoneHeading(sample)
+	}
 	t.Separator = d.separator
 	t.Headless = d.header == nil
 	title := slices.IndexFunc(sample[:d.start-1], func(line []byte) bool { return len(bytes.Trim(table.Trim(line), ",;\t|")) > 0 })

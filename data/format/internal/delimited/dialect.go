@@ -117,6 +117,17 @@ func indexHeader(rows []sampleRow, line int) []string {
 	return header
 }
 
+// withLoneHeading takes a line such as ",age" for the header of an index and one column, not for a title.
+func (d dialect) withLoneHeading(lines [][]byte) dialect {
+	if d.header != nil || d.width != 2 {
+		return d
+	}
+	if header := indexHeader(cutSample(lines, d.separator), d.start-1); len(header) == 2 {
+		d.header, d.start = header, d.start-1
+	}
+	return d
+}
+
 // findHeader returns the row with the most known names, and their number. One
 // name is enough only if all rows above are shorter, as titles are. Below many
 // rows of its own shape, a row is data that happens to have such names.

@@ -181,7 +181,7 @@ func (r *references) node(line int, id []byte) int32 {
 		r.line, r.id = line, string(id)
 	}
 	r.several = r.several || r.id != string(id)
-	if !r.ids.set.AddsNodes || naming.Missing(id) {
+	if !r.ids.set.AddsNodes || naming.Missing(id) && !r.ids.set.ListedEnds {
 		return -1
 	}
 	r.table.AddedNodes++

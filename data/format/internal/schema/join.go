@@ -87,7 +87,7 @@ func join(t *table.Table, ids *nodeIDs) (table.Columns, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := ids.checkRowIndex(key, cs); err != nil {
+	if err := ids.checkReference(key, cs); err != nil {
 		return nil, err
 	}
 	refs := newReferences(ids, t)

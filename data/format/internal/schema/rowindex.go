@@ -3,7 +3,9 @@ package schema
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
+	"github.com/ballast-ml/ballast/data/format/internal/number"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 )
 
@@ -29,6 +31,28 @@ func (ids *nodeIDs) checkRowIndex(key *table.Column, cs table.Columns) error {
 		t.Warn("%s", doubt)
 	}
 	return nil
+}
+
+// warnOfRowIndex is for another table that names the nodes by a row index. That may mean
+// the rows of the node table, which matters if their ids are other numbers.
+func warnOfRowIndex(key *table.Column, nodes int, idOfRow func(row int) string) {
+	if key.Table.Headless || !slices.Contains(table.RowIndexKeys, key.Key) {
+		return
+	}
+	for row := range nodes {
+		if id := idOfRow(row); id != strconv.Itoa(row) && number.IsPlain([]byte(id)) {
+			key.Table.Warn("no column is named id, so its row index was taken for the nodes' ids, not for their rows; give it a column id")
+			return
+		}
+	}
+}
+
+// checkReference is checkRowIndex for another table than the nodes'.
+func (ids *nodeIDs) checkReference(key *table.Column, cs table.Columns) error {
+	if own := ids.set.Nodes.WithRole(table.RoleID); !slices.Contains(table.RowIndexKeys, own.Key) {
+		warnOfRowIndex(key, len(ids.Names), func(row int) string { return ids.Names[row] })
+	}
+	return ids.checkRowIndex(key, cs)
 }
 
 // rivalOf returns a named column that could hold the ids as well as the key does, if

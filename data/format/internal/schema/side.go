@@ -80,6 +80,9 @@ func Mentions(t *table.Table, g *data.Graph, labelled bool) ([]Mention, error) {
 		return nil, err
 	}
 	key.Role = table.RoleID
+	if len(cs) > 1 {
+		warnOfRowIndex(key, len(g.InputOrder), func(row int) string { return g.IDs[g.InputOrder[row]] })
+	}
 	var rows []Mention
 	for row, id := range key.Texts() {
 		rows = append(rows, Mention{Line: key.Line(row), ID: string(id)})

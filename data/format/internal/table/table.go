@@ -19,6 +19,7 @@ type Dataset struct {
 
 	FeatureNames []string // sparse features that exist even if no row names them
 	AddsNodes    bool     // an id that Nodes lacks is a new node
+	ListedEnds   bool     // even if it is a word for a missing value
 	OffersSplits bool     // ChooseSplit was called
 }
 
