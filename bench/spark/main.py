@@ -132,14 +132,10 @@ def scale(lab: Lab) -> None:
 def killed(lab: Lab) -> None:
     model = train(lab, "100000", no_tune=True)
     calm, _ = lab.predict(model, "100000", 4)
-    mark, context = lab.log.with_suffix(".kill"), lab.spark.sparkContext
-    mark.touch()
-    context.setJobGroup("struck", "")
+    lab.log.with_suffix(".kill").touch()
     struck, _ = lab.predict(model, "100000", 4)
-    tracker: Any = context.statusTracker()
-    stages = [tracker.getStageInfo(stage) for job in tracker.getJobIdsForGroup("struck") for stage in tracker.getJobInfo(job).stageIds]
-    head("an executor was killed", "tasks that failed", "the same predictions")
-    row(not mark.exists(), sum(stage.numFailedTasks for stage in stages if stage), struck.equals(calm))
+    head("executors that took steps, two at a time", "the same predictions")
+    row(len({step["executor"] for step in lab.costs("shard-step")}), struck.equals(calm))
 
 
 def sample(lab: Lab) -> None:

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -18,28 +19,28 @@ def busy_seconds() -> float:
     return (user + nice + system + hard + soft) / os.sysconf("SC_CLK_TCK")
 
 
-def kill_executor(mark: Path) -> None:
-    try:
-        mark.unlink()
-    except FileNotFoundError:
-        return
+def find_executor() -> int:
+    """Returns the id of the Java process that runs this step."""
     process = os.getppid()
     while b"CoarseGrainedExecutorBackend" not in Path(f"/proc/{process}/cmdline").read_bytes():
         process = int(Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[1])
-    os.kill(process, signal.SIGKILL)
+    return process
 
 
 def main() -> int:
     words, log = sys.argv[1:], os.environ["METER"]
     busy, started = busy_seconds(), time.time()
     child = subprocess.Popen([os.environ["METERED"], *words])
-    if words[0] == "shard-step" and any(Path(words[-2]).glob("mail-6")):  # the third round
-        kill_executor(Path(log + ".kill"))
+    executor = find_executor() if words[0] == "shard-step" else 0
+    if executor and Path(words[-2], "mail-6").exists():  # the third round
+        with suppress(FileNotFoundError):
+            os.unlink(log + ".kill")
+            os.kill(executor, signal.SIGKILL)
     _, status, usage = os.wait4(child.pid, 0)
     sent = sum(file.stat().st_size for file in Path(words[-1], "outbox").glob("*"))
     cost = {"command": words[0], "busy": busy, "time": started, "seconds": usage.ru_utime + usage.ru_stime, "peak": 1024 * usage.ru_maxrss}
     with open(log, "a") as file:
-        print(json.dumps({**cost, "sent": sent}), file=file)
+        print(json.dumps({**cost, "sent": sent, "executor": executor}), file=file)
     return os.waitstatus_to_exitcode(status)
 
 

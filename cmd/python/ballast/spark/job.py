@@ -63,7 +63,7 @@ class Job:
             inbox += self._exchange(outbox["all", "order"])
 
     def _exchange(self, order: bytes) -> list[tuple[str, bytes]]:
-        """Takes a step on every shard, and returns the letters to the leader. The mail is stored, so a lost executor costs one task."""
+        """Takes a step on every shard, and returns the letters to the leader. The mail is stored, so Spark repeats one turn at most."""
         received, sent = (self.folder / f"mail-{turn}" for turn in (self._turn, self._turn + 1))
         mail = self.spark.range(self.shards, numPartitions=1).select(F.col("id").cast("int").alias("shard"))  # so that each has a row
         mail = mail.withColumns({"name": F.lit("order"), "content": F.lit(b""), "for_leader": F.lit(False)})
