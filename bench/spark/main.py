@@ -54,9 +54,11 @@ class Lab:
         if paths["nodes"].exists():
             return paths
         source = Path("../shared/data", name)
-        if name.isdigit():
+        size, _, hard = name.partition("-")
+        if size.isdigit():
             source = self.folder / name
-            shape = ["--size", name, "--classes=8", "--degree=10", "--dims=16", "--train=0.06", "--val=0.02", "--hide=0.9"]
+            shape = ["--size", size, "--classes=8", "--degree=10", "--dims=16", "--train=0.06", "--val=0.02", "--hide=0.9"]
+            shape += ["--signal=1", "--homophily=0.5"] if hard else []
             subprocess.run([self.folder / "built", "generate", "--quiet", "-o", source, *shape], check=True, stdout=subprocess.DEVNULL)
         read = {path.name.split(".")[0]: pd.read_csv(path) for path in source.glob("*.csv*")}
         if "features" in read:
@@ -104,7 +106,7 @@ def train(lab: Lab, name: str, **options: Any) -> ballast.Model:
 
 def agreement(lab: Lab) -> None:
     head("graph", "model", "shards", "rounds", "classes that agree")
-    counts = {"100000": (1, 4, 16, 64), "cora": (4, 16), "minesweeper": (4,), "tolokers": (4,), "amazon-computers": (4,), "wikispeedia": (4,)}
+    counts = {"100000-hard": (1, 4, 64), "cora": (16,), "minesweeper": (4,), "tolokers": (4,), "amazon-computers": (4,), "wikispeedia": (4,)}
     for name, all_shards in counts.items():
         model = train(lab, name)
         kind = "learned scores" if (model.summary or {})["chosen"].get("scores") else "linear"
@@ -141,7 +143,11 @@ def killed(lab: Lab) -> None:
 def sample(lab: Lab) -> None:
     """Accuracy is on the test labels, with prediction on the whole graph."""
     head("graph", "memory", "labels", "nodes", "edges", "peak MiB", "accuracy")
-    budgets = {"1000000": ("8GiB", "1GiB", "256MiB", "96MiB"), "minesweeper": ("2GiB", "42MiB"), "amazon-computers": ("2GiB", "200MiB")}
+    budgets = {
+        "amazon-computers": ("2GiB", "150MiB"),
+        "minesweeper": ("2GiB", "38MiB"),
+        "1000000-hard": ("8GiB", "1GiB", "256MiB", "96MiB"),
+    }
     for name, sizes in budgets.items():
         graph = lab.graph(name)
         for size in sizes:
@@ -149,7 +155,8 @@ def sample(lab: Lab) -> None:
             model = train(lab, name, max_memory=size)
             taken, peak = (model.summary or {})["sample"], max(cost["peak"] for cost in lab.costs("shard-train"))
             shares = [f"{taken[part]:,} ({taken[part] / taken['all_' + part]:.1%})" for part in ("labels", "nodes", "edges")]
-            row(name, size, *shares, peak // MIB, f"{model.evaluate(graph['nodes'], graph['edges'], quiet=True)['accuracy']:.1%}")
+            test = model.evaluate(graph["nodes"], graph["edges"], quiet=True)
+            row(name, size, *shares, peak // MIB, f"AUC {test['roc_auc']:.1%}" if test.get("roc_auc") else f"{test['accuracy']:.1%}")
 
 
 if __name__ == "__main__":
