@@ -106,11 +106,10 @@ def train(lab: Lab, name: str, **options: Any) -> ballast.Model:
 
 def agreement(lab: Lab) -> None:
     head("graph", "model", "shards", "rounds", "classes that agree")
-    counts = {"100000-hard": (1, 4, 64), "cora": (16,), "minesweeper": (4,), "tolokers": (4,), "amazon-computers": (4,), "wikispeedia": (4,)}
-    for name, all_shards in counts.items():
+    for name in ("100000", "cora", "minesweeper", "tolokers", "amazon-computers", "wikispeedia", "100000-hard"):
         model = train(lab, name)
         kind = "learned scores" if (model.summary or {})["chosen"].get("scores") else "linear"
-        for shards in all_shards:
+        for shards in (1, 4, 64) if name == "100000" else (4,):
             table, result = lab.predict(model, name, shards)
             row(name, kind, shards, f"{result['rounds']}, {result['stop_reason']}", agreeing(model, lab.graph(name), table))
 

@@ -25,10 +25,6 @@ import (
 // least keeps logarithms and quotients finite in single precision.
 const least = 1e-37
 
-// leastHorizon is how many rounds ahead a change of class is foreseen at first. Later it is
-// as many as have been taken, since a slow run has further to go.
-const leastHorizon = 10
-
 // Field is a shard's part of a field.
 type Field struct {
 	inference.Potentials
@@ -40,44 +36,53 @@ type Field struct {
 	Rho     []float64
 }
 
+// State is what a shard keeps from round to round. Its zero value is the start.
+type State struct {
+	Rounds           int
+	Beliefs, Earlier []float64 // b after the last round and before it, nodes by states
+}
+
 // Progress is what a round changed.
 type Progress struct {
 	Changed  int     // nodes whose class changed, or soon will at this pace
 	Residual float64 // the largest change of a marginal
 }
 
-// Round returns the next beliefs b, nodes by states, and sends their messages. The first
-// round, after 0 taken, has no beliefs and receives nothing.
-func (f *Field) Round(ctx context.Context, taken int, arcs *shard.Arcs, beliefs []float64, mail shard.Mail) (next []float64, p Progress, err error) {
+// Round finds the next beliefs, and sends their messages. The first round receives nothing.
+func (f *Field) Round(ctx context.Context, arcs *shard.Arcs, last State, mail shard.Mail) (State, Progress, error) {
 	k := f.States
 	inner := f.inner(arcs)
 	messages := slices.Repeat([]float32{1}, len(arcs.Node)*k)
-	if taken > 0 {
+	if last.Rounds > 0 {
 		if err := f.receive(arcs, mail, inner.Node, messages); err != nil {
-			return nil, p, err
+			return last, Progress{}, err
 		}
 	}
 	result, err := inference.Marginals(ctx, inner, f.Settings)
 	if err != nil {
-		return nil, p, err
+		return last, Progress{}, err
 	}
-	next = result.Marginals
+	next := result.Marginals
 	for at, marginal := range next {
 		next[at] = math.Log(max(least, marginal))
 	}
-	if taken == 0 {
-		p = Progress{inner.Nodes, 1}
-	} else {
-		p = f.damp(arcs, next, beliefs, float64(max(leastHorizon, taken)))
+	if last.Rounds > 0 {
+		f.damp(arcs, next, last.Beliefs)
 	}
-	marginals, q := Marginals(next, k), make([]float64, k)
+	return State{last.Rounds + 1, next, last.Beliefs}, last.progress(next, k), f.send(arcs, mail, next, messages)
+}
+
+// send sends q over each cut arc.
+func (f *Field) send(arcs *shard.Arcs, mail shard.Mail, beliefs []float64, messages []float32) error {
+	k := f.States
+	marginals, q := Marginals(beliefs, k), make([]float64, k)
 	for node, state := range f.Evidence {
 		if state != inference.Free {
 			clear(marginals[node*k:][:k])
 			marginals[node*k+int(state)] = 1
 		}
 	}
-	return next, p, arcs.Cut().Send(mail, k, func(arc int, row []float32) {
+	return arcs.Cut().Send(mail, k, func(arc int, row []float32) {
 		for state, marginal := range marginals[int(arcs.Node[arc])*k:][:k] {
 			q[state] = marginal / float64(messages[arc*k+state])
 		}
@@ -131,7 +136,7 @@ func (f *Field) receive(arcs *shard.Arcs, mail shard.Mail, potentials []float64,
 }
 
 // damp moves next towards the last beliefs.
-func (f *Field) damp(arcs *shard.Arcs, next, last []float64, horizon float64) (p Progress) {
+func (f *Field) damp(arcs *shard.Arcs, next, last []float64) {
 	k := f.States
 	var strength []float64
 	for table := range slices.Chunk(f.Tables, k*k) {
@@ -143,15 +148,26 @@ func (f *Field) damp(arcs *shard.Arcs, next, last []float64, horizon float64) (p
 		}
 		return strength[f.TableOf[arc]] * f.Rho[arc] * (1 - f.Rho[arc])
 	})
-	ahead := make([]float64, k)
 	for node, tau := range damping {
 		row, before := next[node*k:][:k], last[node*k:][:k]
 		for state := range row {
 			row[state] = (row[state] + tau*before[state]) / (1 + tau)
 		}
 		floats.AddConst(-floats.LogSumExp(row), row)
+	}
+}
+
+// progress looks as many rounds ahead as have been taken, since a slow run has further to go.
+// The pace is that of two rounds, over which the to and fro of strong couplings cancels.
+func (s State) progress(next []float64, k int) (p Progress) {
+	if s.Earlier == nil {
+		return Progress{len(next) / k, 1}
+	}
+	horizon, ahead := float64(max(10, s.Rounds)), make([]float64, k)
+	for at := 0; at < len(next); at += k {
+		row, before, earlier := next[at:][:k], s.Beliefs[at:][:k], s.Earlier[at:][:k]
 		for state := range row {
-			ahead[state] = row[state] + horizon*(row[state]-before[state])
+			ahead[state] = row[state] + horizon*(row[state]-earlier[state])/2
 			p.Residual = max(p.Residual, math.Abs(math.Exp(row[state])-math.Exp(before[state])))
 		}
 		if class := floats.MaxIdx(row); class != floats.MaxIdx(before) || class != floats.MaxIdx(ahead) {

@@ -41,9 +41,9 @@ func randomField() (f inference.Field) {
 
 type part struct {
 	sharded.Field
-	arcs    *shard.Arcs
-	nodes   []int
-	beliefs []float64
+	arcs  *shard.Arcs
+	nodes []int
+	state sharded.State
 }
 
 func cut(t *testing.T, f inference.Field, number, shards int) *part {
@@ -86,9 +86,9 @@ func TestRoundsReachTheMarginalsOfTheWholeField(t *testing.T) {
 			parts = append(parts, cut(t, f, number, shards))
 			boxes = append(boxes, shard.Mail{Inbox: t.TempDir(), Outbox: outbox, Address: strconv.Itoa(number)})
 		}
-		for taken := range 60 {
+		for range 60 {
 			for at, p := range parts {
-				p.beliefs, _, err = p.Round(t.Context(), taken, p.arcs, p.beliefs, boxes[at])
+				p.state, _, err = p.Round(t.Context(), p.arcs, p.state, boxes[at])
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -96,7 +96,7 @@ func TestRoundsReachTheMarginalsOfTheWholeField(t *testing.T) {
 			deliver(t, outbox, boxes)
 		}
 		for _, p := range parts {
-			marginals := sharded.Marginals(p.beliefs, states)
+			marginals := sharded.Marginals(p.state.Beliefs, states)
 			for at, node := range p.nodes {
 				got, want := marginals[at*states:][:states], want.Marginals[node*states:][:states]
 				if !floats.EqualApprox(got, want, 1e-4) {

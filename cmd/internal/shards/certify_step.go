@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/inference/sharded"
 	"github.com/ballast-ml/ballast/learn/certify"
 )
 
@@ -79,9 +80,9 @@ func (s *step) sum() error {
 		}
 		s.report.Tally.Add(stretch)
 	}
-	var beliefs []float64
-	if err := s.mail.Recall(&beliefs); err != nil {
+	var state sharded.State
+	if err := s.mail.Recall(&state); err != nil {
 		return err
 	}
-	return s.mail.Keep(beliefs)
+	return s.mail.Keep(state)
 }

@@ -82,7 +82,6 @@ type order struct {
 
 	Options model.Options
 	Linear  bool
-	Round   int // how many have been taken
 	List    listOrder
 	Accepts bool          // the predictions get the column accepted
 	Last    *certify.Rank // the last node to accept

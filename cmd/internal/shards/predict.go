@@ -138,7 +138,6 @@ func (p *predictor) afterRound() (Answer, error) {
 	}
 	share := float64(changed) / float64(p.Facts.Nodes)
 	p.Changed, p.Residuals = append(p.Changed, share), append(p.Residuals, residual)
-	p.Memory.Order.Round = len(p.Changed)
 	rounds, console := len(p.Changed), p.lead.Console
 	stop := whyStop(p.Changed, p.Residuals, cmp.Or(p.task.Rounds, DefaultRounds))
 	p.Result = Predicted{Nodes: p.Facts.Nodes, Shards: p.lead.Shards, Rounds: rounds, Stop: stop, Changed: share, Residual: residual}

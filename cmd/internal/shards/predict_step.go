@@ -116,34 +116,34 @@ func (s *step) start() error {
 		return err
 	}
 	arcs.Type, arcs.Weight = nil, nil // the field has what they meant
-	return cmp.Or(s.save("field", f), s.advance(f, nil))
+	return cmp.Or(s.save("field", f), s.advance(f, sharded.State{}))
 }
 
 func (s *step) round() error {
 	var f field
-	var beliefs []float64
-	if err := cmp.Or(s.load("field", &f), s.mail.Recall(&beliefs)); err != nil {
+	var state sharded.State
+	if err := cmp.Or(s.load("field", &f), s.mail.Recall(&state)); err != nil {
 		return err
 	}
-	return s.advance(f, beliefs)
+	return s.advance(f, state)
 }
 
-func (s *step) advance(f field, beliefs []float64) (err error) {
-	beliefs, s.report.Progress, err = f.Round(s.ctx, s.Round, f.Arcs, beliefs, s.mail)
+func (s *step) advance(f field, state sharded.State) (err error) {
+	state, s.report.Progress, err = f.Round(s.ctx, f.Arcs, state, s.mail)
 	if err != nil {
 		return err
 	}
-	return s.mail.Keep(beliefs)
+	return s.mail.Keep(state)
 }
 
-// prediction is that of the last round. The beliefs are kept for the next step.
+// prediction is that of the last round. The state is kept for the next step.
 func (s *step) prediction() (*model.Shard, *model.Prediction, *shard.Arcs, error) {
-	var beliefs []float64
+	var state sharded.State
 	b, arcs, err := s.bind()
-	if err := cmp.Or(err, s.mail.Recall(&beliefs)); err != nil {
+	if err := cmp.Or(err, s.mail.Recall(&state)); err != nil {
 		return nil, nil, nil, err
 	}
-	return b, b.Prediction(sharded.Marginals(beliefs, len(b.Model.Classes()))), arcs, s.mail.Keep(beliefs)
+	return b, b.Prediction(sharded.Marginals(state.Beliefs, len(b.Model.Classes()))), arcs, s.mail.Keep(state)
 }
 
 func (s *step) write() error {

@@ -18,7 +18,7 @@ const (
 // whyStop takes, for each round, the share of the classes that were changing and the residual. It returns
 // "" to go on. One quiet round proves little, since a change may need some to cross the shards.
 func whyStop(changed, residuals []float64, most int) Stop {
-	const quiet, negligible = 3, 1e-4
+	const quiet, negligible = 3, 3e-4
 	rounds := len(changed)
 	recent := 0.0
 	for _, share := range changed[max(0, rounds-quiet):] {

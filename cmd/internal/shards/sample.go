@@ -119,7 +119,7 @@ func (s *sampler) afterDraw() (Answer, error) {
 
 // afterSizes chooses the lowest level that fits.
 func (s *sampler) afterSizes() (Answer, error) {
-	const fewLabels = 500
+	const fewLabels = 2000
 	var all sizes
 	err := s.lead.hear(&s.Memory, func(_ int, r *report) {
 		for level := range levels {
