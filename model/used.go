@@ -30,7 +30,7 @@ type drawnIDs struct {
 const lowestKept = 256
 
 func newDrawnIDs(g *data.Graph) *drawnIDs {
-	drawn := &drawnIDs{byTime: g.Times != nil, nodes: g.Nodes()}
+	drawn := &drawnIDs{byTime: g.SplitsByTime(), nodes: g.Nodes()}
 	all := idSet(each(g.IDs, hashID))
 	for node, split := range g.Splits {
 		if split == data.Test {

@@ -22,6 +22,7 @@ import (
 func survives(t *testing.T, folder, name string, flags uint8) {
 	on := func(bit int) bool { return flags>>bit&1 == 1 }
 	options := Options{MaxMemory: 16 << 20, Predicting: on(0), Reading: data.Reading{Directed: on(1), AddMissingNodes: on(2)}}
+	options.Reading.Legacy = on(0) && on(1)
 	if on(3) {
 		options.Reading.UnlabelledAs = "rest"
 	}
@@ -72,6 +73,20 @@ func FuzzNodes(f *testing.F) {
 		",user_id,label,z\n0,a,p,$1\n1,b,q,\"(1,200.5)\"\n")
 }
 
+func FuzzVectors(f *testing.F) {
+	fuzzFile(f, nil, "nodes.csv", content(f, "testdata/frame/nodes.csv"), "id;label;v;w\na;x;(3,[0,2],[1,2]);1 2.5\nb;y;[np.int64(1), None, 3];0 1e9\n")
+}
+
+func FuzzMatrixMarket(f *testing.F) {
+	fuzzFile(f, files{"nodes.csv": numbered(0, 4)}, "edges.txt", "%%MatrixMarket matrix coordinate real general\n%\n4 4 2\n1 2 0.5\n4 3 1\n",
+		"%%MatrixMarket matrix coordinate pattern symmetric\n4 4 1\n2 1\n", "0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n", "1 2\n2 3\n3 4\n")
+}
+
+func FuzzParts(f *testing.F) {
+	others := files{"nodes.csv/split=test/part-0.csv": "id,label,v\na,x,1\n"}
+	fuzzFile(f, others, "nodes.csv/split=train/part-0.csv", "id,label,v\nb,y,2\n", content(f, "testdata/types.parquet"))
+}
+
 func FuzzEdges(f *testing.F) {
 	fuzzFile(f, files{"nodes.csv": cleanNodes}, "edges.csv", cleanEdges, "# FromNodeId\tToNodeId\na\tb\n",
 		"Source,Target,Type,Weight\na,b,Undirected,2\nb,c,Directed,0\n", "a b {'weight': 2}\nb c {}\n",
@@ -92,6 +107,33 @@ func FuzzJoinedTables(f *testing.F) {
 			os.Remove(filepath.Join(folder, "nodes.csv"))
 		}
 		survives(t, folder, "", flags)
+	})
+}
+
+// FuzzSideTables varies what is read beside a graph: added labels, a list of ids, an audit, and a condition.
+func FuzzSideTables(f *testing.F) {
+	f.Add("id,label\nc,x\n", ">=3")
+	f.Add("a\nb\n", "=north")
+	f.Add("a x\n", "<2024-05")
+	folder, beside := tables(cleanNodes, cleanEdges).save(f), f.TempDir()
+	path := filepath.Join(beside, "side.csv")
+	g, _, err := Read(f.Context(), folder, Options{})
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, text, condition string) {
+		files{"side.csv": text}.saveIn(t, beside)
+		options := Options{MaxMemory: 16 << 20}
+		for _, among := range []string{path, "age" + condition, "region" + condition} { // never a path of the fuzzer's making
+			if nodes, _, err := options.Select(t.Context(), folder, g, among); err == nil && len(nodes) != g.Nodes() {
+				t.Fatalf("%q selects among %d nodes", among, len(nodes))
+			}
+		}
+		ReadTable(t.Context(), path, "id", "label")
+		options.AddLabels = []string{path}
+		if added, _, err := Read(t.Context(), folder, options); err == nil && added.Validate() != nil {
+			t.Fatal(added.Validate())
+		}
 	})
 }
 
@@ -123,7 +165,8 @@ func FuzzGraphML(f *testing.F) {
 }
 
 func FuzzParquet(f *testing.F) {
-	fuzzFile(f, nil, "nodes.parquet", content(f, "testdata/types.parquet"), content(f, "testdata/parquet/nodes.parquet"))
+	fuzzFile(f, nil, "nodes.parquet", content(f, "testdata/types.parquet"), content(f, "testdata/parquet/nodes.parquet"),
+		content(f, "testdata/nested.parquet"), content(f, "testdata/frame/int96.parquet"), content(f, "testdata/frame/groups.parquet"))
 }
 
 // FuzzNumPy varies one array of an archive, since the checksum would stop any

@@ -32,10 +32,14 @@ type Comparison struct {
 	// the test nodes, which it treats as independent. It is nil if there are none.
 	Paired *eval.Pairing `json:"paired_test"`
 
+	// Certified bounds their difference, whatever the dependence between nodes.
+	// The verdict rests on it if it is valid, and otherwise on Paired.
+	Certified Difference `json:"certified_difference"`
+
 	MAP   Gap     `json:"map"`
 	Sweep []Point `json:"kappa_sweep"` // by rising kappa, from 0
 
-	Verdict string   `json:"verdict"` // one sentence
+	Verdict string   `json:"verdict"` // a sentence or two
 	Notes   []string `json:"notes"`   // what a fair reading must allow for
 }
 

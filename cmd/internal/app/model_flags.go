@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -87,6 +88,19 @@ func positiveFlag(dst *string) cli.Flag {
 	return stringFlag(dst, "positive CLASS", "the class of interest (default the rarer of two)")
 }
 
+// classMeant returns the class that a name stands for: itself, or another spelling of the same
+// whole number or truth value, since those differ between formats.
+func classMeant(classes []string, name string) string {
+	if slices.Contains(classes, name) {
+		return name
+	}
+	other := cmp.Or(map[string]string{"true": "True", "false": "False"}[name], strings.TrimSuffix(name, ".0"))
+	if slices.Contains(classes, other) {
+		return other
+	}
+	return name
+}
+
 // bind loads MODEL, reads DATA as its training data was read, and joins the two.
 func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 	modelPath, dataPath := s.argument(0), s.argument(1)
@@ -99,20 +113,9 @@ func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 	if err := f.check(s, dataPath); err != nil {
 		return nil, err
 	}
-	m, err := load(s, modelPath, model.Load)
-	switch {
-	case errors.Is(err, model.ErrNotModel), errors.Is(err, os.ErrNotExist):
-		return nil, fmt.Errorf("%w; the first argument is the file that 'ballast train -o' wrote", err)
-	case errors.Is(err, model.ErrDamaged):
-		return nil, fmt.Errorf("%w; copy it afresh, or train again", err)
-	case err != nil:
+	m, err := f.loadModel(s, modelPath)
+	if err != nil {
 		return nil, err
-	}
-	if f.linear {
-		m = m.Linear()
-	}
-	if _, err := learn.PositiveClass(m, f.positive); err != nil {
-		return nil, usage("--positive: %v", err)
 	}
 	f.inherit(s.parsed, m.Reading())
 	f.Predicting = true
@@ -132,6 +135,27 @@ func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 		s.noteLaterLabels(binding)
 	}
 	return binding, err
+}
+
+// loadModel returns the model of a file, or under --linear the linear model beside it.
+func (f *modelFlags) loadModel(s *state, path string) (*model.Model, error) {
+	m, err := load(s, path, model.Load)
+	switch {
+	case errors.Is(err, model.ErrNotModel), errors.Is(err, os.ErrNotExist):
+		return nil, fmt.Errorf("%w; the first argument is the file that 'ballast train -o' wrote", err)
+	case errors.Is(err, model.ErrDamaged):
+		return nil, fmt.Errorf("%w; copy it afresh, or train again", err)
+	case err != nil:
+		return nil, err
+	}
+	if f.linear {
+		m = m.Linear()
+	}
+	f.positive = classMeant(m.Classes(), f.positive)
+	if _, err := learn.PositiveClass(m, f.positive); err != nil {
+		return nil, usage("--positive: %v", err)
+	}
+	return m, nil
 }
 
 // predict is bind followed by the prediction.

@@ -5,7 +5,9 @@ package delimited
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 
@@ -29,7 +31,16 @@ func Open(t *table.Table, text *bufio.Reader, known table.Vocabulary) error {
 		lines.Replay(sample, 0)
 		return nil
 	}
+	if isMatrixMarket(sample) && !t.Job.Legacy() {
+		return openMatrixMarket(t, lines, sample)
+	}
+	if err := refuseDocuments(t, sample); err != nil {
+		return err
+	}
 	d := sniff(sample, known)
+	if t.Holds == "features" && !t.Job.Legacy() {
+		d = d.withLoneHeading(sample)
+	}
 	t.Separator = d.separator
 	t.Headless = d.header == nil
 	title := slices.IndexFunc(sample[:d.start-1], func(line []byte) bool { return len(bytes.Trim(table.Trim(line), ",;\t|")) > 0 })
@@ -38,8 +49,13 @@ func Open(t *table.Table, text *bufio.Reader, known table.Vocabulary) error {
 	} else if title >= 0 && !hasCommentMark(table.Trim(sample[title])) {
 		t.Note("skipped the text above line %d as a title: %s", d.start, input.Quote(table.Trim(sample[title])))
 	}
+	if t.Headless {
+		if err := checkStart(t, cutSample(sample, d.separator), d); err != nil {
+			return err
+		}
+	}
 	lines.Replay(sample, d.start-1)
-	records := &recordReader{lines: lines, separator: d.separator}
+	records := &recordReader{lines: lines, separator: d.separator, legacy: t.Job.Legacy()}
 	if !t.Headless {
 		t.SetColumns(d.header...)
 		_, _ = records.next() // the header, which sniff has read already
@@ -68,28 +84,54 @@ func firstLines(lines *input.Lines) (sample [][]byte, err error) {
 
 // scan visits the rows, without blank ones, comments and repeats of the header.
 func scan(t *table.Table, records *recordReader, d dialect, visit table.Visitor) error {
+	doubtful, first := 0, 0 // comments that could be rows
 	for {
 		cells, err := records.next()
 		switch {
+		case err == io.EOF && doubtful > 0:
+			t.Warn("took %s for comments, the first being line %d; if they are rows, give them %s and quote the first", input.Count(doubtful, "line"), first, input.Count(d.width, "cell"))
+			return nil
 		case err != nil:
 			return t.At(records.line, input.ReplaceEOF(err, nil))
 		case (len(cells) == 0 || len(cells[0]) == 0) && cells.Filled() == 0 && (d.width > 1 || !records.quoted):
 			continue
-		case records.marked && (len(cells) != d.width || isCommentCell(string(cells[0])) && cells.Filled() == 1):
+		case records.marked && d.isComment(cells):
+			if d.mayBeRow(cells) && t.Rows > 0 {
+				doubtful++
+				first = cmp.Or(first, records.line)
+			}
 			continue
 		case len(d.header) > 1 && slices.EqualFunc(cells, d.header, func(cell []byte, name string) bool { return string(cell) == name }):
 			continue
 		case len(cells) < d.width || cells[d.width:].Filled() > 0:
-			remedy := "complete or remove the row"
-			if len(cells) > d.width {
-				remedy = fmt.Sprintf("put quotation marks around any cell that contains %q", d.separator)
-			}
-			return t.Errorf(records.line, "the row that starts with %s has %s, not %d; %s", input.Quote(cells[0]), input.Count(len(cells), "cell"), d.width, remedy)
+			return d.ragged(t, records.line, cells)
 		}
 		if err := visit(records.line, cells[:d.width]); err != nil {
 			return err
 		}
 	}
+}
+
+// ragged is the error for a row of another width than the table's.
+func (d dialect) ragged(t *table.Table, line int, cells table.Row) error {
+	remedy := "complete or remove the row"
+	if len(cells) > d.width {
+		remedy = fmt.Sprintf("put quotation marks around any cell that contains %q", d.separator)
+	}
+	if other := raggedLayouts[t.Holds]; other != "" {
+		remedy += ". If " + other
+	}
+	return t.Errorf(line, "the row that starts with %s has %s, not %d; %s", input.Quote(cells[0]), input.Count(len(cells), "cell"), d.width, remedy)
+}
+
+// isComment reports whether a line that began with a comment mark is no row.
+func (d dialect) isComment(cells table.Row) bool {
+	return len(cells) != d.width || isCommentCell(string(cells[0])) && cells.Filled() == 1
+}
+
+// mayBeRow reports whether a comment could be a row of the wrong width.
+func (d dialect) mayBeRow(cells table.Row) bool {
+	return len(cells) > 1 && (d.separator != ' ' || !isCommentCell(string(cells[0])))
 }
 
 // By default networkx ends each line of an edge list with a Python dictionary.

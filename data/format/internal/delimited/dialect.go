@@ -47,7 +47,7 @@ type sampleRow struct {
 }
 
 func cutSample(lines [][]byte, separator byte) (rows []sampleRow) {
-	records := recordReader{lines: &input.Lines{}, separator: separator}
+	records := recordReader{lines: &input.Lines{}, separator: separator, legacy: true}
 	records.lines.Replay(lines, 0)
 	for {
 		cells, err := records.next()
@@ -115,6 +115,17 @@ func indexHeader(rows []sampleRow, line int) []string {
 		return nil
 	}
 	return header
+}
+
+// withLoneHeading takes a line such as ",age" for the header of an index and one column, not for a title.
+func (d dialect) withLoneHeading(lines [][]byte) dialect {
+	if d.header != nil || d.width != 2 {
+		return d
+	}
+	if header := indexHeader(cutSample(lines, d.separator), d.start-1); len(header) == 2 {
+		d.header, d.start = header, d.start-1
+	}
+	return d
 }
 
 // findHeader returns the row with the most known names, and their number. One

@@ -18,7 +18,7 @@ import (
 const ReadAgain = "the data must be read a second time, so it cannot come from a pipe: %w"
 
 // NodeColumns returns the text of some columns of a data set, by node of its graph.
-// Stored dates are written as 2024-05-31 23:59:59 and so, if asked, are dates in any other form.
+// If asked, it writes dates of any form as 2024-05-31 23:59:59.
 func NodeColumns(set *table.Dataset, g *data.Graph, names []string, asDates bool) ([][]string, error) {
 	ids, err := readIDs(set)
 	if err == nil {
@@ -38,7 +38,7 @@ func NodeColumns(set *table.Dataset, g *data.Graph, names []string, asDates bool
 			continue
 		}
 		var dates date.Column
-		if asDates || c.Clock != table.NoClock {
+		if asDates {
 			dates = date.Read(c, set.Reading.DateOrder)
 		}
 		if dates.Ambiguous != "" && set.Reading.DateOrder == "" {
@@ -80,6 +80,9 @@ func Mentions(t *table.Table, g *data.Graph, labelled bool) ([]Mention, error) {
 		return nil, err
 	}
 	key.Role = table.RoleID
+	if len(cs) > 1 {
+		warnOfRowIndex(key, len(g.InputOrder), func(row int) string { return g.IDs[g.InputOrder[row]] })
+	}
 	var rows []Mention
 	for row, id := range key.Texts() {
 		rows = append(rows, Mention{Line: key.Line(row), ID: string(id)})
@@ -93,6 +96,11 @@ func Mentions(t *table.Table, g *data.Graph, labelled bool) ([]Mention, error) {
 			rows[row].Label = string(cell)
 		}
 	}
+	return settleHeading(t, cs, key, g, rows), nil
+}
+
+// settleHeading goes by the graph's ids to tell whether the first line is a heading or a row.
+func settleHeading(t *table.Table, cs table.Columns, key *table.Column, g *data.Graph, rows []Mention) []Mention {
 	isNode := func(id string) bool {
 		_, found := g.Find(id)
 		return found
@@ -103,7 +111,7 @@ func Mentions(t *table.Table, g *data.Graph, labelled bool) ([]Mention, error) {
 	case t.Headless && len(rows) > 0 && !isNode(rows[0].ID): // a heading of the user's own
 		rows = rows[1:]
 	}
-	return rows, nil
+	return rows
 }
 
 // labelBeside finds the class column of a table of labels. What predict wrote is never taken for it.

@@ -1,0 +1,93 @@
+"""One call of the command: its tables as Parquet in a temporary folder, and its flags."""
+
+from __future__ import annotations
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+import pyarrow as pa
+
+from . import binary
+from .binary import BallastError
+
+Table: TypeAlias = "pd.DataFrame | str | os.PathLike[str] | None"
+
+_TABLES = ("nodes", "edges", "features", "labels", "add_labels", "audit")
+_UNWRITABLE = (ValueError, TypeError, OverflowError, pa.ArrowException)
+
+
+class Job:
+    """The inputs of a command, in a folder of their own."""
+
+    def __init__(self, folder: Path, options: Mapping[str, Any]) -> None:
+        self.folder, self.columns = folder, folder / "columns.json"
+        self.frames: dict[str, pd.DataFrame] = {}
+        self.options = {keyword: value for keyword, value in options.items() if value is not None}
+        for keyword, value in self.options.items():
+            if keyword == "among":
+                value = _population(value)
+            if keyword == "add_labels" and isinstance(value, (list, tuple)):
+                self.options[keyword] = [self._stage(f"{keyword}-{number}", table) for number, table in enumerate(value, 1)]
+            elif keyword in _TABLES or keyword == "among" and isinstance(value, pd.DataFrame):
+                self.options[keyword] = self._stage(keyword, value)
+
+    def _stage(self, name: str, table: object) -> str:
+        """Returns the path of a table, having written it if it is a DataFrame."""
+        if isinstance(table, (str, os.PathLike)):
+            return os.path.expanduser(table)
+        if not isinstance(table, pd.DataFrame):
+            raise TypeError(f"{name} must be a pandas DataFrame or a path, not {type(table).__module__}.{type(table).__name__}")
+        frame, path = table.rename(columns=str), self.folder / f"{name}.parquet"
+        frame.attrs = {}  # pandas would store them, and they may be anything
+        try:
+            frame.to_parquet(path, engine="pyarrow")
+        except _UNWRITABLE as error:
+            raise BallastError(f"{name} cannot be written as Parquet: {_culprit(frame) or error}") from None
+        self.frames[name] = frame
+        return str(path)
+
+    def ask(self, *words: str | Path) -> dict[str, Any]:
+        """Runs the command with the job's flags, and returns its JSON object."""
+        flags = binary.flags(self.options)
+        try:
+            return json.loads(binary.run(*words, *flags, "--json", scratch=self.folder, BALLAST_COLUMNS=str(self.columns)))
+        except BallastError as error:
+            error.result = json.loads(error.output) if error.output.endswith("\n}\n") else None
+            raise
+
+
+def _culprit(frame: pd.DataFrame) -> str:
+    """Names the first column that Parquet cannot hold, if there is one."""
+    parts = {f"column {name!r}": column.reset_index(drop=True).to_frame() for name, column in frame.items()}
+    for name, part in {**parts, "the index": frame[[]]}.items():
+        try:
+            part.to_parquet(engine="pyarrow")
+        except _UNWRITABLE:
+            return f'{name} has mixed values, or a type that it lacks; drop that, or convert it with astype("string")'
+    return ""
+
+
+def _population(among: Any) -> Any:
+    """Makes a table of a collection of ids. Conditions, which are text or a list of text, are left as they are."""
+    if isinstance(among, pd.DataFrame) or not pd.api.types.is_list_like(among):
+        return among
+    if isinstance(among, (list, tuple)) and among and all(isinstance(each, str) for each in among):
+        return among
+    ids = pd.Series(list(among))
+    if pd.api.types.is_bool_dtype(ids):
+        raise TypeError("among takes ids and not a mask: give nodes.id[mask]")
+    return pd.DataFrame({"id": ids})
+
+
+@contextmanager
+def start(nodes: Table, edges: Table, options: Mapping[str, Any]) -> Iterator[Job]:
+    """Yields a job, and removes its files afterwards."""
+    binary.find()  # before the tables are written
+    with tempfile.TemporaryDirectory(prefix="ballast-") as folder:
+        yield Job(Path(folder), {"nodes": nodes, "edges": edges, **options})
