@@ -11,17 +11,22 @@ import "slices"
 // concave function, on every graph. The modulus lies in (0, 1]; at 1 the edges
 // keep a negligible rho, since a counting number must be positive.
 func CountingNumbers(nodes int, source, target []int32, weight []float32, modulus float64) []float64 {
-	const negligible = 1e-30
 	rho := BetheNumbers(len(source))
 	for edge := 0; weight != nil && edge < len(rho); edge++ {
 		rho[edge] = float64(weight[edge])
 	}
 	degree := weightSums(nodes, source, target, rho)
 	for edge, v := range rho {
-		share := v/degree[source[edge]] + v/degree[target[edge]]
-		rho[edge] = max(negligible, min(1, (1-modulus)*share))
+		rho[edge] = CountingNumber(v, degree[source[edge]], degree[target[edge]], modulus)
 	}
 	return rho
+}
+
+// CountingNumber returns one of the [CountingNumbers], from v_ij, D_i and D_j.
+func CountingNumber(weight, degree, otherDegree, modulus float64) float64 {
+	const negligible = 1e-30
+	share := weight/degree + weight/otherDegree
+	return max(negligible, min(1, (1-modulus)*share))
 }
 
 // BetheNumbers returns rho = 1 for each edge: the plain Bethe entropy, which

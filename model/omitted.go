@@ -5,12 +5,6 @@ import (
 	"github.com/ballast-ml/ballast/inference"
 )
 
-// countingNumber is one edge's rho, as in [inference.CountingNumbers].
-func countingNumber(weight, degree, otherDegree, modulus float64) float64 {
-	const negligible = 1e-30
-	return max(negligible, min(1, (1-modulus)*(weight/degree+weight/otherDegree)))
-}
-
 // sampleStructure is structureOf, but gives a sample the counting numbers of its whole graph.
 func sampleStructure(t Template, g *data.Graph, edges data.Edges) inference.Structure {
 	s := structureOf(t, g.Nodes(), edges)
@@ -30,7 +24,7 @@ func sampleStructure(t Template, g *data.Graph, edges data.Edges) inference.Stru
 		degrees[s.Target[edge]] += s.Rho[edge]
 	}
 	for edge, weight := range s.Rho {
-		s.Rho[edge] = countingNumber(weight, degrees[s.Source[edge]], degrees[s.Target[edge]], t.Modulus)
+		s.Rho[edge] = inference.CountingNumber(weight, degrees[s.Source[edge]], degrees[s.Target[edge]], t.Modulus)
 	}
 	return s
 }

@@ -136,14 +136,18 @@ func (b scoreBlock) bind(g *data.Graph, team *parallel.Team) (r rows, notes []st
 	r.entries = g.Nodes() * b.size()
 	r.write = func(x *rowWriter, node int) {
 		for learner, scores := range learned {
-			row := scores.Row(node)
-			centre(row)
-			for class, score := range row {
-				x.set(int32(learner*len(row)+class), max(-scoreClip, min(scoreClip, scoreScale*float64(score))))
-			}
+			writeScores(x, learner, scores.Row(node))
 		}
 	}
 	return r, notes, nil
+}
+
+// writeScores centres one learner's scores for a node in place, and writes them halved and clipped.
+func writeScores(x *rowWriter, learner int, row []float32) {
+	centre(row)
+	for class, score := range row {
+		x.set(int32(learner*len(row)+class), max(-scoreClip, min(scoreClip, scoreScale*float64(score))))
+	}
 }
 
 // survey prepares a graph whose only labels are those that may be read.

@@ -170,7 +170,7 @@ func (s *Shard) Relay(mail shard.Mail) error {
 	take := scorer.gather(g)
 	err = s.arcs.All().Receive(mail, 1+first, func(arc int, row []float32) {
 		if s.types[arc] >= 0 { // both ends round both degrees, and so agree
-			g.Rho[arc] = countingNumber(s.weights[arc], float64(float32(s.degrees[s.arcs.Node[arc]])), float64(row[0]), s.Grounding.Template.Modulus)
+			g.Rho[arc] = inference.CountingNumber(s.weights[arc], float64(float32(s.degrees[s.arcs.Node[arc]])), float64(row[0]), s.Grounding.Template.Modulus)
 		}
 		take(arc, row[1:])
 	})

@@ -256,10 +256,7 @@ func (l *shardScores) features(trees, byFold product.Dense) *product.Sparse {
 			addScaled(linear, l.s.weightOf(fold, node), byFold.Row(node)[fold*classes:])
 		}
 		for learner, row := range [][]float32{trees.Row(node), linear}[:block.learners()] {
-			centre(row)
-			for class, score := range row {
-				x.set(int32(learner*classes+class), max(-scoreClip, min(scoreClip, scoreScale*float64(score))))
-			}
+			writeScores(x, learner, row)
 		}
 		x.Start = append(x.Start, len(x.Value))
 	}
