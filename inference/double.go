@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/sys/cpu"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/inference/parallel"
@@ -31,7 +32,7 @@ type doubleState struct{ potential, iterate, belief, cells []float64 }
 type doubleWorker struct {
 	messages, sum, spare []float64
 	residual             float64
-	_                    [64]byte // keeps workers off each other's cache lines
+	_                    cpu.CacheLinePad // keeps workers off each other's cache lines
 }
 
 func newDouble(l *layout, team *parallel.Team) *double {
