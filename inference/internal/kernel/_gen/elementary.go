@@ -2,14 +2,6 @@ package main
 
 import "math"
 
-// These repeat the constants of package kernel; its tests compare the results.
-const (
-	beliefFloor  = -120
-	scaleBits    = 90
-	scale        = 1 << scaleBits
-	messageFloor = 0x1p-90
-)
-
 // polynomial evaluates by Horner's rule, with the highest coefficient first.
 func (e *emitter) polynomial(x vector, coefficients ...float64) operand {
 	var result operand = float(coefficients[0])
@@ -31,7 +23,7 @@ func (e *emitter) logarithm(x operand) operand {
 
 func (e *emitter) scaledExponential(x vector) vector {
 	// Adding 1.5 * 2^23 rounds to an integer, which lands in the lowest bits.
-	rounder := float(3<<22 + scaleBits)
+	rounder := float(3<<22 + math.Log2(e.valueOf("Scale")))
 	rounded := e.load(rounder)
 	e.addProduct(rounded, x, float(math.Log2E))
 	r := e.multiplyAdd(e.apply(subtract, rounded, rounder), float(-math.Ln2), x)

@@ -7,9 +7,6 @@ import (
 	avo "github.com/mmcloughlin/avo/operand"
 )
 
-// lookahead is kernel.Lookahead, less the lanes of one slot.
-const lookahead = 44
-
 // emitter writes the kernels of one shape. A narrow pack is one vector; a wide one
 // is an even number of them, known at run time.
 type emitter struct {
@@ -170,7 +167,8 @@ func (e *emitter) cellsOf(cells, index integer, ahead int) []place {
 
 // readCells calls a body with each vector of a slot's cells.
 func (e *emitter) readCells(cells, index integer, body func(at address, value vector)) {
-	for _, cell := range e.cellsOf(cells, index, lookahead) {
+	ahead := int(e.valueOf("Lookahead") - e.valueOf("MaxLanes")) // leaves room for the lanes of one slot
+	for _, cell := range e.cellsOf(cells, index, ahead) {
 		e.prefetch(cell)
 	}
 	places := e.cellsOf(cells, index, 0)

@@ -5,6 +5,7 @@ package main
 
 import (
 	"fmt"
+	exact "go/constant"
 	"go/types"
 	"log"
 	"os"
@@ -60,6 +61,12 @@ func (p *program) declare(name, signature string, body func(parameters, results 
 	parsed := must(gotypes.ParseSignatureInPackage(p.types, signature))
 	fmt.Fprintf(&p.declarations, "\n//go:noescape\nfunc %s%s\n", name, parsed)
 	p.function(name, parsed, func() { body(parsed.Params(), parsed.Results()) })
+}
+
+// valueOf returns one of the package's constants.
+func (p *program) valueOf(name string) float64 {
+	value, _ := exact.Float64Val(p.types.Scope().Lookup(name).(*types.Const).Val())
+	return value
 }
 
 // locate finds a word among the arguments, which both processors lay out alike.

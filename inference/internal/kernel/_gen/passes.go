@@ -154,13 +154,13 @@ func (e *emitter) softmax(logits integer, body func(at address, value vector)) {
 	largest := e.fold(maximum, float(math.Inf(-1)), func(at address) vector { return e.load(at(logits)) })
 	powers := e.temporary()
 	total := e.fold(add, float(0), func(at address) vector {
-		centred := e.apply(maximum, e.apply(subtract, at(logits), largest), float(beliefFloor))
+		centred := e.apply(maximum, e.apply(subtract, at(logits), largest), float(e.valueOf("BeliefFloor")))
 		e.store(at(logits), centred)
 		power := e.scaledExponential(centred)
 		powers.set(at, power)
 		return power
 	})
-	factor := e.apply(divide, float(scale), total)
+	factor := e.apply(divide, float(e.valueOf("Scale")), total)
 	e.each(func(at address) { body(at, e.apply(multiply, factor, powers.at(at))) })
 }
 
@@ -177,13 +177,13 @@ func (e *emitter) damp() {
 		e.nextLanes(steps)
 		e.nextPack(sum, belief, marginal)
 	})
-	e.returnLargest(residual, 1./scale)
+	e.returnLargest(residual, 1/e.valueOf("Scale"))
 }
 
 func (e *emitter) dampLinear() {
 	sum, belief, marginal, steps := e.pointer("Sum"), e.pointer("Belief"), e.pointer("Marginal"), e.pointer("Step")
 	residual := e.load(float(0))
-	probability := func(at address) vector { return e.apply(multiply, at(marginal), float(1./scale)) }
+	probability := func(at address) vector { return e.apply(multiply, at(marginal), float(1/e.valueOf("Scale"))) }
 	e.over("Degrees", func() {
 		step := e.perLane(steps)
 		weight := e.residualWeight(step)
@@ -221,7 +221,7 @@ func (e *emitter) quotient(marginal, message integer) func(address) vector {
 	})
 	shift := e.apply(subtractBits, float(1), e.apply(and, largest, float(math.Inf(1))))
 	return func(at address) vector {
-		return e.apply(maximumBits, e.apply(addBits, shift, q.at(at)), float(messageFloor))
+		return e.apply(maximumBits, e.apply(addBits, shift, q.at(at)), float(e.valueOf("MessageFloor")))
 	}
 }
 
@@ -257,7 +257,7 @@ func (e *emitter) leftSides(function func(outgoing vector, old place) vector) {
 		e.repeat(degree, func() {
 			weight := e.perLane(rho)
 			e.each(func(at address) {
-				outgoing := e.apply(multiply, e.apply(divide, at(marginal), at(message)), float(1./scale))
+				outgoing := e.apply(multiply, e.apply(divide, at(marginal), at(message)), float(1/e.valueOf("Scale")))
 				e.store(at(left), function(e.apply(multiply, outgoing, weight), at(left)))
 			})
 			e.nextLanes(rho)
