@@ -7,22 +7,23 @@ import (
 	"github.com/ballast-ml/ballast/model/internal/boost"
 	"github.com/ballast-ml/ballast/model/internal/format1"
 	"github.com/ballast-ml/ballast/model/internal/format2"
+	"github.com/ballast-ml/ballast/model/internal/format3"
 )
 
-func (m *Model) toFormat2() format2.Model {
-	f := format2.Model{Fit: m.parts.toFormat2(), Used: m.used.toFormat2(), Profile: m.profile.toFormat2()}
+func (m *Model) toFormat3() format3.Model {
+	f := format3.Model{Fit: m.parts.toFormat3(), Used: m.used.toFormat3(), Profile: m.profile.toFormat2()}
 	if m.parts.Linear != nil {
-		f.Linear = new(m.parts.Linear.toFormat2())
+		f.Linear = new(m.parts.Linear.toFormat3())
 	}
 	return f
 }
 
-func (u usedIDs) toFormat2() format2.Used {
+func (u usedIDs) toFormat3() format3.Used {
 	f := format2.Used{Used: format1.Used{Train: u.train.pack(), Validation: u.validation.pack()}, Added: u.added.pack()}
 	if d := u.drawn; d != nil {
 		f.Drawn = &format2.Drawn{Test: d.test.pack(), ByTime: d.byTime, Lowest: d.lowest.pack(), Nodes: int32(d.nodes)}
 	}
-	return f
+	return format3.Used{Used: f}
 }
 
 func (p *profile) toFormat2() *format2.Profile {
@@ -34,6 +35,10 @@ func (p *profile) toFormat2() *format2.Profile {
 		Nodes: p.Nodes, WithEdges: p.WithEdges, WithCounts: p.WithCounts,
 		Numbers: each(p.Numbers, stored), Aggregates: each(p.Aggregates, stored), Weights: stored(p.Weights), Categories: each(p.Categories, stored),
 	}
+}
+
+func (p Parts) toFormat3() format3.Fit {
+	return format3.Fit{Fit: p.toFormat2()}
 }
 
 func (p Parts) toFormat2() format2.Fit {

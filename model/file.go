@@ -25,7 +25,7 @@ var (
 )
 
 // migrations make a model of the JSON object of each format, from 1 on.
-var migrations = [...]func(object []byte) (*Model, error){fromFormat1, fromFormat2}
+var migrations = [...]func(object []byte) (*Model, error){fromFormat1, fromFormat2, fromFormat3}
 
 func checksum(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
 

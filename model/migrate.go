@@ -10,6 +10,7 @@ import (
 	"github.com/ballast-ml/ballast/model/internal/boost"
 	"github.com/ballast-ml/ballast/model/internal/format1"
 	"github.com/ballast-ml/ballast/model/internal/format2"
+	"github.com/ballast-ml/ballast/model/internal/format3"
 )
 
 // fromFormat1 migrates the JSON object of a file of format 1.
@@ -18,11 +19,19 @@ func fromFormat1(object []byte) (*Model, error) {
 	if err := decodeStrictly(&f, object); err != nil {
 		return nil, err
 	}
-	return modelOf(format2.Upgrade(f))
+	return modelOf(format3.Upgrade(format2.Upgrade(f)))
 }
 
 func fromFormat2(object []byte) (*Model, error) {
 	var f format2.Model
+	if err := decodeStrictly(&f, object); err != nil {
+		return nil, err
+	}
+	return modelOf(format3.Upgrade(f))
+}
+
+func fromFormat3(object []byte) (*Model, error) {
+	var f format3.Model
 	if err := decodeStrictly(&f, object); err != nil {
 		return nil, err
 	}
@@ -35,7 +44,7 @@ func decodeStrictly(dst any, object []byte) error {
 	return decoder.Decode(dst)
 }
 
-func modelOf(f format2.Model) (*Model, error) {
+func modelOf(f format3.Model) (*Model, error) {
 	parts, err := partsOf(f.Fit)
 	if err == nil && f.Linear != nil {
 		parts.Linear = new(Parts)
@@ -54,7 +63,7 @@ func profileOf(f *format2.Profile) *profile {
 	return &profile{f.Nodes, f.WithEdges, f.WithCounts, each(f.Numbers, read), each(f.Aggregates, read), read(f.Weights), each(f.Categories, read)}
 }
 
-func usedOf(f format2.Used) (used usedIDs, err error) {
+func usedOf(f format3.Used) (used usedIDs, err error) {
 	unpack := func(packed []byte) idSet {
 		ids, malformed := unpackIDs(packed)
 		err = cmp.Or(err, malformed)
@@ -67,7 +76,7 @@ func usedOf(f format2.Used) (used usedIDs, err error) {
 	return used, err
 }
 
-func partsOf(f format2.Fit) (Parts, error) {
+func partsOf(f format3.Fit) (Parts, error) {
 	t, n := f.Template, f.Training
 	recipe, err := recipeOf(t.Recipe, t.Classes)
 	edgeTypes := each(t.EdgeTypes, func(e format1.EdgeType) data.EdgeType { return data.EdgeType(e) })

@@ -74,7 +74,7 @@ func newModel(parts Parts, used usedIDs, described *profile) (*Model, error) {
 		return nil, err
 	}
 	m := &Model{parts: parts, used: used, profile: described}
-	object, err := json.Marshal(m.toFormat2())
+	object, err := json.Marshal(m.toFormat3())
 	if err != nil {
 		return nil, fmt.Errorf("the model cannot be saved: %w", err)
 	}

@@ -1,0 +1,17 @@
+// Package format3 is the JSON object of a model file of format 3, which
+// docs/model-file.md describes. It shares the types of format 2 that it leaves
+// unchanged. Once released, never change a field, its tag or its place.
+package format3
+
+import "github.com/ballast-ml/ballast/model/internal/format2"
+
+type Model struct {
+	Fit
+	Linear  *Fit             `json:"linear,omitempty"`
+	Used    Used             `json:"used"`
+	Profile *format2.Profile `json:"profile,omitempty"`
+}
+
+type Fit struct {
+	format2.Fit
+}
