@@ -67,6 +67,9 @@ func (g *Graph) sortNodeData() {
 		permute(column.Codes, g.InputOrder, scratch)
 		g.Categories[i].Levels = sortLevels(column.Levels, column.Codes)
 	}
+	for _, column := range g.Links {
+		permute(column.Codes, g.InputOrder, scratch)
+	}
 	slices.SortFunc(g.Numbers, func(a, b NumberColumn) int { return CompareNames(a.Name, b.Name) })
 	slices.SortFunc(g.Aggregates, func(a, b NumberColumn) int { return CompareNames(a.Name, b.Name) })
 	slices.SortFunc(g.Categories, func(a, b CategoryColumn) int { return CompareNames(a.Name, b.Name) })

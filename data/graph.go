@@ -20,6 +20,7 @@ func MeansNoLabel(label string) bool { return naming.MissingAnswer(label) }
 type Graph struct {
 	IDs        []string
 	InputOrder []int32 // the node of each input row
+	Numbered   bool    // the ids are only the places of the rows in a lone table
 
 	Classes []string // every label in the data, whatever its split
 	Labels  []int32  // for each node, an index into Classes or Unlabelled
@@ -34,6 +35,8 @@ type Graph struct {
 	Numbers    []NumberColumn
 	Categories []CategoryColumn
 	Counts     Sparse
+
+	Links []CategoryColumn // the columns that [Graph.Link] related the nodes by; they are no features
 
 	// Aggregates describe each node by other rows: those of its groups, and those
 	// of its edges. [Graph.Link] and [Graph.AggregateEdges] make them, without labels.

@@ -15,7 +15,7 @@ const recentRows = 10
 type grouping struct {
 	aggregator
 	name   string
-	groups [][]int32 // the nodes of each, by time and then by id
+	groups [][]int32 // the nodes of each, by time and then by the hash of the id
 }
 
 // runs yields the stretches of nodes that belong with their first.

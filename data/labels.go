@@ -52,13 +52,16 @@ func sameNumber(a, b string) bool {
 // WithAddedLabels returns a graph with more training labels, given as classes by id, such
 // as those of a review. Someone may have chosen their nodes, so no split ever makes
 // test labels of them, and certificates allow for their having left the population.
+//
+// A node that has a label keeps its role, or the test could be rid of its errors.
+// One whose label is in no split has none, and is added.
 func (g *Graph) WithAddedLabels(classes map[string]string) (*Graph, error) {
 	added := *g
 	added.Classes = slices.Clone(g.Classes)
 	added.Labels = slices.Clone(g.Labels)
 	added.Splits = slices.Clone(g.Splits)
-	ids := slices.SortedFunc(maps.Keys(classes), CompareNames)
-	for _, id := range ids {
+	ids := slices.Clone(g.Reading.Added)
+	for _, id := range slices.SortedFunc(maps.Keys(classes), CompareNames) {
 		class := classes[id]
 		node, found := g.Find(id)
 		if !found {
@@ -73,18 +76,18 @@ func (g *Graph) WithAddedLabels(classes map[string]string) (*Graph, error) {
 			return nil, fmt.Errorf("the label of the node %q is empty", id)
 		case had != "" && had != class:
 			return nil, fmt.Errorf("the node %q is given the label %q, but already has %q; correct one of them", id, class, had)
-		case had != "" && g.Splits != nil && g.Splits[node] == Test:
-			return nil, fmt.Errorf("the node %q is a test node, and to train on chosen test nodes would bias the rest; leave it out, or change its split", id)
-		case g.Splits != nil && (had == "" || g.Splits[node] == NoSplit):
+		case had != "" && (g.Splits == nil || g.Splits[node] != NoSplit):
+			continue
+		case g.Splits != nil:
 			added.Splits[node] = Train
 		}
 		if !slices.Contains(added.Classes, class) {
 			added.Classes = append(added.Classes, class)
 		}
 		added.Labels[node] = int32(slices.Index(added.Classes, class))
+		ids = append(ids, id)
 	}
 	added.Classes = sortLevels(added.Classes, added.Labels)
-	ids = append(ids, g.Reading.Added...)
 	slices.SortFunc(ids, CompareNames)
 	added.Reading.Added = slices.Compact(ids)
 	return &added, nil

@@ -42,18 +42,20 @@ func TestAddedLabelsOnlyTrain(t *testing.T) {
 	g := build(50)
 	want := g.RandomSplit(3)
 	want[50], want[99] = Train, Train
-	for _, from := range []*Graph{g, build(51)} { // the second has a label written back
-		added, err := from.WithAddedLabels(map[string]string{"50": "b", "99": "a"})
-		if err != nil || added.Validate() != nil {
-			t.Fatal(err)
-		}
-		if !slices.Equal(added.RandomSplit(3), want) || added.Classes[added.Labels[99]] != "a" || added.Classes[added.Labels[1]] != "c" || from.Labels[99] != Unlabelled {
-			t.Errorf("got %+v", added)
-		}
+	tested := slices.Index(want, Test)
+	classes := map[string]string{"50": "b", "99": "a", g.IDs[tested]: g.Classes[g.Labels[tested]]} // the last has a label, and keeps its role
+	added, err := g.WithAddedLabels(classes)
+	if err != nil || added.Validate() != nil {
+		t.Fatal(err)
 	}
-	tested := strconv.Itoa(slices.Index(want, Test))
+	if !slices.Equal(added.RandomSplit(3), want) || added.Classes[added.Labels[99]] != "a" || added.Classes[added.Labels[1]] != "c" || g.Labels[99] != Unlabelled {
+		t.Errorf("got %+v", added)
+	}
+	if added, err = g.WithSplits(g.RandomSplit(3)).WithAddedLabels(classes); err != nil || !slices.Equal(added.Splits, want) {
+		t.Errorf("with a given split: %v", err)
+	}
 	for words, classes := range map[string]map[string]string{
-		"no node has": {"100": "b"}, "correct one": {"0": "c"}, "is a test node": {tested: g.Classes[g.Labels[slices.Index(want, Test)]]},
+		"no node has": {"100": "b"}, "correct one": {"0": "c"},
 	} {
 		if _, err := g.WithSplits(want).WithAddedLabels(classes); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want an error with %q", err, words)

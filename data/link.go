@@ -19,7 +19,7 @@ const (
 
 // Link relates the nodes that share a value in one of the columns, and in the
 // same graph. It joins each to the three before it in its group, by Times and
-// then by id, with an edge whose type is the column's name. It adds to
+// then by [HashID], with an edge whose type is the column's name. It adds to
 // Aggregates what the group's earlier nodes say of each or, without Times, what
 // its other nodes say. Nodes of one time do not see each other.
 //
@@ -44,6 +44,7 @@ func (g *Graph) Link(columns ...CategoryColumn) error {
 		if slices.ContainsFunc(g.EdgeTypes, func(kind EdgeType) bool { return kind.Name == column.Name }) {
 			return fmt.Errorf("%q is both a type of edge and a column to link by; rename one", column.Name)
 		}
+		g.Links = append(g.Links, CategoryColumn{column.Name, column.Levels, slices.Clone(column.Codes)})
 		groups := grouping{a, column.Name, g.groupsOf(column, order)}
 		groups.addEdges()
 		groups.addSizes()
@@ -57,11 +58,11 @@ func (g *Graph) Link(columns ...CategoryColumn) error {
 	return nil
 }
 
-// chronology returns the nodes by graph, then by time, then by id.
+// chronology returns the nodes by graph, then by time, then by the hash of the id.
 func (g *Graph) chronology() []int32 {
-	order := make([]int32, g.Nodes())
-	for node := range order {
-		order[node] = int32(node)
+	order, hashes := allNodes(g.Nodes()), make([]uint64, g.Nodes())
+	for node, id := range g.IDs {
+		hashes[node] = HashID(id)
 	}
 	slices.SortFunc(order, func(a, b int32) int {
 		switch {
@@ -70,7 +71,7 @@ func (g *Graph) chronology() []int32 {
 		case g.Times != nil && g.Times[a] != g.Times[b]:
 			return cmp.Compare(g.Times[a], g.Times[b])
 		}
-		return CompareNames(g.IDs[a], g.IDs[b])
+		return cmp.Compare(hashes[a], hashes[b])
 	})
 	return order
 }

@@ -7,7 +7,8 @@ import (
 
 // Omitted describes what a part of a larger graph leaves out. Its slices are by node, or nil.
 type Omitted struct {
-	Nodes int // that are not in the part
+	Nodes       int    // that are not in the part
+	SumOfHashes uint64 // of their ids
 
 	// Edges counts each node's further edges, and Weights sums their weights. With
 	// them a model sees the degrees of the whole graph.

@@ -16,6 +16,7 @@ const (
 	Train                   // the loss, and evidence
 	Validation              // tuning and calibration
 	Test                    // metrics and the holdout certificate
+	Copy                    // nothing, since another node stands for its row; see [Graph.Copies]
 )
 
 // String returns the split as it is written in a node table.
@@ -33,23 +34,37 @@ func (s Split) String() string {
 
 // RandomSplit draws a uniform 60/20/20 split of the labelled nodes into Train,
 // Validation and Test; if there are many graphs, each goes whole to one side.
-// The draw depends on which nodes are labelled and never on their classes: it
-// is not stratified, because the holdout certificate needs a uniform sample.
+// It is not stratified, because the holdout certificate needs a uniform sample.
+// One node stands for each set of [Graph.Copies], and the rest get Copy.
 //
 // If [Graph.SplitsByTime], the split is by time and is no uniform sample: the
 // latest fifth is Test, and the fifth before it Validation. Nodes of one time
 // stay together, unless there are fewer than three times.
 //
-// Labels that were added take no part in it, and go to Train.
+// Labels that were added take no part in it. They go to Train, unless they are
+// on a copy of a row that has a label.
 func (g *Graph) RandomSplit(seed uint64) []Split {
 	own, added := *g, g.AddedNodes()
 	own.Labels = slices.Clone(g.Labels)
 	for _, node := range added {
 		own.Labels[node] = Unlabelled
 	}
+	originals := own.Copies()
+	for node, original := range originals {
+		if int(original) != node {
+			own.Labels[node] = Unlabelled
+		}
+	}
 	splits := own.randomSplit(seed)
+	for node, original := range originals {
+		if int(original) != node {
+			splits[node] = Copy
+		}
+	}
 	for _, node := range added {
-		splits[node] = Train
+		if originals == nil || own.Labels[originals[node]] == Unlabelled {
+			splits[node] = Train
+		}
 	}
 	return splits
 }

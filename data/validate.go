@@ -28,7 +28,7 @@ func (g *Graph) checkShapes() error {
 		return errors.New("the graph has no nodes")
 	}
 	for _, split := range g.Splits {
-		if split > Test {
+		if split > Copy {
 			return fmt.Errorf("the graph has the unknown split %d", split)
 		}
 	}
@@ -89,7 +89,7 @@ func (g *Graph) checkColumns() error {
 			}
 		}
 	}
-	return checkCategories(g.Categories, n)
+	return checkCategories(slices.Concat(g.Categories, g.Links), n)
 }
 
 func checkCategories(columns []CategoryColumn, n int) error {

@@ -27,6 +27,10 @@ type Evaluation struct {
 	// so flatter it.
 	Reused int `json:"reused"`
 
+	// Copied counts the test nodes that repeat the row of another test node, or of one that
+	// helped to make the model. A split that training drew has none.
+	Copied int `json:"copied"`
+
 	Input eval.Input `json:"-"` // for the curves of package eval
 }
 
@@ -38,7 +42,9 @@ func Evaluate(p *model.Prediction, positive string) (*Evaluation, error) {
 		return nil, err
 	}
 	in := eval.Input{Classes: p.Model.Classes(), Truth: p.Labels, Predicted: p.Predicted, Probabilities: p.Probabilities, Scored: p.Labelled(data.Test), Positive: class}
-	if len(in.Scored) == 0 {
+	if len(in.Scored) == 0 && p.OtherRows {
+		return nil, fmt.Errorf("%w, because %w", ErrNoTestNodes, model.ErrOtherRows)
+	} else if len(in.Scored) == 0 {
 		return nil, ErrNoTestNodes
 	}
 	commonest := p.Model.Training().Commonest()
@@ -51,6 +57,7 @@ func Evaluate(p *model.Prediction, positive string) (*Evaluation, error) {
 			e.Reused++
 		}
 	}
+	e.Copied = p.Repeats().Tests
 	e.Metrics = eval.Measure(in)
 	return e, nil
 }

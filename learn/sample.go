@@ -117,7 +117,8 @@ func (s sample) withValidation(seed uint64) sample {
 	const parts = 5
 	held := s.stratify(parts, seed)[parts-1]
 	if times := s.graph.Times; s.graph.SplitsByTime() {
-		byTime := slices.SortedStableFunc(slices.Values(s.train), func(a, b int32) int { return cmp.Compare(times[b], times[a]) })
+		shuffled := slices.Concat(s.stratify(parts, seed)...) // so that equal times do not go by id
+		byTime := slices.SortedStableFunc(slices.Values(shuffled), func(a, b int32) int { return cmp.Compare(times[b], times[a]) })
 		held = byTime[:len(held)]
 	}
 	if examples := s.trainingExamples(); len(examples) >= parts {

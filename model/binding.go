@@ -38,7 +38,14 @@ type Binding struct {
 	// Later is true of a node that got its label after the test nodes were drawn.
 	Later []bool
 
-	// Draw is nil unless the test nodes are those that training drew.
+	// New is true of a node that the graph of training lacked, if this is that graph.
+	New []bool
+
+	// OtherRows is true if the ids of training stand at other rows here, as after sorting
+	// a table that has no ids. They are then not compared, as under Options.NewGraph.
+	OtherRows bool
+
+	// Draw is nil unless the test nodes are those that training had.
 	Draw *Draw
 
 	// Evidence is the class at which each node is fixed, or inference.Free.
@@ -54,6 +61,7 @@ func (m *Model) Bind(g *data.Graph, options Options) (*Binding, error) {
 		return nil, err
 	}
 	b.narrowTests()
+	b.findNewTests()
 	if err := b.ground(); err != nil {
 		return nil, err
 	}
@@ -89,7 +97,7 @@ func (m *Model) bindLabels(g *data.Graph, options Options) (*Binding, error) {
 // ground lets learned scores read the labels that are evidence, and no others.
 func (b *Binding) ground() (err error) {
 	template := b.Model.Template()
-	if template.Recipe.Scores != nil && b.Options.NewGraph {
+	if template.Recipe.Scores != nil && (b.Options.NewGraph || b.OtherRows) {
 		template.Recipe.Scores = template.Recipe.Scores.withoutMembers()
 	}
 	b.Grounding, err = template.Ground(b.withEvidence(), b.team)
@@ -125,7 +133,7 @@ func (t Template) Labels(g *data.Graph) []int32 {
 }
 
 func (e Evidence) admits(split data.Split) bool {
-	return e == EvidenceAll || (e == EvidenceUntested && split != data.Test) || (e == EvidenceTrain && split == data.Train)
+	return e == EvidenceAll || (e == EvidenceUntested && split != data.Test && split != data.Copy) || (e == EvidenceTrain && split == data.Train)
 }
 
 func (m *Model) fill(o Options) (Options, error) {

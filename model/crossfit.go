@@ -29,7 +29,7 @@ func FitScores(ctx context.Context, g *data.Graph, recipe Recipe, rival float64,
 		return nil, errors.New("learned scores need ten training labels or more, of two classes or more")
 	}
 	for nth, tenth := range deal(g, sample.Rows, seed) {
-		sc.members[tenth] = append(sc.members[tenth], hashID(g.IDs[sample.Rows[nth]]))
+		sc.members[tenth] = append(sc.members[tenth], data.HashID(g.IDs[sample.Rows[nth]]))
 		sample.FoldOf = append(sample.FoldOf, tenth%folds)
 	}
 	for _, members := range sc.members {

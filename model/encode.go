@@ -19,11 +19,15 @@ func (m *Model) toFormat3() format3.Model {
 }
 
 func (u usedIDs) toFormat3() format3.Used {
-	f := format2.Used{Used: format1.Used{Train: u.train.pack(), Validation: u.validation.pack()}, Added: u.added.pack()}
-	if d := u.drawn; d != nil {
-		f.Drawn = &format2.Drawn{Test: d.test.pack(), ByTime: d.byTime, Lowest: d.lowest.pack(), Nodes: int32(d.nodes)}
+	f := format3.Used{Train: u.train.pack(), Validation: u.validation.pack(), Added: u.added.pack()}
+	f.Rows = format3.Rows{Unique: u.rows.unique.pack(), Twice: u.rows.twice, Numbered: u.rows.numbered.pack()}
+	if r := u.roster; r != nil {
+		f.Roster = &format3.Roster{
+			Nodes: r.nodes, Drawn: r.drawn, ByTime: r.byTime,
+			Test: r.test.pack(), Copies: r.copies.pack(), Others: r.others.pack(), Sum: r.sum, Lowest: r.lowest.pack(),
+		}
 	}
-	return format3.Used{Used: f}
+	return f
 }
 
 func (p *profile) toFormat2() *format2.Profile {

@@ -70,8 +70,15 @@ func usedOf(f format3.Used) (used usedIDs, err error) {
 		return ids
 	}
 	used = usedIDs{train: unpack(f.Train), validation: unpack(f.Validation), added: unpack(f.Added)}
-	if d := f.Drawn; d != nil {
-		used.drawn = &drawnIDs{test: unpack(d.Test), byTime: d.ByTime, nodes: int(d.Nodes), lowest: unpack(d.Lowest)}
+	used.rows = usedRows{unique: unpack(f.Rows.Unique), twice: f.Rows.Twice, numbered: unpack(f.Rows.Numbered)}
+	if r := f.Roster; r != nil {
+		used.roster = &roster{
+			nodes: r.Nodes, drawn: r.Drawn, byTime: r.ByTime,
+			test: unpack(r.Test), copies: unpack(r.Copies), others: unpack(r.Others), sum: r.Sum, lowest: unpack(r.Lowest),
+		}
+	}
+	if used.rows.twice < 0 || used.rows.unique != nil && used.labels() == 0 || used.rows.numbered != nil && used.roster == nil {
+		return used, errors.New("the record of the rows does not match that of the ids")
 	}
 	return used, err
 }

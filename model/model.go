@@ -57,16 +57,20 @@ type Parts struct {
 // New makes a model that was trained on a graph's Train and Validation labels.
 // It remembers which those were, how the graph was read, and how its columns were spread. It copies the parts.
 func New(parts Parts, trainedOn *data.Graph) (*Model, error) {
-	return newModel(parts, newUsedIDs(trainedOn), newProfile(parts, trainedOn))
+	return remembering(parts, trainedOn, false)
 }
 
 // NewWithTestNodes is [New] for a graph whose split was drawn for this model: at random,
-// or by time if it has times. The model also remembers which nodes are in the Test split,
-// so that labels which arrive later never join them.
+// or by time if it has times. The model applies that split to the same data, so that
+// labels which arrive later never join its test nodes.
 func NewWithTestNodes(parts Parts, trainedOn *data.Graph) (*Model, error) {
-	used := newUsedIDs(trainedOn)
-	used.drawn = newDrawnIDs(trainedOn)
-	return newModel(parts, used, newProfile(parts, trainedOn))
+	return remembering(parts, trainedOn, true)
+}
+
+func remembering(parts Parts, g *data.Graph, drawn bool) (*Model, error) {
+	used := newUsedIDs(g, drawn)
+	used.rows = newUsedRows(parts, g)
+	return newModel(parts, used, newProfile(parts, g))
 }
 
 func newModel(parts Parts, used usedIDs, described *profile) (*Model, error) {

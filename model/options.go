@@ -42,6 +42,9 @@ type Options struct {
 	// SameGraph says that this is a part of the graph of training, even if none of its own ids shows that.
 	SameGraph bool
 
+	// NewTests says that some test nodes are new since training, even if this part of the graph has none of them.
+	NewTests bool
+
 	// Among limits the nodes that metrics, certificates and audits speak of. Inference
 	// sees the whole graph, so it changes no prediction. It is nil for all nodes.
 	Among *Population

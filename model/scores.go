@@ -176,7 +176,7 @@ func (sc *Scores) survey(g *data.Graph, team *parallel.Team) (*surroundings, []s
 // tenthOf returns the tenth that a node was dealt to in training. Any other node gets
 // one by its id if its label is known, so that it too can be hidden from itself; else -1.
 func (sc *Scores) tenthOf(id string, known bool) int8 {
-	hash := hashID(id)
+	hash := data.HashID(id)
 	for tenth, members := range sc.members {
 		if _, found := slices.BinarySearch(members, hash); found {
 			return int8(tenth)

@@ -73,15 +73,19 @@ type nodeScorer interface {
 }
 
 // BindShard applies the model to a shard: a graph of its nodes without edges, and their arcs.
-// The options must say SameGraph if, without that, any shard has a Draw or a node that was Used.
+// The options must say SameGraph if, without that, any shard has a Draw or a node that was Used,
+// and NewTests if any shard does.
 func (m *Model) BindShard(g *data.Graph, arcs *shard.Arcs, options Options) (*Shard, error) {
-	b, err := m.bindLabels(g, options)
+	part := *g
+	part.Omitted = cmp.Or(g.Omitted, &data.Omitted{})
+	b, err := m.bindLabels(&part, options)
 	if err := cmp.Or(err, m.Shardable()); err != nil {
 		return nil, err
 	}
 	if b.Options.Decoder != Marginal || options.Among != nil {
 		return nil, fmt.Errorf("--decoder and --among %w", ErrUnshardable)
 	}
+	b.findNewTests()
 	t := m.parts.Template
 	b.Grounding = &Grounding{Template: t, Structure: inference.Structure{Nodes: g.Nodes(), States: len(t.Classes)}}
 	s := &Shard{Binding: b, arcs: arcs, types: make([]int32, len(arcs.Node)), weights: make([]float64, len(arcs.Node))}
@@ -115,20 +119,20 @@ func (s *Shard) Drift() []string {
 	return slices.Concat(s.Grounding.Notes, b.Drift())
 }
 
-// Listed marks the nodes that have a label or that the model remembers. A graph of every
+// Listed marks the nodes that have a label or a role in the model's record. A graph of every
 // shard's listed nodes, with the number of the rest, has the Splits and the Draw of the whole.
 func (s *Shard) Listed() []bool {
-	traceable := 4 * lowestKept // more would only show again that most nodes are new
-	drawn := s.Model.used.drawn
+	traceable := 1024 // of the lowest hashes; more would only show again that some nodes are new
+	r := s.Model.used.roster
 	listed := make([]bool, s.Graph.Nodes())
 	for node, id := range s.Graph.IDs {
 		listed[node] = s.Labels[node] != data.Unlabelled || s.Used[node] != data.NoSplit
-		if listed[node] || s.Draw == nil {
+		if listed[node] || r == nil || s.Options.NewGraph {
 			continue
 		}
-		hash := hashID(id)
-		listed[node] = drawn.test.has(hash)
-		if drawn.mayHold(hash) && traceable > 0 {
+		hash := data.HashID(id)
+		listed[node] = r.test.has(hash) || r.copies.has(hash)
+		if r.mayHold(hash) && traceable > 0 {
 			listed[node] = true
 			traceable--
 		}

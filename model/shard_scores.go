@@ -43,7 +43,7 @@ type way struct {
 
 func newShardScores(shard *Shard) (*shardScores, error) {
 	sc := shard.Grounding.Template.Recipe.Scores
-	if shard.Options.NewGraph {
+	if shard.Options.NewGraph || shard.OtherRows {
 		sc = sc.withoutMembers()
 	}
 	s, notes, err := sc.survey(trainingLabels(shard.withEvidence()), shard.team)

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -9,75 +8,58 @@ import (
 	"github.com/ballast-ml/ballast/data"
 )
 
-// usedIDs says whose labels made a model, without naming them.
+// usedIDs says whose labels made a model, and what graph they were in, without naming them.
 type usedIDs struct {
 	train, validation idSet
-	added             idSet     // those of them that were added, and so may have been chosen
-	drawn             *drawnIDs // nil unless training made its own split
+	added             idSet   // those of them that were added, and so may have been chosen
+	roster            *roster // nil if the file has none
+	rows              usedRows
 }
 
-// drawnIDs says which nodes were drawn for testing, if training made its own split.
-type drawnIDs struct {
-	test   idSet
-	byTime bool
-	nodes  int // in the graph
-
-	// lowest has the lowest hashes of all the ids in the graph: a uniform sample, from
-	// which the share of new nodes in later data can be told.
-	lowest idSet
-}
-
-const lowestKept = 256
-
-func newDrawnIDs(g *data.Graph) *drawnIDs {
-	drawn := &drawnIDs{byTime: g.SplitsByTime(), nodes: g.Nodes()}
-	all := idSet(each(g.IDs, hashID))
-	for node, split := range g.Splits {
-		if split == data.Test {
-			drawn.test = append(drawn.test, all[node])
-		}
-	}
-	slices.Sort(drawn.test)
-	slices.Sort(all)
-	drawn.lowest = slices.Clone(all[:min(len(all), lowestKept)])
-	return drawn
-}
-
-// mayHold reports whether a hash would be among the lowest, had the graph held its id.
-func (d *drawnIDs) mayHold(hash uint64) bool {
-	return len(d.lowest) < lowestKept || hash <= d.lowest[len(d.lowest)-1]
-}
-
-// idSet holds the first eight bytes of the SHA-256 of each id, in order.
+// idSet holds hashes in order: of ids, by [data.HashID], or of rows.
 type idSet []uint64
 
-func hashID(id string) uint64 {
-	sum := sha256.Sum256([]byte(id))
-	return binary.BigEndian.Uint64(sum[:])
-}
+func sortedIDs(hashes []uint64) idSet { return slices.Sorted(slices.Values(hashes)) }
 
-func newUsedIDs(g *data.Graph) usedIDs {
-	var used usedIDs
-	for node, split := range g.Splits {
-		switch {
+// newUsedIDs records a graph with its splits, which were drawn for the model or came with the data.
+func newUsedIDs(g *data.Graph, drawn bool) usedIDs {
+	r := &roster{nodes: g.Nodes(), drawn: drawn, byTime: drawn && g.SplitsByTime()}
+	used := usedIDs{roster: r}
+	for node, id := range g.IDs {
+		set := &r.others
+		switch split := splitOf(g, node); {
+		case split == data.Test:
+			set = &r.test
+		case split == data.Copy:
+			set = &r.copies
 		case g.Labels[node] == data.Unlabelled:
 		case split == data.Train:
-			used.train = append(used.train, hashID(g.IDs[node]))
+			set = &used.train
 		case split == data.Validation:
-			used.validation = append(used.validation, hashID(g.IDs[node]))
+			set = &used.validation
 		}
+		*set = append(*set, data.HashID(id))
 	}
 	for _, node := range g.AddedNodes() {
-		used.added = append(used.added, hashID(g.IDs[node]))
+		used.added = append(used.added, data.HashID(g.IDs[node]))
 	}
-	slices.Sort(used.added)
-	slices.Sort(used.train)
-	slices.Sort(used.validation)
+	for _, set := range []idSet{used.train, used.validation, used.added, r.test, r.copies, r.others} {
+		slices.Sort(set)
+	}
 	return used
 }
 
+func splitOf(g *data.Graph, node int) data.Split {
+	if g.Splits == nil {
+		return data.NoSplit
+	}
+	return g.Splits[node]
+}
+
 // LabelsUsed returns the number of nodes whose labels trained, tuned or calibrated the model.
-func (m *Model) LabelsUsed() int { return len(m.used.train) + len(m.used.validation) }
+func (m *Model) LabelsUsed() int { return m.used.labels() }
+
+func (u usedIDs) labels() int { return len(u.train) + len(u.validation) }
 
 // roleOf returns what the label of an id was used for.
 func (u usedIDs) roleOf(hash uint64) data.Split {
@@ -90,13 +72,22 @@ func (u usedIDs) roleOf(hash uint64) data.Split {
 	return data.NoSplit
 }
 
+// listsEveryNode reports whether an id that the record lacks is known to be new.
+func (u usedIDs) listsEveryNode() bool {
+	r := u.roster
+	return r != nil && u.labels()+len(r.test)+len(r.copies)+len(r.others) == r.nodes
+}
+
 func (s idSet) has(hash uint64) bool {
 	_, found := slices.BinarySearch(s, hash)
 	return found
 }
 
 func (s idSet) pack() []byte {
-	packed := []byte{}
+	if len(s) == 0 {
+		return nil
+	}
+	packed := make([]byte, 0, 8*len(s))
 	for _, hash := range s {
 		packed = binary.BigEndian.AppendUint64(packed, hash)
 	}

@@ -41,11 +41,19 @@ var workflows = []workflow{
 		return w.fit(w.writtenBack(w.fit(w.atRandom()), likeliest)), nil
 	}},
 	{"The least confident are reviewed, and added", func(w world) (*model.Prediction, [][]string) { return w.fit(w.added(doubtful)), nil }},
+	{"The model's mistakes are given to `--add-labels`", world.mistakesAdded},
+	{"`--link` on a table that is sorted by class", world.sortedAndLinked},
+	{"The labelled positives are copied under new ids", func(w world) (*model.Prediction, [][]string) { return w.oversampled(false) }},
+	{"The same, with a split column", func(w world) (*model.Prediction, [][]string) { return w.oversampled(true) }},
+	{"A table with no ids is sorted after training", world.sortedWithoutIDs},
+	{"Positives of a new kind are appended after training", func(w world) (*model.Prediction, [][]string) { return w.grown(false) }},
+	{"The same, with a split column", func(w world) (*model.Prediction, [][]string) { return w.grown(true) }},
 	{"The same number of test labels for each class", world.quota},
 	{"Only labelled nodes have a column filled in", world.filledColumn},
 	{"Half of many graphs have no labels", world.halfOfTheGraphs},
 	{"A split by time, with `--time`", func(w world) (*model.Prediction, [][]string) { return w.byTime(true), nil }},
 	{"A split by time in a column, with dates in another", func(w world) (*model.Prediction, [][]string) { return w.byTime(false), nil }},
+	{"The same, and `--among` names the test period", world.testPeriod},
 	{"Clear cases were three times as likely to be labelled", func(w world) (*model.Prediction, [][]string) { return w.fit(w.clearCases()), nil }},
 	{"The same, with an audit of 400", func(w world) (*model.Prediction, [][]string) {
 		p := w.fit(w.clearCases())
@@ -182,6 +190,17 @@ func (w world) added(order func(*model.Prediction, int) float64) *data.Graph {
 	return lab.Must(p.Graph.WithAddedLabels(classes))
 }
 
+// mistakesAdded offers for training every label that the model gets wrong.
+func (w world) mistakesAdded() (*model.Prediction, [][]string) {
+	p, classes := w.fit(w.atRandom()), map[string]string{}
+	for node, label := range p.Labels {
+		if label != data.Unlabelled && label != p.Predicted[node] {
+			classes[w.truth.IDs[node]] = w.truth.Classes[label]
+		}
+	}
+	return w.fit(lab.Must(p.Graph.WithAddedLabels(classes))), nil
+}
+
 // split gives each node a split, and hides the labels of those with none.
 func (w world) split(splitOf func(node int) data.Split) *data.Graph {
 	splits := make([]data.Split, w.truth.Nodes())
@@ -256,6 +275,16 @@ func (w world) byTime(declared bool) *model.Prediction {
 		g.Numbers = append(slices.Clone(g.Numbers), data.NumberColumn{Name: "y0", Values: times})
 	}
 	return w.fit(g)
+}
+
+// testPeriod narrows a split by time to the dates of its test nodes.
+func (w world) testPeriod() (*model.Prediction, [][]string) {
+	p := w.byTime(false)
+	period := &model.Population{Name: "the test period"}
+	for _, split := range p.Splits {
+		period.Nodes = append(period.Nodes, split == data.Test)
+	}
+	return lab.Must(p.Model.Predict(lab.Context, p.Graph, model.Options{Among: period, Workers: w.workers})), nil
 }
 
 // clearCases favours the nodes that a model of all the labels gets right: a bias that follows the true label.

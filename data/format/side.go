@@ -75,7 +75,24 @@ func addLabels(set *table.Dataset, g *data.Graph, path string) (*data.Graph, err
 	if err != nil {
 		return nil, input.InFile(path, err)
 	}
-	set.Note("took %s for training from %s", input.Count(len(classes), "more label"), path)
+	kept := 0
+	for id := range classes {
+		if _, isAdded := slices.BinarySearchFunc(added.Reading.Added, id, data.CompareNames); !isAdded {
+			kept++
+		}
+	}
+	const writtenBack = "if a review's labels were written into the data, take them out, or the test will draw on them"
+	willDraw := g.Splits == nil && !set.Predicting
+	if kept == len(classes) && willDraw {
+		return nil, fmt.Errorf("%s: there is nothing to add, since the data has all of these labels, and a node that has a label keeps its role; %s", path, writtenBack)
+	}
+	set.Note("took %s for training from %s", input.Count(len(classes)-kept, "more label"), path)
+	passed := fmt.Sprintf("passed over %s in %s that the data has already, since a node that has a label keeps its role", input.Count(kept, "label"), path)
+	if kept > 0 && willDraw {
+		set.Warn("%s; %s", passed, writtenBack)
+	} else if kept > 0 {
+		set.Note("%s", passed)
+	}
 	for _, class := range added.Classes {
 		if len(g.Classes) > 0 && !slices.Contains(g.Classes, class) {
 			set.Warn("%s has the class %s, which the data lacks; if that is a slip, correct it or use --same-class", path, input.Quote(class))

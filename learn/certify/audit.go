@@ -130,6 +130,18 @@ func (d draw) from(p *model.Prediction) (sample, error) {
 var errOtherPredictions = errors.New("the audit was drawn for other predictions: use the model, the data and the --decoder, --sigma, --seed, --tolerance, --evidence, " +
 	"--linear, --add-labels and --among that it was drawn with, and keep its labels out of the data")
 
+// voided adds the corrections that may have changed the predictions since a release drew the audit.
+func voided(p *model.Prediction) error {
+	var causes string
+	if len(p.Graph.Links) > 0 {
+		causes += "; if an earlier release drew it, the order in which --link joins rows has changed the predictions"
+	}
+	if p.MAP != nil {
+		causes += "; if an earlier release drew it, the search for a better labelling may have changed those of this decoder"
+	}
+	return fmt.Errorf("%w%s. Its labels still serve: give the file to train --add-labels, or write them into the data as the only test labels of a split column", errOtherPredictions, causes)
+}
+
 // redraw repeats the draw that a row's ticket names: a running one, as far as it can go.
 func redraw(p *model.Prediction, row auditRow) (sample, error) {
 	var d draw
@@ -144,7 +156,7 @@ func redraw(p *model.Prediction, row auditRow) (sample, error) {
 	}
 	drawn, err := d.from(p)
 	if err != nil || drawn.ticket != row.ticket {
-		return sample{}, errOtherPredictions
+		return sample{}, voided(p)
 	}
 	return drawn, nil
 }

@@ -1,6 +1,7 @@
 package certify
 
 import (
+	"errors"
 	"math"
 	"reflect"
 	"slices"
@@ -93,7 +94,7 @@ func TestAuditRefusals(t *testing.T) {
 	}
 	node := slices.Index(truth.Splits, data.NoSplit)
 	p.Predicted[node] = 1 - p.Predicted[node]
-	if _, err := CertifyAudit(t.Context(), p, drawn, Options{}); err != errOtherPredictions {
+	if _, err := CertifyAudit(t.Context(), p, drawn, Options{}); !errors.Is(err, errOtherPredictions) || !strings.Contains(err.Error(), "--add-labels, or") {
 		t.Errorf("with one prediction changed: %v", err)
 	}
 	for _, size := range []int{-1, 0, 200} {

@@ -29,7 +29,8 @@ type certifier struct {
 	prediction *model.Prediction
 	test       sample
 	stability  Stability
-	uneven     *string // the result of unevenNodes, once it is known
+	uneven     *string        // the result of unevenNodes, once it is known
+	repeated   *model.Repeats // the result of repeats, once it is known
 	decisions  Decisions
 	pilot      *certifier // of a sample of the nodes with their features, if this one has none
 	linear     *certifier // of the model that goes with learned scores, once it is needed

@@ -30,7 +30,7 @@ func Certify(ctx context.Context, p *model.Prediction, options Options) (*Report
 		return nil, err
 	}
 	test := testSample(p)
-	if len(test.nodes) == 0 && slices.Contains(options.Kinds, Holdout) {
+	if len(test.nodes) == 0 && slices.Contains(options.Kinds, Holdout) && !p.OtherRows {
 		return nil, ErrNoTestNodes
 	}
 	return certify(ctx, p, test, options)

@@ -54,6 +54,8 @@ type DecisionInputs struct {
 	MostErrors int     `json:"most_errors"`         // among the accepted or flagged nodes, or the sets; 0 for Recall
 	MeanSize   float64 `json:"mean_size,omitempty"` // of the sets
 
+	Rarest *RareClass `json:"rarest,omitempty"` // for Selective, if it accepts any node
+
 	// LabelsNeeded is about how large a sample would do, if this one is too small and some would.
 	LabelsNeeded int `json:"labels_needed,omitempty"`
 
@@ -114,6 +116,7 @@ func decideAll(p *model.Prediction, test sample, options Options) (*Report, erro
 type verdict struct {
 	risk    float64
 	promise string // follows "With 95% confidence, "
+	aside   string // sentences that follow the promise, and prove nothing
 
 	// If there is no promise, either nothing is certified for a reason, or
 	// a remark tells of a decision that is safe and of no use.
@@ -156,7 +159,7 @@ func (s *certifier) conclude(v verdict, premises []Premise, assumption string) C
 		c.Claim, c.Vacuous, c.RiskBound = v.remark, true, undefined
 		return c
 	}
-	c.Claim = "With " + confidence(s.options.Delta) + " confidence, " + v.promise + "."
+	c.Claim = "With " + confidence(s.options.Delta) + " confidence, " + v.promise + "." + v.aside
 	if s.test.audited() {
 		return c
 	}
@@ -177,7 +180,7 @@ func (s *certifier) decisionPremises() (premises []Premise, assumption string) {
 	}
 	whole, _ := s.testGraphs(s.test)
 	applies := check("the sample is of nodes, and leaves some to decide", !whole, "the split is by graph, and decisions need a sample of nodes; "+drawAudit).
-		unless(s.test.outside() == 0, "every node%s already has a label that was used, so none is left to decide", among(s.Binding))
+		unless(s.test.outside() == 0 && s.test.appended == 0, "every node%s already has a label that was used, so none is left to decide", among(s.Binding))
 	if applies.Status == Violated {
 		return append(premises, applies), ""
 	}

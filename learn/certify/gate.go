@@ -52,6 +52,12 @@ func (r *Report) Gate(maxRisk float64) (Gate, error) {
 		gate.Advice = fmt.Sprintf("The %s bound is vacuous, so it misses the limit of %s", c.Kind, limit)
 	}
 	in, isHoldout := c.Inputs.(*HoldoutInputs)
+	if isHoldout && gate.Met && in.withAppended(risk) > maxRisk {
+		gate.Met = false
+		gate.Advice = fmt.Sprintf("The limit of %s is not met, because the %s bound of %s does not cover %s that came after the test nodes were chosen, and all of those may be wrong; %s.",
+			limit, c.Kind, percentUp(risk), count(in.Appended, "node"), auditSettles)
+		return gate, nil
+	}
 	if isHoldout && !gate.Met {
 		gate.MoreLabels = in.shortfall(maxRisk, c.Delta)
 		gate.Advice += "; " + in.remedy(maxRisk, gate.MoreLabels)
@@ -64,6 +70,15 @@ func (r *Report) Gate(maxRisk float64) (Gate, error) {
 		gate.Advice += in.fewRemain()
 	}
 	return gate, nil
+}
+
+// withAppended returns the bound on the nodes that it speaks for and the appended ones, if all of those are wrong.
+func (in *HoldoutInputs) withAppended(risk float64) float64 {
+	if in.Appended == 0 || in.Method == ByGraph {
+		return risk
+	}
+	covered, appended := float64(in.Population-in.Sample), float64(in.Appended)
+	return (risk*covered + appended) / (covered + appended)
 }
 
 // only returns the bound on the error, if there is just one. A decision's is none.

@@ -45,6 +45,11 @@ type HoldoutInputs struct {
 	Departed       int `json:"departed,omitempty"`
 	DepartedErrors int `json:"departed_errors,omitempty"`
 
+	// The bound does not cover the Appended nodes, which came after the sample was
+	// drawn, nor the Copies of other rows.
+	Appended int `json:"appended,omitempty"`
+	Copies   int `json:"copies,omitempty"`
+
 	Among    string `json:"among,omitempty"`    // the name of the population, unless it is every node
 	Outcomes string `json:"outcomes,omitempty"` // with Running: in order, x for an error and o otherwise
 
@@ -76,6 +81,7 @@ func (s *certifier) holdout(context.Context) (Certificate, error) {
 		return refusal(premises...), nil
 	}
 	in := &HoldoutInputs{Method: Hypergeometric, Population: len(test.nodes) + test.outside(), Sample: len(test.nodes), Ticket: test.ticket, LabelsHash: test.labelsHash}
+	in.Appended, in.Copies = test.appended, test.copies
 	in.record(s.Binding)
 	guess := func(node int32) int32 { return predicted[node] }
 	var weights []float64
@@ -107,7 +113,12 @@ func (s *certifier) holdout(context.Context) (Certificate, error) {
 		if err := in.allowForFew(risk, s.options.Delta); err != nil {
 			return Certificate{}, err
 		}
+		if in.NewNodesBound > 0 && !test.audited() && s.unlikeFurther() != "" {
+			in.NewNodesBound = 0
+		}
 		c.Claim += in.fewRemain()
+	} else {
+		c.Claim += s.knownError()
 	}
 	if c.Valid && !test.audited() {
 		c.Claim += auditIsKey
@@ -153,15 +164,17 @@ func (in *HoldoutInputs) ofDecoder() string {
 	return flags
 }
 
+// fewNodes are too few for a bound on them to say much of the model.
+const fewNodes = 30
+
 // allowForFew adds the bound for new nodes if so few nodes remain that theirs
 // says little of the model. It can be 0 just because they are unlikely to hold an error.
 func (in *HoldoutInputs) allowForFew(risk, delta float64) error {
-	const few = 30
 	if in.Method != Hypergeometric {
 		return nil
 	}
 	infinite, err := bound.ClopperPearson(in.Sample, in.Errors, delta)
-	if others := in.Population - in.Sample; others < few || (others < in.Sample && risk < infinite) {
+	if others := in.Population - in.Sample; others < fewNodes || (others < in.Sample && risk < infinite) {
 		in.NewNodesBound = infinite
 	}
 	return err

@@ -83,7 +83,7 @@ func (s *certifier) pacBayes(ctx context.Context) (Certificate, error) {
 		weights, in.Sample = byGraph(s.Graph, train)
 		in.Tolerance = tolerance
 	} else {
-		in.Population = s.Graph.Nodes() - occurrences(s.Splits, data.Validation)
+		in.Population = s.Graph.Nodes() - occurrences(s.Splits, data.Validation) - occurrences(s.Splits, data.Copy)
 		in.Tolerance = cmp.Or(s.Options.Tolerance, drawTolerance)
 	}
 	premises = append(premises, s.pacBayesPremises(in, train)...)
@@ -121,7 +121,11 @@ func (s *certifier) pacBayes(ctx context.Context) (Certificate, error) {
 			return Certificate{}, err
 		}
 	}
-	return s.issue(risk, in, premises, "the error of "+predictor+" on the "+count(in.Population, "node")+" outside the validation split, training nodes included,",
+	nodes := count(in.Population, "node") + " outside the validation split, training nodes included,"
+	if slices.Contains(s.Splits, data.Copy) {
+		nodes += " with copies counted once,"
+	}
+	return s.issue(risk, in, premises, "the error of "+predictor+" on the "+nodes,
 		"This assumes that the training nodes were picked at random from those nodes; a split by time or by class, or labels that someone chose to collect, would break it.").
 		given("the training nodes were picked at random"), nil
 }

@@ -68,7 +68,8 @@ func (s *certifier) issue(risk float64, inputs Inputs, premises []Premise, quant
 // given makes a claim open with its condition.
 func (c Certificate) given(condition string) Certificate {
 	if rest, found := strings.CutPrefix(c.Claim, "With "); found {
-		c.Claim = "If " + condition + ", then with " + rest
+		c.Condition = "If " + condition
+		c.Claim = c.Condition + ", then with " + rest
 	}
 	return c
 }

@@ -60,6 +60,10 @@ type Certificate struct {
 	Assumption string    `json:"assumption,omitempty"`
 	Premises   []Premise `json:"premises"`
 
+	// Condition is the clause with which the claim opens, such as "If the test nodes
+	// were picked at random". It is empty if the claim has none.
+	Condition string `json:"condition,omitempty"`
+
 	// Inputs are enough to recompute the bound. They are nil if it is undefined.
 	Inputs Inputs `json:"inputs"`
 

@@ -23,6 +23,9 @@ type sample struct {
 
 	removed int // further nodes of that population, which are missing from the data
 
+	// These were never in it: nodes that came after the draw, and copies of other rows.
+	appended, copies int
+
 	ticket, labelsHash string // of an audit
 	running            bool   // the nodes are in the order of a running audit
 	cautions           []string
@@ -81,12 +84,16 @@ func testSample(p *model.Prediction) (test sample) {
 		free := p.Evidence[node] == inference.Free
 		unused := p.Used[node] == data.NoSplit
 		setAside := reserved(p.Binding, node)
-		// In the model's own graph, a training label that it was not trained on came later.
-		lateTraining := labelled && unused && setAside && sameGraph
+		// In the model's own graph, a training label that it was not trained on came later, unless its node did too.
+		lateTraining := labelled && unused && setAside && sameGraph && !p.New[node]
 		lateEvidence := !setAside && !free
 		later := p.Later[node] || lateTraining || lateEvidence
 		switch {
 		case !p.Covers(node):
+		case p.Splits[node] == data.Copy:
+			test.copies++
+		case p.Appended(node):
+			test.appended++
 		case labelled && p.Splits[node] == data.Test:
 			test.nodes = append(test.nodes, int32(node))
 			test.labels = append(test.labels, label)
@@ -105,6 +112,9 @@ func testSample(p *model.Prediction) (test sample) {
 	}
 	return test
 }
+
+// Population returns the nodes outside the test split that the certificates from its labels speak for.
+func Population(p *model.Prediction) []int32 { return testSample(p).others }
 
 // outcomes says of each sampled node whether its prediction is right.
 func (t sample) outcomes(predicted []int32) []bound.Outcome {

@@ -27,8 +27,9 @@ func (s *certifier) freshness(test sample) []Premise {
 	if doubt := s.untraced(); doubt != "" {
 		fresh = assume(fresh.Name, doubt)
 	}
+	tested := check("there are test labels", len(test.nodes) > 0, "no labelled node%s is in the test split", among(s.Binding))
 	return []Premise{
-		check("there are test labels", len(test.nodes) > 0, "no labelled node%s is in the test split", among(s.Binding)),
+		tested.unless(s.OtherRows && len(test.nodes) == 0, "%v", model.ErrOtherRows),
 		fresh.unless(used > 0, "the model was trained, tuned or calibrated on %s of the test split (if equal ids are a coincidence, say so with --new-graph)", count(used, "node")),
 		check("no test label is evidence", evidence == 0, "the predictions were given %s as evidence", count(evidence, "test label")),
 	}
@@ -39,6 +40,9 @@ func (s *certifier) freshness(test sample) []Premise {
 func (s *certifier) untraced() string {
 	if s.Options.NewGraph {
 		return "the graph was declared new, so its ids were not compared with those that the model used"
+	}
+	if s.OtherRows {
+		return "the ids that the model used stand at other rows here"
 	}
 	used := s.Model.LabelsUsed()
 	found := len(s.Used) - occurrences(s.Used, data.NoSplit)
@@ -134,6 +138,12 @@ func (s *certifier) chosenNote() (note string) {
 	if test.removed > 0 && test.outside() > 0 {
 		note += " This allows for " + count(test.removed, "node") + " removed from the data after the test nodes were drawn, " +
 			"but not for any effect that the choice had on the other predictions."
+	}
+	if test.appended > 0 {
+		note += " This leaves out " + count(test.appended, "node") + " that came after the test nodes were chosen."
+	}
+	if test.copies > 0 {
+		note += " This counts each row once, and leaves out " + count(test.copies, "copy") + "."
 	}
 	for _, node := range test.others {
 		if s.Labels[node] != data.Unlabelled {

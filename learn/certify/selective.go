@@ -110,9 +110,50 @@ func (r *ranking) wouldCertify(hopes []hope, size int, rate float64) bool {
 func (s *certifier) selective(test sample, in *DecisionInputs) (v verdict, err error) {
 	s.decisions.ranked = s.rank(test, func(int32) bool { return true })
 	s.decisions.Accepted, v, err = s.choose(s.decisions.ranked, in.Rate, "an error of at most "+percent(in.Rate), in)
+	if in.Chosen > 0 {
+		in.Rarest = s.rarestClass(test, *s.decisions.ranked.last)
+		v.aside = in.Rarest.Sentence()
+	}
 	v.promise = fmt.Sprintf("at most %s of the %s are wrong. They are the most confident %s of %s, which leaves %s to review",
 		percent(in.Rate), count(in.Chosen, "accepted prediction"), sharePercent(in.Chosen, in.Nodes), s.spokenFor(), humanize.Comma(int64(in.Nodes-in.Chosen)))
 	return v, err
+}
+
+// RareClass says what accepting does to the rarest class of a sample. A rate of error
+// is over all the classes, so it can hide the loss of much of a rare one.
+type RareClass struct {
+	Class           string `json:"class"`
+	Sampled         int    `json:"sampled"`          // its nodes in the sample
+	WronglyAccepted int    `json:"wrongly_accepted"` // those of them that are confidently given another class
+}
+
+// rarestClass counts for an order of acceptance that ends at a rank.
+func (s *certifier) rarestClass(test sample, last Rank) *RareClass {
+	classes := make([]RareClass, len(s.template.Classes))
+	for at, label := range test.labels {
+		if label < 0 {
+			continue
+		}
+		classes[label].Class = s.template.Classes[label]
+		classes[label].Sampled++
+		if node := test.nodes[at]; s.prediction.Predicted[node] != label && rankOf(s.prediction, node).compare(last) <= 0 {
+			classes[label].WronglyAccepted++
+		}
+	}
+	classes = slices.DeleteFunc(classes, func(c RareClass) bool { return c.Sampled == 0 })
+	if len(classes) == 0 {
+		return nil
+	}
+	return new(slices.MinFunc(classes, func(a, b RareClass) int { return cmp.Or(a.Sampled-b.Sampled, b.WronglyAccepted-a.WronglyAccepted) }))
+}
+
+// Sentence says it in words, after a space. It is empty for nil.
+func (c *RareClass) Sentence() string {
+	if c == nil {
+		return ""
+	}
+	return fmt.Sprintf(" On the sample, %s of the rarest class, %q, is wrongly accepted: %s of %s.",
+		percentUp(float64(c.WronglyAccepted)/float64(c.Sampled)), c.Class, humanize.Comma(int64(c.WronglyAccepted)), count(c.Sampled, "node"))
 }
 
 func (s *certifier) precision(test sample, in *DecisionInputs) (v verdict, err error) {

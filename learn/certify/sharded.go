@@ -29,6 +29,8 @@ type Sharded struct {
 type Tally struct {
 	Predicted []int // by class
 	Runs      []Run // before each of the [Mistakes], and after the last
+
+	Appended int // further nodes, which they do not speak for; see [model.Binding.Appended]
 }
 
 // Mistakes returns the ranks of the test nodes that are predicted wrongly, in order.
@@ -45,7 +47,12 @@ func Mistakes(listed *model.Prediction) (ranks []Rank) {
 
 // NewTally counts one shard's nodes. Only the kind Selective needs the mistakes.
 func NewTally(p *model.Prediction, listed []bool, mistakes []Rank) Tally {
-	t := Tally{make([]int, len(p.Grounding.Template.Classes)), make([]Run, len(mistakes)+1)}
+	t := Tally{Predicted: make([]int, len(p.Grounding.Template.Classes)), Runs: make([]Run, len(mistakes)+1)}
+	for node, isListed := range listed {
+		if !isListed && p.Appended(node) {
+			t.Appended++
+		}
+	}
 	for _, node := range testSample(p).others {
 		if listed[node] {
 			continue
@@ -63,6 +70,7 @@ func (t *Tally) Add(other Tally) {
 	if len(t.Runs) == 0 {
 		t.Predicted, t.Runs = make([]int, len(other.Predicted)), make([]Run, len(other.Runs))
 	}
+	t.Appended += other.Appended
 	for class, nodes := range other.Predicted {
 		t.Predicted[class] += nodes
 	}
@@ -93,6 +101,7 @@ func (s Sharded) Certify(delta, maxError float64) (*Report, *Rank, error) {
 	}
 	test, pilot := testSample(s.Listed), testSample(s.Pilot)
 	test.unlisted = s.Unlisted
+	test.appended += s.Unlisted.Appended
 	pilot.removed = int(math.Ceil(s.PilotShare * float64(test.removed)))
 	whole := newCertifier(s.Listed, test, options)
 	whole.pilot = newCertifier(s.Pilot, pilot, options)

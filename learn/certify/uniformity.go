@@ -28,7 +28,10 @@ func (s *certifier) unevenNodes() string {
 	if s.uneven != nil {
 		return *s.uneven
 	}
-	reason := s.history()
+	reason := cmp.Or(s.history(), s.growth())
+	if reason == "" && s.test.outside() < fewNodes { // too few to compare the sample with
+		reason = s.unlikeFurther()
+	}
 	if reason == "" && s.test.drawnFrom() > len(s.test.nodes) {
 		reason = cmp.Or(s.unevenRemoval(), s.censusVerdict(), s.testQuota())
 	}
@@ -38,20 +41,26 @@ func (s *certifier) unevenNodes() string {
 
 // history checks what is known of how the test nodes came to be.
 func (s *certifier) history() string {
-	const negligible = 0.01
 	draw := s.Draw
 	switch {
 	case slices.ContainsFunc(s.test.nodes, func(node int32) bool { return s.Later[node] }):
 		return "the only labels to test with arrived after training, and someone may have chosen them (if they were picked at random, mark them as test in a split column)"
-	case draw != nil && draw.ByTime:
-		return "the split is by time, so " + noSample
-	case draw == nil && s.test.outside() == 0:
-		return cmp.Or(s.pilot, s).ordered()
 	case draw == nil:
+	case draw.ByTime:
+		return byTime
 	case draw.Lost > 0:
 		return fmt.Sprintf("the data has lost the labels of %s that training drew", count(draw.Lost, "test node"))
-	case draw.NewShare > negligible && s.test.outside() > 0:
-		return fmt.Sprintf("about %.0f%% of the nodes are new since training drew the test nodes, and had no chance to be among them", 100*draw.NewShare)
+	}
+	return ""
+}
+
+// growth checks that the nodes which came after the sample can be left out, and leave some.
+func (s *certifier) growth() string {
+	switch {
+	case s.Draw != nil && s.Draw.Grown && s.test.outside() > 0:
+		return "the nodes are not those from which the test nodes were chosen, and the model's file cannot tell which are new and had no chance to be among them"
+	case s.test.appended > 0 && s.test.outside() == 0:
+		return "the only nodes left to speak of are " + count(s.test.appended, "node") + " that came after the test nodes were chosen, and had no chance to be among them"
 	}
 	return ""
 }
@@ -70,45 +79,6 @@ func (s *certifier) unevenRemoval() string {
 		100*float64(draw.RemovedTests)/float64(draw.Tests), 100*float64(draw.Removed)/float64(draw.Pool))
 }
 
-const noSample = "the test nodes are no random sample, and later nodes may be harder"
-
-// ordered finds a split by time where no other nodes are left to compare the sample with.
-func (s *certifier) ordered() string {
-	const enough = 20 // test nodes, for no column to pass for a time by chance
-	if s.Graph.Times != nil && s.testsComeLast(s.Graph.Times) {
-		return "the split is by time, so " + noSample
-	}
-	for _, column := range s.Graph.Numbers {
-		if len(s.test.nodes) >= enough && s.testsComeLast(column.Values) {
-			return fmt.Sprintf("the split follows the order of %q, as one by time would (if that column is random, --ignore it), so %s", column.Name, noSample)
-		}
-	}
-	return ""
-}
-
-// testsComeLast reports whether no node that made the model has a higher value than any
-// test node, and two in three have a lower value than all.
-func (s *certifier) testsComeLast(values []float64) bool {
-	first := math.Inf(1)
-	for _, node := range s.test.nodes {
-		first = min(first, values[node])
-	}
-	earlier, all := 0, 0
-	for node, value := range values {
-		if !reserved(s.Binding, node) || s.Later[node] || !s.Covers(node) {
-			continue
-		}
-		if !(value <= first) {
-			return false
-		}
-		all++
-		if value < first {
-			earlier++
-		}
-	}
-	return all >= 10 && 3*earlier >= 2*all
-}
-
 func (s *certifier) censusVerdict() string {
 	c := cmp.Or(s.pilot, s).nodeCensus()
 	c.partial = len(c.units)+s.test.removed < s.test.drawnFrom()
@@ -120,6 +90,10 @@ func (s *certifier) nodeCensus() *census {
 	c := newCensus(g.Nodes(), test.nodes, test.others, test.known, test.settled)
 	c.absent = test.removed
 	c.addData(g)
+	c.addWhere("that are new since training", func(node int32) bool { return s.New[node] })
+	if repeats := s.repeats().Nodes; repeats != nil {
+		c.addWhere("that have a copy", func(node int32) bool { return repeats[node] })
+	}
 
 	_, trainingGraphs := s.graphsOf(func(node int32) bool {
 		_, inPopulation := slices.BinarySearch(c.units, node)
@@ -198,7 +172,7 @@ func (s *certifier) testQuota() string {
 // unevenGraphs checks a test sample of whole graphs against the graphs that no label was taken from.
 func (s *certifier) unevenGraphs() string {
 	g := s.Graph
-	if reason := s.history(); reason != "" {
+	if reason := cmp.Or(s.history(), s.unlikeFurther()); reason != "" {
 		return withRemedy(reason)
 	}
 	tested := tally(g, s.test.nodes)
@@ -246,14 +220,19 @@ func (s *certifier) unevenTraining(train []int32, byNode bool) string {
 		return "some training labels were added (--add-labels), and someone may have chosen them"
 	case !byNode:
 		return ""
+	case s.Draw != nil && s.Draw.Grown, slices.Contains(s.New, true) && !slices.ContainsFunc(train, func(node int32) bool { return s.New[node] }):
+		return "the data has nodes that came after the training nodes were chosen, and had no chance to be among them"
 	}
 	var rest []int32
 	for node, split := range s.Splits {
-		if split != data.Validation && (split != data.Train || s.Labels[node] == data.Unlabelled) {
+		if split != data.Validation && split != data.Copy && (split != data.Train || s.Labels[node] == data.Unlabelled) {
 			rest = append(rest, int32(node))
 		}
 	}
 	c := newCensus(s.Graph.Nodes(), train, rest)
 	c.addData(s.Graph)
+	if repeats := s.repeats().Nodes; repeats != nil {
+		c.addWhere("that have a copy", func(node int32) bool { return repeats[node] })
+	}
 	return withRemedy(c.verdict("training", "node"))
 }

@@ -53,7 +53,7 @@ func TestALopsidedSampleIsRefusedWithItsGroup(t *testing.T) {
 		}),
 		"the split is by time":   drawn(model.Draw{ByTime: true}),
 		"has lost the labels":    drawn(model.Draw{Lost: 1}),
-		"20% of the nodes are n": drawn(model.Draw{NewShare: 0.2}),
+		"which are new":          drawn(model.Draw{Grown: true}),
 		"arrived after training": later,
 		"have been removed":      drawn(model.Draw{Pool: 4000, Tests: 440, Removed: 60, RemovedTests: 40}),
 	} {

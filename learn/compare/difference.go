@@ -9,8 +9,6 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/ballast-ml/ballast/data"
-	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/learn/certify/bound"
 	"github.com/ballast-ml/ballast/learn/eval"
@@ -30,6 +28,8 @@ type Difference struct {
 	Claim      string            `json:"claim"`
 	Assumption string            `json:"assumption,omitempty"`
 	Premises   []certify.Premise `json:"premises"`
+
+	condition, promise string // the two parts of a valid claim
 }
 
 // interval bounds a difference in accuracy.
@@ -65,7 +65,7 @@ func (s *study) certifyDifference(ctx context.Context, p *model.Prediction, join
 	in := holdout.Inputs.(*certify.HoldoutInputs)
 	switch in.Method {
 	case certify.Hypergeometric:
-		others, disputed := s.others(p.Predicted, joint)
+		others, disputed := others(p, joint)
 		if in.Sample != len(s.tested) || in.Population != in.Sample+others || in.Departed > 0 {
 			err = errPopulation
 			break
@@ -83,11 +83,16 @@ func (s *study) certifyDifference(ctx context.Context, p *model.Prediction, join
 		return d, nil
 	}
 	d.Low, d.High, d.Valid, d.Assumption = eval.Number(found.low), eval.Number(found.high), true, holdout.Assumption
-	d.Claim = fmt.Sprintf("With %.12g%% confidence, the accuracy of marginal inference less that of MAP is %v.", 100*(1-s.delta), found)
+	d.condition = cmp.Or(holdout.Condition, "If the test nodes were picked at random")
+	d.promise = fmt.Sprintf("with %.12g%% confidence, the accuracy of marginal inference less that of MAP is %v.", 100*(1-s.delta), found)
 	if err == nil && in.NewNodesBound > 0 { // as the holdout certificate does, a statement apart
 		found, err = inPopulation(*paired, len(s.tested), each)
-		d.Claim += fmt.Sprintf(" So few nodes say little about the decoders: it is %v.", found)
+		d.promise += fmt.Sprintf(" So few nodes say little about the decoders: it is %v.", found)
 	}
+	if in.Appended > 0 {
+		d.promise += " This leaves out " + english.Plural(in.Appended, "node", "") + " that came after the test nodes were chosen."
+	}
+	d.Claim = d.condition + ", then " + d.promise
 	return d, err
 }
 
@@ -103,22 +108,15 @@ func points(share float64) string {
 	return fmt.Sprintf("%+.1f", 100*share)
 }
 
-// others counts the nodes that the holdout certificate speaks for, and those of them on which two labellings differ.
-func (s *study) others(first, second []int32) (others, disputed int) {
-	for node, split := range s.Splits {
-		if among := s.Options.Among; among != nil && !among.Nodes[node] {
-			continue
-		}
-		tested := split == data.Test && s.Labels[node] != data.Unlabelled
-		if tested || split == data.Train || split == data.Validation || s.Used[node] != data.NoSplit || s.Evidence[node] != inference.Free {
-			continue
-		}
-		others++
-		if first[node] != second[node] {
+// others counts the nodes that the holdout certificate speaks for, and those of them on which another labelling differs.
+func others(p *model.Prediction, second []int32) (others, disputed int) {
+	population := certify.Population(p)
+	for _, node := range population {
+		if p.Predicted[node] != second[node] {
 			disputed++
 		}
 	}
-	return others, disputed
+	return len(population), disputed
 }
 
 // amongOthers bounds the difference on the nodes outside the sample, each end at delta.

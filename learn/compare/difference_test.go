@@ -104,13 +104,13 @@ func TestDifferenceFollowsTheHoldoutCertificate(t *testing.T) {
 
 func TestVerdictRestsOnTheProof(t *testing.T) {
 	for want, d := range map[string]Difference{
-		"Marginal inference is better": {Low: 0.001, High: 0.1},
-		"Neither is proved better":     {Low: 0, High: 0.1},
+		"marginal inference is better": {Low: 0.001, High: 0.1},
+		"neither is proved better":     {Low: 0, High: 0.1},
 		"MAP is better":                {Low: -0.1, High: -0.001},
 	} {
-		d.Valid, d.Claim = true, "With proof."
+		d.Valid, d.condition, d.promise = true, "If so", "with proof."
 		c := Comparison{Disagreements: 9, Paired: &eval.Pairing{PValue: 1e-9}, Certified: d}
-		if got := c.verdict(); !strings.HasPrefix(got, want) {
+		if got := c.verdict(); !strings.HasPrefix(got, "If so, then "+want) {
 			t.Errorf("%+v gives %q", d, got)
 		}
 	}

@@ -91,7 +91,7 @@ func reshuffled(b *model.Binding, random *rand.Rand) []data.Split {
 	byGraph := make([][]int, len(b.Graph.Examples))
 	whole := b.Graph.ExampleOf != nil
 	for node, label := range b.Labels {
-		if label == data.Unlabelled {
+		if label == data.Unlabelled || b.Splits[node] == data.Copy {
 			continue
 		}
 		units = append(units, []int{node})
@@ -105,6 +105,11 @@ func reshuffled(b *model.Binding, random *rand.Rand) []data.Split {
 		units = slices.DeleteFunc(byGraph, func(members []int) bool { return len(members) == 0 })
 	}
 	splits := make([]data.Split, len(b.Labels))
+	for node, split := range b.Splits {
+		if split == data.Copy {
+			splits[node] = split
+		}
+	}
 	for to, from := range random.Perm(len(units)) {
 		for _, node := range units[to] {
 			splits[node] = b.Splits[units[from][0]]

@@ -21,13 +21,13 @@ func (c *Comparison) verdict() string {
 			100*float64(c.Disagreements)/float64(c.Nodes))
 	}
 	if d := c.Certified; d.Valid {
-		finding := "Neither is proved better"
+		finding := "neither is proved better"
 		if d.Low > 0 {
-			finding = "Marginal inference is better here"
+			finding = "marginal inference is better here"
 		} else if d.High < 0 {
 			finding = "MAP is better here"
 		}
-		return finding + ": " + strings.ToLower(d.Claim[:1]) + d.Claim[1:]
+		return d.condition + ", then " + finding + ": " + d.promise
 	}
 	marginal, joint := 100*c.Find(Marginal).Accuracy, 100*c.Find(MAP).Accuracy
 	chance := fmt.Sprintf("p = %.2g", c.Paired.PValue)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/learn"
+	"github.com/ballast-ml/ballast/model"
 )
 
 func evaluateCommand(s *state) *cli.Command {
@@ -28,7 +29,9 @@ func evaluateCommand(s *state) *cli.Command {
 			if err != nil {
 				return err
 			}
-			if e == nil && f.among != nil {
+			if e == nil && prediction.OtherRows {
+				return fmt.Errorf("nothing can be scored, because %w", model.ErrOtherRows)
+			} else if e == nil && f.among != nil {
 				return fmt.Errorf("%w among %s", learn.ErrNoTestNodes, prediction.Options.Among.Name)
 			} else if e == nil {
 				return fmt.Errorf("%w; mark some labels as test in the split column, or pass --new-graph if "+

@@ -128,6 +128,10 @@ func TestShardsGiveTheCertificatesOfMemory(t *testing.T) {
 		later.nodes[row][1] = later.truth[row-1]
 	}
 	grown := planted(3300, plain)
+	withoutNewLabels := planted(3300, withSplit)
+	for _, row := range withoutNewLabels.nodes[3001:] {
+		row[1], row[len(row)-1] = "", ""
+	}
 	uneven := planted(3000, withSplit)
 	for _, row := range uneven.nodes[1:] {
 		if row[len(row)-1] == "test" && decimal(row[2]) > 1 {
@@ -141,7 +145,9 @@ func TestShardsGiveTheCertificatesOfMemory(t *testing.T) {
 		"drawn split":  {planted(3000, plain), planted(3000, plain), "is at most"},
 		"given split":  {planted(3000, withSplit), planted(3000, withSplit), "is at most"},
 		"later labels": {planted(3000, plain), later, "labelled after the test nodes were drawn"},
-		"new nodes":    {planted(3000, plain), grown, "are new since training"},
+		"new nodes":    {planted(3000, plain), grown, "leaves out 300 nodes that came after"},
+		"new, given":   {planted(3000, withSplit), withoutNewLabels, "leaves out 300 nodes that came after"},
+		"new tests":    {planted(3000, withSplit), planted(3300, withSplit), "is at most"},
 		"not uniform":  {uneven, uneven, "not picked at random"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -149,7 +155,7 @@ func TestShardsGiveTheCertificatesOfMemory(t *testing.T) {
 			c.trained.edges, c.now.edges = nil, nil
 			model := trainInMemory(t, c.trained, "--no-tune")
 			var flags []string
-			if !regexp.MustCompile("new|not").MatchString(c.claim) {
+			if !regexp.MustCompile("not").MatchString(c.claim) {
 				flags = []string{"--max-error", "0.15"}
 			}
 			var whole map[string]any

@@ -27,6 +27,9 @@ func (s *state) bind(m *model.Model, graph *data.Graph, options model.Options) (
 	for _, note := range slices.Concat(binding.Grounding.Notes, binding.Drift()) {
 		s.Warn("%s", note)
 	}
+	if binding.OtherRows {
+		s.Warn("the numbers or ids of the training rows stand at other rows here, so no node is evidence or a test node by its id; --new-graph says that this is another table")
+	}
 	return binding, nil
 }
 
@@ -76,6 +79,11 @@ func (s *state) evaluate(prediction *model.Prediction, positive string) (*learn.
 	if e.Reused > 0 {
 		s.Warn("the model was trained or tuned on the labels of %s of the %s, which flatters it; "+
 			"if these are other nodes with the same ids, pass --new-graph", text.Whole(e.Reused), text.Count(e.Nodes, "test node"))
+	}
+	if e.Copied > 0 && 50*e.Copied < e.Nodes { // as real data has
+		s.Note("%s", text.Copied(e))
+	} else if e.Copied > 0 {
+		s.Warn("%s", text.Copied(e))
 	}
 	if e.Unseen > 0 {
 		s.Warn("training never saw the class of %s; each counts as an error", text.Count(e.Unseen, "test node"))

@@ -3,7 +3,6 @@ package page
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data"
@@ -112,7 +111,7 @@ func (s *summary) headline(c *certify.Certificate) {
 	default:
 		s.After = " of the " + text.Count(in.Population-in.Sample, "unchecked node") + among + "."
 		switch {
-		case in.NewNodesBound > 0 || in.Departed > 0: // the claim goes on to say more
+		case in.NewNodesBound > 0 || in.Departed > 0 || in.Appended > 0 || in.Copies > 0: // the claim goes on to say more
 		case in.Ticket != "":
 			s.Detail[0] = "Those are the nodes that have no label, in the data or in the audit."
 		default:
@@ -120,8 +119,7 @@ func (s *summary) headline(c *certify.Certificate) {
 		}
 	}
 	if in.Ticket == "" {
-		condition, _, _ := strings.Cut(c.Claim, ", then with ")
-		s.Condition = condition + ":"
+		s.Condition = c.Condition + ":"
 		s.Detail[len(s.Detail)-1] += " An audit (ballast certify --sample) needs no such condition."
 	}
 }
@@ -158,6 +156,9 @@ func (r Report) warnings() (warnings []string) {
 	if e := r.Evaluation; e != nil {
 		if e.Reused > 0 {
 			warnings = append(warnings, fmt.Sprintf("The labels of %s helped to make the model, which flatters every test figure.", text.Count(e.Reused, "test node")))
+		}
+		if e.Copied > 0 {
+			warnings = append(warnings, text.Sentence(text.Copied(e)))
 		}
 		if e.Unseen > 0 {
 			warnings = append(warnings, fmt.Sprintf("Training never saw the class of %s; each counts as an error.", text.Count(e.Unseen, "test node")))

@@ -158,7 +158,7 @@ func (p *predictor) predictionOf(g *data.Graph, rows []row) (*model.Prediction, 
 	}
 	classes := len(p.task.Model.Classes())
 	prediction := &model.Prediction{Probabilities: make([]float64, len(rows)*classes)}
-	g.Omitted = &data.Omitted{Nodes: p.Facts.Nodes - len(rows)}
+	g.Omitted = &data.Omitted{Nodes: p.Facts.Nodes - len(rows) - p.Sample.Tally.Appended, SumOfHashes: p.Facts.SumOfHashes - data.SumOfHashes(g.IDs)}
 	for node, r := range rows {
 		g.Omitted.Edges = append(g.Omitted.Edges, r.Degree)
 		prediction.Predicted = append(prediction.Predicted, r.Predicted)

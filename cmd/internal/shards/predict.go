@@ -106,6 +106,7 @@ func (p *predictor) afterReading() (Answer, error) {
 func (p *predictor) afterOffers() (Answer, error) {
 	f := &p.Facts
 	err := p.lead.hear(&p.Memory, func(_ int, r *report) { f.add(r.Facts) })
+	p.Memory.Order.Options.NewTests = f.NewTests
 	if p.certifies() {
 		err = cmp.Or(err, checkLabels(f.Labels))
 	}

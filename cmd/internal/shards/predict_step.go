@@ -17,7 +17,8 @@ import (
 type facts struct {
 	Nodes, Labels, Tests, Evidence int
 	Arcs, UnknownArcs              int
-	HasSplits, SameGraph           bool
+	HasSplits, SameGraph, NewTests bool
+	SumOfHashes                    uint64 // of the ids
 	Hash                           string
 }
 
@@ -29,6 +30,8 @@ func (f *facts) add(other facts) {
 	f.Arcs += other.Arcs
 	f.UnknownArcs += other.UnknownArcs
 	f.HasSplits = f.HasSplits || other.HasSplits
+	f.NewTests = f.NewTests || other.NewTests
+	f.SumOfHashes += other.SumOfHashes
 	f.SameGraph = f.SameGraph || other.SameGraph
 }
 
@@ -59,6 +62,7 @@ func (s *step) prepare() error {
 		return err
 	}
 	s.report.Facts = facts{HasSplits: t.Graph.Splits != nil, SameGraph: b.Draw != nil || countOther(b.Used, data.NoSplit) > 0, Hash: hash}
+	s.report.Facts.SumOfHashes = data.SumOfHashes(t.Graph.IDs)
 	return s.save("part", t.part)
 }
 
@@ -91,7 +95,7 @@ func (s *step) offer() error {
 	s.report.Warnings = b.Drift()
 	s.report.Facts = facts{
 		Nodes: b.Graph.Nodes(), Labels: countOther(b.Labels, data.Unlabelled), Tests: len(b.Labelled(data.Test)), Evidence: countOther(b.Evidence, inference.Free),
-		Arcs: len(arcs.Node), UnknownArcs: b.UnknownArcs(),
+		Arcs: len(arcs.Node), UnknownArcs: b.UnknownArcs(), NewTests: b.Options.NewTests,
 	}
 	return nil
 }

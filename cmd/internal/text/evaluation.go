@@ -27,6 +27,12 @@ func (p *Page) Scores(e *learn.Evaluation) {
 	}
 }
 
+// Copied says how many test nodes are copies.
+func Copied(e *learn.Evaluation) string {
+	return fmt.Sprintf("the rows of %s of the %s are copies of other test rows, or of rows that made the model, which flatters the test figures; "+
+		"remove the copies, or leave the split to train", Whole(e.Copied), Count(e.Nodes, "test node"))
+}
+
 // Evaluation gives the test figures in full.
 func (p *Page) Evaluation(e *learn.Evaluation, unseen []learn.UnseenClass) {
 	p.Scores(e)

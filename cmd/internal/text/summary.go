@@ -33,6 +33,9 @@ func (p *Page) Summary(s Summary) {
 	} else if g.Splits == nil {
 		use += " (split at random)"
 	}
+	if copies := len(s.Prediction.Labelled(data.Copy)); copies > 0 {
+		use += "; " + Whole(copies) + " more are on copies of those rows, and are left out"
+	}
 	p.Entry("Labels", "%s", use)
 	p.Entry("Training", "%s. %s", Seconds(s.Seconds), tuning(m.Training()))
 	origin := "learned"
@@ -114,8 +117,8 @@ func acceptance(c *certify.Certificate) string {
 	if !ok || !c.Valid || c.Vacuous {
 		return strings.Replace(c.Claim, "Nothing is certified", "No share can be certified", 1)
 	}
-	return fmt.Sprintf("On the same condition, %s of those nodes can be accepted unseen, with an error of at most %s; predict --max-error %g marks them.",
-		PercentDown(float64(in.Chosen)/float64(in.Nodes)), Rate(in.Rate), in.Rate)
+	return fmt.Sprintf("On the same condition, %s of those nodes can be accepted unseen, with an error of at most %s; predict --max-error %g marks them.%s",
+		PercentDown(float64(in.Chosen)/float64(in.Nodes)), Rate(in.Rate), in.Rate, in.Rarest.Sentence())
 }
 
 // rareClass returns the class with the fewest training labels, if it has under

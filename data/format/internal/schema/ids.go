@@ -19,7 +19,8 @@ import (
 // tables name come after.
 type nodeIDs struct {
 	naming.Index
-	set *table.Dataset
+	set      *table.Dataset
+	numbered bool // the ids are only the places of the rows in a lone table
 }
 
 // readIDs finds the id column and reads it.
@@ -32,7 +33,9 @@ func readIDs(set *table.Dataset) (*nodeIDs, error) {
 		return nil, err
 	}
 	isChosen := cs.WithRole(table.RoleID) != nil
-	if !isChosen && set.Reading.ID == "" && len(set.Tables) == 1 && set.Edges == nil && lacksID(cs) {
+	isLone := len(set.Tables) == 1 && set.Edges == nil
+	isNumbered := !isChosen && set.Reading.ID == "" && isLone && lacksID(cs)
+	if isNumbered {
 		cs = append(slices.Clip(cs), numberRows(cs[0]))
 		set.Nodes, isChosen = cs, true
 	}
@@ -40,7 +43,7 @@ func readIDs(set *table.Dataset) (*nodeIDs, error) {
 	if err != nil {
 		return nil, err
 	}
-	ids := &nodeIDs{newIndex(c), set}
+	ids := &nodeIDs{Index: newIndex(c), set: set}
 	for row, id := range c.Texts() {
 		if len(id) == 0 {
 			return nil, c.Errorf(row, "the node has no id in column %q; give it one, or remove the row", c.Heading)
@@ -50,6 +53,9 @@ func readIDs(set *table.Dataset) (*nodeIDs, error) {
 			return nil, c.Errorf(row, "the id %s is repeated from %s %d; %s", input.Quote(id), c.Table.Unit, c.Line(earlier), whyRepeated(cs, id, earlier, row))
 		}
 	}
+	isWord := func(id string) bool { return !number.IsPlain([]byte(id)) }
+	isIndex := slices.Contains(table.RowIndexKeys, c.Key) && !slices.ContainsFunc(ids.Names, isWord)
+	ids.numbered = isNumbered || isLone && isIndex
 	lint.Total(c, ids.Names)
 	if !isChosen {
 		err = ids.checkRowIndex(c, cs)

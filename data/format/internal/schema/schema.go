@@ -42,7 +42,7 @@ func readTables(set *table.Dataset, g *data.Graph) error {
 		return err
 	}
 	setAsideDrawing(set)
-	g.IDs = ids.Names
+	g.IDs, g.Numbered = ids.Names, ids.numbered
 	counts := &triples{names: naming.Index{Bound: 1 << 20}}
 	for _, name := range set.FeatureNames {
 		counts.names.Code([]byte(name))

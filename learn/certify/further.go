@@ -1,0 +1,136 @@
+package certify
+
+// The checks on a claim about further nodes, outside the data. No census can be taken of those,
+// so the test nodes are compared with the nodes that made the model.
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/learn/certify/bound"
+	"github.com/ballast-ml/ballast/model"
+)
+
+const (
+	noSample = "the test nodes are no random sample, and later nodes may be harder"
+	byTime   = "the split is by time, so " + noSample
+)
+
+// unlikeFurther says why the test nodes cannot stand for nodes outside the data, or is empty.
+func (s *certifier) unlikeFurther() string {
+	whole := cmp.Or(s.pilot, s)
+	if copies := whole.repeats().Tests; copies > 0 {
+		return fmt.Sprintf("the rows of %s of the %s are copies of other test rows, or of rows that made the model, so fresh rows may be harder "+
+			"(remove the copies, or leave the split to train)", humanize.Comma(int64(copies)), count(len(whole.test.nodes), "test node"))
+	}
+	if s.Draw != nil && !s.Draw.Given { // at random, as history has checked
+		return whole.narrowedToTests()
+	}
+	return cmp.Or(whole.ordered(), whole.narrowedToTests())
+}
+
+func (s *certifier) repeats() model.Repeats {
+	if s.repeated == nil {
+		s.repeated = new(s.Repeats())
+	}
+	return *s.repeated
+}
+
+// sides returns the nodes that made the model, but for later labels, and the test nodes of the whole graph.
+func (s *certifier) sides() (made, tested []int32) {
+	for node, label := range s.Labels {
+		switch {
+		case s.Later[node] || s.Splits[node] == data.Copy:
+		case reserved(s.Binding, node):
+			made = append(made, int32(node))
+		case label != data.Unlabelled && (s.Graph.Splits == nil || s.Graph.Splits[node] == data.Test):
+			tested = append(tested, int32(node))
+		}
+	}
+	return made, tested
+}
+
+func (s *certifier) covered(nodes []int32) []int32 {
+	return slices.DeleteFunc(slices.Clone(nodes), func(node int32) bool { return !s.Covers(int(node)) })
+}
+
+// ordered finds a split by time, in the whole graph or within the population.
+func (s *certifier) ordered() string {
+	const enough = 20 // test nodes, for no column to pass for a time by chance
+	made, tested := s.sides()
+	for _, sides := range [][2][]int32{{made, tested}, {s.covered(made), s.test.nodes}} {
+		if s.Graph.Times != nil && comeLast(sides[1], sides[0], s.Graph.Times, 1) {
+			return byTime
+		}
+		for _, column := range s.Graph.Numbers {
+			if len(sides[1]) >= enough && (comeLast(sides[1], sides[0], column.Values, 1) || comeLast(sides[1], sides[0], column.Values, -1)) {
+				return fmt.Sprintf("the split follows the order of %q, as one by time would (if that column is random, --ignore it), so %s", column.Name, noSample)
+			}
+		}
+	}
+	return ""
+}
+
+// comeLast reports whether, by sign times value, no node that made the model is above
+// any test node, and two in three are below all.
+func comeLast(tested, made []int32, values []float64, sign float64) bool {
+	first := math.Inf(1)
+	for _, node := range tested {
+		first = min(first, sign*values[node])
+	}
+	earlier := 0
+	for _, node := range made {
+		value := sign * values[node]
+		if !(value <= first) {
+			return false
+		}
+		if value < first {
+			earlier++
+		}
+	}
+	return len(made) >= 10 && 3*earlier >= 2*len(made)
+}
+
+// narrowedToTests finds a population that follows the split, and so names no kind of node.
+func (s *certifier) narrowedToTests() string {
+	made, tested := s.sides()
+	if s.Options.Among == nil || len(made) == 0 || len(tested) == 0 {
+		return ""
+	}
+	inMade, inTested := len(s.covered(made)), len(s.covered(tested))
+	p, _, err := bound.Evenness(len(made)+len(tested), len(tested), []bound.Group{{Size: inMade + inTested, Sampled: inTested}})
+	if err == nil && p >= falseAlarms/10 {
+		return ""
+	}
+	return fmt.Sprintf("the split does not treat the nodes%s like the rest: they are %.1f%% of the test nodes, but %.1f%% of those that made the model, so %s",
+		among(s.Binding), 100*float64(inTested)/float64(len(tested)), 100*float64(inMade)/float64(len(made)), noSample)
+}
+
+// knownError is a sentence on a named population in which every node has a label.
+// Its error then needs no certificate.
+func (s *certifier) knownError() string {
+	nodes, wrong := 0, 0
+	for node, label := range s.Labels {
+		switch {
+		case !s.Covers(node) || reserved(s.Binding, node) || s.Splits[node] == data.Copy:
+			continue
+		case label == data.Unlabelled || s.Evidence[node] != inference.Free:
+			return ""
+		case label != s.prediction.Predicted[node]:
+			wrong++
+		}
+		nodes++
+	}
+	if s.Options.Among == nil || nodes == 0 || s.filledIn() {
+		return ""
+	}
+	return fmt.Sprintf(" But all of the %s%s that did not help to make the model have labels, and %s of them are predicted wrongly. "+
+		"So their error is %.1f%%, which is a count and says nothing of any other node.",
+		count(nodes, "node"), among(s.Binding), humanize.Comma(int64(wrong)), 100*float64(wrong)/float64(nodes))
+}
