@@ -14,7 +14,7 @@ type Repeats struct {
 	Tests int
 }
 
-// Repeats finds them. It is for a split that was not drawn with [data.Graph.Copies] in mind.
+// Repeats finds them. It passes over the copies that the split has set aside, and appended nodes.
 func (b *Binding) Repeats() (r Repeats) {
 	g, tests := b.Graph, b.Labelled(data.Test)
 	originals, remembered := g.Copies(), b.rememberedRows(tests)
@@ -23,14 +23,17 @@ func (b *Binding) Repeats() (r Repeats) {
 	}
 	r.Nodes = make([]bool, g.Nodes())
 	copy(r.Nodes, remembered)
-	seen := slices.Clone(r.Nodes) // by original
+	seen, sizes := slices.Clone(r.Nodes), make([]int, len(originals)) // by original
 	for node, original := range originals {
-		if int(original) != node && b.Splits[node] != data.Copy && b.Splits[original] != data.Copy {
-			r.Nodes[node], r.Nodes[original] = true, true
-		}
 		if b.Used[node] != data.NoSplit || b.Splits[node] == data.Train || b.Splits[node] == data.Validation {
 			seen[original] = true
 		}
+		if b.Splits[node] != data.Copy && !b.Appended(node) {
+			sizes[original]++
+		}
+	}
+	for node, original := range originals {
+		r.Nodes[node] = r.Nodes[node] || sizes[original] > 1
 	}
 	for _, node := range tests {
 		original := node
