@@ -1,6 +1,9 @@
 package inference
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // CountingNumbers returns the rho of the entropy
 //
@@ -18,6 +21,36 @@ func CountingNumbers(nodes int, source, target []int32, weight []float32, modulu
 	degree := weightSums(nodes, source, target, rho)
 	for edge, v := range rho {
 		rho[edge] = CountingNumber(v, degree[source[edge]], degree[target[edge]], modulus)
+	}
+	return rho
+}
+
+// CountingNumbersInOrder is [CountingNumbers] for nodes with times. D_i leaves out the
+// edges to later nodes, and only the later end lends to an edge between two times:
+//
+//	rho_ij = (1 - modulus) v_ij / D_i,  where j is earlier than i.
+func CountingNumbersInOrder(times []float64, source, target []int32, weight []float32, modulus float64) []float64 {
+	rho, degree := BetheNumbers(len(source)), make([]float64, len(times))
+	for edge, i := range source {
+		if weight != nil {
+			rho[edge] = float64(weight[edge])
+		}
+		j := target[edge]
+		if times[i] >= times[j] {
+			degree[i] += rho[edge]
+		}
+		if times[j] >= times[i] {
+			degree[j] += rho[edge]
+		}
+	}
+	lender := func(node, other int32) float64 {
+		if times[node] < times[other] {
+			return math.Inf(1)
+		}
+		return degree[node]
+	}
+	for edge, v := range rho {
+		rho[edge] = CountingNumber(v, lender(source[edge], target[edge]), lender(target[edge], source[edge]), modulus)
 	}
 	return rho
 }

@@ -27,6 +27,9 @@ func (s *Solver) Differentiate(ctx context.Context, dst Gradient, direction []fl
 	if err := errors.Join(settings.check(), s.checkSize(dst.Node), s.checkSize(direction)); err != nil {
 		return Status{}, err
 	}
+	if s.ordered != nil {
+		return s.differentiateInOrder(ctx, dst, direction, nil, settings)
+	}
 	if len(dst.Tables) != len(s.field.Tables) {
 		return Status{}, fmt.Errorf("room for %d table entries, not %d", len(dst.Tables), len(s.field.Tables))
 	}
@@ -58,6 +61,25 @@ func (s *Solver) Differentiate(ctx context.Context, dst Gradient, direction []fl
 		return r.Status, ErrDiverged
 	}
 	return r.Status, ctx.Err()
+}
+
+// DifferentiateConditioned is like [Solver.Differentiate], for a loss of the
+// potentials of [Solver.Conditioned].
+func (s *Solver) DifferentiateConditioned(ctx context.Context, dst Gradient, direction []float64, settings Settings) (Status, error) {
+	if err := errors.Join(settings.check(), s.checkSize(dst.Node), s.checkSize(direction)); err != nil {
+		return Status{}, err
+	}
+	return s.differentiateInOrder(ctx, dst, nil, direction, settings)
+}
+
+func (s *Solver) differentiateInOrder(ctx context.Context, dst Gradient, byMarginal, byPotential []float64, settings Settings) (Status, error) {
+	switch solved := s.ordered.potentials; {
+	case len(dst.Tables) != len(solved.Tables):
+		return Status{}, fmt.Errorf("room for %d table entries, not %d", len(dst.Tables), len(solved.Tables))
+	case solved.Revealed.States != nil:
+		return Status{}, errors.New("marginals with revealed states cannot be differentiated")
+	}
+	return s.ordered.differentiate(ctx, dst, byMarginal, byPotential, settings)
 }
 
 // ErrDiverged means that the linearised run overflowed, as it can where the

@@ -35,6 +35,11 @@ type doubleWorker struct {
 	_                    cpu.CacheLinePad // keeps workers off each other's cache lines
 }
 
+func (w *doubleWorker) allocate(l *layout) {
+	w.messages = make([]float64, l.largest.slots*l.States)
+	w.sum, w.spare = make([]float64, l.States), make([]float64, l.States)
+}
+
 func newDouble(l *layout, team *parallel.Team) *double {
 	d := &double{
 		sweeper: sweeper{layout: l, team: team}, forward: newDoubleState(l),
@@ -56,25 +61,31 @@ func newDoubleState(l *layout) doubleState {
 func (d *double) row(values []float64, at int) []float64 { return values[at*d.States:][:d.States] }
 
 func (d *double) load(f Field) {
+	d.loadTables(f.Tables)
+	for node, seat := range d.seatOf {
+		for state := range d.States {
+			d.row(d.forward.potential, int(seat))[state] = f.Allowed(node, state)
+		}
+	}
+}
+
+func (d *double) loadTables(tables []float64) {
 	d.anchor = nil
 	d.logViews, d.views, d.top = d.logViews[:0], d.views[:0], d.top[:0]
 	for v := range view(2 * d.tables) {
-		top := max(-math.MaxFloat64, slices.Max(f.Tables[int(v/2)*d.States*d.States:][:d.States*d.States]))
+		top := max(-math.MaxFloat64, slices.Max(tables[int(v/2)*d.States*d.States:][:d.States*d.States]))
 		d.top = append(d.top, top)
 		for receiver := range d.States {
 			for sender := range d.States {
-				value := f.Tables[v.index(d.States, receiver, sender)]
+				value := tables[v.index(d.States, receiver, sender)]
 				d.logViews = append(d.logViews, value)
 				d.views = append(d.views, math.Exp(value-top))
 			}
 		}
 	}
-	factor := damping(f.Tables, d.States)
-	for node, seat := range d.seatOf {
-		d.tau[seat] = factor * float64(d.slack[seat])
-		for state := range d.States {
-			d.row(d.forward.potential, int(seat))[state] = f.Allowed(node, state)
-		}
+	factor := damping(tables, d.States)
+	for seat, slack := range d.slack {
+		d.tau[seat] = factor * float64(slack)
 	}
 }
 
@@ -111,8 +122,7 @@ func (d *double) sweep(p pass) float64 {
 func (d *double) visitBlocks(worker, task int) {
 	w := &d.workers[worker]
 	if w.sum == nil {
-		w.messages = make([]float64, d.largest.slots*d.States)
-		w.sum, w.spare = make([]float64, d.States), make([]float64, d.States)
+		w.allocate(d.layout)
 	}
 	for _, b := range share(d.colour, task, tasksPerColour) {
 		if d.cancelled() {

@@ -4,8 +4,8 @@
 // A [Field] is a [Structure] with [Potentials]. [Marginals] maximises the
 // expected score plus a convexified Bethe entropy, by the belief propagation of
 // update.go; a [Solver] does the same repeatedly, from warm starts, and
-// differentiates the result. [MAP] is the limit with no entropy. No result depends
-// on the number of workers.
+// differentiates the result. [MAP] is the limit with no entropy. Nodes that have
+// times are taken in their order. No result depends on the number of workers.
 package inference
 
 import (
@@ -33,6 +33,32 @@ type Structure struct {
 	Source, Target []int32
 	TableOf        []int32   // each edge's table; nil if all use table 0
 	Rho            []float64 // each edge's counting number, in (0, 1]
+
+	// Times, by node, make inference go in their order, so that no node depends on a later
+	// one. An edge between two times is heard by its later end alone. Nil means one time.
+	Times []float64
+}
+
+// SpansTimes reports whether some edge joins two times. The marginals are then
+// not those of one field, and what is proved of those does not carry over.
+func (s Structure) SpansTimes() bool {
+	for edge := 0; s.Times != nil && edge < len(s.Source); edge++ {
+		if s.isArc(edge) {
+			return true
+		}
+	}
+	return false
+}
+
+// WithinTimes returns the structure without its Times, and without the edges between them.
+func (s Structure) WithinTimes() Structure {
+	within := Structure{Nodes: s.Nodes, States: s.States}
+	for edge, source := range s.Source {
+		if s.Times == nil || !s.isArc(edge) {
+			within.addEdge(source, s.Target[edge], s.tableOf(edge), s.Rho[edge])
+		}
+	}
+	return within
 }
 
 // Potentials are natural logarithms; -Inf forbids a state or a pair of states.
@@ -43,6 +69,14 @@ type Potentials struct {
 	Node     []float64 // Nodes by States
 	Tables   []float64 // each States by States, a row for each state of the source
 	Evidence []int32   // each node's known state, or Free; nil if none is known
+	Revealed Revealed
+}
+
+// Revealed are states that become known once their time has passed, for a structure with
+// Times. The nodes after the horizon hear them from all earlier nodes. No other node does.
+type Revealed struct {
+	States  []int32 // by node, or Free; nil if there are none
+	Horizon float64
 }
 
 // Field is a pairwise Markov random field.
@@ -109,6 +143,9 @@ func (s Structure) check() (tables int, err error) {
 		return 0, fmt.Errorf("%d sources, but %d targets, %d counting numbers and %d table indices",
 			edges, len(s.Target), len(s.Rho), len(s.TableOf))
 	}
+	if s.Times != nil && (len(s.Times) != s.Nodes || slices.ContainsFunc(s.Times, math.IsNaN)) {
+		return 0, fmt.Errorf("the times must be %d numbers, one for each node", s.Nodes)
+	}
 	for edge, source := range s.Source {
 		target := s.Target[edge]
 		switch {
@@ -134,8 +171,12 @@ func (p Potentials) check(nodes, states, tables int, team *parallel.Team) error 
 	if p.Evidence != nil && len(p.Evidence) != nodes {
 		return fmt.Errorf("evidence for %d nodes, not %d", len(p.Evidence), nodes)
 	}
+	outside := func(state int32) bool { return state < Free || int(state) >= states }
+	if r := p.Revealed.States; r != nil && (len(r) != nodes || slices.ContainsFunc(r, outside)) {
+		return fmt.Errorf("the revealed states must be %d, each Free or below %d", nodes, states)
+	}
 	for node, state := range p.Evidence {
-		if state < Free || int(state) >= states {
+		if outside(state) {
 			return fmt.Errorf("node %d has the evidence %d, not a state below %d", node, state, states)
 		}
 		if state != Free && math.IsInf(p.Node[node*states+int(state)], -1) {

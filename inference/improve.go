@@ -25,6 +25,9 @@ func Improve(ctx context.Context, field Field, found Labelling, settings MAPSett
 	if len(found.States) != field.Nodes || slices.ContainsFunc(found.States, outside) {
 		return Labelling{}, fmt.Errorf("the labelling is not of %d nodes with %d states", field.Nodes, field.States)
 	}
+	if field.Times != nil && !found.Optimal {
+		return LabelInOrder(field, func(moment Field) (Labelling, error) { return improveMAP(ctx, moment, settings) })
+	}
 	goal := settings.tolerance(field.Nodes) * float64(field.Nodes)
 	if found.Optimal || found.UpperBound-found.Score <= goal || len(field.Rho) > largestImproved/field.States/field.States {
 		return found, nil
@@ -46,4 +49,12 @@ func Improve(ctx context.Context, field Field, found Labelling, settings MAPSett
 	}
 	found.Converged = found.Converged || found.UpperBound-found.Score <= goal
 	return found, nil
+}
+
+func improveMAP(ctx context.Context, field Field, settings MAPSettings) (Labelling, error) {
+	found, err := MAP(ctx, field, MAPSettings{})
+	if err != nil {
+		return Labelling{}, err
+	}
+	return Improve(ctx, field, found, settings)
 }

@@ -58,6 +58,9 @@ type Labelling struct {
 // Ties go to the lower state: no node can change alone to a lower state and
 // keep the score. The result depends only on the field and the settings.
 //
+// With Times, each time gets its best labelling given the states before it. The
+// bound and the proof of optimality are then of those steps, and not of the whole.
+//
 // The error is [ErrImpossible] if every labelling is shown to be forbidden.
 // With forbidden pairs, finding any possible labelling is NP-hard; if a bounded
 // search neither finds one nor shows that there is none, the error says so.
@@ -73,6 +76,9 @@ func MAP(ctx context.Context, field Field, settings MAPSettings) (Labelling, err
 	}
 	if err := ctx.Err(); err != nil {
 		return Labelling{}, err
+	}
+	if field.Times != nil {
+		return LabelInOrder(field, func(moment Field) (Labelling, error) { return MAP(ctx, moment, settings) })
 	}
 	solution, err := dual.Solve(ctx, costGraph(field), settings.tolerance(field.Nodes), cmp.Or(settings.MaxSweeps, mapSweeps))
 	if err != nil {

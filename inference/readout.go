@@ -7,7 +7,8 @@ import (
 )
 
 // LogPartition returns the objective's value at the last solution. Like the
-// methods below, it panics unless the last Solve succeeded.
+// methods below, it panics unless the last Solve succeeded. It and the next two
+// are of one field, so they also panic if the structure has Times.
 //
 // It is sum_i ln Z_i + sum_e rho ln Z_e, where Z_i normalises a node's belief
 // and Z_e = (mu_i / M_ji)' K (mu_j / M_ij). That is stationary in the messages,
@@ -75,12 +76,23 @@ func (s *Solver) EdgeMarginal(edge int) []float64 {
 // Message returns rho ln M: what an edge adds to the log-belief of one of its
 // two nodes, up to a constant.
 func (s *Solver) Message(edge, node int) []float64 {
+	if s.ordered != nil {
+		return s.ordered.message(edge, node)
+	}
+	return s.layout.message(s.record(context.Background()), edge, node)
+}
+
+func (l *layout) message(e engine, edge, node int) []float64 {
 	at := 2 * edge
-	if int(s.layout.Target[edge]) == node {
+	if int(l.Target[edge]) == node {
 		at++
 	}
-	message := make([]float64, s.layout.States)
-	s.record(context.Background()).recorded(int(s.layout.portOf()[at]), nil, message)
-	floats.Scale(s.layout.Rho[edge], message)
+	message := make([]float64, l.States)
+	e.recorded(int(l.portOf()[at]), nil, message)
+	floats.Scale(l.Rho[edge], message)
 	return message
 }
+
+// Conditioned writes to dst the node potentials with the messages from earlier times
+// added. The structure must have Times.
+func (s *Solver) Conditioned(dst []float64) { s.ordered.byNode(dst, s.ordered.theta) }

@@ -54,7 +54,7 @@ type Result struct {
 	Marginals []float64 // Nodes by States
 
 	// LogPartition is the maximum of the objective: an estimate of ln Z that is
-	// exact on a forest with rho = 1, and otherwise not a bound.
+	// exact on a forest with rho = 1, and otherwise not a bound. It is 0 with Times.
 	LogPartition float64
 }
 
@@ -71,13 +71,17 @@ func Marginals(ctx context.Context, field Field, settings Settings) (Result, err
 	if err != nil {
 		return Result{}, err
 	}
-	result.LogPartition = solver.LogPartition()
+	if field.Times == nil {
+		result.LogPartition = solver.LogPartition()
+	}
 	return result, nil
 }
 
 // Solver finds the marginals of one structure under changing potentials, each
 // time from the messages of the time before. It is not for concurrent use.
 type Solver struct {
+	ordered *ordered // if the structure has Times; nothing below is used then
+
 	layout *layout
 	team   *parallel.Team
 	single *single
@@ -91,6 +95,9 @@ type Solver struct {
 
 // NewSolver prepares inference on a structure, which must not change afterwards.
 func NewSolver(structure Structure, team *parallel.Team) (*Solver, error) {
+	if structure.Times != nil {
+		return newOrderedSolver(structure, team)
+	}
 	l, err := newLayout(structure, kernel.New(structure.States))
 	if err != nil {
 		return nil, err
@@ -98,17 +105,36 @@ func NewSolver(structure Structure, team *parallel.Team) (*Solver, error) {
 	return &Solver{layout: l, team: team}, nil
 }
 
+func newOrderedSolver(structure Structure, team *parallel.Team) (*Solver, error) {
+	t, err := newTimeline(structure)
+	if err != nil {
+		return nil, err
+	}
+	layouts, err := newMomentLayouts(t)
+	if err != nil {
+		return nil, err
+	}
+	return &Solver{ordered: newOrdered(t, layouts, team), team: team}, nil
+}
+
 // Fork returns a solver of the same structure with messages of its own. It
 // costs much less than [NewSolver].
 func (s *Solver) Fork(team *parallel.Team) *Solver {
+	if o := s.ordered; o != nil {
+		return &Solver{ordered: newOrdered(o.timeline, o.within.momentLayouts, team), team: team}
+	}
 	return &Solver{layout: s.layout, team: team}
 }
 
 // Resume makes the next Solve start from the messages of another solver, which it
 // leaves alone. It panics unless this solver is a [Solver.Fork] of that one.
 func (s *Solver) Resume(from *Solver) {
-	if s.layout != from.layout {
+	if s.layout != from.layout || s.ordered != nil && s.ordered.timeline != from.ordered.timeline {
 		panic("inference: the solvers have different structures")
+	}
+	if s.ordered != nil {
+		s.ordered.within.resume(from.ordered.within)
+		return
 	}
 	s.solved, s.start = nil, nil
 	if from.solved == nil {
@@ -129,6 +155,12 @@ func (s *Solver) Resume(from *Solver) {
 // Solve writes the node marginals to dst, Nodes by States. The solver's other
 // methods describe this solution, as long as the potentials are left unchanged.
 func (s *Solver) Solve(ctx context.Context, dst []float64, potentials Potentials, settings Settings) (Status, error) {
+	if o := s.ordered; o != nil {
+		if err := errors.Join(settings.check(), s.checkSize(dst), potentials.check(o.Nodes, o.States, o.tables, s.team)); err != nil {
+			return Status{}, err
+		}
+		return o.solve(ctx, dst, potentials, settings)
+	}
 	l := s.layout
 	previous := s.start
 	s.solved, s.start = nil, nil
@@ -196,10 +228,17 @@ func (s *Solver) needDouble() {
 }
 
 func (s *Solver) checkSize(rows []float64) error {
-	if len(rows) != s.layout.Nodes*s.layout.States {
-		return fmt.Errorf("%d values, not %d nodes by %d states", len(rows), s.layout.Nodes, s.layout.States)
+	if own := s.structure(); len(rows) != own.Nodes*own.States {
+		return fmt.Errorf("%d values, not %d nodes by %d states", len(rows), own.Nodes, own.States)
 	}
 	return nil
+}
+
+func (s *Solver) structure() *Structure {
+	if s.ordered != nil {
+		return &s.ordered.Structure
+	}
+	return &s.layout.Structure
 }
 
 // record returns the engine of the last solution, with its messages kept.

@@ -1,0 +1,199 @@
+package inference
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ballast-ml/ballast/inference/internal/kernel"
+	"github.com/ballast-ml/ballast/inference/parallel"
+)
+
+// A moment of more than smallMoment edges gets a solver of its own. There may be a million
+// smaller ones, so those share one engine, which sweeps one of them at a time.
+const smallMoment = 64
+
+// sharedMoment is how many edges make a moment worth sharing among the workers.
+const sharedMoment = 4096
+
+// momentLayouts arrange the moments of a timeline. Solvers share them, unchanged.
+type momentLayouts struct {
+	moments []moment
+	large   map[int]*layout // by moment
+
+	small                *layout     // of all the small ones, side by side
+	firstNode, firstEdge []int32     // by moment: where it starts there
+	ports                []portRange // by seat
+}
+
+func newMomentLayouts(t *timeline) (*momentLayouts, error) {
+	l := &momentLayouts{moments: t.moments, large: map[int]*layout{}}
+	small, k := Structure{States: t.States}, kernel.New(t.States)
+	var err error
+	for at, m := range t.moments {
+		first := int32(small.Nodes)
+		l.firstNode, l.firstEdge = append(l.firstNode, first), append(l.firstEdge, int32(len(small.Source)))
+		if len(m.Source) > smallMoment {
+			l.large[at], err = newLayout(m.Structure, k)
+			if err != nil {
+				return nil, err
+			}
+			continue
+		}
+		for edge, source := range m.Source {
+			small.addEdge(first+source, first+m.Target[edge], m.tableOf(edge), m.Rho[edge])
+		}
+		small.Nodes += m.Nodes
+	}
+	l.small, err = newLayout(small, k)
+	if err != nil {
+		return nil, err
+	}
+	l.ports = make([]portRange, len(l.small.nodeIn))
+	for _, b := range l.small.blocks {
+		l.small.eachNode(b, func(seat int, ports portRange) { l.ports[seat] = ports })
+	}
+	return l, nil
+}
+
+// moments is belief propagation within each time. No moment's result depends on another's.
+type moments struct {
+	*momentLayouts
+	solvers map[int]*Solver // of the large ones
+	engine  smallEngine
+	tables  []float64 // the gradient from one moment
+}
+
+func newMoments(l *momentLayouts, team *parallel.Team) *moments {
+	m := &moments{momentLayouts: l, solvers: map[int]*Solver{}}
+	for at, own := range l.large {
+		m.solvers[at] = &Solver{layout: own}
+		if len(own.Source) > sharedMoment {
+			m.solvers[at].team = team
+		}
+	}
+	return m
+}
+
+// smallEngine is the engine of the small moments, narrowed to the seats of one.
+type smallEngine struct {
+	*double
+	ports []portRange
+	seats []int32
+}
+
+func (e *smallEngine) sweep(p pass) float64 {
+	e.pass = p
+	w := &e.workers[0]
+	for _, seat := range e.seats {
+		if p == linearPass {
+			e.updateLinear(w, int(seat), e.ports[seat])
+		} else {
+			e.update(w, int(seat), e.ports[seat])
+		}
+	}
+	residual := w.residual
+	w.residual = 0
+	return residual
+}
+
+// clearCells starts a state afresh at one seat.
+func (e *smallEngine) clearCells(state doubleState, seat int32) {
+	for _, port := range e.ports[seat].all {
+		clear(e.row(state.cells, e.cellAt(port)))
+	}
+}
+
+func (m *moments) load(tables []float64) {
+	l := m.small
+	if m.engine.double == nil {
+		d := newDouble(l, nil)
+		d.incoming, d.message = make([]float64, len(l.endIn)*l.States), make([]float64, len(l.endIn)*l.States)
+		d.workers[0].allocate(l)
+		m.engine = smallEngine{double: d, ports: m.ports}
+	}
+	m.engine.loadTables(tables)
+}
+
+func (m *moments) narrowTo(at int) *smallEngine {
+	m.engine.seats = m.small.seatOf[m.firstNode[at]:][:m.moments[at].Nodes]
+	return &m.engine
+}
+
+// solve writes a moment's marginals to dst. A small one always starts cold.
+func (m *moments) solve(ctx context.Context, at int, dst []float64, potentials Potentials, settings Settings) (Status, error) {
+	if solver := m.solvers[at]; solver != nil {
+		return solver.Solve(ctx, dst, potentials, settings)
+	}
+	e, field := m.narrowTo(at), Field{m.moments[at].Structure, potentials}
+	for node, seat := range e.seats {
+		potential := e.row(e.forward.potential, int(seat))
+		for state := range potential {
+			potential[state] = field.Allowed(node, state)
+		}
+		copy(e.row(e.forward.belief, int(seat)), potential)
+		clear(e.row(e.marginal, int(seat)))
+		e.clearCells(e.forward, seat)
+	}
+	r := newRun(ctx, recordPass, 1, settings)
+	for r.iterate(e, singlePatience, nil); !r.over(); r.iterate(e, singlePatience, nil) {
+		for _, seat := range e.seats { // it has stalled, and more damping leaves the fixed point where it is
+			e.tau[seat] = 2*e.tau[seat] + 1
+		}
+	}
+	if math.IsNaN(r.Residual) {
+		return r.Status, ErrImpossible
+	}
+	for node, seat := range e.seats {
+		copy(e.row(dst, node), e.row(e.marginal, int(seat)))
+	}
+	return r.Status, ctx.Err()
+}
+
+// differentiate turns dst.Node from dLoss / dmu into dLoss / dtheta', and adds to dst.Tables.
+// The small moments leave the latter to addSmallTables.
+func (m *moments) differentiate(ctx context.Context, at int, dst Gradient, settings Settings) (Status, error) {
+	if solver := m.solvers[at]; solver != nil {
+		m.tables = append(m.tables[:0], dst.Tables...)
+		status, err := solver.Differentiate(ctx, Gradient{dst.Node, m.tables, dst.Diagonal}, dst.Node, settings)
+		floats.Add(dst.Tables, m.tables)
+		return status, err
+	}
+	e, scale := m.narrowTo(at), 0.0
+	if e.linear.potential == nil {
+		e.linear = newDoubleState(e.layout)
+	}
+	for node, seat := range e.seats {
+		direction := e.row(dst.Node, node)
+		copy(e.row(e.linear.potential, int(seat)), direction)
+		clear(e.row(e.linear.belief, int(seat)))
+		e.clearCells(e.linear, seat)
+		scale = max(scale, largestChange(e.row(e.marginal, int(seat)), direction))
+	}
+	r := newRun(ctx, linearPass, scale, settings)
+	r.Converged = scale == 0
+	r.iterate(e, singlePatience, nil)
+	for node, seat := range e.seats {
+		floats.MulTo(e.row(dst.Node, node), e.row(e.marginal, int(seat)), e.row(e.linear.belief, int(seat)))
+	}
+	return r.Status, ctx.Err()
+}
+
+// addSmallTables adds the small moments' part of the gradient, once each has been differentiated.
+func (m *moments) addSmallTables(dst []float64) { m.engine.tableSums(dst, linearPass, false) }
+
+// message is [Solver.Message] within a moment.
+func (m *moments) message(at, edge, node int) []float64 {
+	if solver := m.solvers[at]; solver != nil {
+		return solver.Message(edge, node)
+	}
+	return m.small.message(m.engine.double, int(m.firstEdge[at])+edge, int(m.firstNode[at])+node)
+}
+
+// resume is [Solver.Resume].
+func (m *moments) resume(from *moments) {
+	for at, solver := range m.solvers {
+		solver.Resume(from.solvers[at])
+	}
+}
