@@ -29,7 +29,22 @@ type Result struct {
 //
 // Failing to converge is not an error: see the result's Status. With larger factors
 // than pairs, only the Tolerance and MaxSweeps of the settings apply.
+//
+// The error is [inference.ErrImpossible] if every labelling is shown to be forbidden. If a
+// bounded search neither finds a possible labelling nor shows that, the error says so.
 func Marginals(ctx context.Context, g Graph, modulus float64, settings inference.Settings) (Result, error) {
+	found, err := beliefs(ctx, g, modulus, settings)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := g.checkPossible(ctx, found.Marginals); err != nil {
+		return Result{}, err
+	}
+	return found, nil
+}
+
+// beliefs runs belief propagation, on the pairwise kernels if it can.
+func beliefs(ctx context.Context, g Graph, modulus float64, settings inference.Settings) (Result, error) {
 	field, err := g.Field(modulus)
 	if errors.Is(err, ErrNotPairwise) {
 		return propagate(ctx, g, modulus, settings)
@@ -47,7 +62,7 @@ func Marginals(ctx context.Context, g Graph, modulus float64, settings inference
 	return result, nil
 }
 
-// propagate is Marginals for any valid graph.
+// propagate is beliefs for any valid graph.
 func propagate(ctx context.Context, g Graph, modulus float64, settings inference.Settings) (Result, error) {
 	if !(settings.Tolerance >= 0) || settings.MaxSweeps < 0 {
 		return Result{}, fmt.Errorf("the tolerance (%g) and the limit on sweeps (%d) cannot be negative", settings.Tolerance, settings.MaxSweeps)

@@ -38,7 +38,8 @@ type Options struct {
 }
 
 // Marginals returns a graph's marginals and ln Z, and the method that found them.
-// Only Exact is sure to be right, even on a forest.
+// Only Exact is sure to be right, even on a forest. Where Auto takes the marginals
+// of Convex, ln Z is still that of [Partition].
 func Marginals(ctx context.Context, g factor.Graph, o Options) (factor.Result, Method, error) {
 	found, method, err := Partition(ctx, g, o)
 	if err != nil || !o.auto() || found.Converged || found.Residual <= nearlySettled {
@@ -46,6 +47,7 @@ func Marginals(ctx context.Context, g factor.Graph, o Options) (factor.Result, M
 	}
 	convex, err := o.propagate(ctx, g, Convex)
 	if err != nil || convex.Residual < found.Residual {
+		convex.LogPartition = found.LogPartition
 		return convex, Convex, err
 	}
 	return found, method, nil

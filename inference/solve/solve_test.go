@@ -61,9 +61,55 @@ func TestAutoPrefersMarginalsThatConverged(t *testing.T) {
 	if err != nil || method != solve.Bethe || found.Converged {
 		t.Errorf("ln Z: got %+v by %s with error %v, want Bethe's, not converged", found.Status, method, err)
 	}
+	logPartition := found.LogPartition
 	found, method, err = solve.Marginals(t.Context(), g, o)
+	if found.LogPartition != logPartition {
+		t.Errorf("ln Z is %g beside the marginals, and %g alone", found.LogPartition, logPartition)
+	}
 	if err != nil || method != solve.Convex || !found.Converged {
 		t.Errorf("marginals: got %+v by %s with error %v, want the convex ones, converged", found.Status, method, err)
+	}
+}
+
+// colouring returns a random graph whose factors forbid their variables to be all alike.
+func colouring(random *rand.Rand, widest int) factor.Graph {
+	const variables = 7
+	g := factor.Graph{States: slices.Repeat([]int{2}, variables), Evidence: slices.Repeat([]int32{inference.Free}, variables)}
+	g.Evidence[0] = random.Int32N(3) - 1
+	for range 3 * widest {
+		var f factor.Factor
+		for _, variable := range random.Perm(variables)[:2+random.IntN(widest-1)] {
+			f.Scope = append(f.Scope, int32(variable))
+		}
+		f.Scores = make([]float64, 1<<len(f.Scope))
+		f.Scores[0] = math.Inf(-1)
+		f.Scores[len(f.Scores)-1] = math.Inf(-1)
+		g.Factors = append(g.Factors, f)
+	}
+	return g
+}
+
+func TestEveryMethodRefusesJustTheImpossibleModels(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	counts := map[bool]int{}
+	for trial := range 100 {
+		g := colouring(random, 2+trial%2)
+		impossible := math.IsInf(fieldtest.EnumerateGraph(g).Optimum, -1)
+		counts[impossible]++
+		for _, o := range []solve.Options{{}, {MaxMemory: 1}, {Method: solve.Convex}, {Method: solve.Bethe}, {Method: solve.Exact}} {
+			o.MaxSweeps = 50
+			_, _, ofMarginals := solve.Marginals(t.Context(), g, o)
+			_, _, ofPartition := solve.Partition(t.Context(), g, o)
+			_, _, ofMAP := solve.MAP(t.Context(), g, o)
+			for task, err := range map[string]error{"mar": ofMarginals, "pr": ofPartition, "map": ofMAP} {
+				if impossible && !errors.Is(err, inference.ErrImpossible) || !impossible && err != nil {
+					t.Errorf("trial %d, %s with %+v: error %v, where impossible is %t", trial, task, o, err, impossible)
+				}
+			}
+		}
+	}
+	if min(counts[true], counts[false]) < 20 {
+		t.Errorf("the trials are one-sided: %v", counts)
 	}
 }
 

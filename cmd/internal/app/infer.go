@@ -35,13 +35,13 @@ func inferCommand(s *state) *cli.Command {
 		Description: `The model is a MARKOV or a BAYES network, with factors over any number of variables. The
 			result is in the UAI format too, where PR is a logarithm to base 10. With --json every logarithm is natural.
 
-			The default is an approximation, which can be far from the truth. For the best answer, use --method auto.`,
-		UsageText: `ballast infer grid.uai --method auto
+			The answer is exact where that is cheap. Otherwise it is an approximation, and a warning says so.`,
+		UsageText: `ballast infer grid.uai
 			ballast infer grid.uai --task map --evidence grid.uai.evid --json`,
 		Flags: slices.Concat(
 			category("Task",
 				choiceFlag(&r.task, "task NAME", "mar (marginals; the default), map (the likeliest assignment) or pr (the partition function)", "mar", "map", "pr"),
-				choiceFlag(&r.options.Method, "method NAME", "convex (the default), bethe, exact, or auto: exact where that is cheap, else bethe, or convex if that does not settle",
+				choiceFlag(&r.options.Method, "method NAME", "exact, bethe, convex, or auto (the default): exact where that is cheap, else bethe, or convex if that does not settle",
 					solve.Auto, solve.Convex, solve.Bethe, solve.Exact),
 				stringFlag(&r.evidence, "evidence FILE", "observed variables, in the UAI format"),
 				stringFlag(&r.output, "output,o FILE", "a file for the result in the UAI format (default standard output)"),
@@ -60,17 +60,22 @@ func inferCommand(s *state) *cli.Command {
 	}
 }
 
-// chooseMethod reconciles --method with --exact and --entropy, which also name one.
+// chooseMethod reconciles --method with --exact, --entropy and --modulus, which also name one.
 func (r *inferrer) chooseMethod(s *state) error {
 	o := &r.options
-	named := solve.Convex
-	if r.exact {
+	name := s.firstGiven("entropy", "modulus")
+	named := solve.Auto
+	switch {
+	case r.exact:
 		named = solve.Exact
-	} else if r.bethe {
+	case r.task == "map": // which uses no entropy
+	case r.bethe:
 		named = solve.Bethe
+	case name != "":
+		named = solve.Convex
 	}
 	o.Method, o.Workers = cmp.Or(o.Method, named), s.workers
-	switch name := s.firstGiven("entropy", "modulus"); {
+	switch {
 	case r.bethe && o.Modulus != 0:
 		return errBetheModulus
 	case r.exact && o.Method != solve.Exact:
@@ -144,7 +149,7 @@ func (r *inferrer) marginals(s *state, g factor.Graph) (any, func(io.Writer) err
 	seconds := time.Since(started).Seconds()
 	s.warnUnlessConverged(found.Status)
 	if method != solve.Exact {
-		s.Note("this is an approximation (%s belief propagation), which can be far from the truth even when it converges%s", entropyNames[method], r.advice(s, g, method))
+		r.qualify(s, "this is an approximation (%s belief propagation), which can be far from the truth even when it converges%s", entropyNames[method], r.advice(s, g, method))
 	} else if r.options.Method == solve.Auto {
 		s.Note("this result is exact")
 	}
@@ -173,7 +178,7 @@ func (r *inferrer) assignment(s *state, g factor.Graph) (any, func(io.Writer) er
 	seconds := time.Since(started).Seconds()
 	s.warnUnlessMAPConverged(&found)
 	if found.Converged && !found.Optimal {
-		s.Note("this assignment scores %.6g, and the best may score up to %s more%s", found.Score, text.FigureUp(found.UpperBound-found.Score), r.advice(s, g, method))
+		r.qualify(s, "this is an approximation: the assignment scores %.6g, and the best may score up to %s more%s", found.Score, text.FigureUp(found.UpperBound-found.Score), r.advice(s, g, method))
 	} else if found.Optimal && r.options.Method == solve.Auto {
 		s.Note("this assignment is proved to be the best")
 	}
@@ -190,6 +195,15 @@ func (r *inferrer) assignment(s *state, g factor.Graph) (any, func(io.Writer) er
 	}{found.States, eval.Number(found.Score), eval.Number(found.UpperBound), found.Optimal, found.Converged, found.Sweeps, seconds, method}, write, nil
 }
 
+// qualify says that a result is approximate. That is a warning, which --quiet keeps, unless the user chose an approximation.
+func (r *inferrer) qualify(s *state, format string, args ...any) {
+	if r.options.Method == solve.Auto {
+		s.Warn(format, args...)
+	} else {
+		s.Note(format, args...)
+	}
+}
+
 var entropyNames = map[solve.Method]string{solve.Convex: "convex", solve.Bethe: "loopy"}
 
 // advice ends the note on an approximation with a better method, if there is one.
@@ -197,9 +211,9 @@ func (r *inferrer) advice(s *state, g factor.Graph, used solve.Method) string {
 	const mostFactors = 200_000 // beyond which planning an elimination takes seconds
 	if r.options.Method == solve.Auto {
 		if used == solve.Convex {
-			return "; loopy belief propagation did not settle"
+			return "; the model is too wide for a cheap exact answer, and loopy belief propagation did not settle"
 		}
-		return ""
+		return "; the model is too wide for a cheap exact answer"
 	}
 	if !s.Quiet && len(g.Factors) <= mostFactors {
 		plan, _ := solve.CheapPlan(s.ctx, g, r.options.MaxMemory) // an error leaves nothing to advise

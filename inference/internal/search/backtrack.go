@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	backtrackWork = 1 << 28 // entries and variables examined
-	firstFailures = 50      // before the first restart
+	backtrackWork   = 1 << 28 // entries and variables examined
+	backtrackPasses = 16      // over all tables besides, so that a large and easy model is not given up
+	firstFailures   = 50      // before the first restart
 )
 
 // backtracker looks for a labelling that no factor forbids, with arc consistency.
@@ -28,11 +29,16 @@ type choice struct {
 	mark                  int
 }
 
-// backtrack tries preferred states first. It restarts at growing intervals, so that
-// the variables that caused failures come first.
-func backtrack(ctx context.Context, m clique.Model, preferences [][]float64) ([]int32, error) {
+// Backtrack returns a labelling that no factor forbids, or [dual.ErrImpossible] if there
+// is none, or [dual.ErrUndecided] if it gave up. It tries preferred states first, and
+// restarts at growing intervals, so that the variables that caused failures come first.
+func Backtrack(ctx context.Context, m clique.Model, preferences [][]float64) ([]int32, error) {
 	b := &backtracker{Consistency: clique.NewConsistency(m), preferences: preferences, blame: make([]int, len(m.States))}
-	for failures, limit := 0, firstFailures; b.Work < backtrackWork; {
+	budget := backtrackWork
+	for _, f := range m.Factors {
+		budget += backtrackPasses * len(f.Scores)
+	}
+	for failures, limit := 0, firstFailures; b.Work < budget; {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}

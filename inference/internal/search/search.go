@@ -87,7 +87,7 @@ func (s *searcher) canPlan() bool { return 4*planningWork*s.size <= s.budget }
 // the best the copy's better parts, and polishes both by a block move.
 func (s *searcher) run(preferences [][]float64, enough float64) ([]int32, error) {
 	if math.IsInf(s.Score(s.best), -1) {
-		labels, err := backtrack(s.ctx, s.Model, preferences)
+		labels, err := Backtrack(s.ctx, s.Model, preferences)
 		if err == nil {
 			s.best = labels
 		} else if !errors.Is(err, dual.ErrUndecided) {

@@ -52,7 +52,7 @@ func TestBacktrackingAgainstEnumeration(t *testing.T) {
 		}
 		possible := !math.IsInf(optimum(n), -1)
 		outcomes[possible]++
-		labels, err := backtrack(t.Context(), n.Model, n.Unary)
+		labels, err := Backtrack(t.Context(), n.Model, n.Unary)
 		if possible && (err != nil || math.IsInf(n.Score(labels), -1)) || !possible && !errors.Is(err, dual.ErrImpossible) {
 			t.Fatalf("got %v with error %v, where possible is %t", labels, err, possible)
 		}
