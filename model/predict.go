@@ -116,7 +116,7 @@ func (p *Prediction) label(ctx context.Context, field inference.Field) error {
 			field.Node[at] -= math.Log(random.ExpFloat64()) // a standard Gumbel draw
 		}
 	}
-	labelling, err := inference.MAP(ctx, field, inference.MAPSettings{})
+	labelling, err := p.decodeMAP(ctx, field)
 	p.Predicted, p.MAP = labelling.States, &labelling
 	return err
 }

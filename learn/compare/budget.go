@@ -10,17 +10,12 @@ import (
 // work of one sweep.
 const (
 	workPerInference = 1e8 // for each point of the sweep
-	largestExactMAP  = 1e6 // the largest graph on which MAP runs on to no gap
 	slowdown         = 16  // of inference in double precision
 )
-
-// looseGap is the gap, for each node, above which MAP searches for a better labelling.
-const looseGap = 0.003
 
 // budget limits the work by the size of the graph.
 type budget struct {
 	fastSweeps, slowSweeps int
-	joint                  inference.MAPSettings
 }
 
 func budgetFor(s inference.Structure) budget {
@@ -29,15 +24,10 @@ func budgetFor(s inference.Structure) budget {
 	share := func(work float64, least, most int) int {
 		return int(max(float64(least), min(float64(most), work/size)))
 	}
-	b := budget{
+	return budget{
 		fastSweeps: share(workPerInference, 60, 2000),
 		slowSweeps: share(workPerInference/slowdown, 3, 500),
-		joint:      inference.MAPSettings{MaxSweeps: share(workPerInference, 60, 1000)},
 	}
-	if size <= largestExactMAP {
-		b.joint.Tolerance = -1
-	}
-	return b
 }
 
 // sweeps returns how many sweeps a warm inference on a field may take.

@@ -11,6 +11,8 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
+	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/inference/exact"
 	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/learn/internal/marginal"
@@ -213,5 +215,22 @@ func TestVerdict(t *testing.T) {
 		if got := c.verdict(); !strings.HasPrefix(got, want) {
 			t.Errorf("%+v gives %q", test, got)
 		}
+	}
+}
+
+func TestPredictDecodesMAPAsCompareDoes(t *testing.T) {
+	g := must(synth.Blocks(synth.Options{Size: 16, Classes: 3, Degree: 8}))
+	m := randomModel(g, 0.25, 0.1, 1)
+	omega := m.Omega()
+	*m.Template().Weights(omega).Edges[0].Same = -20 // neighbours repel, so the relaxation is loose
+	m = must(model.New(model.Parts{Template: m.Template(), Omega: omega, Kappa: 0.5, Temperature: 1, Training: m.Training()}, g))
+	p := must(m.Predict(t.Context(), g, model.Options{Decoder: model.MAP}))
+	best := must(exact.MAP(t.Context(), p.Field(), exact.Settings{}))
+	if unsearched := must(inference.MAP(t.Context(), p.Field(), inference.MAPSettings{})); unsearched.Score > best.Score-1e-6 {
+		t.Fatal("message passing alone solves the field")
+	}
+	c := compared(t, m, g, model.Options{})
+	if !slices.Equal(p.Predicted, best.States) || c.MAP.Score != p.MAP.Score {
+		t.Errorf("predict scores %g and compare %g, where elimination finds %g", p.MAP.Score, c.MAP.Score, best.Score)
 	}
 }

@@ -21,7 +21,7 @@ type Comparison struct {
 	Kappa     float64        `json:"kappa"` // the model's own
 
 	Decoders     []Decoder `json:"decoders"`
-	Replacements int       `json:"replacements"` // of a node's features, tried on each decoder
+	Replacements int       `json:"replacements"` // of a node's features, tried on each decoder; on MAP only two, if its gap is wide
 
 	// Disagreements counts the nodes, tested or not, to which marginal inference
 	// and MAP give different classes. Disagreeing lists them.

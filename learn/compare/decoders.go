@@ -40,27 +40,19 @@ func (s *study) run(ctx context.Context, c *Comparison) (own *model.Prediction, 
 	return own, joint, s.runLocal(ctx, c, swaps)
 }
 
-// runMAP goes on longer than a prediction would, to narrow the gap.
+// runMAP decodes with no replacement, which spares the marginals that Predict would add.
 func (s *study) runMAP(ctx context.Context, c *Comparison, swaps []marginal.Replacement) (output, error) {
 	start := time.Now()
-	field := s.Field()
-	best, err := inference.MAP(ctx, field, s.budget.joint)
-	if err != nil {
-		return output{}, err
-	}
-	best, err = inference.Improve(ctx, field, best, inference.MAPSettings{Tolerance: looseGap})
+	undecoded := model.Prediction{Binding: s.rebound(model.MAP, s.Grounding)}
+	p, err := undecoded.Replaced(ctx, 0, 0, inference.Settings{})
 	if err != nil {
 		return output{}, err
 	}
 	d := Decoder{Name: MAP, Seconds: time.Since(start).Seconds()}
+	best := p.MAP
 	gap := best.UpperBound - best.Score
 	c.MAP = Gap{Score: best.Score, UpperBound: best.UpperBound, Gap: gap, PerNode: gap / float64(c.Nodes), Optimal: best.Optimal}
-	joint := output{Status: inference.Status{Converged: best.Converged, Sweeps: best.Sweeps}, Classes: best.States}
-
-	p, _, err := s.predict(ctx, model.MAP, s.Grounding)
-	if err != nil {
-		return output{}, err
-	}
+	joint := output{Status: inference.Status{Converged: best.Converged, Sweeps: best.Sweeps}, Classes: p.Predicted}
 	return joint, s.add(ctx, c, d, joint, p, swaps)
 }
 

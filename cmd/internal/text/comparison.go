@@ -126,7 +126,7 @@ func StabilityNote(c *compare.Comparison) string {
 	if c.Replacements == 0 {
 		return "Stability was not measured, since no node has features that could be replaced."
 	}
-	return "Stability is the largest total change in the output that came of replacing one node's features, in " +
+	return "Stability is the largest total change in the output that came of replacing one node's features, in up to " +
 		Count(c.Replacements, "attempt") + "; a node that changes class outright counts 2. Smaller is steadier, and the worst case may be larger."
 }
 

@@ -30,6 +30,9 @@ func Measure(ctx context.Context, p *model.Prediction, swaps []Replacement) (Sta
 	if len(swaps) == 0 || !converged(p) {
 		return s, nil
 	}
+	if p.LooseMAP() && len(swaps) > fewestReplacements { // each takes a whole search
+		swaps = []Replacement{swaps[0], swaps[len(swaps)-1]}
+	}
 	settings := settingsAfter(p)
 	control := p
 	if p.MAP == nil {

@@ -1,0 +1,43 @@
+package model
+
+import (
+	"context"
+
+	"github.com/ballast-ml/ballast/inference"
+)
+
+// The work of MAP is counted in messages of up to eight classes, so that its
+// result is the same on every machine.
+const (
+	mapWork                  = 1e8 // of all sweeps
+	fewestSweeps, mostSweeps = 60, 1000
+	largestExactMAP          = 1e6   // the largest sweep with which MAP runs on to no gap
+	looseGap                 = 0.003 // for each node, above which MAP searches for a better labelling
+)
+
+// decodeMAP is the MAP decoder: message passing on the dual, and then a search if a wide gap remains.
+func (b *Binding) decodeMAP(ctx context.Context, field inference.Field) (inference.Labelling, error) {
+	found, err := inference.MAP(ctx, field, mapSettings(field.Structure))
+	if err != nil || !isLoose(found) {
+		return found, err
+	}
+	return inference.Improve(ctx, field, found, inference.MAPSettings{Tolerance: looseGap})
+}
+
+func mapSettings(s inference.Structure) inference.MAPSettings {
+	width := max(1, float64(s.States)/8)
+	sweep := float64(s.Nodes+2*len(s.Source)) * width * width
+	settings := inference.MAPSettings{MaxSweeps: int(max(fewestSweeps, min(mostSweeps, mapWork/sweep)))}
+	if sweep <= largestExactMAP {
+		settings.Tolerance = -1
+	}
+	return settings
+}
+
+func isLoose(found inference.Labelling) bool {
+	return found.UpperBound-found.Score > looseGap*float64(len(found.States))
+}
+
+// LooseMAP reports whether the decoder uses MAP, and its search left a wide gap
+// below the bound. Decoding such a graph takes seconds.
+func (p *Prediction) LooseMAP() bool { return p.MAP != nil && isLoose(*p.MAP) }
