@@ -61,7 +61,7 @@ func newApp(s *state) *cli.App {
 // Run carries out a command line, given without the program's name, and returns
 // the exit status.
 func Run(ctx context.Context, version string, line []string, stdout, stderr io.Writer) int {
-	s := &state{ctx: ctx, stdout: stdout, Console: text.Console{Stream: stderr}}
+	s := &state{ctx: ctx, stdout: text.Escaping(stdout), screen: stdout, Console: text.Console{Stream: stderr}}
 	if len(line) > 0 && slices.Contains([]string{"--version", "-version", "-V", "-v", "version"}, line[0]) {
 		_, err := fmt.Fprintf(stdout, "ballast %s (%s, %s/%s)\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 		return s.exit(err)

@@ -61,7 +61,7 @@ func helpCommand(s *state) *cli.Command {
 }
 
 func (s *state) printHelp(template string, topic any) error {
-	page := text.Page{Styled: text.CanStyle(s.stdout)}
+	page := text.Page{Styled: text.CanStyle(s.screen)}
 	return s.replace("", func(w io.Writer) error {
 		cli.HelpPrinterCustom(w, template, topic, map[string]any{
 			"wrapAt": func() int { return text.Width }, "bold": page.Bold, "split": strings.Split, "fields": strings.Fields,

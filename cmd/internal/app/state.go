@@ -21,7 +21,8 @@ type state struct {
 	text.Console // Note, Warn and Begin, on standard error
 
 	ctx    context.Context
-	stdout io.Writer
+	stdout io.Writer // for tables and JSON
+	screen io.Writer // the same stream, for a text.Page, which escapes by itself
 
 	command *cli.Command // once it is known
 	parsed  *cli.Context // once the command line is parsed
@@ -73,9 +74,9 @@ func (s *state) result(value any, compose func(*text.Page)) error {
 	if s.json {
 		return writeJSON(s.stdout, value)
 	}
-	page := text.Page{Styled: !s.Quiet && text.CanStyle(s.stdout)}
+	page := text.Page{Styled: !s.Quiet && text.CanStyle(s.screen)}
 	compose(&page)
-	_, err := io.WriteString(s.stdout, page.String())
+	_, err := io.WriteString(s.screen, page.String())
 	return err
 }
 

@@ -47,7 +47,7 @@ func listClasses(m *model.Model) classList {
 		return labelWidth(label(names[class])).Points() > max(17, min(100, 260/float64(len(list.indices))))
 	})
 	for at, class := range list.indices {
-		name := className{Full: legible(names[class]), Short: label(names[class])}
+		name := className{Full: names[class], Short: label(names[class])}
 		if numbered {
 			name.Number = fmt.Sprint(at + 1)
 		}
@@ -131,7 +131,7 @@ type unseenRow struct {
 func unseenRows(p *model.Prediction, classes []int) (rows []unseenRow) {
 	unseen := learn.UnseenClasses(p)
 	for _, class := range unseen[:min(len(unseen), mostClasses)] {
-		row := unseenRow{className: className{Full: legible(class.Class), Short: label(class.Class)}}
+		row := unseenRow{className: className{Full: class.Class, Short: label(class.Class)}}
 		for _, predicted := range classes {
 			row.Counts = append(row.Counts, class.Predicted[predicted])
 		}

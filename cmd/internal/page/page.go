@@ -37,7 +37,7 @@ var functions = template.FuncMap{
 	"percent": text.Percent[eval.Number], "share": text.Percent[float64], "decimal": text.Decimal[eval.Number],
 	"atLeast": func(bound eval.Number) string { return text.PercentDown(float64(bound)) },
 	"figure":  func(value eval.Number) string { return text.Figure(float64(value)) },
-	"atMost":  text.FigureUp, "kappa": text.Figure, "whole": text.Whole, "count": text.Count, "legible": legible, "signed": signed,
+	"atMost":  text.FigureUp, "kappa": text.Figure, "whole": text.Whole, "count": text.Count, "signed": signed,
 	"confidence": text.Confidence, "sentence": text.Sentence,
 	"remark": text.Remark, "paired": text.PairedNote, "gap": text.GapNote, "stability": text.StabilityNote,
 	"decoder": func(name string) string { return text.DecoderTitles[name] },
@@ -121,5 +121,10 @@ func (r Report) Write(w io.Writer) error {
 		v.Mistakes = commonestMistakes(e)
 		v.Confidence = []figure{calibrationFigure(e), rankingFigure(e, v.Classes.indices)}
 	}
-	return page.Execute(w, v)
+	var written strings.Builder
+	if err := page.Execute(&written, v); err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, isolate(written.String()))
+	return err
 }

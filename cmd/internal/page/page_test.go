@@ -83,6 +83,24 @@ func TestUsersTextStaysTextAndNothingIsLoaded(t *testing.T) {
 	}
 }
 
+func TestUsersTextCannotReorderThePage(t *testing.T) {
+	g := blocks(300, 3)
+	g.Classes = []string{"a\u202eb", "c\u2067d", "סוג 2 ב"}
+	g.Numbers[0].Name = "\u202ex"
+	must(g.Canonicalise())
+	r := untrainedReport(g)
+	r.Title = "\u202etitle"
+	r.Comparison.Notes = append(r.Comparison.Notes, "a note on \u202ea class")
+	page := written(r)
+	if strings.ContainsAny(page, "\u202e\u2067") {
+		t.Error("the page holds a control of direction")
+	}
+	shown := html.UnescapeString(page)
+	if isolated := strings.Count(shown, "\u2068סוג 2 ב\u2069"); isolated == 0 || isolated != strings.Count(shown, "סוג") {
+		t.Errorf("the Hebrew name is isolated %d times of %d", isolated, strings.Count(shown, "סוג"))
+	}
+}
+
 func TestSizeDoesNotGrowWithTheNodes(t *testing.T) {
 	small, large := len(written(untrainedReport(blocks(1000, 3)))), len(written(untrainedReport(blocks(20_000, 3))))
 	if large > small*11/10 || large > 100_000 {

@@ -7,7 +7,6 @@ import (
 	"image/color"
 	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/rivo/uniseg"
 	"gonum.org/v1/plot"
@@ -77,14 +76,4 @@ func writeLabel(canvas draw.Canvas, at vg.Point, align draw.XAlignment, colour c
 }
 
 // label fits a user's name on one line of a picture.
-func label(name string) string { return text.Short(legible(name)) }
-
-// legible blanks the characters that break a line or reorder the text around them.
-func legible(name string) string {
-	return strings.Map(func(character rune) rune {
-		if unicode.In(character, unicode.Cc, unicode.Bidi_Control) {
-			return ' '
-		}
-		return character
-	}, name)
-}
+func label(name string) string { return text.Short(strings.Join(strings.Fields(name), " ")) }

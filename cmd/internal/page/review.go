@@ -105,7 +105,7 @@ func mostDoubtful(p *model.Prediction, decisions *certify.Decisions) (listed []d
 		others := slices.Clone(p.Probabilities[node*len(classes):][:len(classes)])
 		others[p.Predicted[node]] = -1
 		second := floats.MaxIdx(others)
-		listed = append(listed, doubtful{legible(p.Graph.IDs[node]), label(p.Class(node)), label(classes[second]), p.Confidence(node), others[second]})
+		listed = append(listed, doubtful{p.Graph.IDs[node], label(p.Class(node)), label(classes[second]), p.Confidence(node), others[second]})
 	}
 	return listed
 }

@@ -184,7 +184,7 @@ func (r Report) facts() []fact {
 	holdout := r.Certificates.Find(certify.Holdout)
 	population := "every node"
 	if p.Options.Among != nil {
-		population = legible(p.Options.Among.Name)
+		population = p.Options.Among.Name
 	}
 	if p.Model.Carried() {
 		decoder += ", of the linear model (--linear)"

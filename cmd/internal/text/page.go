@@ -7,9 +7,7 @@ import (
 	"io"
 	"os"
 	"regexp"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/rivo/uniseg"
 	"golang.org/x/term"
@@ -55,6 +53,7 @@ func (p *Page) Paragraph(format string, args ...any) {
 
 // Entry adds wrapped text beside a short label, which may be empty.
 func (p *Page) Entry(label, format string, args ...any) {
+	label = printable(label)
 	p.hang(p.Bold(label), uniseg.StringWidth(label), labelWidth, fmt.Sprintf(format, args...))
 }
 
@@ -128,19 +127,6 @@ func style(styled bool, code, text string) string {
 		return text
 	}
 	return "\x1b[" + code + "m" + text + "\x1b[0m"
-}
-
-// printable spells out the characters that would move a terminal's cursor.
-func printable(text string) string {
-	var safe strings.Builder
-	for _, character := range text {
-		if unicode.IsControl(character) {
-			safe.WriteString(strings.Trim(strconv.QuoteRune(character), "'"))
-		} else {
-			safe.WriteRune(character)
-		}
-	}
-	return safe.String()
 }
 
 // isTerminal reports whether a stream is a terminal that can redraw a line.
