@@ -20,22 +20,28 @@ func (o Options) ReadColumns(ctx context.Context, path string, g *data.Graph, na
 	if slices.Contains([]string{path, o.Nodes, o.Features, o.Labels}, input.Stdin) {
 		return nil, errors.New("the nodes must be read a second time, so give them as a file and not on standard input")
 	}
-	return o.readColumns(ctx, path, g, names, false)
+	set, err := o.openAgain(ctx, path, g)
+	if err != nil {
+		return nil, err
+	}
+	defer set.Close()
+	columns, err := schema.NodeColumns(set, g, names)
+	return columns, cmp.Or(ctx.Err(), err)
 }
 
-func (o Options) readColumns(ctx context.Context, path string, g *data.Graph, names []string, asDates bool) ([][]string, error) {
+// openAgain opens the tables that a graph was read from. The caller closes them.
+func (o Options) openAgain(ctx context.Context, path string, g *data.Graph) (*table.Dataset, error) {
 	o.Reading = g.Reading // with what the reader found, such as the order of dates
 	set, err := newDataset(ctx, path, o)
 	if err != nil {
 		return nil, err
 	}
-	defer set.Close()
 	err = layout.Open(set, path, layout.Named{Nodes: o.Nodes, Edges: o.Edges, Features: o.Features, Labels: o.Labels})
 	if err != nil {
+		set.Close()
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf(schema.ReadAgain, err))
 	}
-	columns, err := schema.NodeColumns(set, g, names, asDates)
-	return columns, cmp.Or(ctx.Err(), err)
+	return set, nil
 }
 
 // readMentions reads a table of node ids into a data set of its own.

@@ -20,14 +20,22 @@ func InSeconds(c *table.Column) bool {
 		}
 	}
 	c.Rewrite(c.Len(), func(row int, old [][]byte) []byte {
-		parts := duration.FindStringSubmatch(string(old[row]))
-		if parts == nil {
+		seconds, ok := parseDuration(string(old[row]))
+		if !ok {
 			return nil
 		}
-		days, _ := strconv.Atoi(parts[1])
-		clock, _ := time.ParseDuration("0" + parts[2] + "h0" + parts[3] + "m0" + parts[4] + "s")
-		return table.AppendFloat(nil, (float64(days)*float64(24*time.Hour)+float64(clock))/float64(time.Second))
+		return table.AppendFloat(nil, seconds)
 	})
 	c.Type = table.Float64
 	return true
+}
+
+func parseDuration(text string) (seconds float64, ok bool) {
+	parts := duration.FindStringSubmatch(text)
+	if parts == nil {
+		return 0, false
+	}
+	days, _ := strconv.Atoi(parts[1])
+	clock, _ := time.ParseDuration("0" + parts[2] + "h0" + parts[3] + "m0" + parts[4] + "s")
+	return (float64(days)*float64(24*time.Hour) + float64(clock)) / float64(time.Second), true
 }

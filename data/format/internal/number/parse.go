@@ -146,7 +146,7 @@ func fitsMark(cell []byte, mark byte) bool {
 }
 
 // currencies holds the common ones that are written with letters. Codes that
-// are also words or makes, such as ALL, TOP, AMD and PHP, are left to sharedUnit.
+// are also words or makes, such as ALL, TOP, AMD and PHP, are left to SharedUnit.
 var currencies = func() map[string]bool {
 	known := map[string]bool{}
 	for name := range strings.FieldsSeq(`
@@ -187,8 +187,8 @@ func currencyOf(amount string) string {
 	return ""
 }
 
-// sharedUnit returns the text that follows a number in every cell with a value, or "".
-func sharedUnit(c *table.Column) string {
+// SharedUnit returns the text that follows a number in every cell with a value, or "".
+func SharedUnit(c *table.Column) string {
 	var unit []byte
 	for _, cell := range c.Cells() {
 		if naming.MissingNumber(cell) {
@@ -206,7 +206,7 @@ func sharedUnit(c *table.Column) string {
 // DropUnit removes the unit from a text column that is declared to hold numbers,
 // and reports whether it did. Of any other column with a unit, it warns.
 func DropUnit(c *table.Column) bool {
-	unit := sharedUnit(c)
+	unit := SharedUnit(c)
 	switch predicting := c.Table.Job.Predicting; {
 	case unit == "", c.Kind == "" && predicting:
 		return false

@@ -28,17 +28,24 @@ type featureReader struct {
 	dateOrders []string // those that the columns show
 }
 
-func (f *featureReader) read(cs table.Columns) error {
+// surveyNumbers surveys the columns that may hold numbers, after turning durations and amounts of a unit into numbers.
+func surveyNumbers(cs table.Columns) []number.Survey {
 	surveys := make([]number.Survey, len(cs))
 	for i, c := range cs {
-		if c.Kind == table.RoleCategory || c.Kind == table.RoleText || c.Kind == table.RoleDate || f.job.Context.Err() != nil {
+		job := c.Table.Job
+		if c.Kind == table.RoleCategory || c.Kind == table.RoleText || c.Kind == table.RoleDate || job.Context.Err() != nil {
 			continue
 		}
 		surveys[i] = number.NewSurvey(c)
-		if surveys[i].Words > 0 && (!f.job.Legacy() && number.InSeconds(c) || number.DropUnit(c)) {
+		if surveys[i].Words > 0 && (!job.Legacy() && number.InSeconds(c) || number.DropUnit(c)) {
 			surveys[i] = number.NewSurvey(c)
 		}
 	}
+	return surveys
+}
+
+func (f *featureReader) read(cs table.Columns) error {
+	surveys := surveyNumbers(cs)
 	f.sharedMark = number.SharedMark(surveys)
 	for i, c := range cs {
 		err := f.job.Context.Err()

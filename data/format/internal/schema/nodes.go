@@ -12,6 +12,20 @@ import (
 
 // readNodes gives every column of the nodes a role and reads it.
 func readNodes(cs table.Columns, g *data.Graph, counts *triples) error {
+	if err := readRoles(cs, g); err != nil {
+		return err
+	}
+	features := featureReader{job: cs[0].Table.Job, graph: g, counts: counts}
+	if c := cs.WithRole(table.RoleTime); c != nil {
+		if err := features.readTimes(c); err != nil {
+			return err
+		}
+	}
+	return features.read(cs.Free())
+}
+
+// readRoles reads the labels, splits and graphs, and leaves the features without a role.
+func readRoles(cs table.Columns, g *data.Graph) error {
 	r := g.Reading
 	choices := []choice{
 		{table.RoleLabel, "--label", r.Label, true}, {table.RoleSplit, "--split", r.Split, true}, {table.RoleGraph, "--graph", r.Example, true},
@@ -38,13 +52,7 @@ func readNodes(cs table.Columns, g *data.Graph, counts *triples) error {
 			return err
 		}
 	}
-	features := featureReader{job: cs[0].Table.Job, graph: g, counts: counts}
-	if c := cs.WithRole(table.RoleTime); c != nil {
-		if err := features.readTimes(c); err != nil {
-			return err
-		}
-	}
-	return features.read(cs.Free())
+	return nil
 }
 
 // savedIndex matches the names that R gives to row names which it reads back.

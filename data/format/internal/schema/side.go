@@ -4,12 +4,9 @@ package schema
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"time"
 
 	"github.com/ballast-ml/ballast/data"
-	"github.com/ballast-ml/ballast/data/format/internal/date"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 )
@@ -17,9 +14,10 @@ import (
 // ReadAgain words an error in tables that were read well once.
 const ReadAgain = "the data must be read a second time, so it cannot come from a pipe: %w"
 
-// NodeColumns returns the text of some columns of a data set, by node of its graph.
-// If asked, it writes dates of any form as 2024-05-31 23:59:59.
-func NodeColumns(set *table.Dataset, g *data.Graph, names []string, asDates bool) ([][]string, error) {
+const noColumn = "the nodes have no column %q; their columns are %s"
+
+// readIDsAgain gathers the columns of the nodes, in a data set that has been read before.
+func readIDsAgain(set *table.Dataset) (*nodeIDs, error) {
 	ids, err := readIDs(set)
 	if err == nil {
 		err = joinTables(set, ids)
@@ -27,29 +25,28 @@ func NodeColumns(set *table.Dataset, g *data.Graph, names []string, asDates bool
 	if err != nil {
 		return nil, fmt.Errorf(ReadAgain, err)
 	}
+	return ids, nil
+}
+
+// NodeColumns returns the text of some columns of a data set, by node of its graph.
+func NodeColumns(set *table.Dataset, g *data.Graph, names []string) ([][]string, error) {
+	ids, err := readIDsAgain(set)
+	if err != nil {
+		return nil, err
+	}
 	var columns [][]string
 	for _, name := range names {
 		c := set.Nodes.Named(name)
 		switch {
 		case c == nil:
-			return nil, fmt.Errorf("the nodes have no column %q; their columns are %s", name, set.Nodes)
+			return nil, fmt.Errorf(noColumn, name, set.Nodes)
 		case c.Role == table.RoleID:
 			columns = append(columns, g.IDs)
 			continue
 		}
-		var dates date.Column
-		if asDates {
-			dates = date.Read(c, set.Reading.DateOrder)
-		}
-		if dates.Ambiguous != "" && set.Reading.DateOrder == "" {
-			return nil, fmt.Errorf(unknownOrder, c.Name, input.Quote(dates.Ambiguous))
-		}
 		cells := make([]string, g.Nodes())
 		for row, cell := range c.Texts() {
-			node, found := g.Find(ids.Names[row])
-			if found && row < len(dates.Seconds) && !math.IsNaN(dates.Seconds[row]) {
-				cells[node] = time.Unix(int64(math.Floor(dates.Seconds[row])), 0).UTC().Format(time.DateTime)
-			} else if found {
+			if node, found := g.Find(ids.Names[row]); found {
 				cells[node] = string(cell)
 			}
 		}
