@@ -58,8 +58,11 @@ func Load(r io.Reader) (*Model, error) {
 		return nil, err
 	}
 	// A checkout or an editor may have changed the line endings, which carry nothing.
-	lines := bytes.SplitAfterN(bytes.ReplaceAll(whole, []byte("\r\n"), []byte("\n")), []byte("\n"), 3)
-	content := bytes.Join(lines[:len(lines)-1], nil)
+	if bytes.Contains(whole, []byte("\r\n")) {
+		whole = bytes.ReplaceAll(whole, []byte("\r\n"), []byte("\n"))
+	}
+	lines := bytes.SplitAfterN(whole, []byte("\n"), 3)
+	content := whole[:len(whole)-len(lines[len(lines)-1])]
 	hash := checksum(content)
 	if len(lines) < 3 || string(lines[2]) != fmt.Sprintf(sumFormat, hash) {
 		return nil, fmt.Errorf("%w: its checksum does not match", ErrDamaged)

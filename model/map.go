@@ -21,6 +21,9 @@ func (b *Binding) decodeMAP(ctx context.Context, field inference.Field) (inferen
 	if err != nil || !isLoose(found) {
 		return found, err
 	}
+	if err := b.Options.checkSearchMemory(field.Structure); err != nil {
+		return inference.Labelling{}, err
+	}
 	return inference.Improve(ctx, field, found, inference.MAPSettings{Tolerance: looseGap})
 }
 

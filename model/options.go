@@ -36,6 +36,9 @@ type Options struct {
 	Tolerance float64 // of marginal inference; by default the model's own
 	Workers   int     // 0 means one a core
 
+	// SpareMemory is the bytes that the search of MAP may take; beyond them it is refused. Zero is no limit.
+	SpareMemory int64
+
 	// NewGraph says that any id that also occurred in training is a coincidence.
 	NewGraph bool
 

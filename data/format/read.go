@@ -62,6 +62,9 @@ type Options struct {
 	// MaxMemory is the most memory, in bytes, that reading the graph and
 	// training on it may be estimated to need. Zero means that of the machine.
 	MaxMemory int64 // --max-memory
+
+	// HeldMemory is the part of MaxMemory that is taken already, as by a model.
+	HeldMemory int64
 }
 
 // Read reads the graph in a folder or file. The path may be empty if the
@@ -108,7 +111,7 @@ func newDataset(ctx context.Context, path string, o Options) (*table.Dataset, er
 	}
 	job := &input.Job{
 		Context: ctx, Path: cmp.Or(path, o.Nodes, o.Labels, o.Edges), Reading: o.Reading, Predicting: o.Predicting, Encoding: named,
-		Memory: input.Budget{Limit: cmp.Or(o.MaxMemory, input.MachineMemory())},
+		Memory: input.Budget{Limit: cmp.Or(o.MaxMemory, input.MachineMemory()), Held: o.HeldMemory},
 		Notes:  []string{}, Warnings: []string{}, Doubts: map[string]int{},
 	}
 	return &table.Dataset{Job: job, AddsNodes: o.Reading.AddMissingNodes, ListedEnds: o.ListedEnds}, nil

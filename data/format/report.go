@@ -29,6 +29,9 @@ type Report struct {
 // TrainingMemory estimates the bytes that one plain fit on a graph needs. Tuning can take twice that.
 func TrainingMemory(g *data.Graph) int64 { return input.TrainingMemory(g) }
 
+// PredictionMemory estimates the bytes that a graph and one inference on it need, with its own number of classes.
+func PredictionMemory(g *data.Graph) int64 { return input.PredictionMemory(g) }
+
 // File is one table of the input. A file with several, such as nodes and
 // edges, is listed once for each.
 type File struct {

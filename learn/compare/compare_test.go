@@ -233,4 +233,7 @@ func TestPredictDecodesMAPAsCompareDoes(t *testing.T) {
 	if !slices.Equal(p.Predicted, best.States) || c.MAP.Score != p.MAP.Score {
 		t.Errorf("predict scores %g and compare %g, where elimination finds %g", p.MAP.Score, c.MAP.Score, best.Score)
 	}
+	if _, err := m.Predict(t.Context(), g, model.Options{Decoder: model.MAP, SpareMemory: 1}); err == nil {
+		t.Error("the search ran with no memory to spare")
+	}
 }

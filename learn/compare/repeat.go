@@ -13,7 +13,7 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
-// RepeatOptions control [Repeat]. The seed, sigma, tolerance and workers are those of the binding.
+// RepeatOptions control [Repeat]. The seed, sigma, tolerance, workers and spare memory are those of the binding.
 type RepeatOptions struct {
 	Count    int            // of splits; at least 1
 	Evidence model.Evidence // by default as each new model's training chooses
@@ -36,6 +36,7 @@ func Repeat(ctx context.Context, b *model.Binding, options RepeatOptions) (*Repe
 	}
 	training, applying := trainingOptions(b.Model), b.Options
 	training.Workers, applying.Evidence, applying.NewGraph = b.Options.Workers, options.Evidence, false
+	training.SpareMemory = b.Options.SpareMemory
 	const stream = 0x726570656174 // keeps the draws apart from others with this seed
 	random := rand.New(rand.NewPCG(b.Options.Seed, stream))
 	var splits []Split

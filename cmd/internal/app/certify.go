@@ -16,7 +16,7 @@ import (
 )
 
 func certifyCommand(s *state) *cli.Command {
-	var f modelFlags
+	f := modelFlags{heldRuns: 1}
 	var a audit
 	var asked certify.Options
 	var maxRisk float64

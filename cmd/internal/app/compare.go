@@ -23,7 +23,7 @@ func compareCommand(s *state) *cli.Command {
 	var repeats int
 	var delta float64
 	listed := 5
-	f := modelFlags{usesSigma: true}
+	f := modelFlags{usesSigma: true, heldRuns: 2}
 	return &cli.Command{
 		Name: "compare", ArgsUsage: "MODEL DATA",
 		Usage: "Set MAP against marginal inference",
@@ -51,6 +51,7 @@ func compareCommand(s *state) *cli.Command {
 			if err := s.claim(plot); err != nil {
 				return err
 			}
+			f.trainsAgain = repeats > 0
 			binding, err := f.bind(s)
 			if err != nil {
 				return err

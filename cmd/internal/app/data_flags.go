@@ -55,7 +55,7 @@ func (f *dataFlags) flags(title string) []cli.Flag {
 		choiceFlag(&r.Decimal, "decimal MARK", `the decimal mark, "." or "," (default inferred)`, ".", ","),
 		choiceFlag(&r.DateOrder, "date-order ORDER", "of a date such as 01/02/2024: dmy or mdy (default as the column's other dates show)", "dmy", "mdy"),
 		parsedFlag("encoding NAME", "of text files, such as iso-8859-2 or shift_jis; a model does not remember it (default inferred)", f.setEncoding),
-		sizeFlag(&f.MaxMemory, "max-memory SIZE", "refuse data that is estimated to need more, such as 4GiB (default the machine's memory)"),
+		sizeFlag(&f.MaxMemory, "max-memory SIZE", "refuse work that is estimated to need more, such as 4GiB (default the machine's memory)"),
 	))
 }
 
@@ -151,17 +151,12 @@ func (f *dataFlags) check(s *state, path string) error {
 	return s.protect(append([]string{path, f.Nodes, f.Edges, f.Features, f.Labels}, f.AddLabels...)...)
 }
 
-// overhead is the memory that the program needs beside its data; half is outside the heap.
-const overhead = 32 << 20
-
 // read reads the graph, and shows the reader's notes and warnings.
 func (f *dataFlags) read(s *state, path string) (*data.Graph, *format.Report, error) {
 	if err := f.check(s, path); err != nil {
 		return nil, nil, err
 	}
-	if f.MaxMemory > 0 { // the estimates are of live memory, so garbage must not add to it
-		debug.SetMemoryLimit(max(f.MaxMemory-overhead/2, overhead))
-	}
+	limitHeap(f.MaxMemory)
 	defer s.Begin("reading").End()
 	graph, report, err := format.Read(s.ctx, path, f.Options)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 func explainCommand(s *state) *cli.Command {
 	var nodes []string
 	terms := 10
-	f := modelFlags{testEvidence: true}
+	f := modelFlags{testEvidence: true, heldRuns: 1}
 	return &cli.Command{
 		Name: "explain", ArgsUsage: "MODEL DATA --node ID",
 		Usage: "Say why a node got its class",

@@ -25,6 +25,10 @@ type modelFlags struct {
 
 	testEvidence bool // test labels may be evidence, since the command scores none
 	usesSigma    bool // --sigma has a use whatever the decoder
+
+	// For the estimate of memory:
+	heldRuns    int64 // the runs of inference that the command holds beside its prediction
+	trainsAgain bool
 }
 
 // flags returns those that all such commands have. The others are listed under Predicting.
@@ -123,6 +127,9 @@ func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := f.checkMemory(m, graph); err != nil {
+		return nil, err
+	}
 	if f.options.Evidence == model.EvidenceAll && !f.testEvidence {
 		f.options.Evidence = model.EvidenceUntested
 	}
@@ -139,7 +146,7 @@ func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 
 // loadModel returns the model of a file, or under --linear the linear model beside it.
 func (f *modelFlags) loadModel(s *state, path string) (*model.Model, error) {
-	m, err := load(s, path, model.Load)
+	m, err := load(s, path, f.loadWithin)
 	switch {
 	case errors.Is(err, model.ErrNotModel), errors.Is(err, os.ErrNotExist):
 		return nil, fmt.Errorf("%w; the first argument is the file that 'ballast train -o' wrote", err)

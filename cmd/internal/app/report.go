@@ -13,7 +13,7 @@ import (
 )
 
 func reportCommand(s *state) *cli.Command {
-	var f modelFlags
+	f := modelFlags{heldRuns: 2}
 	var output, title string
 	var asked certify.Options
 	var a audit

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -57,7 +56,7 @@ func shardTrainCommand(s *state) *cli.Command {
 				return err
 			}
 			budget := cmp.Or(f.MaxMemory, sampleMemory)
-			debug.SetMemoryLimit(max(budget-overhead/2, overhead))
+			limitHeap(budget)
 			answer, sample, err := s.job(count, f).Draw(s.ctx, s.seed, budget-overhead)
 			if err == nil && sample != nil {
 				answer.Result, err = t.fitSample(s, sample, budget)

@@ -50,20 +50,31 @@ func ExpandsTooFar(expanded, compressed uint64) bool {
 }
 
 // Budget is a running estimate of memory, in bytes.
-type Budget struct{ Limit, Spent int64 }
+type Budget struct {
+	Limit int64
+	Held  int64 // by others than the reader
+	Spent int64
+}
 
 // Spend charges memory before it is allocated, and fails beyond the limit.
 func (b *Budget) Spend(bytes int) error {
 	b.Spent += int64(bytes)
-	if b.Spent > b.Limit {
+	if b.Spent > b.Room() {
 		return b.Exceeded()
 	}
 	return nil
 }
 
+// Room returns what the reader may spend in all.
+func (b *Budget) Room() int64 { return b.Limit - b.Held }
+
 // Exceeded returns the error for data that does not fit.
 func (b *Budget) Exceeded() error {
-	return fmt.Errorf("the data needs more than the memory limit of %s; raise it with --max-memory, or use a part of the data", humanize.IBytes(uint64(b.Limit)))
+	limit := humanize.IBytes(uint64(b.Limit))
+	if b.Held > 0 {
+		limit += ", of which the model and the program take " + humanize.IBytes(uint64(b.Held))
+	}
+	return fmt.Errorf("the data needs more than the memory limit of %s; raise it with --max-memory, or use a part of the data", limit)
 }
 
 // MachineMemory returns the memory of the machine, or the limit of the

@@ -53,7 +53,7 @@ func (f *featureReader) read(cs table.Columns) error {
 			return err
 		}
 		err = f.readColumn(c, surveys[i])
-		if err != nil && f.job.Predicting && !c.Declared && f.job.Memory.Spent <= f.job.Memory.Limit {
+		if err != nil && f.job.Predicting && !c.Declared && f.job.Memory.Spent <= f.job.Memory.Room() {
 			c.Ignore("unreadable")
 			f.job.Warn("left out a column: %v", err)
 		} else if err != nil {

@@ -89,7 +89,7 @@ func checkMemory(job *input.Job, g *data.Graph) error {
 	if job.Predicting {
 		work, need = "prediction", input.PredictionMemory(g)
 	}
-	if need > job.Memory.Limit {
+	if need > job.Memory.Room() {
 		return fmt.Errorf("%w (%s is estimated at %s or more)", job.Memory.Exceeded(), work, humanize.IBytes(uint64(need)))
 	}
 	return nil
