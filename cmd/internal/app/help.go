@@ -1,7 +1,7 @@
 package app
 
 import (
-	"io"
+	"bufio"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -62,13 +62,12 @@ func helpCommand(s *state) *cli.Command {
 
 func (s *state) printHelp(template string, topic any) error {
 	page := text.Page{Styled: text.CanStyle(s.screen)}
-	return s.replace("", func(w io.Writer) error {
-		cli.HelpPrinterCustom(w, template, topic, map[string]any{
-			"wrapAt": func() int { return text.Width }, "bold": page.Bold, "split": strings.Split, "fields": strings.Fields,
-			"synopsis": synopsis, "signature": signature, "explanation": explanation,
-		})
-		return nil
+	w := bufio.NewWriter(s.screen) // which keeps the first error
+	cli.HelpPrinterCustom(w, template, topic, map[string]any{
+		"wrapAt": func() int { return text.Width }, "bold": page.Bold, "split": strings.Split, "fields": strings.Fields,
+		"synopsis": synopsis, "signature": signature, "explanation": explanation,
 	})
+	return w.Flush()
 }
 
 func synopsis(command *cli.Command) string {
