@@ -34,7 +34,7 @@ func runs(nodes []int32, together func(a, b int32) bool) iter.Seq[[]int32] {
 
 // moments yields a group's nodes, those of one time together.
 func (s grouping) moments(group []int32) iter.Seq[[]int32] {
-	return runs(group, func(a, b int32) bool { return s.Times[a] == s.Times[b] })
+	return runs(group, func(a, b int32) bool { return s.Times == nil || s.Times[a] == s.Times[b] })
 }
 
 func (s grouping) fact(name string) aggregate { return s.column(s.name, name, math.NaN()) }

@@ -17,11 +17,11 @@ const (
 	groupCategories = 4
 )
 
-// Link relates the nodes that share a value in one of the columns, and in the
-// same graph. It joins each to the three before it in its group, by Times and
-// then by [HashID], with an edge whose type is the column's name. It adds to
-// Aggregates what the group's earlier nodes say of each or, without Times, what
-// its other nodes say. Nodes of one time do not see each other.
+// Link relates the nodes that share a value in one of the columns, and in the same
+// graph, by edges whose type is the column's name. It joins each node to the three latest
+// of its group that are earlier, and to the three before it among those of its own time,
+// in the order of [HashID]. It adds to Aggregates what the group's earlier nodes say of
+// each or, without Times, what its other nodes say.
 //
 // Call it before [Graph.Canonicalise].
 func (g *Graph) Link(columns ...CategoryColumn) error {
@@ -96,11 +96,19 @@ func (g *Graph) groupsOf(column CategoryColumn, order []int32) (groups [][]int32
 func (s grouping) addEdges() {
 	edges := &s.Edges
 	edges.Type = naming.Pad(edges.Type, edges.Len(), 0)
+	join := func(node int32, before []int32) {
+		for _, other := range before[max(0, len(before)-linkedRows):] {
+			edges.Source, edges.Target = append(edges.Source, other), append(edges.Target, node)
+		}
+	}
 	for _, group := range s.groups {
-		for i, node := range group {
-			for _, earlier := range group[max(0, i-linkedRows):i] {
-				edges.Source, edges.Target = append(edges.Source, earlier), append(edges.Target, node)
+		passed := 0
+		for moment := range s.moments(group) {
+			for i, node := range moment {
+				join(node, group[:passed])
+				join(node, moment[:i])
 			}
+			passed += len(moment)
 		}
 	}
 	edges.Type = naming.Pad(edges.Type, edges.Len(), int32(len(s.EdgeTypes)))

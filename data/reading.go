@@ -72,6 +72,10 @@ type Reading struct {
 	// but dates give their weekday and hour.
 	Time string `json:"time,omitempty"` // --time
 
+	// EdgeTime names the column that says when each edge arose. With Time, a reader records the
+	// one that it finds: of the same name, or the only one of dates. No earlier node sees an edge.
+	EdgeTime string `json:"edge_time,omitempty"` // --edge-time
+
 	// Legacy reads files as the release that wrote model format 1 did, where that has since
 	// been corrected. Such a model sets it, so that it keeps its predictions.
 	Legacy bool `json:"legacy,omitempty"`

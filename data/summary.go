@@ -13,6 +13,9 @@ type Summary struct {
 	Aggregates []string `json:"aggregates"` // their names
 	Timed      bool     `json:"timed"`      // the labelled nodes have times that differ
 
+	Times             int `json:"times"`               // different ones; 0 if the nodes have none
+	EdgesBetweenTimes int `json:"edges_between_times"` // which only their later ends see
+
 	EdgeTypes []EdgeType `json:"edge_types"`
 
 	Classes []string       `json:"classes"`
@@ -66,6 +69,12 @@ func (g *Graph) Summary() Summary {
 		s.Labelled++
 		s.Split.add(split)
 		s.Balance[label].add(split)
+	}
+	s.Times = len(slices.Compact(slices.Sorted(slices.Values(g.Times))))
+	for edge := 0; g.Times != nil && edge < s.Edges; edge++ {
+		if g.Times[g.Edges.Source[edge]] != g.Times[g.Edges.Target[edge]] {
+			s.EdgesBetweenTimes++
+		}
 	}
 	if s.Nodes > 0 {
 		degrees := g.Edges.Degrees(s.Nodes)

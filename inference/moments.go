@@ -3,6 +3,7 @@ package inference
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -25,6 +26,7 @@ type momentLayouts struct {
 	small                *layout     // of all the small ones, side by side
 	firstNode, firstEdge []int32     // by moment: where it starts there
 	ports                []portRange // by seat
+	schedule             []int32     // each one's seats, in the layout's order, which is what a cell expects
 }
 
 func newMomentLayouts(t *timeline) (*momentLayouts, error) {
@@ -54,6 +56,12 @@ func newMomentLayouts(t *timeline) (*momentLayouts, error) {
 	for _, b := range l.small.blocks {
 		l.small.eachNode(b, func(seat int, ports portRange) { l.ports[seat] = ports })
 	}
+	l.schedule = slices.Clone(l.small.seatOf)
+	for at, m := range t.moments {
+		if l.large[at] == nil {
+			slices.Sort(l.schedule[l.firstNode[at]:][:m.Nodes])
+		}
+	}
 	return l, nil
 }
 
@@ -79,14 +87,14 @@ func newMoments(l *momentLayouts, team *parallel.Team) *moments {
 // smallEngine is the engine of the small moments, narrowed to the seats of one.
 type smallEngine struct {
 	*double
-	ports []portRange
-	seats []int32
+	ports           []portRange
+	seats, schedule []int32 // by node, and in the order of a sweep
 }
 
 func (e *smallEngine) sweep(p pass) float64 {
 	e.pass = p
 	w := &e.workers[0]
-	for _, seat := range e.seats {
+	for _, seat := range e.schedule {
 		if p == linearPass {
 			e.updateLinear(w, int(seat), e.ports[seat])
 		} else {
@@ -118,6 +126,7 @@ func (m *moments) load(tables []float64) {
 
 func (m *moments) narrowTo(at int) *smallEngine {
 	m.engine.seats = m.small.seatOf[m.firstNode[at]:][:m.moments[at].Nodes]
+	m.engine.schedule = m.schedule[m.firstNode[at]:][:m.moments[at].Nodes]
 	return &m.engine
 }
 

@@ -192,7 +192,7 @@ func TestOrderedMAPIsBestGivenThePast(t *testing.T) {
 					past.TableOf, past.Rho = append(past.TableOf, f.TableOf[edge]), append(past.Rho, f.Rho[edge])
 				}
 			}
-			if got, want := past.Score(found.States), fieldtest.Enumerate(past).Score; math.Abs(got-want) > 1e-9 {
+			if got, want := past.Score(found.States), fieldtest.Enumerate(past).Optimum; math.Abs(got-want) > 1e-9 {
 				t.Errorf("at time %d the score is %g, not %g", time, got, want)
 			}
 		}

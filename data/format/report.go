@@ -17,6 +17,7 @@ type Report struct {
 	SelfLoops    int `json:"self_loops"`    // dropped
 	MergedEdges  int `json:"merged_edges"`  // repeats and, if undirected, reversals
 	DroppedEdges int `json:"dropped_edges"` // with an unlisted end, or weight 0
+	LateEdges    int `json:"late_edges"`    // left out, since they arose after both of their ends
 	AddedNodes   int `json:"added_nodes"`   // by Reading.AddMissingNodes
 
 	// EstimatedMemory is roughly what training will need, in bytes.
@@ -88,7 +89,8 @@ func newReport(set *table.Dataset, g *data.Graph, merges data.Merges) *Report {
 		case set.Edges:
 			r.DroppedEdges = t.Dropped
 			file.Merged += merges.RepeatedEdges
-			file.Dropped += merges.SelfLoops
+			r.LateEdges = t.LateEdges
+			file.Dropped += merges.SelfLoops + t.LateEdges
 		case set.Features:
 			file.Merged += merges.RepeatedCounts
 		}

@@ -25,6 +25,10 @@ func (p *Page) Inspection(summary data.Summary, report *format.Report) {
 		p.Entry("Degree", "mean %.1f, median %s, largest %s; %s with no edge", summary.MeanDegree,
 			Whole(summary.MedianDegree), Whole(summary.MaxDegree), Count(summary.Isolated, "node"))
 	}
+	if summary.Times > 0 {
+		p.Entry("Time", "%s. Only the later end sees %s between two times; both ends see the %s within one.",
+			Count(summary.Times, "different time"), Count(summary.EdgesBetweenTimes, "edge"), Whole(summary.Edges-summary.EdgesBetweenTimes))
+	}
 	if summary.Homophily != nil {
 		chance := 0.0 // that two labelled nodes share a class
 		for _, class := range summary.Balance {
@@ -60,7 +64,7 @@ func (p *Page) aggregates(summary data.Summary) {
 		return
 	}
 	scope := ""
-	if summary.Timed {
+	if summary.Times > 0 {
 		scope = ", none of which sees a later node"
 	}
 	p.Heading("%s for each node%s", Count(len(summary.Aggregates), "aggregate"), scope)
@@ -105,6 +109,9 @@ func edges(summary data.Summary, report *format.Report) string {
 	changes := fmt.Sprintf("%s merged, %s dropped", Count(report.MergedEdges, "repeat"), Count(report.SelfLoops, "self loop"))
 	if report.DroppedEdges > 0 {
 		changes += fmt.Sprintf(", %s dropped for an unlisted end or a weight of 0", Whole(report.DroppedEdges))
+	}
+	if report.LateEdges > 0 {
+		changes += fmt.Sprintf(", %s left out as later than both ends", Whole(report.LateEdges))
 	}
 	if report.AddedNodes > 0 {
 		changes += ", " + Count(report.AddedNodes, "unlisted node") + " added"

@@ -36,6 +36,8 @@ type Job struct {
 	Encoding   encoding.Encoding // nil if none was named
 	Memory     Budget
 
+	TimesAreDates bool // the column of --time holds dates, and not plain numbers
+
 	Notes, Warnings []string
 	Doubts          map[string]int // how many columns were warned of, by topic
 

@@ -129,7 +129,7 @@ func (f *featureReader) readTimes(c *table.Column) error {
 		if err := f.settleOrder(c, dates); err != nil {
 			return err
 		}
-		times = dates.Seconds
+		times, f.job.TimesAreDates = dates.Seconds, true
 		c.Name = f.job.Reading.Time // so that a model finds the parts
 		kept, err := f.addParts(c, dates, f.recurringParts(c, times))
 		if err != nil {

@@ -34,19 +34,25 @@ func edgeNumberCandidates(t *table.Table) table.Columns {
 	})
 }
 
-// keepCells stores an edge's weight, and its cells that may be numbers.
+// keepCells stores an edge's weight, and its cells that may be numbers or its time.
 func (r *edgeReader) keepCells(line int, row table.Row) {
 	if r.weight != nil {
 		r.weight.Add(row[r.weight.Position])
 	}
-	for _, c := range r.numbers {
-		c.Add(row[c.Position])
-		r.table.Job.Memory.Spent += int64(len(row[c.Position]) + 1) // checked with the row
+	edges := r.graph.Edges.Len()
+	for _, candidates := range []table.Columns{r.numbers, r.times} {
+		for _, c := range candidates {
+			if c.Len() < edges { // it may be in both
+				c.Add(row[c.Position])
+				r.table.Job.Memory.Spent += int64(len(row[c.Position]) + 1) // checked with the row
+			}
+		}
 	}
-	if r.weight != nil || len(r.numbers) > 0 {
+	if r.weight != nil || len(r.numbers)+len(r.times) > 0 {
 		r.table.Lines.Add(line)
 	}
-	if r.graph.Edges.Len() == edgeTrialRows {
+	if edges == edgeTrialRows {
+		r.times = r.times.All(r.mayBeTime)
 		r.numbers = r.numbers.All(func(c *table.Column) bool {
 			s := number.NewSurvey(c)
 			return s.Words == 0 || s.IsNumeric()

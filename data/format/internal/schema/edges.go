@@ -21,6 +21,7 @@ type edgeReader struct {
 	source, target          *table.Column
 	kind, weight, direction *table.Column // nil if absent
 	numbers                 table.Columns // those that may hold quantities
+	times                   table.Columns // those that may say when an edge arose
 
 	types    naming.Index
 	fromZero bool // the table counts the nodes from 1, and their ids from 0
@@ -33,34 +34,43 @@ type edgeReader struct {
 
 const unknownEnds = "no columns are named source and target; choose them among %s with --source and --target"
 
-// readEdges also returns the numeric columns of the table, with a value for each edge.
-func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) ([]data.NumberColumn, error) {
+// edgeValues are what the table says of each edge, beside what the graph holds.
+type edgeValues struct {
+	numbers []data.NumberColumn
+	times   []float64 // nil if the edges are undated
+}
+
+func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) (values edgeValues, err error) {
 	g.EdgeTypes = []data.EdgeType{{Directed: g.Reading.Directed}}
 	if t == nil || len(t.Columns) == 0 {
-		return nil, nil
+		return values, nil
 	}
 	r := edgeReader{references: newReferences(ids, t), graph: g}
 	if err := r.findColumns(); err != nil {
-		return nil, err
+		return values, err
 	}
 	if err := cmp.Or(r.checkSpaces(), r.alignMatrix()); err != nil {
-		return nil, err
+		return values, err
 	}
 	if err := t.Each(r.read); err != nil {
-		return nil, err
+		return values, err
 	}
 	if err := r.checkShape(); err != nil {
-		return nil, err
+		return values, err
 	}
 	if err := r.settleFirstRow(); err != nil {
-		return nil, t.At(r.firstLine, err)
+		return values, t.At(r.firstLine, err)
 	}
 	if err := r.settle("edge"); err != nil {
-		return nil, err
+		return values, err
 	}
-	numbers, err := r.readNumbers()
+	values.times, err = r.readTimes()
 	if err != nil {
-		return nil, err
+		return values, err
+	}
+	values.numbers, err = r.readNumbers()
+	if err != nil {
+		return values, err
 	}
 	for i, name := range r.types.Names {
 		g.EdgeTypes = append(g.EdgeTypes[:i], data.EdgeType{Name: name, Directed: g.Reading.Directed})
@@ -81,7 +91,8 @@ func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) ([]data.NumberColumn
 				t.Path, len(t.Columns), input.OneEdgeToARow)
 		}
 	}
-	return numbers, readWeights(r.weight, &g.Edges, numbers)
+	err = readWeights(r.weight, &g.Edges, &values)
+	return values, err
 }
 
 func (r *edgeReader) findColumns() error {
@@ -90,7 +101,8 @@ func (r *edgeReader) findColumns() error {
 	reading := r.graph.Reading
 	err := applyFlags(cs,
 		choice{table.RoleSource, "--source", reading.Source, true}, choice{table.RoleTarget, "--target", reading.Target, true},
-		choice{table.RoleEdgeType, "--edge-type", reading.EdgeType, false}, choice{table.RoleEdgeWeight, "--edge-weight", reading.EdgeWeight, false})
+		choice{table.RoleEdgeType, "--edge-type", reading.EdgeType, false}, choice{table.RoleEdgeWeight, "--edge-weight", reading.EdgeWeight, false},
+		choice{table.RoleTime, "--edge-time", reading.EdgeTime, false})
 	if err != nil {
 		return r.orMatrix(err)
 	}
@@ -109,6 +121,7 @@ func (r *edgeReader) findColumns() error {
 	}
 	r.kind = cs.Claim(table.RoleEdgeType, table.EdgeTypeKeys...)
 	r.weight = cs.Claim(table.RoleEdgeWeight, table.WeightKeys...)
+	r.times = edgeTimeCandidates(t)
 	r.numbers = edgeNumberCandidates(t)
 	return nil
 }
@@ -231,7 +244,7 @@ func (r *edgeReader) add(line int, row table.Row, source, target, kind int32) {
 }
 
 // readWeights reads the weights, if there are any, and drops the edges of weight 0.
-func readWeights(c *table.Column, edges *data.Edges, numbers []data.NumberColumn) error {
+func readWeights(c *table.Column, edges *data.Edges, values *edgeValues) error {
 	if c == nil || c.Len() == 0 {
 		return nil
 	}
@@ -245,9 +258,10 @@ func readWeights(c *table.Column, edges *data.Edges, numbers []data.NumberColumn
 	blanks := fillBlanks(weights, 1)
 	edges.Source, edges.Target = whereWeighted(edges.Source, weights), whereWeighted(edges.Target, weights)
 	edges.Type = whereWeighted(edges.Type, weights)
-	for i, column := range numbers {
-		numbers[i].Values = whereWeighted(column.Values, weights)
+	for i, column := range values.numbers {
+		values.numbers[i].Values = whereWeighted(column.Values, weights)
 	}
+	values.times = whereWeighted(values.times, weights)
 	edges.Weight = whereWeighted(weights, weights)
 	if zeros := len(weights) - edges.Len(); zeros > 0 {
 		c.Table.Dropped += zeros

@@ -4,6 +4,7 @@ package schema
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -63,13 +64,17 @@ func readTables(set *table.Dataset, g *data.Graph) error {
 	if err := cmp.Or(checkOptionsUsed(set), padAddedNodes(g, ids), checkTimes(set, g)); err != nil {
 		return err
 	}
+	dropLateEdges(set.Edges, g, ofEdges)
 	applyUnlabelledAs(set, g)
 	g.Counts = counts.byRows(g.Nodes())
-	return addAggregates(set, g, ofEdges)
+	return addAggregates(set, g, ofEdges.numbers)
 }
 
 // checkOptionsUsed refuses options that have no effect, as after a typing slip.
 func checkOptionsUsed(set *table.Dataset) error {
+	if set.Reading.EdgeTime != "" && set.Reading.Time == "" {
+		return errors.New("--edge-time needs --time, since an edge's time is compared with those of its ends")
+	}
 	if set.Predicting {
 		return nil
 	}
@@ -77,6 +82,9 @@ func checkOptionsUsed(set *table.Dataset) error {
 		if set.Nodes.Named(name) == nil && (set.Edges == nil || set.Edges.Columns.Named(name) == nil) {
 			return fmt.Errorf("there is no column %q for --ignore", name)
 		}
+	}
+	if set.Reading.EdgeTime != "" && set.Edges == nil {
+		return errors.New("--edge-time names a column of the edges, and there is no table of edges")
 	}
 	if set.Reading.SplitIndex > 0 && !set.OffersSplits {
 		return fmt.Errorf("--split-index is %d, but the data has no splits to choose from", set.Reading.SplitIndex)

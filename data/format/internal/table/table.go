@@ -71,6 +71,7 @@ type Table struct {
 
 	Rows, Merged, Dropped int
 	AddedNodes            int
+	LateEdges             int // left out, since they arose after both of their ends
 }
 
 // Matrix describes a square matrix, whose rows and columns count from 1.

@@ -1,0 +1,122 @@
+package schema
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/date"
+	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/number"
+	"github.com/ballast-ml/ballast/data/format/internal/table"
+)
+
+// edgeTimeCandidates returns the columns that may say when each edge arose: the one that was chosen, or that
+// has the name of the nodes' time; or else all that are free, of which one may turn out to hold dates.
+func edgeTimeCandidates(t *table.Table) table.Columns {
+	r := t.Job.Reading
+	if r.Time == "" {
+		return nil
+	}
+	if c := t.Columns.Free().Named(r.Time); c != nil && r.EdgeTime == "" && !t.Headless {
+		c.Role = table.RoleTime
+	}
+	if c := t.Columns.WithRole(table.RoleTime); c != nil {
+		return table.Columns{c}
+	}
+	return t.Columns.Free().All(func(c *table.Column) bool { return !c.List })
+}
+
+func (r *edgeReader) mayBeTime(c *table.Column) bool {
+	if c.Role == table.RoleTime {
+		return true
+	}
+	dates := date.Read(c, r.graph.Reading.DateOrder)
+	return dates.Strays == 0 || dates.Dates > dates.Strays
+}
+
+// readTimes returns when each edge arose, or nil if nothing says.
+func (r *edgeReader) readTimes() ([]float64, error) {
+	t, reading := r.table, &r.graph.Reading
+	found := r.times.All(func(c *table.Column) bool {
+		return c.Role == table.RoleTime || r.mayBeTime(c) && date.Read(c, reading.DateOrder).Dates > 0
+	})
+	switch {
+	case reading.Time == "" || r.graph.Edges.Len() == 0:
+		return nil, nil
+	case len(found) == 0:
+		t.Note("the edges have no time, so each is taken to be as old as its later end; --edge-time names a column that says when they arose")
+		return nil, nil
+	case len(found) > 1:
+		return nil, t.Errorf(0, "the columns %s hold dates; say which is the time of an edge with --edge-time, or leave them out with --ignore", found)
+	}
+	c := found[0]
+	if reading.EdgeTime == "" {
+		reading.EdgeTime = c.Flag()
+		t.Note("column %q says when each edge arose, and no earlier node sees it; --ignore %s leaves the edges undated", c.Name, c.Flag())
+	}
+	c.Role = table.RoleTime
+	r.numbers = r.numbers.Free()
+	times, err := r.parseTimes(c)
+	if row := slices.IndexFunc(times, math.IsNaN); err == nil && row >= 0 {
+		err = c.Errorf(row, "column %q does not say when this edge arose; fill it in, or remove the row", c.Name)
+	}
+	return times, err
+}
+
+// parseTimes requires the kind of time that the nodes have.
+func (r *edgeReader) parseTimes(c *table.Column) ([]float64, error) {
+	job := r.table.Job
+	if err := job.Memory.Spend(8 * c.Len()); err != nil {
+		return nil, err
+	}
+	remedy := "correct it, or leave the edges undated with --ignore " + c.Flag()
+	dates := date.Read(c, r.graph.Reading.DateOrder)
+	switch {
+	case !job.TimesAreDates && dates.Dates > dates.Strays:
+		return nil, c.Table.Errorf(0, "column %q holds dates, but the nodes' times are numbers, so the two cannot be compared; %s", c.Name, remedy)
+	case !job.TimesAreDates:
+		times := make([]float64, c.Len())
+		return times, number.NewSurvey(c).Read(0, remedy, func(row int, value float64) { times[row] = value })
+	case dates.Strays > 0:
+		return nil, c.Errorf(dates.StrayRow, "the nodes' times are dates, but %s in column %q is not one; %s", input.Quote(dates.Stray), c.Name, remedy)
+	case dates.Ambiguous != "" && r.graph.Reading.DateOrder == "":
+		return nil, c.Table.Errorf(0, unknownOrder, c.Name, input.Quote(dates.Ambiguous))
+	}
+	const day = 24 * 60 * 60
+	hasClock := func(seconds float64) bool { return math.Abs(math.Mod(seconds, day)) > 0 }
+	if slices.ContainsFunc(r.graph.Times, hasClock) && !slices.ContainsFunc(dates.Seconds, hasClock) {
+		c.Table.Note("column %q has no time of day, and the nodes have, so an edge counts from the end of its day", c.Name)
+		for row := range dates.Seconds {
+			dates.Seconds[row] += day
+		}
+	}
+	return dates.Seconds, nil
+}
+
+// dropLateEdges leaves out the edges that arose after both of their ends. A node sees an edge only if the
+// edge and its other end are no later than itself, so no node sees these, and the later end sees any other.
+func dropLateEdges(t *table.Table, g *data.Graph, values edgeValues) {
+	times, numbers := values.times, values.numbers
+	if times == nil {
+		return
+	}
+	edges, seen := &g.Edges, make([]float32, len(times))
+	for edge, time := range times {
+		if time <= max(g.Times[edges.Source[edge]], g.Times[edges.Target[edge]]) {
+			seen[edge] = 1
+		}
+	}
+	edges.Source, edges.Target = whereWeighted(edges.Source, seen), whereWeighted(edges.Target, seen)
+	edges.Type, edges.Weight = whereWeighted(edges.Type, seen), whereWeighted(edges.Weight, seen)
+	for at, column := range numbers {
+		numbers[at].Values = whereWeighted(column.Values, seen)
+	}
+	t.LateEdges = len(times) - edges.Len()
+	if 2*t.LateEdges > len(times) {
+		t.Warn("left out %s of %d, which arose after both of their ends; a node's time should be the moment at which it is to be predicted, and both tables should use one unit",
+			input.Count(t.LateEdges, "edge"), len(times))
+	} else if t.LateEdges > 0 {
+		t.Note("left out %s that arose after both of their ends", input.Count(t.LateEdges, "edge"))
+	}
+}
