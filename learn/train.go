@@ -94,6 +94,10 @@ func (t *trainer) finish(ctx context.Context, s *search) (model.Parts, error) {
 			return model.Parts{}, err
 		}
 	}
+	calibrated, err := s.calibration(ctx, f, v)
+	if err != nil {
+		return model.Parts{}, err
+	}
 	record := model.Training{
 		Loss: string(t.options.Loss), Penalty: string(t.options.Penalty), Lambda: f.lambda, Gamma: t.options.Gamma,
 		Radius: t.options.Radius, Balanced: t.options.Balanced, Seed: t.options.Seed,
@@ -114,7 +118,7 @@ func (t *trainer) finish(ctx context.Context, s *search) (model.Parts, error) {
 	}
 	record.StopReason = f.stop
 	record.Converged = f.stop == stopConverged && !f.risk.unsettled
-	record.Warnings = f.warnings(record, s.chosen.Strength)
+	record.Warnings = f.warnings(record, s.chosen.Strength, calibrated)
 	if s.skipped > 0 {
 		record.Warnings = append(record.Warnings, "tuning left out "+english.Plural(s.skipped, "setting", "")+" that would not fit the memory limit")
 	}
@@ -127,6 +131,7 @@ func (t *trainer) finish(ctx context.Context, s *search) (model.Parts, error) {
 	}
 	kappa := f.kappa(floats.Norm(f.omega, 2))
 	return model.Parts{
-		Template: f.template, Omega: f.omega, Kappa: kappa, Temperature: v.temperature, Evidence: v.evidence, Tolerance: tolerance, Training: record,
+		Template: f.template, Omega: f.omega, Kappa: kappa, Temperature: calibrated.temperature, Offsets: calibrated.offsets,
+		Evidence: v.evidence, Tolerance: tolerance, Training: record,
 	}, nil
 }

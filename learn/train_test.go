@@ -261,7 +261,6 @@ func TestDoubtfulFitsWarn(t *testing.T) {
 		"hardly better":     train(t, blocks(t, synth.Options{Size: 600, Signal: 1e-3, Homophily: 1. / 3}), Options{NoTune: true}),
 		"almost uniform":    train(t, g, Options{NoTune: true, Kappa: 100, Radius: 1}),
 		"not calibrated":    train(t, withoutValidation(g), Options{NoTune: true}),
-		"too high":          train(t, g, Options{NoTune: true, Balanced: true}),
 		"no training label": train(t, g.WithSplits(unlearned), Options{NoTune: true}),
 		"[]":                train(t, g, Options{}),
 	} {

@@ -2,8 +2,6 @@ package learn
 
 import (
 	"context"
-	"math"
-	"slices"
 
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/learn/eval"
@@ -13,7 +11,7 @@ import (
 // validation is how a fit does on the validation labels.
 type validation struct {
 	score       float64 // by trainer.metric
-	logLoss     float64 // after calibration
+	logLoss     float64 // at the temperature
 	temperature float64
 	evidence    bool
 	byEvidence  float64 // what it adds to the merit, if both were tried
@@ -54,15 +52,19 @@ func (f *fit) validate(ctx context.Context, evidence bool, settings inference.Se
 	if err := f.risk.solve(ctx, f.foldOf(evidence)); err != nil {
 		return validation{}, err
 	}
-	classes := len(f.base.Classes)
-	truth := pick(f.sample.graph.Labels, f.sample.validation)
-	rows := make([]float64, 0, len(truth)*classes)
-	for _, node := range f.sample.validation {
-		rows = append(rows, f.risk.marginals[int(node)*classes:][:classes]...)
-	}
+	rows, truth := f.validationRows()
 	v := validation{evidence: evidence, score: f.score(rows, truth)}
 	v.temperature, v.logLoss = calibrate(rows, truth)
 	return v, nil
+}
+
+// validationRows returns the validation nodes' marginals in the last inference, and their labels.
+func (f *fit) validationRows() (rows []float64, truth []int32) {
+	classes := len(f.base.Classes)
+	for _, node := range f.sample.validation {
+		rows = append(rows, f.risk.marginals[int(node)*classes:][:classes]...)
+	}
+	return rows, pick(f.sample.graph.Labels, f.sample.validation)
 }
 
 func (t *trainer) score(rows []float64, truth []int32) float64 {
@@ -96,44 +98,4 @@ func (t *trainer) score(rows []float64, truth []int32) float64 {
 		}
 	}
 	return total / groups
-}
-
-// calibrate returns the temperature with the least log loss, and that loss. The
-// loss is convex in the inverse temperature, so Newton's method finds it. A standard
-// normal prior on its logarithm keeps it finite when every label is predicted.
-func calibrate(rows []float64, truth []int32) (temperature, loss float64) {
-	const floor, lowest, highest, steps = 1e-30, 0.02, 200.0, 40
-	classes := len(rows) / len(truth)
-	logs := make([]float64, len(rows))
-	for at := range truth {
-		row := rows[at*classes:][:classes]
-		largest := slices.Max(row) // or a high power of many small marginals would sum to 0
-		for class, value := range row {
-			logs[at*classes+class] = math.Log(max(value, floor) / largest)
-		}
-	}
-	inverse := 1.0
-	for range steps {
-		slope, curvature := math.Log(inverse)/inverse, 1/(inverse*inverse)
-		loss = 0
-		for at, label := range truth {
-			var total, first, second float64
-			for _, value := range logs[at*classes:][:classes] {
-				power := math.Exp(inverse * value)
-				total += power
-				first += power * value
-				second += power * value * value
-			}
-			own, mean := logs[at*classes+int(label)], first/total
-			loss = loss + math.Log(total) - inverse*own
-			slope = slope + mean - own
-			curvature = curvature + second/total - mean*mean
-		}
-		next := max(lowest, inverse/2, min(highest, 2*inverse, inverse-slope/curvature))
-		if math.Abs(next-inverse) < 1e-4*inverse {
-			break
-		}
-		inverse = next
-	}
-	return 1 / inverse, loss / float64(len(truth))
 }

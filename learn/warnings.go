@@ -13,18 +13,17 @@ import (
 
 // warnings says what a user should know of a finished fit, which began at the
 // intended strength.
-func (f *fit) warnings(record model.Training, intended float64) (warnings []string) {
+func (f *fit) warnings(record model.Training, intended float64, calibrated calibration) (warnings []string) {
 	warn := func(applies bool, text string) {
 		if applies {
 			warnings = append(warnings, text)
 		}
 	}
 	const faint = 0.25 // a norm of omega at which no marginal is far from uniform
-	validated := record.Chosen.LogLoss > 0 || record.Chosen.Score > 0
 	switch {
 	case floats.Norm(f.omega, 2) < faint:
 		warn(true, "training collapsed: the weights are almost zero, so the marginals are almost uniform")
-	case validated && record.Chosen.LogLoss > 0.99*entropy(record.ClassCounts) && !f.options.Balanced:
+	case calibrated.fitted && calibrated.logLoss > 0.99*entropy(record.ClassCounts):
 		warn(true, "on the validation labels, the model does hardly better than the classes' shares alone; it needs more labels or better features")
 	case f.trial.Strength < intended:
 		warn(true, fmt.Sprintf("training collapsed toward uniform marginals at the strength %.2g, and was repeated at %.2g", intended, f.trial.Strength))
@@ -37,8 +36,7 @@ func (f *fit) warnings(record model.Training, intended float64) (warnings []stri
 	warn(f.stop == stopStalled, "training stalled before it converged, so the objective may be above its minimum; "+remedy)
 	warn(f.risk.unsettled, "inference did not converge with the trained weights; "+remedy)
 	warn(f.options.Bethe && hasCycle(f.sample.graph), "the graph has cycles, so under the plain Bethe entropy a small change in the data can flip many predictions")
-	warn(!validated, "the probabilities are not calibrated, since no label was left for validation")
-	warn(f.options.Balanced, "balanced weights make a rare class's probability too high: rank by it, but do not read it as a chance")
+	warn(!calibrated.fitted, "the probabilities are not calibrated, since no label was left for validation")
 	unlearned := unlearnedWarning(f.base.Classes, record.ClassCounts)
 	warn(unlearned != "", unlearned)
 	return warnings

@@ -38,7 +38,7 @@ func (p *profile) toFormat2() *format2.Profile {
 }
 
 func (p Parts) toFormat3() format3.Fit {
-	return format3.Fit{Fit: p.toFormat2()}
+	return format3.Fit{Fit: p.toFormat2(), Offsets: p.Offsets}
 }
 
 func (p Parts) toFormat2() format2.Fit {

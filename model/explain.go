@@ -28,6 +28,9 @@ type Explanation struct {
 	Confidence  float64 `json:"confidence"`
 	Probability float64 `json:"probability"`
 
+	// Likeliest is the most probable class, if balanced weights predict another.
+	Likeliest string `json:"likeliest,omitempty"`
+
 	// Known is true if the node is evidence, and so predicted as its label. The
 	// terms are then those it would have without its own label.
 	Known bool `json:"known"`
@@ -153,7 +156,7 @@ func (x explainer) explain(node int, from *beliefs) *Explanation {
 		}
 	}
 	probabilities := slices.Clone(from.marginals[node*field.States:][:field.States])
-	calibrate(probabilities, field.States, x.Model.parts.Temperature)
+	x.Model.parts.calibrate(probabilities)
 	first, second := int(from.likeliest[node]), -1
 	if e.Known {
 		first = int(x.Evidence[node])
@@ -166,6 +169,9 @@ func (x explainer) explain(node int, from *beliefs) *Explanation {
 		}
 	}
 	e.Predicted, e.RunnerUp, e.Confidence = classes[first], classes[second], probabilities[first]
+	if likeliest := floats.MaxIdx(probabilities); probabilities[likeliest] > e.Confidence {
+		e.Likeliest = classes[likeliest]
+	}
 	if x.wanted >= 0 && x.wanted != first {
 		first, second = x.wanted, first
 	}

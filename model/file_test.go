@@ -113,7 +113,7 @@ func TestTheFileHoldsEveryField(t *testing.T) {
 	fill(reflect.ValueOf(&parts).Elem(), rand.New(rand.NewSource(1)))
 	linear := parts
 	parts.Linear = &linear
-	loaded, err := fromFormat2(asJSON((&Model{parts: parts}).toFormat2()))
+	loaded, err := fromFormat3(asJSON((&Model{parts: parts}).toFormat3()))
 	if err != nil || !bytes.Equal(asJSON(loaded.parts), asJSON(parts)) {
 		t.Errorf("a field of Parts does not survive the file (%v)", err)
 	}

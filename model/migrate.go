@@ -87,7 +87,10 @@ func partsOf(f format3.Fit) (Parts, error) {
 		n.MarginLoss, n.Objective, n.StopReason, n.Converged, each(n.Curve, func(s format1.Step) Step { return Step(s) }),
 		n.Warnings, readingOf(n.Reading),
 	}
-	return Parts{Template: template, Omega: f.Omega, Kappa: f.Kappa, Temperature: f.Temperature, Evidence: f.Evidence, Training: training, Tolerance: f.Tolerance}, err
+	return Parts{
+		Template: template, Omega: f.Omega, Kappa: f.Kappa, Temperature: f.Temperature, Offsets: f.Offsets,
+		Evidence: f.Evidence, Training: training, Tolerance: f.Tolerance,
+	}, err
 }
 
 func recipeOf(r format2.Recipe, classes []string) (recipe Recipe, err error) {

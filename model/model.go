@@ -38,9 +38,11 @@ type Parts struct {
 	Omega    []float64 `json:"omega"` // w / kappa, which alone decides the predictions
 	Kappa    float64   `json:"kappa"`
 
-	// Temperature calibrates: probabilities are proportional to
-	// marginals^(1 / Temperature).
-	Temperature float64 `json:"temperature"`
+	// Temperature and Offsets calibrate: probabilities are proportional to
+	// marginals^(1 / Temperature) exp(Offsets). The offsets, by class, give back
+	// the classes' shares that balanced weights took away; else they are nil.
+	Temperature float64   `json:"temperature"`
+	Offsets     []float64 `json:"offsets,omitempty"`
 
 	// Evidence says whether prediction fixes the training nodes at their labels.
 	Evidence bool `json:"evidence"`
@@ -87,6 +89,7 @@ func newModel(parts Parts, used usedIDs, described *profile) (*Model, error) {
 func (p Parts) clone() Parts {
 	p.Template = p.Template.clone()
 	p.Omega = slices.Clone(p.Omega)
+	p.Offsets = slices.Clone(p.Offsets)
 	p.Training = p.Training.clone()
 	if p.Linear != nil {
 		p.Linear = new(p.Linear.clone())
@@ -96,7 +99,7 @@ func (p Parts) clone() Parts {
 
 func (p Parts) check() error {
 	const largest = 1e12 // far above any trained weight, and safe in single precision
-	if err := p.Template.check(); err != nil {
+	if err := cmp.Or(p.Template.check(), p.checkOffsets()); err != nil {
 		return err
 	}
 	switch {

@@ -21,7 +21,8 @@ type Prediction struct {
 
 	// Marginals and their calibrated Probabilities are nodes by classes. The
 	// decoders that use MAP give those of their field before any Gumbel noise,
-	// so their class need not be the most probable one.
+	// so their class need not be the most probable one. Nor need it be under
+	// balanced weights, which decide as if the classes were equally common.
 	Marginals, Probabilities []float64
 
 	Status inference.Status     // of marginal inference
@@ -53,7 +54,7 @@ func (b *Binding) Predict(ctx context.Context) (*Prediction, error) {
 	}
 	p.Probabilities = slices.Clone(p.Marginals)
 	b.team.Ranges(field.Nodes, rowsPerTask, func(from, to int) {
-		calibrate(p.Probabilities[from*field.States:to*field.States], field.States, b.Model.parts.Temperature)
+		b.Model.parts.calibrate(p.Probabilities[from*field.States : to*field.States])
 	})
 	if b.usesMAP() {
 		if err := p.label(ctx, field); err != nil {
@@ -148,20 +149,4 @@ func Likeliest(marginals []float64, classes int) []int32 {
 		likeliest[node] = int32(floats.MaxIdx(marginals[node*classes:][:classes]))
 	}
 	return likeliest
-}
-
-// calibrate raises each row of marginals to the power 1 / temperature and
-// normalises it, in place. The order within a row is unchanged.
-func calibrate(marginals []float64, classes int, temperature float64) {
-	for row := range slices.Chunk(marginals, classes) {
-		largest := slices.Max(row)
-		total := 0.0
-		for class, value := range row {
-			row[class] = math.Exp(math.Log(value/largest) / temperature)
-			total += row[class]
-		}
-		for class := range row {
-			row[class] /= total
-		}
-	}
 }

@@ -39,7 +39,7 @@ func TestCalibrationKeepsTheClass(t *testing.T) {
 		t.Errorf("the probabilities are %v", p.Probabilities)
 	}
 	row := []float64{0.2, 0.8, 0}
-	calibrate(row, 3, 0.5)
+	Parts{Template: Template{Classes: make([]string, 3)}, Temperature: 0.5}.calibrate(row)
 	if !floats.EqualApprox(row, []float64{1. / 17, 16. / 17, 0}, 1e-12) {
 		t.Errorf("squared and normalised, the row is %v", row)
 	}

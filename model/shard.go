@@ -214,6 +214,6 @@ func (s *Shard) Prediction(marginals []float64) *Prediction {
 			p.Probabilities[node*classes+int(class)] = 1
 		}
 	}
-	calibrate(p.Probabilities, classes, s.Model.parts.Temperature)
+	s.Model.parts.calibrate(p.Probabilities)
 	return p
 }

@@ -55,7 +55,7 @@ type Trial struct {
 
 	// On the validation labels; both are 0 if there were none.
 	Score   float64 `json:"score"`
-	LogLoss float64 `json:"log_loss"` // after calibration
+	LogLoss float64 `json:"log_loss"` // at the best temperature, without offsets
 
 	Diagonal bool `json:"diagonal,omitempty"` // each A is 0 off its diagonal, as suits many classes
 

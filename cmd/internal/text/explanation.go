@@ -14,6 +14,9 @@ import (
 func (p *Page) Explanation(e *model.Explanation, terms int) {
 	p.Gap()
 	p.Paragraph("Node %q is predicted to be %q, with a probability of %s.", e.Node, e.Predicted, chance(e.Confidence))
+	if e.Likeliest != "" {
+		p.Paragraph("%q is more probable, but balanced weights decide as if the classes were equally common.", e.Likeliest)
+	}
 	if e.For == e.Predicted {
 		p.Paragraph("It is ahead of %q by log-odds of %+.2f before calibration.", e.Against, e.LogOdds)
 	} else {

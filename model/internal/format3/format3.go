@@ -14,4 +14,5 @@ type Model struct {
 
 type Fit struct {
 	format2.Fit
+	Offsets []float64 `json:"offsets,omitempty"`
 }

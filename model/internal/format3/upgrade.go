@@ -4,9 +4,9 @@ import "github.com/ballast-ml/ballast/model/internal/format2"
 
 // Upgrade returns a model of format 2 as one of format 3.
 func Upgrade(m format2.Model) Model {
-	upgraded := Model{Fit: Fit{Fit: m.Fit}, Used: Used{Used: m.Used}, Profile: m.Profile}
+	upgraded := Model{Fit: upgradeFit(m.Fit), Used: Used{Used: m.Used}, Profile: m.Profile}
 	if m.Linear != nil {
-		upgraded.Linear = &Fit{Fit: *m.Linear}
+		upgraded.Linear = new(upgradeFit(*m.Linear))
 	}
 	return upgraded
 }
