@@ -248,7 +248,7 @@ func TestManyTypesGiveFewAggregatesAndLaterDataTheSame(t *testing.T) {
 	var rows []transfer
 	for kind := range int32(500) {
 		types = append(types, EdgeType{fmt.Sprint("t", kind), true})
-		rows = append(rows, transfer{kind % 7, 7, kind, 1})
+		rows = append(rows, transfer{kind % 7, 7, kind, 1}, transfer{7, 1, kind, 1}, transfer{7, 2, kind, 1})
 	}
 	names := namesOf(aggregated(t, append(rows, transfer{7, 0, 321, 1}), types, nil, nil).Aggregates)
 	if len(names) > 60 || !slices.Contains(names, `outgoing "t321" edges: total amount`) {

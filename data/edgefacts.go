@@ -135,7 +135,7 @@ func (f edgeFacts) typeNames(way direction, fits func(EdgeType) bool) (names []s
 		}
 	}
 	for i, kind := range f.EdgeTypes {
-		if fits(kind) {
+		if fits(kind) && counts[i] >= FewestRows {
 			names = append(names, kind.Name)
 			sizes[kind.Name] = counts[i]
 		}

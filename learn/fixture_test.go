@@ -93,7 +93,7 @@ func motley(t testing.TB, random *rand.Rand) *data.Graph {
 	var b data.Builder
 	for node := range nodes {
 		counts := map[string]float64{}
-		for range 6 {
+		for range 9 {
 			counts[fmt.Sprint("word", random.IntN(80))]++
 		}
 		b.AddNode(data.Node{

@@ -47,7 +47,7 @@ func newTrainer(g *data.Graph, options Options) (*trainer, error) {
 	t := &trainer{options: options, space: newSpace(options, g.Edges.Weight != nil), team: parallel.NewTeam(options.Workers), progress: &progress{report: options.Progress}}
 
 	// The recipe sees every node, so as not to depend on which of them train.
-	t.base = model.Template{Classes: g.Classes, EdgeTypes: g.EdgeTypes, Weighted: g.Edges.Weight != nil, Recipe: model.FitRecipe(s.graph)}
+	t.base = model.Template{Classes: g.Classes, EdgeTypes: g.CommonEdgeTypes(), Weighted: g.Edges.Weight != nil, Recipe: model.FitRecipe(s.graph)}
 	t.base.Recipe.Inductive = g.ExampleOf != nil
 	t.components = componentsOf(t.base, s.graph, t.team)
 	t.examples = max(1, len(s.trainingExamples()))

@@ -17,13 +17,32 @@ func newAggregateBlock(columns []Number) aggregateBlock {
 	return aggregateBlock{numberBlock{columns, min(1, math.Sqrt(fewNumbers/float64(max(1, len(columns)))))}}
 }
 
+// fitAggregates fits numbers to the blurred aggregates, one at a time so that few copies are in memory.
+func (r rules) fitAggregates(g *data.Graph) (numbers []Number) {
+	if !r.rounds() {
+		return r.fitNumbers(g.Aggregates).columns
+	}
+	spline := len(g.Aggregates) <= fewNumbers
+	for _, column := range g.Aggregates {
+		present := slices.DeleteFunc(slices.Clone(column.Values), math.IsNaN)
+		blur(present)
+		number := r.fitNumber(data.NumberColumn{Name: column.Name, Values: present}, spline)
+		number.Flagged = len(present) < len(column.Values)
+		if number.Quantiles == nil { // the values may differ by less than the blur
+			number.Deviation = max(number.Deviation, blurError(number.Mean, number.Mean))
+		}
+		numbers = append(numbers, number)
+	}
+	return numbers
+}
+
 func (b aggregateBlock) Account() Account {
 	empty := len(b.columns) == 0
 	return Account{Name: "aggregates", LabelFree: true, Local: empty, Complete: empty}
 }
 
 func (b aggregateBlock) FittedOn(g *data.Graph) bool {
-	return len(b.columns) == 0 || b.fittedOn(g.Aggregates, true)
+	return len(b.columns) == 0 || underSomeRules(func(r rules) bool { return b.matches(r.fitAggregates(g)) })
 }
 
 // bind takes an aggregate that the graph lacks as blank: new data may well have

@@ -27,7 +27,7 @@ type Block interface {
 
 	// bind finds the block's columns in a graph, by name. The graph has no labels;
 	// or, for a block that is not LabelFree, those of its Train split alone.
-	// The notes say what it has that the block does not, or the reverse.
+	// The notes say what it lacks of what the block reads.
 	bind(g *data.Graph, team *parallel.Team) (r rows, notes []string, err error)
 
 	// norms returns finite terms whose sum bounds the 1-norm of any row, on any

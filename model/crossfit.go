@@ -83,7 +83,7 @@ func deal(g *data.Graph, nodes []int32, seed uint64) []int32 {
 func (sc *Scores) chooseInputs(g *data.Graph, recipe Recipe, team *parallel.Team) (err error) {
 	const components = 32
 	if recipe.Aggregates == nil {
-		recipe.Aggregates = fitNumbers(g.Aggregates, true).columns
+		recipe.Aggregates = currentRules.fitAggregates(g)
 	}
 	sc.inputs = recipe.Straight().clone()
 	sc.inputs.Themes, err = sc.inputs.fitComponents(g, data.Edges{}, components, team)

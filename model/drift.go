@@ -18,11 +18,11 @@ import (
 )
 
 // Drift compares the graph with the one that the model was trained on, and returns a warning
-// for each thing that has moved: the classes, a column's range or blanks, or the share of nodes
-// with edges. It also counts the nodes of which nothing is known. It finds gross changes, such as
+// for each thing that has moved: the levels, the classes, a column's range or blanks, or the share of
+// nodes with edges. It also counts the nodes of which nothing is known. It finds gross changes, such as
 // another unit, so its silence does not show that the data is alike.
 func (b *Binding) Drift() []string {
-	warnings := b.unknownClasses()
+	warnings := slices.Concat(b.newNames(), b.unknownClasses())
 	if then := b.Model.profile; then != nil {
 		warnings = append(warnings, then.compare(b.Graph)...)
 	} else {
@@ -181,7 +181,7 @@ func (then *profile) compare(g *data.Graph) (warnings []string) {
 	numeric := byName(g.Numbers)
 	for _, s := range then.Numbers {
 		if g.Reading.DateOf(s.Name) == "" {
-			columns.add(s.Name, s.compare(numeric[s.Name]))
+			columns.add(s.Name, s.compare(numeric[s.Name], false))
 		} else if strings.HasSuffix(s.Name, data.PartOf("", "days since 1970")) { // dates move on by nature
 			dates, _ := sampleOf(s.Name, numeric[s.Name])
 			columns.add(s.Name, s.compareBlanks(dates))
@@ -194,7 +194,7 @@ func (then *profile) compare(g *data.Graph) (warnings []string) {
 	}
 	warnings = append(warnings, columns.warnings("column", mostNamed)...)
 	if then.Weights.Rows > 0 {
-		if change := then.Weights.compare(weightsOf(g)); change != "" {
+		if change := then.Weights.compare(weightsOf(g), false); change != "" {
 			warnings = append(warnings, "the weight of the edges "+change)
 		}
 	}
@@ -203,7 +203,7 @@ func (then *profile) compare(g *data.Graph) (warnings []string) {
 	}
 	derived := byName(g.Aggregates)
 	for _, s := range then.Aggregates {
-		if change, _, moved := strings.Cut(s.compare(derived[s.Name]), ";"); moved {
+		if change, _, moved := strings.Cut(s.compare(derived[s.Name], true), ";"); moved {
 			aggregates.add(s.Name, change+"; check that the rows and edges that it sums up are complete, earlier ones too, and in the same units")
 		}
 	}
@@ -224,7 +224,7 @@ func (then spread) compareBlanks(now spread) string {
 }
 
 // compare says how a column's values differ from those described, or returns "".
-func (then spread) compare(values []float64) string {
+func (then spread) compare(values []float64, blurred bool) string {
 	const apart, stray = 0.25, 0.02 // shares of the values, beyond chance
 	now, sample := sampleOf(then.Name, values)
 	if change := then.compareBlanks(now); change != "" {
@@ -237,18 +237,26 @@ func (then spread) compare(values []float64) string {
 		slack := 1e-3 * (greatest - least + 1e-3*math.Abs(greatest)) // for rounding
 		gap := 0.0
 		for tenth, value := range then.Deciles { // at most this share lay below it, and the rest above
-			gap = max(gap, below(value-slack)-float64(tenth)/10, above(value+slack)-float64(deciles-1-tenth)/10)
+			margin := slack
+			if blurred {
+				margin += 2 * blurError(value, then.Deciles[deciles/2])
+			}
+			gap = max(gap, below(value-margin)-float64(tenth)/10, above(value+margin)-float64(deciles-1-tenth)/10)
 		}
 		if gap > apart+chance(then.others(), len(sample)) {
 			return fmt.Sprintf("is far from its range in training: most values lie from %.4g to %.4g, and then lay from %.4g to %.4g%s",
-				now.Deciles[1], now.Deciles[deciles-2], then.Deciles[1], then.Deciles[deciles-2], checkUnit)
+				stat.Quantile(0.1, stat.Empirical, sample, nil), stat.Quantile(0.9, stat.Empirical, sample, nil),
+				then.Deciles[1], then.Deciles[deciles-2], checkUnit)
 		}
 		if then.Zeros > 0 {
 			least, greatest = min(least, 0), max(greatest, 0)
 		}
 		reach := 2*(greatest-least) + slack
+		if blurred {
+			reach += 2 * blurError(greatest, then.Deciles[deciles/2])
+		}
 		far := below(least-reach) + above(greatest+reach)
-		outside := 2 / float64(then.others()+1) // the chance that one more value lies beyond all those before
+		outside := min(1, 2*data.FewestRows/float64(then.others()+1)) // the chance that one more value lies beyond the limits
 		if far > stray+5/float64(then.others()) && atLeast(int(math.Round(far*float64(len(sample)))), len(sample), outside) < 0.01 {
 			return fmt.Sprintf("has %.0f%% of its values far outside its range in training, %.4g to %.4g%s", 100*far, least, greatest, checkUnit)
 		}

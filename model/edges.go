@@ -11,10 +11,10 @@ import (
 )
 
 // bindEdges numbers the edges' types as the template does, and leaves out the
-// edges of a type that it lacks.
-func bindEdges(t Template, g *data.Graph) (edges data.Edges, dropped int, err error) {
+// edges of a type that it lacks. It refuses to leave out all, unless their types are rare.
+func bindEdges(t Template, g *data.Graph) (edges data.Edges, err error) {
 	if slices.Equal(t.EdgeTypes, g.EdgeTypes) {
-		return g.Edges, 0, nil
+		return g.Edges, nil
 	}
 	for edge := range g.Edges.Len() {
 		kind := g.EdgeTypes[0]
@@ -23,11 +23,6 @@ func bindEdges(t Template, g *data.Graph) (edges data.Edges, dropped int, err er
 		}
 		known := slices.Index(t.EdgeTypes, kind)
 		if known < 0 {
-			dropped++
-			if dropped == g.Edges.Len() {
-				return edges, 0, fmt.Errorf("the model knows none of the data's edge types: it has %s, and the data %s",
-					each(t.EdgeTypes, describeType), each(g.EdgeTypes, describeType))
-			}
 			continue
 		}
 		edges.Source = append(edges.Source, g.Edges.Source[edge])
@@ -37,7 +32,11 @@ func bindEdges(t Template, g *data.Graph) (edges data.Edges, dropped int, err er
 			edges.Weight = append(edges.Weight, g.Edges.Weight[edge])
 		}
 	}
-	return edges, dropped, nil
+	if edges.Len() == 0 && slices.Max(typeFrequencies(g)) >= data.FewestRows {
+		return edges, fmt.Errorf("the model knows none of the data's edge types: it has %s, and the data %s",
+			each(t.EdgeTypes, describeType), each(g.EdgeTypes, describeType))
+	}
+	return edges, nil
 }
 
 // discounted returns the edges with their weights to the power 1 - discount.

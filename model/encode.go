@@ -11,7 +11,7 @@ import (
 )
 
 func (m *Model) toFormat3() format3.Model {
-	f := format3.Model{Fit: m.parts.toFormat3(), Used: m.used.toFormat3(), Profile: m.profile.toFormat2()}
+	f := format3.Model{Fit: m.parts.toFormat3(), Used: m.used.toFormat3(), Profile: m.profile.toFormat3()}
 	if m.parts.Linear != nil {
 		f.Linear = new(m.parts.Linear.toFormat3())
 	}
@@ -26,15 +26,20 @@ func (u usedIDs) toFormat3() format3.Used {
 	return format3.Used{Used: f}
 }
 
-func (p *profile) toFormat2() *format2.Profile {
+func (p *profile) toFormat3() *format3.Profile {
 	if p == nil {
 		return nil
 	}
 	stored := func(s spread) format2.Spread { return format2.Spread(s) }
-	return &format2.Profile{
+	f := &format3.Profile{RareLevels: map[string]format3.RareShare{}, RareCounts: format3.RareShare(p.Rare.Counts), RareEdges: format3.RareShare(p.Rare.Edges)}
+	f.Profile = format2.Profile{
 		Nodes: p.Nodes, WithEdges: p.WithEdges, WithCounts: p.WithCounts,
 		Numbers: each(p.Numbers, stored), Aggregates: each(p.Aggregates, stored), Weights: stored(p.Weights), Categories: each(p.Categories, stored),
 	}
+	for column, share := range p.Rare.Levels {
+		f.RareLevels[column] = format3.RareShare(share)
+	}
+	return f
 }
 
 func (p Parts) toFormat3() format3.Fit {

@@ -50,6 +50,7 @@ func build(t testing.TB, b *data.Builder) *data.Graph {
 func randomModel(t testing.TB, g *data.Graph) *Model {
 	t.Helper()
 	template := Template{Classes: g.Classes, EdgeTypes: g.EdgeTypes, Weighted: true, Recipe: FitRecipe(g), Hops: 2, Modulus: 0.25}
+	template.Recipe.Counts, _ = rules{fewestRows: 1}.fitCounts(g) // enough for components
 	var err error
 	template.Recipe.Themes, err = template.Recipe.FitComponents(g, nil)
 	if err != nil {

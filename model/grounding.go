@@ -1,7 +1,6 @@
 package model
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -20,7 +19,7 @@ const rowsPerTask = 1024
 type Grounding struct {
 	Template  Template
 	Structure inference.Structure
-	Notes     []string // what the graph has that the template does not
+	Notes     []string // what the graph lacks of what the template reads
 
 	*operators
 	team                   *parallel.Team
@@ -44,12 +43,9 @@ func (t Template) Ground(g *data.Graph, team *parallel.Team) (*Grounding, error)
 	if err != nil {
 		return nil, err
 	}
-	edges, dropped, err := bindEdges(t, g)
+	edges, err := bindEdges(t, g)
 	if err != nil {
 		return nil, err
-	}
-	if dropped > 0 {
-		notes = append(notes, fmt.Sprintf("%d edges have a type that is new to the model, and add nothing", dropped))
 	}
 	weighted := edges.Weight != nil
 	switch {

@@ -55,12 +55,16 @@ func modelOf(f format3.Model) (*Model, error) {
 	return &Model{parts: parts, used: used, profile: described}, cmp.Or(err, usedErr, described.check())
 }
 
-func profileOf(f *format2.Profile) *profile {
+func profileOf(f *format3.Profile) *profile {
 	if f == nil {
 		return nil
 	}
 	read := func(s format2.Spread) spread { return spread(s) }
-	return &profile{f.Nodes, f.WithEdges, f.WithCounts, each(f.Numbers, read), each(f.Aggregates, read), read(f.Weights), each(f.Categories, read)}
+	rare := rareShares{map[string]rareShare{}, rareShare(f.RareCounts), rareShare(f.RareEdges)}
+	for column, share := range f.RareLevels {
+		rare.Levels[column] = rareShare(share)
+	}
+	return &profile{f.Nodes, f.WithEdges, f.WithCounts, each(f.Numbers, read), each(f.Aggregates, read), read(f.Weights), each(f.Categories, read), rare}
 }
 
 func usedOf(f format3.Used) (used usedIDs, err error) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference/parallel"
@@ -93,9 +92,9 @@ type numberBlock struct {
 	scale   float64
 }
 
-func fitNumbers(columns []data.NumberColumn, robust bool) (b numberBlock) {
+func (r rules) fitNumbers(columns []data.NumberColumn) (b numberBlock) {
 	for _, column := range columns {
-		b.columns = append(b.columns, fitNumber(column, len(columns) <= fewNumbers, robust))
+		b.columns = append(b.columns, r.fitNumber(column, len(columns) <= fewNumbers))
 	}
 	if len(columns) > 0 {
 		b.scale = min(1, math.Sqrt(fewNumbers/float64(len(columns))))
@@ -103,14 +102,27 @@ func fitNumbers(columns []data.NumberColumn, robust bool) (b numberBlock) {
 	return b
 }
 
-func fitNumber(column data.NumberColumn, spline, robust bool) Number {
+func (r rules) fitNumber(column data.NumberColumn, spline bool) Number {
 	present := slices.DeleteFunc(slices.Clone(column.Values), math.IsNaN)
 	number := Number{Name: column.Name, Deviation: 1, Flagged: len(present) < len(column.Values)}
 	if len(present) == 0 {
 		return number
 	}
-	if robust {
-		number.Quantiles = normalise(present)
+	varies := slices.Min(present) < slices.Max(present)
+	if r.tooFew(len(present)) {
+		number.Mean, number.Deviation = roughMoments(present)
+		return number
+	}
+	r.winsorise(present)
+	if slices.Min(present) == slices.Max(present) {
+		number.Mean = present[0]
+		if varies { // too few rows differ to give a deviation; a tiny one clips them all, which makes a flag
+			number.Deviation = max(1e-12, 1e-6*math.Abs(number.Mean))
+		}
+		return number
+	}
+	if r.normalScores {
+		number.Quantiles = r.normalise(present)
 	}
 	unit := toUnit(present)
 	var mean, variance float64
@@ -125,8 +137,11 @@ func fitNumber(column data.NumberColumn, spline, robust bool) Number {
 	number.Mean = mean * unit
 	if deviation*unit > 0 && deviation > 1e-14 {
 		number.Deviation = deviation * unit
+		if r.rounds() {
+			number.Mean, number.Deviation = roundMoments(number.Mean, number.Deviation, 3)
+		}
 		if spline {
-			number.Bends = fitKnots(present, mean, deviation)
+			number.Bends = r.fitKnots(present, mean, deviation)
 		}
 	}
 	return number
@@ -143,7 +158,7 @@ func toUnit(values []float64) float64 {
 }
 
 // fitKnots returns the quintiles that lie strictly inside the values' range.
-func fitKnots(values []float64, mean, deviation float64) (knots []float64) {
+func (r rules) fitKnots(values []float64, mean, deviation float64) (knots []float64) {
 	const enough = 4096
 	var sample []float64
 	for at := 0; at < len(values); at += 1 + len(values)/enough {
@@ -151,11 +166,12 @@ func fitKnots(values []float64, mean, deviation float64) (knots []float64) {
 	}
 	slices.Sort(sample)
 	for _, share := range []float64{0.2, 0.4, 0.6, 0.8} {
-		knot := stat.Quantile(share, stat.Empirical, sample, nil)
+		knot := r.quantile(sample, share)
 		if knot > sample[0] && knot < sample[len(sample)-1] {
 			knots = append(knots, knot)
 		}
 	}
+	slices.Sort(knots)
 	return slices.Compact(knots)
 }
 
@@ -177,13 +193,14 @@ func (n Number) matches(refit Number) bool {
 }
 
 func (b numberBlock) FittedOn(g *data.Graph) bool {
-	_, dense := fitCounts(g)
-	return b.fittedOn(dense, true) || b.fittedOn(dense, false) // format 1 has no normal scores
+	return underSomeRules(func(r rules) bool {
+		_, dense := r.fitCounts(g)
+		return b.matches(r.fitNumbers(dense).columns)
+	})
 }
 
-// fittedOn accepts the fitted knots or none, which is a choice of tuning.
-func (b numberBlock) fittedOn(columns []data.NumberColumn, robust bool) bool {
-	refit := fitNumbers(columns, robust).columns
+// matches accepts the fitted knots or none, which is a choice of tuning.
+func (b numberBlock) matches(refit []Number) bool {
 	return slices.EqualFunc(b.columns, refit, Number.matches) || slices.EqualFunc(b.columns, each(refit, Number.straight), Number.matches)
 }
 

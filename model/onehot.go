@@ -1,10 +1,7 @@
 package model
 
 import (
-	"fmt"
 	"slices"
-
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference/parallel"
@@ -19,38 +16,18 @@ type Category struct {
 // oneHotBlock has a feature for each level of each category.
 type oneHotBlock []Category
 
-// fitOneHot keeps the levels that some node has.
-func fitOneHot(g *data.Graph) (b oneHotBlock) {
+// fitOneHot keeps the levels that enough nodes have.
+func (r rules) fitOneHot(g *data.Graph) (b oneHotBlock) {
 	for _, column := range g.Categories {
-		seen := make([]bool, len(column.Levels))
-		for _, code := range column.Codes {
-			if code >= 0 {
-				seen[code] = true
-			}
-		}
 		category := Category{Name: column.Name}
-		for code, level := range column.Levels {
-			if seen[code] {
-				category.Levels = append(category.Levels, level)
+		for code, nodes := range frequencies(column.Codes, len(column.Levels)) {
+			if nodes >= r.fewestRows {
+				category.Levels = append(category.Levels, column.Levels[code])
 			}
 		}
 		b = append(b, category)
 	}
 	return b
-}
-
-// newNames counts the names that have no position, and gives the first.
-func newNames(names []string, positions []int32, noun string) string {
-	var unknown []string
-	for at, name := range names {
-		if positions[at] < 0 {
-			unknown = append(unknown, name)
-		}
-	}
-	if len(unknown) == 1 {
-		return fmt.Sprintf("1 %s (%.80q)", noun, unknown[0])
-	}
-	return fmt.Sprintf("%s (such as %.80q)", english.Plural(len(unknown), noun, ""), unknown[0])
 }
 
 // Account has no code for the levels.
@@ -59,9 +36,10 @@ func (b oneHotBlock) Account() Account {
 }
 
 func (b oneHotBlock) FittedOn(g *data.Graph) bool {
-	return slices.EqualFunc(b, fitOneHot(g), func(own, refit Category) bool {
+	same := func(own, refit Category) bool {
 		return own.Name == refit.Name && slices.Equal(own.Levels, refit.Levels)
-	})
+	}
+	return underSomeRules(func(r rules) bool { return slices.EqualFunc(b, r.fitOneHot(g), same) })
 }
 
 func (b oneHotBlock) size() (size int) {
@@ -104,12 +82,8 @@ func (b oneHotBlock) bind(g *data.Graph, _ *parallel.Team) (r rows, notes []stri
 		if len(column.Levels) == 0 && len(category.Levels) > 0 {
 			notes = append(notes, blankColumn(category.Name))
 		}
-		places := positions(column.Levels, category.Levels)
-		if unknown := countUnknown(column.Codes, places); unknown > 0 {
-			notes = append(notes, fmt.Sprintf("the column %q has %s new to the model, in %s, which get nothing from it", category.Name, newNames(column.Levels, places, "value"), english.Plural(unknown, "row", "")))
-		}
 		codes = append(codes, column.Codes)
-		levelOf = append(levelOf, places)
+		levelOf = append(levelOf, positions(column.Levels, category.Levels))
 	}
 	write := func(x *rowWriter, node int) {
 		first := int32(0)

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/ballast-ml/ballast/data"
 )
 
@@ -20,13 +18,15 @@ type profile struct {
 	Numbers, Aggregates []spread
 	Weights             spread
 	Categories          []spread // of which only the blanks are counted
+
+	Rare rareShares
 }
 
 // spread describes a column. Zeros are counted apart, as they would hide a change of unit.
 type spread struct {
 	Name                string
 	Rows, Blanks, Zeros int
-	Deciles             []float64 // of the other values, from the least to the greatest; nil if there are none
+	Deciles             []float64 // of the other values, between their limits; nil if they are too few
 }
 
 const deciles = 11
@@ -37,37 +37,43 @@ func (s spread) others() int { return s.Rows - s.Blanks - s.Zeros }
 func sampleOf(name string, values []float64) (s spread, sample []float64) {
 	const enough = 5000
 	s = spread{Name: name, Rows: len(values)}
-	least, greatest := math.Inf(1), math.Inf(-1)
 	for _, value := range values {
 		switch {
 		case math.IsNaN(value):
 			s.Blanks++
 		case value == 0:
 			s.Zeros++
-		default:
-			least, greatest = min(least, value), max(greatest, value)
 		}
 	}
 	// Multiples of the golden ratio are spread evenly, and keep step with no period of the rows.
 	share, seen := enough/float64(max(1, s.others())), 0.0
 	for _, value := range values {
-		if !math.IsNaN(value) && value != 0 {
+		if !isBlankOrZero(value) {
 			seen++
 			if _, fraction := math.Modf(seen * math.Phi); fraction < share {
 				sample = append(sample, value)
 			}
 		}
 	}
-	if len(sample) == 0 {
-		return s, nil
-	}
 	slices.Sort(sample)
-	s.Deciles = []float64{least}
-	for tenth := 1; tenth < deciles-1; tenth++ {
-		s.Deciles = append(s.Deciles, stat.Quantile(float64(tenth)/10, stat.Empirical, sample, nil))
-	}
-	s.Deciles = append(s.Deciles, greatest)
 	return s, sample
+}
+
+func isBlankOrZero(value float64) bool { return math.IsNaN(value) || value == 0 }
+
+// spreadOf describes a column of the training data.
+func spreadOf(name string, values []float64) spread {
+	s, sample := sampleOf(name, values)
+	if currentRules.tooFew(len(sample)) {
+		return s
+	}
+	low, high := currentRules.limits(slices.DeleteFunc(slices.Clone(values), isBlankOrZero))
+	s.Deciles = []float64{low, high}
+	for tenth := 1; tenth < deciles-1; tenth++ {
+		s.Deciles = append(s.Deciles, currentRules.quantile(sample, float64(tenth)/10))
+	}
+	slices.Sort(s.Deciles)
+	return s
 }
 
 func weightsOf(g *data.Graph) []float64 {
@@ -151,13 +157,17 @@ func newProfile(parts Parts, g *data.Graph) *profile {
 		values := byName(columns)
 		for _, number := range read {
 			if column, ok := values[number.Name]; ok {
-				s, _ := sampleOf(number.Name, each(nodes, func(node int32) float64 { return column[node] }))
-				found = append(found, s)
+				found = append(found, spreadOf(number.Name, each(nodes, func(node int32) float64 { return column[node] })))
 			}
 		}
 		return found
 	}
 	p.Numbers, p.Aggregates = spreads(r.Numbers, g.Numbers), spreads(r.Aggregates, g.Aggregates)
+	for _, s := range p.Aggregates {
+		blur(s.Deciles)
+		slices.Sort(s.Deciles)
+	}
+	p.Rare = newRareShares(g)
 	for _, column := range g.Categories {
 		p.Categories = append(p.Categories, blanksOf(column, nodes))
 	}
@@ -168,7 +178,7 @@ func newProfile(parts Parts, g *data.Graph) *profile {
 				weights = append(weights, weight)
 			}
 		}
-		p.Weights, _ = sampleOf("", weights)
+		p.Weights = spreadOf("", weights)
 	}
 	return p
 }
@@ -183,7 +193,7 @@ func (p *profile) check() error {
 		ordered := len(s.Deciles) == 0 || len(s.Deciles) == deciles && slices.IsSorted(s.Deciles) && s.others() > 0
 		malformed = malformed || !counted || !ordered
 	}
-	if malformed {
+	if malformed || !p.Rare.usable() {
 		return errors.New("the profile of the training data is malformed")
 	}
 	return nil

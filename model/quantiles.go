@@ -16,7 +16,7 @@ const quantileCount, lowestScore, scoreStep = 25, -3, 0.25
 
 // normalise replaces values by their normal scores, unless the two are nearly in
 // line already. It returns the quantiles if it did.
-func normalise(values []float64) quantiles {
+func (r rules) normalise(values []float64) quantiles {
 	const enough, inLine = 20_000, 0.95 // values, and a correlation
 	var sample []float64
 	for at := 0; at < len(values); at += 1 + len(values)/enough {
@@ -25,8 +25,9 @@ func normalise(values []float64) quantiles {
 	slices.Sort(sample)
 	q := make(quantiles, quantileCount)
 	for at := range q {
-		q[at] = stat.Quantile(distuv.UnitNormal.CDF(lowestScore+scoreStep*float64(at)), stat.Empirical, sample, nil)
+		q[at] = r.quantile(sample, distuv.UnitNormal.CDF(lowestScore+scoreStep*float64(at)))
 	}
+	slices.Sort(q) // rounding may have swapped neighbours
 	scores, scaled := each(values, q.score), slices.Clone(values)
 	toUnit(scaled)
 	if !(stat.Correlation(scores, scaled, nil) < inLine) { // NaN for a constant

@@ -44,12 +44,12 @@ func (r Recipe) tfidf() tfidfBlock { return tfidfBlock{counts: r.Counts, compone
 
 // FitRecipe fits a recipe to every node's features. It reads no label.
 func FitRecipe(g *data.Graph) Recipe {
-	counts, dense := fitCounts(g)
-	numbers := fitNumbers(dense, true)
-	r := Recipe{Counts: counts, Numbers: numbers.columns, NumberScale: numbers.scale, Categories: fitOneHot(g)}
+	counts, dense := currentRules.fitCounts(g)
+	numbers := currentRules.fitNumbers(dense)
+	r := Recipe{Counts: counts, Numbers: numbers.columns, NumberScale: numbers.scale, Categories: currentRules.fitOneHot(g)}
 	// Other graphs' aggregates are left to learned scores, since the proofs of stability do not cover them.
 	if len(g.Reading.Link) > 0 {
-		r.Aggregates = fitNumbers(g.Aggregates, true).columns
+		r.Aggregates = currentRules.fitAggregates(g)
 	}
 	return r
 }

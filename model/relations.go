@@ -26,7 +26,7 @@ func relationsOf(g *data.Graph) (relations []relation) {
 	for _, kind := range g.Edges.Type {
 		edges[g.EdgeTypes[kind]]++
 	}
-	kinds := slices.Clone(g.EdgeTypes)
+	kinds := g.CommonEdgeTypes()
 	slices.SortStableFunc(kinds, func(a, b data.EdgeType) int { return cmp.Compare(edges[b], edges[a]) })
 	for _, kind := range kinds {
 		switch {

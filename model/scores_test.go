@@ -203,8 +203,8 @@ func TestOnlyTheOrderOfAWildColumnMatters(t *testing.T) {
 		"one outlier": append(slices.Clone(clean), math.MaxFloat64),
 	}
 	for name, values := range forms {
-		n := fitNumber(data.NumberColumn{Values: values}, false, true)
-		if (n.Quantiles == nil) != (name == "clean") {
+		n := currentRules.fitNumber(data.NumberColumn{Values: values}, false)
+		if (n.Quantiles == nil) != (name != "heavy tail") {
 			t.Errorf("%s has the quantiles %v", name, n.Quantiles)
 		}
 		for at, want := range clean {

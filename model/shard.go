@@ -96,12 +96,15 @@ func (m *Model) BindShard(g *data.Graph, arcs *shard.Arcs, options Options) (*Sh
 	return s, nil
 }
 
-// UnknownArcs counts the arcs whose type is new to the model.
+// UnknownArcs counts the arcs whose type is new to the model, unless they are as few as the rare ones of training.
 func (s *Shard) UnknownArcs() (unknown int) {
 	for _, kind := range s.types {
 		if kind < 0 {
 			unknown++
 		}
+	}
+	if unknown < len(s.types) && !s.Model.rareShares().Edges.exceededBy(unknown, len(s.types)) {
+		return 0
 	}
 	return unknown
 }

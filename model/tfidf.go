@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dustin/go-humanize/english"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
@@ -32,16 +31,13 @@ type tfidfBlock struct {
 
 // fitCounts returns the sparse features, then any bag of words among the
 // numeric columns; and the numeric columns that remain.
-func fitCounts(g *data.Graph) (counts []Count, dense []data.NumberColumn) {
+func (r rules) fitCounts(g *data.Graph) (counts []Count, dense []data.NumberColumn) {
 	idf := func(frequency int) float64 { return 1 + math.Log(float64(1+g.Nodes())/float64(1+frequency)) }
-	frequencies := make([]int, len(g.Counts.Names))
-	for _, column := range g.Counts.Column {
-		frequencies[column]++
-	}
-	pruneWords(frequencies, g)
+	nodes := frequencies(g.Counts.Column, len(g.Counts.Names))
+	r.pruneWords(nodes, g)
 	for column, name := range g.Counts.Names {
-		if frequencies[column] > 0 {
-			counts = append(counts, Count{name, idf(frequencies[column]), false})
+		if nodes[column] >= r.fewestRows {
+			counts = append(counts, Count{name, idf(nodes[column]), false})
 		}
 	}
 	var bag []Count
@@ -58,10 +54,9 @@ func fitCounts(g *data.Graph) (counts []Count, dense []data.NumberColumn) {
 	return append(counts, bag...), dense
 }
 
-// pruneWords zeroes the frequencies of a text's rarest words. One that a single
-// node has teaches nothing, and each costs a weight for every class.
-func pruneWords(frequencies []int, g *data.Graph) {
-	const fewestNodes, mostWords = 2, 20_000
+// pruneWords zeroes the frequencies of a text's rarest words, since each costs a weight for every class.
+func (r rules) pruneWords(frequencies []int, g *data.Graph) {
+	const mostWords = 20_000
 	var words []int
 	for column, name := range g.Counts.Names {
 		if isPartOf(g.Reading.Text, name) {
@@ -70,7 +65,7 @@ func pruneWords(frequencies []int, g *data.Graph) {
 	}
 	slices.SortStableFunc(words, func(a, b int) int { return frequencies[b] - frequencies[a] })
 	for rank, column := range words {
-		if rank >= mostWords || frequencies[column] < fewestNodes {
+		if rank >= mostWords || frequencies[column] < r.fewestWords {
 			frequencies[column] = 0
 		}
 	}
@@ -106,9 +101,12 @@ func (b tfidfBlock) Account() Account {
 }
 
 func (b tfidfBlock) FittedOn(g *data.Graph) bool {
-	counts, _ := fitCounts(g)
-	return slices.EqualFunc(b.counts, counts, func(own, refit Count) bool {
+	same := func(own, refit Count) bool {
 		return own.Name == refit.Name && own.Column == refit.Column && near(own.Rarity, refit.Rarity)
+	}
+	return underSomeRules(func(r rules) bool {
+		counts, _ := r.fitCounts(g)
+		return slices.EqualFunc(b.counts, counts, same)
 	})
 }
 
@@ -178,22 +176,12 @@ func (b tfidfBlock) bind(g *data.Graph, _ *parallel.Team) (r rows, notes []strin
 		}
 	}
 	t.featureOf = positions(g.Counts.Names, vocabulary)
-	expected := slices.Clone(t.featureOf)
-	for column, name := range g.Counts.Names {
-		if isPartOf(g.Reading.Text, name) { // any text has new words
-			expected[column] = 0
-		}
-	}
-	unknown := countUnknown(g.Counts.Column, expected)
-	if len(vocabulary) > 0 && unknown == len(g.Counts.Column) && len(g.Reading.Text) == 0 {
-		return r, nil, errors.New("the model needs sparse features, and the data has none of them: is its features table missing?")
-	}
-	if unknown > 0 {
-		notes = append(notes, fmt.Sprintf("the data has %s new to the model, in %s, which add nothing", newNames(g.Counts.Names, expected, "sparse feature"), english.Plural(unknown, "entry", "entries")))
-	}
-	const enough = 100 // entries, to tell another language from a few rare words
 	entries := len(g.Counts.Column)
 	known := entries - countUnknown(g.Counts.Column, t.featureOf)
+	if len(vocabulary) > 0 && known == 0 && len(g.Reading.Text) == 0 {
+		return r, nil, errors.New("the model needs sparse features, and the data has none of them: is its features table missing?")
+	}
+	const enough = 100 // entries, to tell another language from a few rare words
 	if len(g.Reading.Text) > 0 && len(vocabulary) > 0 && entries >= enough && 20*known < entries {
 		notes = append(notes, "over 95% of the words in the data are new to the model, and add nothing; check that the text is of the same kind as in training")
 	}

@@ -92,7 +92,7 @@ func TestNewValuesAndClasses(t *testing.T) {
 	if !slices.Equal(unseen.Marginals, blank.Marginals) {
 		t.Error("a new value changed the marginals")
 	}
-	mentions(t, strings.Join(unseen.Grounding.Notes, "\n"), `1 value|"v"|new`)
+	mentions(t, strings.Join(unseen.Drift(), "\n"), `1 value|"v"|new`)
 	if e := evaluate(t, unseen); e.Errors != 1 || e.Unseen != 1 {
 		t.Errorf("a new class gave %d errors, %d of them unseen", e.Errors, e.Unseen)
 	}

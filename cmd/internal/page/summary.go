@@ -163,7 +163,7 @@ func (r Report) warnings() (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("Training never saw the class of %s; each counts as an error.", text.Count(e.Unseen, "test node")))
 		}
 	}
-	for _, note := range slices.Concat(p.Model.Training().Warnings, p.Grounding.Notes) {
+	for _, note := range slices.Concat(p.Model.Training().Warnings, p.Grounding.Notes, p.Drift()) {
 		warnings = append(warnings, text.Sentence(note))
 	}
 	return warnings

@@ -3,24 +3,28 @@ package boost
 import (
 	"math"
 	"slices"
+	"strconv"
 )
 
 // mostBins is how many quantile bins a column has, beside that of its blanks.
 const mostBins = 32
+
+// fewestBeyond is how many values lie on each side of a cut, so that no cut marks an outlier.
+const fewestBeyond = 3
 
 // Cuts divide a column into bins. A blank is in bin 0, and a number is in bin
 // 1 plus the count of the cuts below it. So only the order of the values matters.
 type Cuts []float32
 
 // NewCuts returns cuts at the quantiles of some values, and reorders those. A column of
-// few distinct values gets a bin for each. A cut lies midway between two values that differ
+// few distinct values gets a bin for each. A cut lies between two values that differ
 // by more than rounding, so that every processor puts them on the same sides.
 func NewCuts(values []float32) Cuts {
 	const rounding = 1e-5
 	values = slices.DeleteFunc(values, func(value float32) bool { return math.IsNaN(float64(value)) })
 	slices.Sort(values)
 	var gaps []int // the places of values that are well above the one before
-	for at := 1; at < len(values); at++ {
+	for at := fewestBeyond; at <= len(values)-fewestBeyond; at++ {
 		if float64(values[at]-values[at-1]) > rounding*max(0.1, math.Abs(float64(values[at]))) {
 			gaps = append(gaps, at)
 		}
@@ -35,9 +39,23 @@ func NewCuts(values []float32) Cuts {
 	}
 	cuts := Cuts{}
 	for _, at := range slices.Compact(gaps) {
-		cuts = append(cuts, values[at-1]/2+values[at]/2)
+		cuts = append(cuts, between(values[at-1], values[at]))
 	}
 	return cuts
+}
+
+// between returns the midpoint, rounded to the fewest digits that keep it in the middle half
+// of the gap. The exact midpoint and one of the values would give the other away.
+func between(low, high float32) float32 {
+	const exact = 9 // digits of a float32
+	middle, quarter := (float64(low)+float64(high))/2, (float64(high)-float64(low))/4
+	for digits := 1; digits < exact; digits++ {
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(middle, 'e', digits-1, 64), 64)
+		if math.Abs(rounded-middle) < quarter {
+			return float32(rounded)
+		}
+	}
+	return float32(middle)
 }
 
 // Bin returns the bin of a value.

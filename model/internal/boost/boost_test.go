@@ -120,8 +120,17 @@ func TestBinsKeepTheOrderAndIgnoreTheScale(t *testing.T) {
 	if counts[0] != 1 || slices.Min(counts[1:]) < 19 || slices.Max(counts[1:]) > 21 {
 		t.Errorf("the bins hold %v", counts)
 	}
-	if rare := NewCuts(append(make([]float32, 999), 1)); rare.Bin(0) == rare.Bin(1) {
+	if rare := NewCuts(append(make([]float32, 999), 1, 1, 1)); rare.Bin(0) == rare.Bin(1) {
 		t.Error("a rare value shares the bin of the common one")
+	}
+}
+
+func TestCutsGiveNoValueAway(t *testing.T) {
+	if cuts := NewCuts(append(make([]float32, 999), -7654, 1234, 2345)); len(cuts) > 0 {
+		t.Errorf("outliers are cut off at %v", cuts)
+	}
+	if cuts := NewCuts([]float32{0, 0, 0, 1234, 2345, 3456}); !slices.Equal(cuts, Cuts{600}) {
+		t.Errorf("the cuts are %v", cuts)
 	}
 }
 

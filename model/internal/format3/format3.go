@@ -7,12 +7,24 @@ import "github.com/ballast-ml/ballast/model/internal/format2"
 
 type Model struct {
 	Fit
-	Linear  *Fit             `json:"linear,omitempty"`
-	Used    Used             `json:"used"`
-	Profile *format2.Profile `json:"profile,omitempty"`
+	Linear  *Fit     `json:"linear,omitempty"`
+	Used    Used     `json:"used"`
+	Profile *Profile `json:"profile,omitempty"`
 }
 
 type Fit struct {
 	format2.Fit
 	Offsets []float64 `json:"offsets,omitempty"`
+}
+
+type Profile struct {
+	format2.Profile
+	RareLevels map[string]RareShare `json:"rare_levels,omitempty"`
+	RareCounts RareShare            `json:"rare_counts,omitzero"`
+	RareEdges  RareShare            `json:"rare_edges,omitzero"`
+}
+
+type RareShare struct {
+	Rare int `json:"rare"`
+	Of   int `json:"of"`
 }

@@ -1,0 +1,147 @@
+package model
+
+// What keeps a single row's values out of a model.
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/ballast-ml/ballast/data"
+)
+
+// rules say how a recipe is fitted.
+type rules struct {
+	normalScores bool
+	fewestRows   int // that must have a level, a sparse feature or a number, for it to be kept as it is
+	fewestWords  int // the same, for a word of a text
+}
+
+var currentRules = rules{true, data.FewestRows, data.FewestRows}
+
+// underSomeRules reports whether a test holds under the rules of any model format. A certificate
+// repeats the fit of a recipe, and must do so as the model's release did.
+func underSomeRules(test func(rules) bool) bool {
+	format2, format1 := rules{true, 1, 2}, rules{false, 1, 2}
+	return slices.ContainsFunc([]rules{currentRules, format2, format1}, test)
+}
+
+// rounds reports whether the fitted constants are rounded.
+func (r rules) rounds() bool { return r.fewestRows > 1 }
+
+// tooFew reports whether so many values have no order statistic that can be kept.
+func (r rules) tooFew(values int) bool { return values < 2*r.fewestRows-1 }
+
+// orderStatistic returns about sorted[at], but from no further out than the third value at either end.
+// Unless three rows have that value, it is rounded to the fewest digits that move it past at most one other.
+func (r rules) orderStatistic(sorted []float64, at int) float64 {
+	reach := r.fewestRows - 1
+	at = max(reach, min(at, len(sorted)-1-reach))
+	value := sorted[at]
+	for first := at - reach; first <= at; first++ {
+		if sorted[first] == sorted[first+reach] {
+			return value
+		}
+	}
+	for digits := 1; ; digits++ { // 17 give the value itself
+		if rounded := roundTo(value, digits); sorted[at-reach] < rounded && rounded < sorted[at+reach] {
+			return rounded
+		}
+	}
+}
+
+// quantile is the order statistic that has a share of the values at or below it.
+func (r rules) quantile(sorted []float64, share float64) float64 {
+	return r.orderStatistic(sorted, int(math.Ceil(share*float64(len(sorted))))-1)
+}
+
+// limits returns the lowest and the highest order statistic of values in any order.
+func (r rules) limits(values []float64) (low, high float64) {
+	width := 2*r.fewestRows - 1
+	least := slices.Sorted(slices.Values(values[:width]))
+	greatest := slices.Clone(least)
+	for _, value := range values[width:] {
+		if value < least[width-1] {
+			least[width-1] = value
+			slices.Sort(least)
+		}
+		if value > greatest[0] {
+			greatest[0] = value
+			slices.Sort(greatest)
+		}
+	}
+	low, high = r.orderStatistic(least, 0), r.orderStatistic(greatest, width-1)
+	return min(low, high), max(low, high)
+}
+
+// winsorise moves values within their limits, so that no mean or deviation gives an outlier away.
+func (r rules) winsorise(values []float64) {
+	low, high := r.limits(values)
+	for at, value := range values {
+		values[at] = max(low, min(value, high))
+	}
+}
+
+// roughMoments are for values that are too few to have limits: one digit of each, and for one or two values nothing.
+func roughMoments(values []float64) (mean, deviation float64) {
+	if len(values) < data.FewestRows {
+		return 0, 1
+	}
+	unit := toUnit(values)
+	mean, deviation = stat.PopMeanStdDev(values, nil)
+	if deviation < 1e-14 {
+		return mean * unit, 1
+	}
+	return roundMoments(mean*unit, max(math.SmallestNonzeroFloat64, deviation*unit), 1)
+}
+
+// roundMoments keeps some digits of a deviation, and the mean to the same place. With all their
+// digits, the two could be solved for the values of a column that is mostly zero.
+func roundMoments(mean, deviation float64, kept int) (float64, float64) {
+	const most = 17
+	exponent := func(value float64) float64 { return math.Floor(math.Log10(math.Abs(value))) }
+	digits := float64(kept) + exponent(mean) - exponent(deviation)
+	if digits < 1 {
+		return 0, roundTo(deviation, kept)
+	}
+	return roundTo(mean, int(min(digits, most))), roundTo(deviation, kept)
+}
+
+// roundTo rounds to significant decimal digits, unless that would overflow.
+func roundTo(value float64, digits int) float64 {
+	rounded, err := strconv.ParseFloat(strconv.FormatFloat(value, 'e', digits-1, 64), 64)
+	if err != nil {
+		return value
+	}
+	return rounded
+}
+
+// blur rounds the values of an aggregate, in place. One row's amount can be the greatest or the total
+// of a whole group, so that many rows share it. Each value keeps two digits of its distance from the
+// median, and from two to four digits in all. It moves by at most blurError.
+func blur(values []float64) {
+	const enough = 1001 // values, for the median
+	sample := thinned(values, enough)
+	slices.Sort(sample)
+	for at, value := range values {
+		if size := 20 * blurError(value, sample[len(sample)/2]); size > 1e-100 {
+			places := 1 - int(math.Floor(math.Log10(size)))
+			values[at] = roundToPlaces(value, places)
+		}
+	}
+}
+
+func blurError(value, median float64) float64 {
+	size := math.Abs(value)
+	return max(size/100, min(math.Abs(value-median), size)) / 20
+}
+
+// roundToPlaces multiplies and divides only by whole powers of ten, which are exact.
+func roundToPlaces(value float64, places int) float64 {
+	if places < 0 {
+		return math.Round(value/math.Pow10(-places)) * math.Pow10(-places)
+	}
+	return math.Round(value*math.Pow10(places)) / math.Pow10(places)
+}

@@ -1,0 +1,173 @@
+package model
+
+// Levels, sparse features and edge types that the data has and a model lacks.
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/ballast-ml/ballast/data"
+)
+
+// rareShare is the share of the training data's rows, entries or edges whose names were too rare to keep.
+// It is 0 of 0 if none was.
+type rareShare struct{ Rare, Of int }
+
+// rareShares say how much of later data can be expected to have names that the model lacks.
+type rareShares struct {
+	Levels        map[string]rareShare // by column
+	Counts, Edges rareShare
+}
+
+// rareShareOf takes how often each name occurs. A name that just enough rows have counts as rare, since
+// it would be without any one of them: that makes the share a leave-one-out estimate for a new row.
+func rareShareOf(frequencies []int) (share rareShare) {
+	dropped := false
+	for _, frequency := range frequencies {
+		dropped = dropped || 0 < frequency && frequency < data.FewestRows
+		share.Of += frequency
+		if frequency <= data.FewestRows {
+			share.Rare += frequency
+		}
+	}
+	if !dropped {
+		return rareShare{}
+	}
+	return share
+}
+
+// exceededBy reports whether so many unknown names are more than the share explains.
+func (s rareShare) exceededBy(unknown, of int) bool {
+	if unknown == 0 || s.Rare == 0 {
+		return unknown > 0
+	}
+	pooled := float64(s.Rare+unknown) / float64(s.Of+of)
+	excess := float64(unknown)/float64(of) - float64(s.Rare)/float64(s.Of)
+	return excess > 2*math.Sqrt(pooled*(1-pooled))*chance(s.Of, of) && unknown >= data.FewestRows
+}
+
+func (s rareShares) usable() bool {
+	all := []rareShare{s.Counts, s.Edges}
+	for _, share := range s.Levels {
+		all = append(all, share)
+	}
+	return !slices.ContainsFunc(all, func(share rareShare) bool { return share.Rare < 0 || share.Rare > share.Of })
+}
+
+// frequencies counts each of so many codes. A negative one is a blank.
+func frequencies(codes []int32, names int) []int {
+	counts := make([]int, names)
+	for _, code := range codes {
+		if code >= 0 {
+			counts[code]++
+		}
+	}
+	return counts
+}
+
+// sparseFrequencies gives 0 for the words of a text, since any text has new ones.
+func sparseFrequencies(g *data.Graph) []int {
+	counts := frequencies(g.Counts.Column, len(g.Counts.Names))
+	for column, name := range g.Counts.Names {
+		if isPartOf(g.Reading.Text, name) {
+			counts[column] = 0
+		}
+	}
+	return counts
+}
+
+func typeFrequencies(g *data.Graph) []int {
+	counts := frequencies(g.Edges.Type, len(g.EdgeTypes))
+	if g.Edges.Type == nil {
+		counts[0] = g.Edges.Len()
+	}
+	return counts
+}
+
+func newRareShares(g *data.Graph) rareShares {
+	s := rareShares{Levels: map[string]rareShare{}, Counts: rareShareOf(sparseFrequencies(g))}
+	if !slices.Equal(g.EdgeTypes, g.CommonEdgeTypes()) {
+		s.Edges = rareShareOf(typeFrequencies(g))
+	}
+	for _, column := range g.Categories {
+		share := rareShareOf(frequencies(column.Codes, len(column.Levels)))
+		if share.Rare > 0 {
+			s.Levels[column.Name] = share
+		}
+	}
+	return s
+}
+
+// rareShares returns those of training. A model without a profile kept every name.
+func (m *Model) rareShares() rareShares {
+	if m.profile == nil {
+		return rareShares{}
+	}
+	return m.profile.Rare
+}
+
+// unknownNames is the names of one kind that a model lacks.
+type unknownNames struct {
+	names        int
+	commonest    string
+	rows, ofRows int // that have one of them, and that have any name
+}
+
+// unknownOf takes the data's names, how often each occurs, and their positions in the model.
+func unknownOf(names []string, frequencies []int, positions []int32) (u unknownNames) {
+	most := 0
+	for at, frequency := range frequencies {
+		u.ofRows += frequency
+		if positions[at] >= 0 || frequency == 0 {
+			continue
+		}
+		u.names++
+		u.rows += frequency
+		if frequency > most {
+			most, u.commonest = frequency, names[at]
+		}
+	}
+	return u
+}
+
+func (u unknownNames) describe(noun string) string {
+	if u.names == 1 {
+		return fmt.Sprintf("1 %s (%.80q)", noun, u.commonest)
+	}
+	return fmt.Sprintf("%s (such as %.80q)", english.Plural(u.names, noun, ""), u.commonest)
+}
+
+// newNames warns of the names that the model lacks, unless they are as few as the rare ones of training.
+func (b *Binding) newNames() (warnings []string) {
+	g, recipe, rare := b.Graph, b.Model.parts.columnsRead(), b.Model.rareShares()
+	vocabulary := each(recipe.Counts, func(c Count) string { return c.Name })
+	u := unknownOf(g.Counts.Names, sparseFrequencies(g), positions(g.Counts.Names, vocabulary))
+	if rare.Counts.exceededBy(u.rows, u.ofRows) {
+		warnings = append(warnings, fmt.Sprintf("the data has %s new to the model, in %s, which add nothing",
+			u.describe("sparse feature"), english.Plural(u.rows, "entry", "entries")))
+	}
+	for _, column := range g.Categories {
+		at := slices.IndexFunc(recipe.Categories, func(c Category) bool { return c.Name == column.Name })
+		if at < 0 {
+			continue
+		}
+		u := unknownOf(column.Levels, frequencies(column.Codes, len(column.Levels)), positions(column.Levels, recipe.Categories[at].Levels))
+		if rare.Levels[column.Name].exceededBy(u.rows, u.ofRows) {
+			warnings = append(warnings, fmt.Sprintf("the column %q has %s new to the model, in %s, which get nothing from it",
+				column.Name, u.describe("value"), english.Plural(u.rows, "row", "")))
+		}
+	}
+	dropped := 0
+	for kind, edges := range typeFrequencies(g) {
+		if !slices.Contains(b.Model.parts.Template.EdgeTypes, g.EdgeTypes[kind]) {
+			dropped += edges
+		}
+	}
+	if rare.Edges.exceededBy(dropped, g.Edges.Len()) {
+		warnings = append(warnings, fmt.Sprintf("%d edges have a type that is new to the model, and add nothing", dropped))
+	}
+	return warnings
+}
