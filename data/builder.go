@@ -33,6 +33,9 @@ type Edge struct {
 // Builder collects nodes and edges, in any order, and makes a [Graph] of them.
 // Its zero value is ready to use. Mistakes are reported by Build.
 type Builder struct {
+	// Reading may be a model's, so that the graph gets the aggregates that the model uses.
+	Reading Reading
+
 	graph Graph // in input order; the edges' ends index ids until Build
 
 	ids   naming.Index // every id that a node or an edge has named
@@ -99,6 +102,9 @@ func (b *Builder) AddEdge(edge Edge) {
 	g.Edges.Target = append(g.Edges.Target, b.ids.Code([]byte(edge.Target)))
 	g.Edges.Type = append(g.Edges.Type, kind)
 	g.Edges.Weight = append(g.Edges.Weight, float32(cmp.Or(edge.Weight, 1)))
+	if edge.Weight != 0 {
+		g.Headings.EdgeWeight = "weight"
+	}
 }
 
 // Build returns the graph, merged and ordered as by [Graph.Canonicalise] and
@@ -113,6 +119,7 @@ func (b *Builder) Build() (*Graph, error) {
 		return nil, errors.New("the graph has no nodes; call AddNode before Build")
 	}
 	g := b.graph
+	g.Reading = b.Reading
 
 	// List the ids in input order, and point the edges at them.
 	rowOf := slices.Repeat([]int32{-1}, len(b.ids.Names))

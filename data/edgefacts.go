@@ -68,7 +68,7 @@ func (g *Graph) aggregateEdges(columns []NumberColumn) {
 	if f.wanted != nil && !isWanted(PartOf("edges", "")) {
 		return
 	}
-	weight := edgeColumn{cmp.Or(g.Reading.EdgeWeight, "weight"), func(edge int32) float64 { return float64(g.Edges.weightOf(int(edge))) }}
+	weight := edgeColumn{g.Reading.NameOfWeight(), func(edge int32) float64 { return float64(g.Edges.weightOf(int(edge))) }}
 	if isWanted(weight.name) || slices.ContainsFunc(g.Edges.Weight, func(w float32) bool { return w != 1 }) {
 		f.columns = append(f.columns, weight)
 	}

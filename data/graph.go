@@ -43,7 +43,8 @@ type Graph struct {
 
 	Omitted *Omitted // nil unless this is a part of a graph that is held in shards
 
-	Reading Reading // how the files were interpreted; zero if built in memory
+	Reading  Reading  // how the files were interpreted; that of the Builder, if built in memory
+	Headings Headings // the columns that were used
 }
 
 // Edges lists distinct edges without self loops, sorted by source, target and

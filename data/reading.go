@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -81,10 +82,29 @@ type Reading struct {
 	// gets the same ones. If it is empty but not nil, none are made.
 	Derived []string `json:"derived,omitempty"`
 
+	// WeightName is what Derived calls the edges' weights, if that is not EdgeWeight. A model's
+	// reading sets it, so that later data may have the weights under another heading.
+	WeightName string `json:"weight_name,omitempty"`
+
+	// Inherited says that this began as a model's reading, so that where it differs, that is meant.
+	Inherited bool `json:"-"`
+
 	// Added lists the ids of the nodes whose labels were added for training. It is
 	// a result of reading, and no choice: a model keeps only their hashes.
 	Added []string `json:"-"` // --add-labels
 }
+
+// Headings name the columns that were given each role, whether the [Reading] chose
+// them or the reader recognised them. A role that no column has is empty.
+type Headings struct {
+	FromFiles bool // a [Builder] sets only EdgeWeight, if any edge was given a weight
+
+	ID, Label, Split, Example            string
+	Source, Target, EdgeType, EdgeWeight string
+}
+
+// NameOfWeight returns what the aggregates call the edges' weights.
+func (r Reading) NameOfWeight() string { return cmp.Or(r.WeightName, r.EdgeWeight, "weight") }
 
 // DateOf returns the column, of Dates or of Time, of whose dates a feature is a part; or "".
 func (r Reading) DateOf(feature string) string {

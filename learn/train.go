@@ -105,6 +105,9 @@ func (t *trainer) finish(ctx context.Context, s *search) (model.Parts, error) {
 		Chosen:      v.record(f.trial), Trials: s.trials, Metric: t.metric(), Structures: 1,
 		Curve: f.curve, Reading: t.sample.graph.Reading,
 	}
+	if t.sample.graph.Times != nil { // a graph that was built in memory names no column
+		record.Reading.Time = cmp.Or(record.Reading.Time, "time")
+	}
 	if s.tuned {
 		record.Structures = t.space.structures()
 	}

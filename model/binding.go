@@ -53,6 +53,9 @@ func (m *Model) Bind(g *data.Graph, options Options) (*Binding, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := m.checkReading(g); err != nil {
+		return nil, err
+	}
 	b.narrowTests()
 	if err := b.ground(); err != nil {
 		return nil, err

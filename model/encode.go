@@ -43,7 +43,7 @@ func (p *profile) toFormat3() *format3.Profile {
 }
 
 func (p Parts) toFormat3() format3.Fit {
-	return format3.Fit{Fit: p.toFormat2(), Offsets: p.Offsets}
+	return format3.Fit{Fit: p.toFormat2(), Offsets: p.Offsets, WeightName: p.Training.Reading.WeightName}
 }
 
 func (p Parts) toFormat2() format2.Fit {

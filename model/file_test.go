@@ -56,7 +56,7 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 		if err := json.Unmarshal(read(t, fmt.Sprintf("testdata/format%d.json", version)), &want); err != nil {
 			t.Fatal(err)
 		}
-		if got := predict(t, m, motley(t, 1), Options{}).Probabilities; !floats.EqualApprox(got, want, 1e-4) {
+		if got := predict(t, m, asIfReadFor(m, motley(t, 1)), Options{}).Probabilities; !floats.EqualApprox(got, want, 1e-4) {
 			t.Errorf("format %d predicts %v, not %v", version, got, want)
 		}
 		if !bytes.Equal(saved(t, m), file) || !bytes.HasSuffix(file, []byte(m.Hash()+"\n")) {

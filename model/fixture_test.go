@@ -76,3 +76,12 @@ func predict(t testing.TB, m *Model, g *data.Graph, options Options) *Prediction
 	}
 	return p
 }
+
+// asIfReadFor gives a graph the reading of a fixture, which sets every field.
+func asIfReadFor(m *Model, g *data.Graph) *data.Graph {
+	g.Reading, g.Headings.FromFiles = m.Reading(), true
+	if g.Reading.Time != "" {
+		g.Times = make([]float64, g.Nodes())
+	}
+	return g
+}

@@ -47,14 +47,6 @@ func (t Template) Ground(g *data.Graph, team *parallel.Team) (*Grounding, error)
 	if err != nil {
 		return nil, err
 	}
-	weighted := edges.Weight != nil
-	switch {
-	case edges.Len() == 0 || weighted == t.Weighted || t.Discount == 1:
-	case weighted:
-		notes = append(notes, "the edges have weights, and the model was trained without any")
-	default:
-		notes = append(notes, "the model was trained with edge weights, and these edges have none")
-	}
 	edges = discounted(edges, t.Discount)
 	nodes := g.Nodes()
 	o := &operators{features: features, featuresBack: sync.OnceValue(features.Transposed)}

@@ -91,6 +91,7 @@ func partsOf(f format3.Fit) (Parts, error) {
 		n.MarginLoss, n.Objective, n.StopReason, n.Converged, each(n.Curve, func(s format1.Step) Step { return Step(s) }),
 		n.Warnings, readingOf(n.Reading),
 	}
+	training.Reading.WeightName = f.WeightName
 	return Parts{
 		Template: template, Omega: f.Omega, Kappa: f.Kappa, Temperature: f.Temperature, Offsets: f.Offsets,
 		Evidence: f.Evidence, Training: training, Tolerance: f.Tolerance,

@@ -170,13 +170,21 @@ func (m *Model) InferenceSettings(tolerance float64) inference.Settings {
 func (m *Model) Training() Training { return m.parts.Training.clone() }
 
 // Reading returns how to read data for this model: as its training data was
-// read, with the kind of each feature column fixed.
+// read, with the kind of each feature column fixed. Give it to format.Read, with Predicting
+// set, or to a [data.Builder]. A column's name may be changed first, to suit the new data.
 func (m *Model) Reading() data.Reading {
 	recipe := m.Linear().parts.Template.Recipe
 	reading := m.Training().Reading
 	reading.Numeric, reading.Categorical = nil, nil
+	reading.Inherited = true
 	if reading.Derived == nil && len(recipe.Aggregates) == 0 && m.parts.Template.Recipe.Scores == nil {
 		reading.Derived = []string{} // it reads no aggregate, so none is made
+	}
+	if reading.Derived == nil { // a graph that was built in memory records none
+		reading.Derived = each(m.parts.columnsRead().Aggregates, func(n Number) string { return n.Name })
+	}
+	if len(reading.Derived) > 0 {
+		reading.WeightName = reading.NameOfWeight()
 	}
 	for _, count := range recipe.Counts {
 		if count.Column && reading.DateOf(count.Name) == "" {

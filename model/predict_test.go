@@ -86,9 +86,8 @@ func TestDataThatHasChangedIsNoted(t *testing.T) {
 	if notes := predict(t, m, g, Options{}).Grounding.Notes; len(notes) > 0 {
 		t.Errorf("the training data has the notes %q", notes)
 	}
-	g.Edges.Weight = nil
 	floats.AddConst(math.NaN(), g.Numbers[0].Values)
-	if notes := strings.Join(predict(t, m, g, Options{}).Grounding.Notes, "\n"); !strings.Contains(notes, "edge weights") || !strings.Contains(notes, "wholly blank") {
+	if notes := strings.Join(predict(t, m, g, Options{}).Grounding.Notes, "\n"); !strings.Contains(notes, "wholly blank") {
 		t.Errorf("the notes are %q", notes)
 	}
 }

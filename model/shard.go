@@ -148,8 +148,11 @@ func (s *Shard) scorer() (nodeScorer, error) {
 	return linearShard{s, x}, err
 }
 
-// Offer sends each node's degree, and what its neighbours aggregate.
+// Offer sends each node's degree, and what its neighbours aggregate. It refuses a shard that was not read as the model needs.
 func (s *Shard) Offer(mail shard.Mail) error {
+	if err := s.Model.checkShardReading(s.Graph, s.arcs); err != nil {
+		return err
+	}
 	scorer, err := s.scorer()
 	if err != nil {
 		return err

@@ -83,6 +83,7 @@ func chains(sizes []int, splitOf func(example int) data.Split) *data.Graph {
 func made(g *data.Graph, changes ...func(*model.Parts)) *model.Model {
 	template := model.Template{Classes: g.Classes, EdgeTypes: g.EdgeTypes, Recipe: model.FitRecipe(g).Straight(), Modulus: 0.25}
 	template.Recipe.Inductive = g.ExampleOf != nil
+	template.Weighted = g.Edges.Weight != nil
 	parts := model.Parts{
 		Template: template, Omega: make([]float64, template.Size()), Kappa: 0.5, Temperature: 1,
 		Training: model.Training{Structures: 1, Gamma: 0.3, ClassCounts: make([]int, len(g.Classes))},

@@ -109,6 +109,7 @@ func (f *dataFlags) inherit(c *cli.Context, stored data.Reading) {
 	r.Dates = unnamed(stored.Dates)
 	r.Link = slices.Concat(stored.Link, r.Link)
 	r.Derived, r.Legacy = stored.Derived, stored.Legacy
+	r.WeightName, r.Inherited = stored.WeightName, stored.Inherited
 	r.Unlabelled = append(r.Unlabelled, stored.Unlabelled...)
 	if same := maps.Clone(stored.SameClass); same != nil {
 		maps.Copy(same, r.SameClass)

@@ -128,7 +128,7 @@ func (s *step) readEdges(r data.Reading, choosing bool) (*data.Graph, error) {
 		return &data.Graph{EdgeTypes: []data.EdgeType{{Directed: r.Directed}}}, nil
 	}
 	ofEdges := data.Reading{
-		Directed: r.Directed, Source: r.Source, Target: r.Target, EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight,
+		Directed: r.Directed, Source: r.Source, Target: r.Target, EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight, WeightName: r.WeightName,
 		Ignore: r.Ignore, Decimal: r.Decimal, Label: r.Label, Split: r.Split, Legacy: r.Legacy, AddMissingNodes: true,
 	}
 	if !choosing {

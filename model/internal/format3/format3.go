@@ -14,7 +14,8 @@ type Model struct {
 
 type Fit struct {
 	format2.Fit
-	Offsets []float64 `json:"offsets,omitempty"`
+	Offsets    []float64 `json:"offsets,omitempty"`
+	WeightName string    `json:"weight_name,omitempty"` // of the reading
 }
 
 type Profile struct {

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ const (
 func edgeNumberCandidates(t *table.Table) table.Columns {
 	r := t.Job.Reading
 	others := table.NewVocabulary(table.IDKeys, table.RowIndexKeys, table.LabelKeys, table.SplitKeys, table.MaskKeys, table.GraphKeys,
-		[]string{"key", "timeset", r.Label, r.Split, r.Example, cmp.Or(r.EdgeWeight, "weight")})
+		[]string{"key", "timeset", r.Label, r.Split, r.Example, r.NameOfWeight()})
 	return t.Columns.Free().All(func(c *table.Column) bool {
 		if t.Headless || !hasName(c) || others[c.Key] || c.Convention != "" || c.Kind == table.RoleCategory || c.List {
 			return false

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/ballast-ml/ballast/data"
@@ -94,4 +95,25 @@ func declareKinds(cs table.Columns, r data.Reading) error {
 		}
 	}
 	return nil
+}
+
+// headingsOf names the columns that have been given a role.
+func headingsOf(set *table.Dataset) data.Headings {
+	var edges table.Columns
+	if set.Edges != nil {
+		edges = set.Edges.Columns
+	}
+	name := func(cs table.Columns, role table.Role) string {
+		if c := cs.WithRole(role); c != nil {
+			return cmp.Or(c.Name, c.Flag())
+		}
+		return ""
+	}
+	return data.Headings{
+		FromFiles: true,
+		ID:        name(set.Nodes, table.RoleID), Label: name(set.Nodes, table.RoleLabel),
+		Split: name(set.Nodes, table.RoleSplit), Example: name(set.Nodes, table.RoleGraph),
+		Source: name(edges, table.RoleSource), Target: name(edges, table.RoleTarget),
+		EdgeType: name(edges, table.RoleEdgeType), EdgeWeight: name(edges, table.RoleEdgeWeight),
+	}
 }

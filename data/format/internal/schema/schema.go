@@ -63,6 +63,7 @@ func readTables(set *table.Dataset, g *data.Graph) error {
 	if err := cmp.Or(checkOptionsUsed(set), padAddedNodes(g, ids), checkTimes(set, g)); err != nil {
 		return err
 	}
+	g.Headings = headingsOf(set)
 	applyUnlabelledAs(set, g)
 	g.Counts = counts.byRows(g.Nodes())
 	return addAggregates(set, g, ofEdges)
