@@ -36,11 +36,17 @@ type Options struct {
 	Tolerance float64 // of marginal inference; by default the model's own
 	Workers   int     // 0 means one a core
 
+	// SpareMemory is the bytes that the search of MAP may take; beyond them it is refused. Zero is no limit.
+	SpareMemory int64
+
 	// NewGraph says that any id that also occurred in training is a coincidence.
 	NewGraph bool
 
 	// SameGraph says that this is a part of the graph of training, even if none of its own ids shows that.
 	SameGraph bool
+
+	// NewTests says that some test nodes are new since training, even if this part of the graph has none of them.
+	NewTests bool
 
 	// Among limits the nodes that metrics, certificates and audits speak of. Inference
 	// sees the whole graph, so it changes no prediction. It is nil for all nodes.

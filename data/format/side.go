@@ -20,22 +20,28 @@ func (o Options) ReadColumns(ctx context.Context, path string, g *data.Graph, na
 	if slices.Contains([]string{path, o.Nodes, o.Features, o.Labels}, input.Stdin) {
 		return nil, errors.New("the nodes must be read a second time, so give them as a file and not on standard input")
 	}
-	return o.readColumns(ctx, path, g, names, false)
+	set, err := o.openAgain(ctx, path, g)
+	if err != nil {
+		return nil, err
+	}
+	defer set.Close()
+	columns, err := schema.NodeColumns(set, g, names)
+	return columns, cmp.Or(ctx.Err(), err)
 }
 
-func (o Options) readColumns(ctx context.Context, path string, g *data.Graph, names []string, asDates bool) ([][]string, error) {
+// openAgain opens the tables that a graph was read from. The caller closes them.
+func (o Options) openAgain(ctx context.Context, path string, g *data.Graph) (*table.Dataset, error) {
 	o.Reading = g.Reading // with what the reader found, such as the order of dates
 	set, err := newDataset(ctx, path, o)
 	if err != nil {
 		return nil, err
 	}
-	defer set.Close()
 	err = layout.Open(set, path, layout.Named{Nodes: o.Nodes, Edges: o.Edges, Features: o.Features, Labels: o.Labels})
 	if err != nil {
+		set.Close()
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf(schema.ReadAgain, err))
 	}
-	columns, err := schema.NodeColumns(set, g, names, asDates)
-	return columns, cmp.Or(ctx.Err(), err)
+	return set, nil
 }
 
 // readMentions reads a table of node ids into a data set of its own.
@@ -75,7 +81,24 @@ func addLabels(set *table.Dataset, g *data.Graph, path string) (*data.Graph, err
 	if err != nil {
 		return nil, input.InFile(path, err)
 	}
-	set.Note("took %s for training from %s", input.Count(len(classes), "more label"), path)
+	kept := 0
+	for id := range classes {
+		if _, isAdded := slices.BinarySearchFunc(added.Reading.Added, id, data.CompareNames); !isAdded {
+			kept++
+		}
+	}
+	const writtenBack = "if a review's labels were written into the data, take them out, or the test will draw on them"
+	willDraw := g.Splits == nil && !set.Predicting
+	if kept == len(classes) && willDraw {
+		return nil, fmt.Errorf("%s: there is nothing to add, since the data has all of these labels, and a node that has a label keeps its role; %s", path, writtenBack)
+	}
+	set.Note("took %s for training from %s", input.Count(len(classes)-kept, "more label"), path)
+	passed := fmt.Sprintf("passed over %s in %s that the data has already, since a node that has a label keeps its role", input.Count(kept, "label"), path)
+	if kept > 0 && willDraw {
+		set.Warn("%s; %s", passed, writtenBack)
+	} else if kept > 0 {
+		set.Note("%s", passed)
+	}
 	for _, class := range added.Classes {
 		if len(g.Classes) > 0 && !slices.Contains(g.Classes, class) {
 			set.Warn("%s has the class %s, which the data lacks; if that is a slip, correct it or use --same-class", path, input.Quote(class))

@@ -42,7 +42,7 @@ func readTables(set *table.Dataset, g *data.Graph) error {
 		return err
 	}
 	setAsideDrawing(set)
-	g.IDs = ids.Names
+	g.IDs, g.Numbered = ids.Names, ids.numbered
 	counts := &triples{names: naming.Index{Bound: 1 << 20}}
 	for _, name := range set.FeatureNames {
 		counts.names.Code([]byte(name))
@@ -90,7 +90,7 @@ func checkMemory(job *input.Job, g *data.Graph) error {
 	if job.Predicting {
 		work, need = "prediction", input.PredictionMemory(g)
 	}
-	if need > job.Memory.Limit {
+	if need > job.Memory.Room() {
 		return fmt.Errorf("%w (%s is estimated at %s or more)", job.Memory.Exceeded(), work, humanize.IBytes(uint64(need)))
 	}
 	return nil
