@@ -68,7 +68,7 @@ func (g *Graph) aggregateEdges(columns []NumberColumn) {
 	if f.wanted != nil && !isWanted(PartOf("edges", "")) {
 		return
 	}
-	weight := edgeColumn{cmp.Or(g.Reading.EdgeWeight, "weight"), func(edge int32) float64 { return float64(g.Edges.weightOf(int(edge))) }}
+	weight := edgeColumn{g.Reading.NameOfWeight(), func(edge int32) float64 { return float64(g.Edges.weightOf(int(edge))) }}
 	if isWanted(weight.name) || slices.ContainsFunc(g.Edges.Weight, func(w float32) bool { return w != 1 }) {
 		f.columns = append(f.columns, weight)
 	}
@@ -135,7 +135,7 @@ func (f edgeFacts) typeNames(way direction, fits func(EdgeType) bool) (names []s
 		}
 	}
 	for i, kind := range f.EdgeTypes {
-		if fits(kind) {
+		if fits(kind) && counts[i] >= FewestRows {
 			names = append(names, kind.Name)
 			sizes[kind.Name] = counts[i]
 		}

@@ -38,9 +38,11 @@ type Parts struct {
 	Omega    []float64 `json:"omega"` // w / kappa, which alone decides the predictions
 	Kappa    float64   `json:"kappa"`
 
-	// Temperature calibrates: probabilities are proportional to
-	// marginals^(1 / Temperature).
-	Temperature float64 `json:"temperature"`
+	// Temperature and Offsets calibrate: probabilities are proportional to
+	// marginals^(1 / Temperature) exp(Offsets). The offsets, by class, give back
+	// the classes' shares that balanced weights took away; else they are nil.
+	Temperature float64   `json:"temperature"`
+	Offsets     []float64 `json:"offsets,omitempty"`
 
 	// Evidence says whether prediction fixes the training nodes at their labels.
 	Evidence bool `json:"evidence"`
@@ -91,6 +93,7 @@ func newModel(parts Parts, used usedIDs, described *profile) (*Model, error) {
 func (p Parts) clone() Parts {
 	p.Template = p.Template.clone()
 	p.Omega = slices.Clone(p.Omega)
+	p.Offsets = slices.Clone(p.Offsets)
 	p.Training = p.Training.clone()
 	if p.Linear != nil {
 		p.Linear = new(p.Linear.clone())
@@ -100,7 +103,7 @@ func (p Parts) clone() Parts {
 
 func (p Parts) check() error {
 	const largest = 1e12 // far above any trained weight, and safe in single precision
-	if err := p.Template.check(); err != nil {
+	if err := cmp.Or(p.Template.check(), p.checkOffsets()); err != nil {
 		return err
 	}
 	switch {
@@ -171,13 +174,21 @@ func (m *Model) InferenceSettings(tolerance float64) inference.Settings {
 func (m *Model) Training() Training { return m.parts.Training.clone() }
 
 // Reading returns how to read data for this model: as its training data was
-// read, with the kind of each feature column fixed.
+// read, with the kind of each feature column fixed. Give it to format.Read, with Predicting
+// set, or to a [data.Builder]. A column's name may be changed first, to suit the new data.
 func (m *Model) Reading() data.Reading {
 	recipe := m.Linear().parts.Template.Recipe
 	reading := m.Training().Reading
 	reading.Numeric, reading.Categorical = nil, nil
+	reading.Inherited = true
 	if reading.Derived == nil && len(recipe.Aggregates) == 0 && m.parts.Template.Recipe.Scores == nil {
 		reading.Derived = []string{} // it reads no aggregate, so none is made
+	}
+	if reading.Derived == nil { // a graph that was built in memory records none
+		reading.Derived = each(m.parts.columnsRead().Aggregates, func(n Number) string { return n.Name })
+	}
+	if len(reading.Derived) > 0 {
+		reading.WeightName = reading.NameOfWeight()
 	}
 	for _, count := range recipe.Counts {
 		if count.Column && reading.DateOf(count.Name) == "" {

@@ -39,7 +39,7 @@ func TestCalibrationKeepsTheClass(t *testing.T) {
 		t.Errorf("the probabilities are %v", p.Probabilities)
 	}
 	row := []float64{0.2, 0.8, 0}
-	calibrate(row, 3, 0.5)
+	Parts{Template: Template{Classes: make([]string, 3)}, Temperature: 0.5}.calibrate(row)
 	if !floats.EqualApprox(row, []float64{1. / 17, 16. / 17, 0}, 1e-12) {
 		t.Errorf("squared and normalised, the row is %v", row)
 	}
@@ -86,9 +86,8 @@ func TestDataThatHasChangedIsNoted(t *testing.T) {
 	if notes := predict(t, m, g, Options{}).Grounding.Notes; len(notes) > 0 {
 		t.Errorf("the training data has the notes %q", notes)
 	}
-	g.Edges.Weight = nil
 	floats.AddConst(math.NaN(), g.Numbers[0].Values)
-	if notes := strings.Join(predict(t, m, g, Options{}).Grounding.Notes, "\n"); !strings.Contains(notes, "edge weights") || !strings.Contains(notes, "wholly blank") {
+	if notes := strings.Join(predict(t, m, g, Options{}).Grounding.Notes, "\n"); !strings.Contains(notes, "wholly blank") {
 		t.Errorf("the notes are %q", notes)
 	}
 }

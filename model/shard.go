@@ -100,12 +100,15 @@ func (m *Model) BindShard(g *data.Graph, arcs *shard.Arcs, options Options) (*Sh
 	return s, nil
 }
 
-// UnknownArcs counts the arcs whose type is new to the model.
+// UnknownArcs counts the arcs whose type is new to the model, unless they are as few as the rare ones of training.
 func (s *Shard) UnknownArcs() (unknown int) {
 	for _, kind := range s.types {
 		if kind < 0 {
 			unknown++
 		}
+	}
+	if unknown < len(s.types) && !s.Model.rareShares().Edges.exceededBy(unknown, len(s.types)) {
+		return 0
 	}
 	return unknown
 }
@@ -149,8 +152,11 @@ func (s *Shard) scorer() (nodeScorer, error) {
 	return linearShard{s, x}, err
 }
 
-// Offer sends each node's degree, and what its neighbours aggregate.
+// Offer sends each node's degree, and what its neighbours aggregate. It refuses a shard that was not read as the model needs.
 func (s *Shard) Offer(mail shard.Mail) error {
+	if err := s.Model.checkShardReading(s.Graph, s.arcs); err != nil {
+		return err
+	}
 	scorer, err := s.scorer()
 	if err != nil {
 		return err
@@ -218,6 +224,6 @@ func (s *Shard) Prediction(marginals []float64) *Prediction {
 			p.Probabilities[node*classes+int(class)] = 1
 		}
 	}
-	calibrate(p.Probabilities, classes, s.Model.parts.Temperature)
+	s.Model.parts.calibrate(p.Probabilities)
 	return p
 }

@@ -65,6 +65,7 @@ func readTables(set *table.Dataset, g *data.Graph) error {
 		return err
 	}
 	dropLateEdges(set.Edges, g, ofEdges)
+	g.Headings = headingsOf(set)
 	applyUnlabelledAs(set, g)
 	g.Counts = counts.byRows(g.Nodes())
 	return addAggregates(set, g, ofEdges.numbers)
