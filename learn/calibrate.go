@@ -25,6 +25,9 @@ type calibration struct {
 // Under balanced weights the marginals are far from the probabilities, so without
 // such labels the setting is fitted once more, with some training labels held out.
 func (s *search) calibration(ctx context.Context, f *fit, v validation) (calibration, error) {
+	if s.calibrated != nil {
+		return *s.calibrated, nil
+	}
 	c := calibration{temperature: v.temperature, logLoss: v.logLoss, fitted: v.logLoss > 0 || v.score > 0}
 	if !s.options.Balanced {
 		return c, nil

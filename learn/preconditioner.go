@@ -63,11 +63,11 @@ func (f *fit) newPreconditioner() *preconditioner {
 func rhoPerNode(s inference.Structure, types int) []float64 {
 	sums := make([]float64, types)
 	for edge, rho := range s.Rho {
-		var kind int32
+		var kind int32 // with times, a type has two tables
 		if s.TableOf != nil {
 			kind = s.TableOf[edge]
 		}
-		sums[kind] += rho / float64(s.Nodes)
+		sums[int(kind)%types] += rho / float64(s.Nodes)
 	}
 	return sums
 }

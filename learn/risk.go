@@ -26,6 +26,9 @@ type risk struct {
 	diagonal  bool // whether only the diagonals of the tables are learned
 	clamped   fold // every training label as evidence, for the joint losses
 
+	// With times, the joint losses also need the folds on the edges within each time, the clamped one first.
+	within []fold
+
 	potentials inference.Potentials
 	marginals  []float64
 	total      inference.Gradient // with respect to the potentials
@@ -161,9 +164,15 @@ func (r *risk) score(direction []float64, nodes []int32, loss nodeLoss) (value f
 //
 // where cost is added to each wrong class of a scored node, and the sums run
 // over the unlabelled nodes too. The likelihood has T = 1 and no cost.
+//
+// With times it is the sum of that over the times, each given the labels before it.
 func (r *risk) joint(ctx context.Context, gradient, omega []float64, temperature, cost float64) (value float64, err error) {
 	floats.ScaleTo(gradient, 1/temperature, omega)
 	r.begin(gradient)
+	clamped, folds, err := r.conditionOnPast(ctx)
+	if err != nil {
+		return 0, err
+	}
 	clear(r.total.Node)
 	clear(r.total.Tables)
 	counts := make([]float64, len(r.total.Tables))
@@ -179,7 +188,7 @@ func (r *risk) joint(ctx context.Context, gradient, omega []float64, temperature
 		return nil
 	}
 	weight := 1 / float64(len(r.clamped.scored))
-	if err := add(r.clamped, -weight*float64(len(r.folds))); err != nil {
+	if err := add(clamped, -weight*float64(len(folds))); err != nil {
 		return 0, err
 	}
 	// An evidence node keeps its label, so the cost of its other classes has no effect.
@@ -190,13 +199,44 @@ func (r *risk) joint(ctx context.Context, gradient, omega []float64, temperature
 			}
 		}
 	}
-	for _, f := range r.folds {
+	for _, f := range folds {
 		if err := add(f, weight); err != nil {
 			return 0, err
 		}
 	}
+	if r.within != nil {
+		past := inference.Gradient{Node: r.total.Node, Tables: counts}
+		if _, err := r.clamped.solver.DifferentiateConditioned(ctx, past, r.total.Node, r.settings); err != nil {
+			return 0, err
+		}
+		floats.Add(r.total.Tables, past.Tables)
+	}
 	r.grounding.Backward(gradient, r.total)
 	return value, nil
+}
+
+// conditionOnPast adds to the potentials the messages from earlier times, given the
+// labels, and returns the folds on the edges that remain. Without times it changes nothing.
+func (r *risk) conditionOnPast(ctx context.Context) (clamped fold, folds []fold, err error) {
+	structure := r.grounding.Structure
+	if structure.Times == nil {
+		return r.clamped, r.folds, nil
+	}
+	if r.within == nil {
+		solver, err := inference.NewSolver(structure.WithinTimes(), r.team)
+		if err != nil {
+			return fold{}, nil, err
+		}
+		r.within = []fold{{solver: solver, evidence: r.clamped.evidence}}
+		for _, f := range r.folds {
+			r.within = append(r.within, fold{solver.Fork(r.team), f.scored, f.evidence})
+		}
+	}
+	if err := r.solve(ctx, r.clamped); err != nil {
+		return fold{}, nil, err
+	}
+	r.clamped.solver.Conditioned(r.potentials.Node)
+	return r.within[0], r.within[1:], nil
 }
 
 // marginLoss returns the share of the training labels with a margin of at most

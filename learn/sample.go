@@ -148,6 +148,26 @@ func (s sample) trainingExamples() []int32 {
 	return slices.Compact(examples)
 }
 
+// withoutFuture leaves out the nodes that are later than every label. They cannot affect a
+// loss, and must not shape the features.
+func (s sample) withoutFuture() sample {
+	times := s.graph.Times
+	if times == nil {
+		return s
+	}
+	last := slices.Max(pick(times, slices.Concat(s.train, s.validation)))
+	var nodes []int32
+	for node, time := range times {
+		if time <= last {
+			nodes = append(nodes, int32(node))
+		}
+	}
+	if len(nodes) == len(times) {
+		return s
+	}
+	return newSample(subgraph(s.graph, nodes))
+}
+
 // keeping returns the parts that have a label, if that is fewer nodes than most.
 func (s sample) keeping(partOf []int32, most int) sample {
 	labelled := make([]bool, slices.Max(partOf)+1)

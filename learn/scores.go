@@ -75,11 +75,16 @@ func (t *trainer) withScores(ctx context.Context, rival float64) (*trainer, erro
 	if err != nil {
 		return nil, err
 	}
+	return t.over(scores), nil
+}
+
+// over returns a trainer whose only features are some learned scores.
+func (t *trainer) over(scores *model.Scores) *trainer {
 	scored := *t
 	scored.base.Recipe = model.Recipe{Scores: scores, Inductive: t.base.Recipe.Inductive}
 	scored.components = componentsOf(scored.base, t.sample.graph, t.team)
 	scored.cache = cache{}
-	return &scored, nil
+	return &scored
 }
 
 // atScores returns fresh weights under which a node's potential is about its learners' mean score.

@@ -29,9 +29,10 @@ type search struct {
 	validation    validation  // of those weights
 	penaltyShare  float64     // of the best weights' objective
 	trials        []model.Trial
-	spent, budget int // in inferences
-	level         int // trials that hardly moved the merit, since the last worthwhile gain
-	skipped       int // settings, for want of memory
+	calibrated    *calibration // of an earlier fit, which is to be kept; or nil
+	spent, budget int          // in inferences
+	level         int          // trials that hardly moved the merit, since the last worthwhile gain
+	skipped       int          // settings, for want of memory
 	err           error
 }
 

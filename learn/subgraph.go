@@ -36,8 +36,7 @@ func hasCycle(g *data.Graph) bool {
 	return g.Edges.Len() > g.Nodes()-trees
 }
 
-// subgraph returns the graph on some nodes, listed in ascending order, whose
-// edges all stay among them.
+// subgraph returns the graph on some nodes, listed in ascending order.
 func subgraph(g *data.Graph, nodes []int32) *data.Graph {
 	sub := &data.Graph{
 		IDs: pick(g.IDs, nodes), Classes: g.Classes, Labels: pick(g.Labels, nodes), Splits: pick(g.Splits, nodes),
@@ -49,7 +48,7 @@ func subgraph(g *data.Graph, nodes []int32) *data.Graph {
 	}
 	var edges []int32
 	for edge, source := range g.Edges.Source {
-		if place[source] > 0 {
+		if place[source] > 0 && place[g.Edges.Target[edge]] > 0 {
 			edges = append(edges, int32(edge))
 			sub.Edges.Source = append(sub.Edges.Source, place[source]-1)
 			sub.Edges.Target = append(sub.Edges.Target, place[g.Edges.Target[edge]]-1)

@@ -13,7 +13,7 @@ const leastRho = 0.125
 // thinned samples the edges so that each keeps its expected rho: one whose rho is
 // below leastRho stays with the chance rho / leastRho, and gets leastRho.
 func thinned(s inference.Structure, seed uint64) inference.Structure {
-	thin := inference.Structure{Nodes: s.Nodes, States: s.States}
+	thin := inference.Structure{Nodes: s.Nodes, States: s.States, Times: s.Times}
 	random := rand.New(rand.NewPCG(seed, 0))
 	for edge, rho := range s.Rho {
 		if random.Float64()*leastRho >= rho {

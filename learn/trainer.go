@@ -41,12 +41,13 @@ func newTrainer(g *data.Graph, options Options) (*trainer, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
+	s = s.withoutFuture()
 	if g.ExampleOf != nil { // separate graphs without a label are left out
 		s = s.keeping(g.ExampleOf, g.Nodes())
 	}
 	t := &trainer{options: options, space: newSpace(options, g.Edges.Weight != nil), team: parallel.NewTeam(options.Workers), progress: &progress{report: options.Progress}}
 
-	// The recipe sees every node, so as not to depend on which of them train.
+	// The recipe sees every node that is left, so as not to depend on which of them train.
 	t.base = model.Template{Classes: g.Classes, EdgeTypes: g.CommonEdgeTypes(), Weighted: g.Edges.Weight != nil, Recipe: model.FitRecipe(s.graph)}
 	t.base.Recipe.Inductive = g.ExampleOf != nil
 	t.components = componentsOf(t.base, s.graph, t.team)

@@ -51,6 +51,9 @@ type Binding struct {
 	// Evidence is the class at which each node is fixed, or inference.Free.
 	Evidence []int32
 
+	// Revealed has the further labels that the late nodes hear; see [Binding.Late].
+	Revealed inference.Revealed
+
 	team *parallel.Team
 }
 
@@ -65,6 +68,7 @@ func (m *Model) Bind(g *data.Graph, options Options) (*Binding, error) {
 	}
 	b.narrowTests()
 	b.findNewTests()
+	b.reveal()
 	if err := b.ground(); err != nil {
 		return nil, err
 	}
@@ -103,6 +107,9 @@ func (b *Binding) ground() (err error) {
 	if template.Recipe.Scores != nil && (b.Options.NewGraph || b.OtherRows) {
 		template.Recipe.Scores = template.Recipe.Scores.withoutMembers()
 	}
+	if template.Recipe.Scores.ReadLabels() && b.Revealed.States != nil {
+		template.Recipe.Scores = template.Recipe.Scores.revealing(b.Revealed)
+	}
 	b.Grounding, err = template.Ground(b.withEvidence(), b.team)
 	return err
 }
@@ -136,7 +143,7 @@ func (t Template) Labels(g *data.Graph) []int32 {
 }
 
 func (e Evidence) admits(split data.Split) bool {
-	return e == EvidenceAll || (e == EvidenceUntested && split != data.Test && split != data.Copy) || (e == EvidenceTrain && split == data.Train)
+	return e == EvidenceAll || (e == EvidenceUntested && split != data.Test && split != data.Copy) || ((e == EvidenceTrain || e == EvidenceEarlier) && split == data.Train)
 }
 
 func (m *Model) fill(o Options) (Options, error) {
@@ -153,7 +160,10 @@ func (m *Model) fill(o Options) (Options, error) {
 		if m.UsesEvidence() {
 			o.Evidence = EvidenceTrain
 		}
-	case EvidenceNone, EvidenceTrain, EvidenceUntested, EvidenceAll:
+		if m.UsesEvidence() && m.parts.Training.Reading.Time != "" {
+			o.Evidence = EvidenceEarlier
+		}
+	case EvidenceNone, EvidenceTrain, EvidenceEarlier, EvidenceUntested, EvidenceAll:
 	default:
 		return o, fmt.Errorf("no choice of evidence is called %q", o.Evidence)
 	}
@@ -168,7 +178,7 @@ func (m *Model) fill(o Options) (Options, error) {
 func (b *Binding) Field() inference.Field {
 	field := inference.Field{Structure: b.Grounding.Structure}
 	b.Grounding.Potentials(&field.Potentials, b.Model.parts.Omega)
-	field.Evidence = b.Evidence
+	field.Evidence, field.Revealed = b.Evidence, b.Revealed
 	return field
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/parallel"
 	"github.com/ballast-ml/ballast/model/internal/product"
 )
@@ -31,6 +32,8 @@ type surroundings struct {
 	mean   *product.Sparse // P; over the earlier neighbours alone, if the nodes have times
 	known  []int32         // by node: the class of a label that may be read, or -1
 	tenth  []int8          // by node: see Scores.tenthOf
+
+	revealed inference.Revealed
 }
 
 func (s *surroundings) neighbours(node int) []int32 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -16,6 +17,20 @@ import (
 // of a recipe. Of the Validation split it reads only which nodes are in it. Rival is the
 // log loss of another model: if the trees are behind it, they are spared further work.
 func FitScores(ctx context.Context, g *data.Graph, recipe Recipe, rival float64, seed uint64, team *parallel.Team) (*Scores, error) {
+	return learnScores(ctx, g, recipe, rival, seed, team, readsNearbyLabels)
+}
+
+// Refit is [FitScores] on other labels. It keeps the choices that validation made for these
+// scores: whether to read nearby labels, and whether to try learned messages.
+func (sc *Scores) Refit(ctx context.Context, g *data.Graph, recipe Recipe, seed uint64, team *parallel.Team) (*Scores, error) {
+	rival := 0.0
+	if sc.passes != nil {
+		rival = math.Inf(1)
+	}
+	return learnScores(ctx, g, recipe, rival, seed, team, func(*surroundings) bool { return sc.ReadLabels() })
+}
+
+func learnScores(ctx context.Context, g *data.Graph, recipe Recipe, rival float64, seed uint64, team *parallel.Team, readsLabels func(*surroundings) bool) (*Scores, error) {
 	g = trainingLabels(g)
 	sc := &Scores{classes: g.Classes, edges: g.Edges.Len() > 0, relations: relationsOf(g)}
 	sample := boost.Sample{Classes: len(g.Classes), Folds: folds}
@@ -43,7 +58,9 @@ func FitScores(ctx context.Context, g *data.Graph, recipe Recipe, rival float64,
 		return nil, err
 	}
 	sc.chooseColumns(s)
-	sc.chooseShares(s, sample)
+	if readsLabels(s) {
+		sc.setShares(s, sample)
+	}
 	if err := sc.fitTrees(ctx, s, sample, rival, seed); err != nil {
 		return nil, err
 	}
@@ -118,9 +135,9 @@ func (sc *Scores) chooseColumns(s *surroundings) {
 	sc.plain = append(sc.plain, levels[few:min(len(levels), mostLevels)]...)
 }
 
-// chooseShares lets the trees read nearby labels, unless the nodes to be predicted
+// readsNearbyLabels lets the trees read nearby labels, unless the nodes to be predicted
 // have far fewer of those than the training nodes, as after a split by graph.
-func (sc *Scores) chooseShares(s *surroundings, sample boost.Sample) {
+func readsNearbyLabels(s *surroundings) bool {
 	const least = 0.5
 	validated := slices.Contains(s.graph.Splits, data.Validation)
 	var reached, count [2]float64 // of the training nodes, and of those to be predicted
@@ -142,9 +159,10 @@ func (sc *Scores) chooseShares(s *surroundings, sample boost.Sample) {
 			}
 		}
 	}
-	if reached[1] == 0 || reached[1]/count[1] < least*reached[0]/count[0] {
-		return
-	}
+	return reached[1] > 0 && reached[1]/count[1] >= least*reached[0]/count[0]
+}
+
+func (sc *Scores) setShares(s *surroundings, sample boost.Sample) {
 	sc.reach = s.reach()
 	sc.shares = make([]float64, sample.Classes)
 	for _, label := range sample.Labels {

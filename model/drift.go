@@ -10,6 +10,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize/english"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -24,7 +25,7 @@ import (
 func (b *Binding) Drift() []string {
 	warnings := slices.Concat(b.newNames(), b.unknownClasses())
 	if then := b.Model.profile; then != nil {
-		warnings = append(warnings, then.compare(b.Graph)...)
+		warnings = append(warnings, b.compareWith(then)...)
 	} else {
 		warnings = append(warnings, compareMoments(b.Model.parts.columnsRead().Numbers, b.Graph)...)
 	}
@@ -177,22 +178,7 @@ func (then *profile) compare(g *data.Graph) (warnings []string) {
 	if change, moved := shareMoved(then.WithCounts, then.Nodes, now.WithCounts, now.Nodes); moved && then.WithCounts > 0 {
 		warnings = append(warnings, "the share of the nodes that have words or sparse features is "+change+"; check that those are complete")
 	}
-	var columns, aggregates moves
-	numeric := byName(g.Numbers)
-	for _, s := range then.Numbers {
-		if g.Reading.DateOf(s.Name) == "" {
-			columns.add(s.Name, s.compare(numeric[s.Name], false))
-		} else if strings.HasSuffix(s.Name, data.PartOf("", "days since 1970")) { // dates move on by nature
-			dates, _ := sampleOf(s.Name, numeric[s.Name])
-			columns.add(s.Name, s.compareBlanks(dates))
-		}
-	}
-	for _, column := range g.Categories {
-		if at := slices.IndexFunc(then.Categories, func(s spread) bool { return s.Name == column.Name }); at >= 0 {
-			columns.add(column.Name, then.Categories[at].compareBlanks(blanksOf(column, nodes)))
-		}
-	}
-	warnings = append(warnings, columns.warnings("column", mostNamed)...)
+	warnings = append(warnings, then.compareColumns(g, nodes)...)
 	if then.Weights.Rows > 0 {
 		if change := then.Weights.compare(weightsOf(g), false); change != "" {
 			warnings = append(warnings, "the weight of the edges "+change)
@@ -201,6 +187,7 @@ func (then *profile) compare(g *data.Graph) (warnings []string) {
 	if warnings != nil { // the aggregates are made of these, and would only repeat them
 		return warnings
 	}
+	var aggregates moves
 	derived := byName(g.Aggregates)
 	for _, s := range then.Aggregates {
 		if change, _, moved := strings.Cut(s.compare(derived[s.Name], true), ";"); moved {
@@ -211,6 +198,61 @@ func (then *profile) compare(g *data.Graph) (warnings []string) {
 		return nil
 	}
 	return aggregates.warnings("aggregate", 1)
+}
+
+func (then *profile) compareColumns(g *data.Graph, nodes []int32) []string {
+	var columns moves
+	numeric := byName(g.Numbers)
+	for _, s := range then.Numbers {
+		var values []float64
+		if all := numeric[s.Name]; all != nil {
+			values = each(nodes, func(node int32) float64 { return all[node] })
+		}
+		if g.Reading.DateOf(s.Name) == "" {
+			columns.add(s.Name, s.compare(values, false))
+		} else if strings.HasSuffix(s.Name, data.PartOf("", "days since 1970")) { // dates move on by nature
+			dates, _ := sampleOf(s.Name, values)
+			columns.add(s.Name, s.compareBlanks(dates))
+		}
+		if len(nodes) < g.Nodes() && s.Blanks == 0 && len(values) >= data.FewestRows && floats.Count(math.IsNaN, values) == len(values) {
+			columns.add(s.Name, "is wholly blank, and had no blank in training; check how it was exported")
+		}
+	}
+	for _, column := range g.Categories {
+		if at := slices.IndexFunc(then.Categories, func(s spread) bool { return s.Name == column.Name }); at >= 0 {
+			columns.add(column.Name, then.Categories[at].compareBlanks(blanksOf(column, nodes)))
+		}
+	}
+	return columns.warnings("column", mostNamed)
+}
+
+// recentNodes returns the nodes whose drift the rest would hide, and a phrase that names them: those that
+// the options name, or else the late or the new ones. It returns nil if those are none, or all.
+func (b *Binding) recentNodes() (nodes []int32, which string) {
+	g := b.Graph
+	isRecent := func(node int32) bool { return b.Late(int(node)) || g.Times == nil && b.New[node] }
+	nodes = slices.DeleteFunc(allNodes(g), func(node int32) bool { return !b.Covers(int(node)) })
+	switch {
+	case b.Options.Among == nil:
+		nodes = slices.DeleteFunc(nodes, func(node int32) bool { return !isRecent(node) })
+		which = "in the " + english.Plural(len(nodes), "new row", "")
+	case g.Times != nil || slices.ContainsFunc(nodes, isRecent):
+		which = "among " + b.Options.Among.Name
+	}
+	if which == "" || len(nodes) == 0 || len(nodes) == g.Nodes() {
+		return nil, ""
+	}
+	return nodes, which
+}
+
+// compareWith looks first at the recent nodes alone, and at the whole graph if they show nothing.
+func (b *Binding) compareWith(then *profile) []string {
+	if nodes, which := b.recentNodes(); nodes != nil {
+		if warnings := then.compareColumns(b.Graph, nodes); warnings != nil {
+			return each(warnings, func(warning string) string { return which + ", " + warning })
+		}
+	}
+	return then.compare(b.Graph)
 }
 
 const checkUnit = "; check its unit and its meaning, or train again"

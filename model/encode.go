@@ -19,7 +19,7 @@ func (m *Model) toFormat3() format3.Model {
 }
 
 func (u usedIDs) toFormat3() format3.Used {
-	f := format3.Used{Train: u.train.pack(), Validation: u.validation.pack(), Added: u.added.pack()}
+	f := format3.Used{Train: u.train.pack(), Validation: u.validation.pack(), Added: u.added.pack(), Horizon: u.horizon}
 	f.Rows = format3.Rows{Unique: u.rows.unique.pack(), Twice: u.rows.twice, Numbered: u.rows.numbered.pack()}
 	if r := u.roster; r != nil {
 		f.Roster = &format3.Roster{
@@ -47,7 +47,8 @@ func (p *profile) toFormat3() *format3.Profile {
 }
 
 func (p Parts) toFormat3() format3.Fit {
-	return format3.Fit{Fit: p.toFormat2(), Offsets: p.Offsets, WeightName: p.Training.Reading.WeightName}
+	reading := p.Training.Reading
+	return format3.Fit{Fit: p.toFormat2(), Offsets: p.Offsets, WeightName: reading.WeightName, EdgeTime: reading.EdgeTime, Refit: p.Training.Refit}
 }
 
 func (p Parts) toFormat2() format2.Fit {

@@ -150,7 +150,9 @@ func (x explainer) explain(node int, from *beliefs) *Explanation {
 	belief := slices.Clone(field.Node[node*field.States:][:field.States])
 	var edges []int
 	for edge, source := range field.Source {
-		if int(source) == node || int(field.Target[edge]) == node {
+		target := field.Target[edge]
+		heard := field.Times == nil || max(field.Times[source], field.Times[target]) == field.Times[node]
+		if (int(source) == node || int(target) == node) && heard {
 			edges = append(edges, edge)
 			floats.Add(belief, from.solver.Message(edge, node))
 		}
@@ -252,7 +254,7 @@ func (b *Binding) neighbourTerm(edge, node int, likeliest []int32) Contribution 
 	t, s := b.Grounding.Template, b.Grounding.Structure
 	kind := t.EdgeTypes[0]
 	if s.TableOf != nil {
-		kind = t.EdgeTypes[s.TableOf[edge]]
+		kind = t.EdgeTypes[int(s.TableOf[edge])%len(t.EdgeTypes)]
 	}
 	neighbour, direction := s.Source[edge], "in"
 	if int(neighbour) == node {
@@ -261,9 +263,12 @@ func (b *Binding) neighbourTerm(edge, node int, likeliest []int32) Contribution 
 	if !kind.Directed {
 		direction = ""
 	}
-	id := b.Graph.IDs[neighbour]
+	id, class := b.Graph.IDs[neighbour], likeliest[neighbour]
+	if b.Late(node) && b.Reveals(int(neighbour)) && b.Graph.Times[neighbour] < b.Graph.Times[node] {
+		class = b.Revealed.States[neighbour]
+	}
 	return Contribution{
 		Name: "neighbour " + id, Kind: "neighbour",
-		Neighbour: id, Class: t.Classes[likeliest[neighbour]], EdgeType: kind.Name, Direction: direction,
+		Neighbour: id, Class: t.Classes[class], EdgeType: kind.Name, Direction: direction,
 	}
 }

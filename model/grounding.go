@@ -109,7 +109,11 @@ func (g *Grounding) Replaced(dst *inference.Potentials, omega []float64, node, d
 	size := g.Structure.Nodes * g.Structure.States
 	dst.Node = slices.Grow(dst.Node[:0], size)[:size]
 	g.widen(dst.Node, g.scores, w.Bias)
-	dst.Tables = g.Template.Tables(omega)
+	if g.Structure.Times == nil {
+		dst.Tables = g.Template.Tables(omega)
+	} else {
+		dst.Tables = g.Template.tablesInOrder(omega)
+	}
 }
 
 // Backward sets dst to the gradient with respect to omega, given that with
@@ -117,7 +121,14 @@ func (g *Grounding) Replaced(dst *inference.Potentials, omega []float64, node, d
 func (g *Grounding) Backward(dst []float64, gradient inference.Gradient) {
 	g.allocate()
 	w := g.Template.Weights(dst)
+	for _, weights := range w.Edges {
+		clear(weights.Pairs)
+		*weights.Same = 0
+	}
 	g.Template.tablesBackward(w, gradient.Tables)
+	if between := gradient.Tables[len(w.Edges)*len(w.Bias)*len(w.Bias):]; len(between) > 0 {
+		g.Template.directed().tablesBackward(w, between)
+	}
 	g.sumRows(w.Bias, gradient.Node)
 	g.narrow(g.scores, gradient.Node)
 	from := g.scores // (P')^hop times the nodes' gradient

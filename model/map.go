@@ -17,6 +17,9 @@ const (
 
 // decodeMAP is the MAP decoder: message passing on the dual, and then a search if a wide gap remains.
 func (b *Binding) decodeMAP(ctx context.Context, field inference.Field) (inference.Labelling, error) {
+	if field.Times != nil { // so that the work on one time does not depend on the size of later ones
+		return inference.LabelInOrder(field, func(moment inference.Field) (inference.Labelling, error) { return b.decodeMAP(ctx, moment) })
+	}
 	found, err := inference.MAP(ctx, field, mapSettings(field.Structure))
 	if err != nil || !isLoose(found) {
 		return found, err

@@ -73,7 +73,7 @@ func usedOf(f format3.Used) (used usedIDs, err error) {
 		err = cmp.Or(err, malformed)
 		return ids
 	}
-	used = usedIDs{train: unpack(f.Train), validation: unpack(f.Validation), added: unpack(f.Added)}
+	used = usedIDs{train: unpack(f.Train), validation: unpack(f.Validation), added: unpack(f.Added), horizon: f.Horizon}
 	used.rows = usedRows{unique: unpack(f.Rows.Unique), twice: f.Rows.Twice, numbered: unpack(f.Rows.Numbered)}
 	if r := f.Roster; r != nil {
 		used.roster = &roster{
@@ -96,9 +96,9 @@ func partsOf(f format3.Fit) (Parts, error) {
 		n.Loss, n.Penalty, n.Lambda, n.Gamma, n.Radius, n.Balanced, n.Seed, n.ClassCounts,
 		trialOf(n.Chosen), each(n.Trials, trialOf), n.Metric, n.Structures,
 		n.MarginLoss, n.Objective, n.StopReason, n.Converged, each(n.Curve, func(s format1.Step) Step { return Step(s) }),
-		n.Warnings, readingOf(n.Reading),
+		n.Warnings, readingOf(n.Reading), f.Refit,
 	}
-	training.Reading.WeightName = f.WeightName
+	training.Reading.WeightName, training.Reading.EdgeTime = f.WeightName, f.EdgeTime
 	return Parts{
 		Template: template, Omega: f.Omega, Kappa: f.Kappa, Temperature: f.Temperature, Offsets: f.Offsets,
 		Evidence: f.Evidence, Training: training, Tolerance: f.Tolerance,

@@ -158,6 +158,9 @@ func (m *Model) WeightNorm() float64 { return m.parts.Kappa * floats.Norm(m.part
 // Temperature returns the temperature that calibrates the probabilities.
 func (m *Model) Temperature() float64 { return m.parts.Temperature }
 
+// Offsets returns a copy of the calibration's offsets by class, or nil; see [Parts].
+func (m *Model) Offsets() []float64 { return slices.Clone(m.parts.Offsets) }
+
 // UsesEvidence reports whether, by default, prediction fixes the training nodes
 // at their labels.
 func (m *Model) UsesEvidence() bool { return m.parts.Evidence }

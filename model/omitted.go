@@ -7,6 +7,9 @@ import (
 
 // sampleStructure is structureOf, but gives a sample the counting numbers of its whole graph.
 func sampleStructure(t Template, g *data.Graph, edges data.Edges) inference.Structure {
+	if g.Times != nil {
+		return timedStructure(t, g.Times, edges)
+	}
 	s := structureOf(t, g.Nodes(), edges)
 	if g.Omitted == nil || t.Modulus == 0 {
 		return s

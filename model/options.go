@@ -16,10 +16,11 @@ const (
 type Evidence string
 
 // The choices of evidence. By default it is EvidenceTrain if the model
-// [Model.UsesEvidence], and otherwise EvidenceNone.
+// [Model.UsesEvidence], or EvidenceEarlier if it also has times; otherwise EvidenceNone.
 const (
 	EvidenceNone     Evidence = "none"
 	EvidenceTrain    Evidence = "train"
+	EvidenceEarlier  Evidence = "earlier"  // the training labels and, for a node that is [Binding.Late], every earlier one
 	EvidenceUntested Evidence = "untested" // every label outside the test split
 	EvidenceAll      Evidence = "all"      // which leaves no label to score or certify with
 )
@@ -38,6 +39,9 @@ type Options struct {
 
 	// SpareMemory is the bytes that the search of MAP may take; beyond them it is refused. Zero is no limit.
 	SpareMemory int64
+
+	// HideTests keeps the test labels from the late nodes too, so that those can be scored without them.
+	HideTests bool
 
 	// NewGraph says that any id that also occurred in training is a coincidence.
 	NewGraph bool

@@ -96,7 +96,7 @@ func (b *Binding) decodersField(node, donor int) inference.Field {
 	if b.Options.Decoder == Gibbs || b.Options.Decoder == GibbsMAP {
 		omega = b.Model.DrawOmega(b.Options.Sigma, b.Options.Seed)
 	}
-	field := inference.Field{Structure: b.Grounding.Structure, Potentials: inference.Potentials{Evidence: b.Evidence}}
+	field := inference.Field{Structure: b.Grounding.Structure, Potentials: inference.Potentials{Evidence: b.Evidence, Revealed: b.Revealed}}
 	b.Grounding.Replaced(&field.Potentials, omega, node, donor)
 	return field
 }
@@ -112,14 +112,24 @@ func (p *Prediction) solve(ctx context.Context, field inference.Field, settings 
 // label sets the classes by MAP, and uses up the field.
 func (p *Prediction) label(ctx context.Context, field inference.Field) error {
 	if p.Options.Decoder == Perturb {
-		random := rand.New(rand.NewPCG(p.Options.Seed, 0))
-		for at := range field.Node {
-			field.Node[at] -= math.Log(random.ExpFloat64()) // a standard Gumbel draw
-		}
+		p.perturb(field)
 	}
 	labelling, err := p.decodeMAP(ctx, field)
 	p.Predicted, p.MAP = labelling.States, &labelling
 	return err
+}
+
+// perturb adds standard Gumbel noise to the node potentials. With times each node has
+// a stream of its own, so that no later node moves its draws.
+func (b *Binding) perturb(field inference.Field) {
+	source := rand.NewPCG(b.Options.Seed, 0)
+	random := rand.New(source)
+	for at := range field.Node {
+		if field.Times != nil && at%field.States == 0 {
+			source.Seed(b.Options.Seed, data.HashID(b.Graph.IDs[at/field.States]))
+		}
+		field.Node[at] -= math.Log(random.ExpFloat64())
+	}
 }
 
 // DrawOmega returns the weights that the Gibbs decoders use with a seed: a draw

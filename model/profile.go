@@ -125,6 +125,9 @@ func fittedNodes(r Recipe, g *data.Graph) []int32 {
 	if g.Omitted != nil && slices.Contains(g.Omitted.Uniform, true) {
 		return slices.DeleteFunc(allNodes(g), func(node int32) bool { return !g.Omitted.Uniform[node] })
 	}
+	if horizon := horizonOf(g); horizon != nil && g.ExampleOf == nil {
+		return slices.DeleteFunc(allNodes(g), func(node int32) bool { return g.Times[node] > *horizon })
+	}
 	if !r.Inductive || g.ExampleOf == nil {
 		return allNodes(g)
 	}

@@ -201,14 +201,16 @@ func (c readingCheck) links() string {
 	return ""
 }
 
-// times decide which neighbours and rows a node's features are made of.
+// times decide which neighbours and rows a node sees.
 func (c readingCheck) times() string {
 	switch {
-	case c.parts.Template.Local():
+	case c.parts.Template.Local() && c.Edges.Len() == 0:
 	case c.trained.Time != "" && c.Times == nil:
 		return fmt.Sprintf("training had --time %q", c.trained.Time)
 	case c.trained.Time == "" && c.Reading.Time != "":
 		return "training had no --time"
+	case c.trained.EdgeTime != "" && c.Reading.EdgeTime == "" && c.Headings.Source != "" && c.Edges.Len() > 0 && !c.Reading.Inherited:
+		return fmt.Sprintf("training had --edge-time %q", c.trained.EdgeTime)
 	}
 	return ""
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/parallel"
 	"github.com/ballast-ml/ballast/model/internal/boost"
 	"github.com/ballast-ml/ballast/model/internal/product"
@@ -34,6 +35,8 @@ type Scores struct {
 
 	reach float64 // in training; see surroundings.reach
 
+	revealed inference.Revealed // on the graph at hand; no part of the model
+
 	forest
 	passes   []forest   // of learned messages, or nil
 	logistic []logistic // by fold, or nil
@@ -45,6 +48,12 @@ func (sc *Scores) ReadLabels() bool { return sc != nil && sc.shares != nil }
 // withoutMembers returns the scores for a graph that has none of the training nodes.
 func (sc Scores) withoutMembers() *Scores {
 	sc.members = [tenths]idSet{}
+	return &sc
+}
+
+// revealing returns the scores for a graph whose late nodes hear further labels.
+func (sc Scores) revealing(revealed inference.Revealed) *Scores {
+	sc.revealed = revealed
 	return &sc
 }
 
@@ -156,7 +165,7 @@ func (sc *Scores) survey(g *data.Graph, team *parallel.Team) (*surroundings, []s
 	if err != nil {
 		return nil, nil, err
 	}
-	s := &surroundings{graph: g, team: team, x: x, tenth: make([]int8, g.Nodes())}
+	s := &surroundings{graph: g, team: team, x: x, revealed: sc.revealed, tenth: make([]int8, g.Nodes())}
 	s.mean = neighbourMean(g, discounted(g.Edges, 1), "")
 	s.known = Template{Classes: sc.classes}.Labels(g)
 	if len(sc.inputs.Counts) <= mostRawCounts {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ballast-ml/ballast/data"
@@ -34,6 +35,12 @@ func (b *Binding) assignSplits() {
 	if g.Splits == nil {
 		b.Splits = slices.Clone(b.Used)
 		b.findTests(hashes)
+	}
+	if b.Model.parts.Training.Refit && g.Splits != nil { // whatever their split, its labels trained it
+		b.Splits = slices.Clone(g.Splits)
+		for node, role := range b.Used {
+			b.Splits[node] = cmp.Or(role, b.Splits[node])
+		}
 	}
 	if b.Draw == nil && hashes != nil && b.keepsGivenTests(hashes) {
 		b.Draw = b.newDraw(hashes, true)

@@ -15,7 +15,7 @@ import (
 //	edges:  rho_e W,  W = (A + A') / 2 + c I  for each edge type
 //
 // P takes the mean over a node's neighbours. A directed type has A in place of
-// (A + A') / 2.
+// (A + A') / 2, and so has any edge between two times.
 type Template struct {
 	Classes   []string        `json:"classes"`
 	EdgeTypes []data.EdgeType `json:"edge_types"`
@@ -91,14 +91,13 @@ func (t Template) Tables(omega []float64) []float64 {
 	return tables
 }
 
-// tablesBackward is the transpose of Tables.
+// tablesBackward is the transpose of Tables. It adds to dst.
 func (t Template) tablesBackward(dst Weights, tables []float64) {
 	classes := len(t.Classes)
 	for kind, weights := range dst.Edges {
 		table := tables[kind*classes*classes:]
-		*weights.Same = 0
 		for at := range weights.Pairs {
-			weights.Pairs[at] = t.paired(kind, table, at)
+			weights.Pairs[at] += t.paired(kind, table, at)
 			if at/classes == at%classes {
 				*weights.Same += table[at]
 			}

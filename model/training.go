@@ -3,10 +3,14 @@ package model
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/ballast-ml/ballast/data"
 )
+
+// ErrRefit says why a model whose Training is a Refit has no test nodes.
+var ErrRefit = errors.New("the model was fitted again on every label (--refit), which leaves none to test it with; an audit can certify it: draw one with certify --sample N -o FILE")
 
 // Training records how a model was made. It holds nothing that depends on a
 // test label, a clock or a path.
@@ -40,6 +44,10 @@ type Training struct {
 
 	Warnings []string     `json:"warnings,omitempty"`
 	Reading  data.Reading `json:"reading"`
+
+	// Refit is true if the chosen setting was fitted again on every label. The trials,
+	// their scores and the calibration are then those of the earlier fit.
+	Refit bool `json:"refit,omitempty"`
 }
 
 // Trial is one setting of the choices that tuning makes.

@@ -14,6 +14,7 @@ type usedIDs struct {
 	added             idSet   // those of them that were added, and so may have been chosen
 	roster            *roster // nil if the file has none
 	rows              usedRows
+	horizon           *float64 // the time of the latest label that made or tested it; nil if that is not known
 }
 
 // idSet holds hashes in order: of ids, by [data.HashID], or of rows.
@@ -24,7 +25,7 @@ func sortedIDs(hashes []uint64) idSet { return slices.Sorted(slices.Values(hashe
 // newUsedIDs records a graph with its splits, which were drawn for the model or came with the data.
 func newUsedIDs(g *data.Graph, drawn bool) usedIDs {
 	r := &roster{nodes: g.Nodes(), drawn: drawn, byTime: drawn && g.SplitsByTime()}
-	used := usedIDs{roster: r}
+	used := usedIDs{roster: r, horizon: horizonOf(g)}
 	for node, id := range g.IDs {
 		set := &r.others
 		switch split := splitOf(g, node); {

@@ -1,20 +1,25 @@
 package certify
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/model"
 )
 
-// A ticket holds a draw's seed, the start of its key and, unless it is running, its size.
+// A ticket holds a draw's size unless it is running, its seed, the start of its key, and
+// the number of nodes that it was drawn from, which the tickets of some releases lack.
 // It begins with a word, so that a spreadsheet leaves it alone.
-const ticketFormat, runningFormat = "audit-%d-%d-%x", "running-%d-%x"
+const ticketFormat, runningFormat, poolFormat = "audit-%d-%d-%x", "running-%d-%x", "-of-%d"
 
 // DrawAudit draws size nodes uniformly from those with no label, for someone to
 // label. It returns a table with a header row: id, an empty label, and a ticket
@@ -75,11 +80,35 @@ func auditSample(p *model.Prediction, table [][]string) (sample, error) {
 	return drawn, err
 }
 
+// wholePool is the size of a running audit that goes as far as it can.
+const wholePool = math.MinInt
+
 // draw says how an audit is drawn.
 type draw struct {
 	size    int
 	seed    uint64
 	running bool
+	pool    int // the nodes to draw from, the earliest first; 0 for all
+}
+
+// earliest returns so many of the nodes, in their order. The rest are later, by their
+// times or else by their rows, and so were appended after a draw from the others.
+func earliest(g *data.Graph, nodes []int32, count int) []int32 {
+	if count <= 0 || count >= len(nodes) {
+		return nodes
+	}
+	rowOf := make([]int, g.Nodes())
+	for row, node := range g.InputOrder {
+		rowOf[node] = row
+	}
+	slices.SortFunc(nodes, func(a, b int32) int {
+		if g.Times != nil && g.Times[a] != g.Times[b] {
+			return cmp.Compare(g.Times[a], g.Times[b])
+		}
+		return rowOf[a] - rowOf[b]
+	})
+	slices.Sort(nodes[:count])
+	return nodes[:count]
 }
 
 func auditPool(p *model.Prediction) (pool []int32) {
@@ -95,7 +124,11 @@ func auditPool(p *model.Prediction) (pool []int32) {
 // its seed, the nodes it is from and their predictions, so that it can be repeated, and no
 // ticket fits a shorter draw or other predictions. A running draw leaves its size out.
 func (d draw) from(p *model.Prediction) (sample, error) {
-	pool := auditPool(p)
+	all := auditPool(p)
+	pool := earliest(p.Graph, all, d.pool)
+	if d.size == wholePool {
+		d.size = len(pool) - 1
+	}
 	switch {
 	case len(pool) < 2:
 		return sample{}, fmt.Errorf("an audit is drawn from the nodes with no label, and the data has %s%s", count(len(pool), "such node"), among(p.Binding))
@@ -124,6 +157,8 @@ func (d draw) from(p *model.Prediction) (sample, error) {
 		slices.Sort(drawn.nodes)
 		drawn.ticket = fmt.Sprintf(ticketFormat, d.size, d.seed, key[:8])
 	}
+	drawn.ticket += fmt.Sprintf(poolFormat, len(pool))
+	drawn.appended = len(all) - len(pool)
 	return drawn, nil
 }
 
@@ -133,7 +168,9 @@ var errOtherPredictions = errors.New("the audit was drawn for other predictions:
 // voided adds the corrections that may have changed the predictions since a release drew the audit.
 func voided(p *model.Prediction) error {
 	var causes string
-	if len(p.Graph.Links) > 0 {
+	if p.Graph.Times != nil {
+		causes += "; if an earlier release drew it, inference in time order has changed the predictions"
+	} else if len(p.Graph.Links) > 0 {
 		causes += "; if an earlier release drew it, the order in which --link joins rows has changed the predictions"
 	}
 	if p.MAP != nil {
@@ -148,13 +185,18 @@ func redraw(p *model.Prediction, row auditRow) (sample, error) {
 	var key []byte
 	_, err := fmt.Sscanf(row.ticket, ticketFormat, &d.size, &d.seed, &key)
 	if err != nil {
-		d = draw{size: len(auditPool(p)) - 1, running: true}
+		d = draw{size: wholePool, running: true}
 		_, err = fmt.Sscanf(row.ticket, runningFormat, &d.seed, &key)
 	}
 	if err != nil {
 		return sample{}, fmt.Errorf("row %d: %q is not an audit's ticket: leave that column as it was drawn", row.number, row.ticket)
 	}
+	_, pool, hasPool := strings.Cut(row.ticket, "-of-")
+	d.pool, _ = strconv.Atoi(pool) // a ticket that is not a draw's fails below
 	drawn, err := d.from(p)
+	if !hasPool {
+		drawn.ticket, _, _ = strings.Cut(drawn.ticket, "-of-")
+	}
 	if err != nil || drawn.ticket != row.ticket {
 		return sample{}, voided(p)
 	}

@@ -50,7 +50,7 @@ func newCertifier(p *model.Prediction, test sample, options Options) *certifier 
 	}
 	noisy := p.Options.Decoder == model.Gibbs || p.Options.Decoder == model.GibbsMAP
 	evidence := slices.ContainsFunc(p.Evidence, func(class int32) bool { return class != inference.Free })
-	if !noisy && !evidence {
+	if !noisy && !evidence && p.Revealed.States == nil {
 		s.marginals, s.status = p.Marginals, p.Status
 		s.settings = p.Model.InferenceSettings(p.Options.Tolerance)
 	}

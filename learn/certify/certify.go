@@ -30,7 +30,7 @@ func Certify(ctx context.Context, p *model.Prediction, options Options) (*Report
 		return nil, err
 	}
 	test := testSample(p)
-	if len(test.nodes) == 0 && slices.Contains(options.Kinds, Holdout) && !p.OtherRows {
+	if len(test.nodes) == 0 && slices.Contains(options.Kinds, Holdout) && !p.OtherRows && !p.Model.Training().Refit {
 		return nil, ErrNoTestNodes
 	}
 	return certify(ctx, p, test, options)
@@ -105,6 +105,10 @@ func (s *certifier) wants(d definition) bool {
 func (s *certifier) certify(ctx context.Context, d definition) (Certificate, error) {
 	if !d.heldOut && s.Options.Among != nil {
 		return refusal(check("the population is the whole graph", false, "this kind of bound is about the whole graph, and cannot be narrowed with --among")), nil
+	}
+	if d.oneField && s.Grounding.Structure.SpansTimes() {
+		return refusal(check("the marginals are those of one field", false,
+			"with --time inference goes in time order, and the proof of %s is for the marginals of one convex problem", d.kind)), nil
 	}
 	if !d.heldOut && s.template.Recipe.Scores != nil {
 		return s.certifyLinear(ctx, d)

@@ -161,6 +161,7 @@ func (s *certifier) conclude(v verdict, premises []Premise, assumption string) C
 	}
 	c.Claim = "With " + confidence(s.options.Delta) + " confidence, " + v.promise + "." + v.aside
 	if s.test.audited() {
+		c.Claim += s.appendedNote()
 		return c
 	}
 	c.Claim += s.chosenNote() + auditIsKey
@@ -180,7 +181,7 @@ func (s *certifier) decisionPremises() (premises []Premise, assumption string) {
 	}
 	whole, _ := s.testGraphs(s.test)
 	applies := check("the sample is of nodes, and leaves some to decide", !whole, "the split is by graph, and decisions need a sample of nodes; "+drawAudit).
-		unless(s.test.outside() == 0 && s.test.appended == 0, "every node%s already has a label that was used, so none is left to decide", among(s.Binding))
+		unless(s.test.outside() == 0 && s.test.appended+len(s.test.late) == 0, "every node%s already has a label that was used, so none is left to decide", among(s.Binding))
 	if applies.Status == Violated {
 		return append(premises, applies), ""
 	}

@@ -54,7 +54,7 @@ func (r *Report) Gate(maxRisk float64) (Gate, error) {
 	in, isHoldout := c.Inputs.(*HoldoutInputs)
 	if isHoldout && gate.Met && in.withAppended(risk) > maxRisk {
 		gate.Met = false
-		gate.Advice = fmt.Sprintf("The limit of %s is not met, because the %s bound of %s does not cover %s that came after the test nodes were chosen, and all of those may be wrong; %s.",
+		gate.Advice = fmt.Sprintf("The limit of %s is not met, because the %s bound of %s does not cover %s that came after its sample was drawn, and all of those may be wrong; %s.",
 			limit, c.Kind, percentUp(risk), count(in.Appended, "node"), auditSettles)
 		return gate, nil
 	}

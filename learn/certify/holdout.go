@@ -243,7 +243,10 @@ func (s *certifier) claimHoldout(risk float64, in *HoldoutInputs, premises []Pre
 	}
 	c := s.issue(risk, in, append(premises, sampling...), "the "+what+" on "+nodes, assumption)
 	switch {
-	case !c.Valid || s.test.audited():
+	case !c.Valid:
+		return c
+	case s.test.audited():
+		c.Claim += s.appendedNote()
 		return c
 	case in.Method == ClopperPearson:
 		c.Claim += " Those in the data all have labels already, so this is about others like them. It does not cover later data, or a graph that has grown."

@@ -27,6 +27,9 @@ type definition struct {
 	// heldOut is true if the bound rests on labels that the model never saw. Any
 	// other kind is refused unless every block of features is free of labels.
 	heldOut bool
+
+	// oneField is true if the proof rests on the stability of marginal inference, and so does not cover inference in time order.
+	oneField bool
 }
 
 func always(*certifier) bool { return true }

@@ -11,7 +11,7 @@ import (
 const OneGraph Kind = "one-graph"
 
 var oneGraphKind = definition{
-	kind: OneGraph, title: "One graph", certify: (*certifier).oneGraph,
+	kind: OneGraph, title: "One graph", certify: (*certifier).oneGraph, oneField: true,
 	inputs: func() Inputs { return &OneGraphInputs{} },
 }
 

@@ -21,6 +21,8 @@ type sample struct {
 	known, knownLabels []int32
 	settled            []int32
 
+	late []int32 // of that population too; their predictions heard the sample's labels
+
 	removed int // further nodes of that population, which are missing from the data
 
 	// These were never in it: nodes that came after the draw, and copies of other rows.
@@ -41,7 +43,7 @@ func (t sample) outside() int { return len(t.others) + t.unlisted.nodes() }
 func (t sample) departed() int { return len(t.known) + t.unpredicted() }
 
 // unpredicted counts the departed nodes that may have had any prediction.
-func (t sample) unpredicted() int { return len(t.settled) + t.removed }
+func (t sample) unpredicted() int { return len(t.settled) + len(t.late) + t.removed }
 
 // drawnFrom is the size of the population when the sample was drawn.
 func (t sample) drawnFrom() int { return len(t.nodes) + t.outside() + t.departed() }
@@ -106,11 +108,39 @@ func testSample(p *model.Prediction) (test sample) {
 			test.others = append(test.others, int32(node))
 		}
 	}
+	if test.isRevealed(p.Binding) {
+		test.setAsideLate(p.Binding)
+	}
 	// If test nodes went too, this is a part of the graph; see unevenRemoval.
 	if p.Draw != nil && p.Draw.RemovedTests == 0 {
 		test.removed = p.Draw.Removed
 	}
 	return test
+}
+
+// isRevealed reports whether the late nodes heard a label of the sample.
+func (t sample) isRevealed(b *model.Binding) bool {
+	return slices.ContainsFunc(t.nodes, func(node int32) bool { return b.Reveals(int(node)) })
+}
+
+// setAsideLate gives up the predictions of the late nodes, since they depend on the sample.
+func (t *sample) setAsideLate(b *model.Binding) {
+	var others, known, knownLabels []int32
+	for _, node := range t.others {
+		if b.Late(int(node)) {
+			t.late = append(t.late, node)
+		} else {
+			others = append(others, node)
+		}
+	}
+	for at, node := range t.known {
+		if b.Late(int(node)) {
+			t.late = append(t.late, node)
+		} else {
+			known, knownLabels = append(known, node), append(knownLabels, t.knownLabels[at])
+		}
+	}
+	t.others, t.known, t.knownLabels = others, known, knownLabels
 }
 
 // Population returns the nodes outside the test split that the certificates from its labels speak for.
@@ -125,6 +155,14 @@ func (t sample) outcomes(predicted []int32) []bound.Outcome {
 		}
 	}
 	return outcomes
+}
+
+// origin follows "after the".
+func (t sample) origin() string {
+	if t.audited() {
+		return "audit was drawn"
+	}
+	return "test nodes were chosen"
 }
 
 // noun names a label of the sample.

@@ -4,6 +4,7 @@ package certify
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -28,10 +29,13 @@ func (s *certifier) freshness(test sample) []Premise {
 		fresh = assume(fresh.Name, doubt)
 	}
 	tested := check("there are test labels", len(test.nodes) > 0, "no labelled node%s is in the test split", among(s.Binding))
+	tested = tested.unless(s.training.Refit && len(test.nodes) == 0, "%v", model.ErrRefit)
+	heard := test.isRevealed(s.Binding) && slices.ContainsFunc(test.nodes, func(node int32) bool { return s.Late(int(node)) && !s.Later[node] })
 	return []Premise{
 		tested.unless(s.OtherRows && len(test.nodes) == 0, "%v", model.ErrOtherRows),
 		fresh.unless(used > 0, "the model was trained, tuned or calibrated on %s of the test split (if equal ids are a coincidence, say so with --new-graph)", count(used, "node")),
-		check("no test label is evidence", evidence == 0, "the predictions were given %s as evidence", count(evidence, "test label")),
+		check("no test label is evidence", evidence == 0, "the predictions were given %s as evidence", count(evidence, "test label")).
+			unless(heard, "the later test nodes were given earlier test labels as evidence (use --evidence train, here and in predict)"),
 	}
 }
 
@@ -124,6 +128,13 @@ func (s *certifier) untracedNote() string {
 	return ""
 }
 
+func (s *certifier) appendedNote() string {
+	if s.test.appended == 0 {
+		return ""
+	}
+	return " This leaves out " + count(s.test.appended, "node") + " that came after the " + s.test.origin() + "."
+}
+
 // chosenNote says what the labels outside the sample do to a claim.
 func (s *certifier) chosenNote() (note string) {
 	test, labelled := s.test, 0
@@ -139,8 +150,9 @@ func (s *certifier) chosenNote() (note string) {
 		note += " This allows for " + count(test.removed, "node") + " removed from the data after the test nodes were drawn, " +
 			"but not for any effect that the choice had on the other predictions."
 	}
-	if test.appended > 0 {
-		note += " This leaves out " + count(test.appended, "node") + " that came after the test nodes were chosen."
+	note += s.appendedNote()
+	if len(test.late) > 0 {
+		note += " This leaves out " + count(len(test.late), "node") + " later than every test node, whose predictions use the test labels."
 	}
 	if test.copies > 0 {
 		note += " This counts each row once, and leaves out " + count(test.copies, "copy") + "."

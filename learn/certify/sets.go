@@ -149,7 +149,7 @@ func (s *certifier) departedMembers(test sample, class int32) (members int) {
 			members++
 		}
 	}
-	for _, node := range test.settled {
+	for _, node := range slices.Concat(test.settled, test.late) {
 		if s.Labels[node] == class || s.Labels[node] == data.Unlabelled {
 			members++
 		}

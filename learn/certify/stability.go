@@ -62,12 +62,16 @@ func (s *certifier) measure(ctx context.Context, st *Stability) error {
 // prove fills in the bounds that apply, and says why the others do not.
 func (s *certifier) prove(ctx context.Context, st *Stability) (reasons []string, err error) {
 	switch {
+	case s.Grounding.Structure.SpansTimes():
+		return []string{"Theorem 4, the degree-free bound and the contraction bound do not cover inference in time order"}, nil
 	case s.template.Recipe.Scores != nil:
 		return []string{"the proved bounds do not cover learned scores, and what is measured is a change of one node's scores; --linear measures a change of its columns"}, nil
 	case !s.template.Local():
 		return []string{"the proved bounds do not cover a model that uses its neighbours' features"}, nil
 	}
-	beta, err := bound.Contraction(ctx, s.Grounding.Structure, s.template.Tables(s.omega))
+	structure := s.Grounding.Structure
+	structure.Times = nil // no edge joins two, so they change nothing
+	beta, err := bound.Contraction(ctx, structure, s.template.Tables(s.omega))
 	switch {
 	case errors.Is(err, bound.ErrNoContraction):
 		reasons = append(reasons, err.Error())

@@ -20,13 +20,13 @@ const (
 )
 
 var theorem6Kind = definition{
-	kind: Theorem6, title: "Theorem 6", byDefault: always,
+	kind: Theorem6, title: "Theorem 6", byDefault: always, oneField: true,
 	certify: func(s *certifier, ctx context.Context) (Certificate, error) { return s.theorem(ctx, Theorem6) },
 	inputs:  func() Inputs { return &TheoremInputs{} },
 }
 
 var theorem5Kind = definition{
-	kind: Theorem5, title: "Theorem 5", byDefault: func(s *certifier) bool { return s.training.Radius > 0 },
+	kind: Theorem5, title: "Theorem 5", oneField: true, byDefault: func(s *certifier) bool { return s.training.Radius > 0 },
 	certify: func(s *certifier, ctx context.Context) (Certificate, error) { return s.theorem(ctx, Theorem5) },
 	inputs:  func() Inputs { return &TheoremInputs{} },
 }

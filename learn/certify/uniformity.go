@@ -59,6 +59,8 @@ func (s *certifier) growth() string {
 	switch {
 	case s.Draw != nil && s.Draw.Grown && s.test.outside() > 0:
 		return "the nodes are not those from which the test nodes were chosen, and the model's file cannot tell which are new and had no chance to be among them"
+	case len(s.test.late) > 0 && s.test.outside() == 0:
+		return "the only nodes left to speak of are later than every test node, so " + noSample
 	case s.test.appended > 0 && s.test.outside() == 0:
 		return "the only nodes left to speak of are " + count(s.test.appended, "node") + " that came after the test nodes were chosen, and had no chance to be among them"
 	}
@@ -87,7 +89,7 @@ func (s *certifier) censusVerdict() string {
 
 func (s *certifier) nodeCensus() *census {
 	g, test := s.Graph, s.test
-	c := newCensus(g.Nodes(), test.nodes, test.others, test.known, test.settled)
+	c := newCensus(g.Nodes(), test.nodes, test.others, test.known, test.settled, test.late)
 	c.absent = test.removed
 	c.addData(g)
 	c.addWhere("that are new since training", func(node int32) bool { return s.New[node] })
@@ -103,7 +105,7 @@ func (s *certifier) nodeCensus() *census {
 
 	// The rest of the groups follow from predictions, which a settled node has lost.
 	firstPredicted := len(c.groups)
-	settled := s.marked(test.settled)
+	settled := s.marked(slices.Concat(test.settled, test.late))
 	classes := s.template.Classes
 	members := make([][]int32, len(classes))
 	var open []int32
@@ -121,7 +123,7 @@ func (s *certifier) nodeCensus() *census {
 	}
 	c.addNumbers("", "confidence", open, confidence)
 	for at := firstPredicted; at < len(c.groups); at++ {
-		c.groups[at].Doubtful += len(test.settled)
+		c.groups[at].Doubtful += len(test.settled) + len(test.late)
 	}
 	return c
 }

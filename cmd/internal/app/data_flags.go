@@ -45,7 +45,8 @@ func (f *dataFlags) flags(title string) []cli.Flag {
 		listFlag(&r.Counts, "counts COLUMN", "read a column as sparse counts"),
 		listFlag(&r.Text, "text COLUMN", "count a column's words, as is done anyway for phrases"),
 		listFlag(&r.Link, "link COLUMN", "relate the rows that share a value; DATA may then be one table"),
-		stringFlag(&r.Time, "time COLUMN", "when each node arose, as a number or a date; aggregates then look only backward, and an automatic split goes by time"),
+		stringFlag(&r.Time, "time COLUMN", "when each node arose, as a number or a date; nothing later then reaches its prediction, and an automatic split goes by time"),
+		stringFlag(&r.EdgeTime, "edge-time COLUMN", "when each edge arose; no earlier node sees it (default the column that --time names, or the only one of dates)"),
 		listFlag(&r.Unlabelled, "unlabelled CLASS", "a label that stands for no label"),
 		stringFlag(&r.UnlabelledAs, "unlabelled-as CLASS", "the class of every node that has no label"),
 		parsedFlag("same-class OLD=NEW", "read one label as another (repeatable)", f.addSameClass),
@@ -101,6 +102,7 @@ func (f *dataFlags) inherit(c *cli.Context, stored data.Reading) {
 			return slices.ContainsFunc(named, func(name string) bool { return strings.EqualFold(name, column) })
 		})
 	}
+	r.EdgeTime = cmp.Or(r.EdgeTime, strings.Join(unnamed([]string{stored.EdgeTime}), ""))
 	r.Ignore = append(r.Ignore, unnamed(stored.Ignore)...)
 	r.Numeric = append(r.Numeric, unnamed(stored.Numeric)...)
 	r.Categorical = append(r.Categorical, unnamed(stored.Categorical)...)

@@ -11,7 +11,7 @@ import (
 )
 
 func evaluateCommand(s *state) *cli.Command {
-	var f modelFlags
+	f := modelFlags{options: model.Options{HideTests: true}}
 	return &cli.Command{
 		Name: "evaluate", ArgsUsage: "MODEL DATA",
 		Usage: "Measure a model on the test labels",
@@ -31,6 +31,8 @@ func evaluateCommand(s *state) *cli.Command {
 			}
 			if e == nil && prediction.OtherRows {
 				return fmt.Errorf("nothing can be scored, because %w", model.ErrOtherRows)
+			} else if e == nil && prediction.Model.Training().Refit {
+				return fmt.Errorf("nothing can be scored, because %w", model.ErrRefit)
 			} else if e == nil && f.among != nil {
 				return fmt.Errorf("%w among %s", learn.ErrNoTestNodes, prediction.Options.Among.Name)
 			} else if e == nil {

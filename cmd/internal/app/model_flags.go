@@ -38,8 +38,8 @@ func (f *modelFlags) flags(s *state, others ...cli.Flag) []cli.Flag {
 		all = "untested is every label outside the test split"
 	}
 	predicting := append(others,
-		choiceFlag(&f.options.Evidence, "evidence WHICH", "the labels to treat as known: none, train, untested or all; "+all+" (default as chosen in training)",
-			model.EvidenceNone, model.EvidenceTrain, model.EvidenceUntested, model.EvidenceAll),
+		choiceFlag(&f.options.Evidence, "evidence WHICH", "the labels to treat as known: none, train, earlier, untested or all; with --time, earlier gives a new row every earlier label; "+all+" (default as chosen in training)",
+			model.EvidenceNone, model.EvidenceTrain, model.EvidenceEarlier, model.EvidenceUntested, model.EvidenceAll),
 		boolFlag(&f.linear, "linear", "use the linear model that the file carries beside its learned scores"),
 		boolFlag(&f.options.NewGraph, "new-graph", "ids that also occurred in training are a coincidence"),
 		floatFlag(&f.options.Tolerance, "tolerance X", "the residual at which inference stops (default the model's own)", probability),

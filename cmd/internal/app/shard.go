@@ -49,6 +49,9 @@ func shardTrainCommand(s *state) *cli.Command {
 		UsageText: "ballast shard-train work mail --shards 64 --max-memory 8GiB",
 		Flags:     shardFlags(&count, t.flags(), f.flags("Reading"), s.generalFlags(s.seedFlag("for the split, the sample and the folds"), s.workersFlag())),
 		Action: func(*cli.Context) error {
+			if t.refit {
+				return usage("--refit %v; mark every label as train in a split column", model.ErrUnshardable)
+			}
 			if t.options.Bethe {
 				return usage("--entropy bethe %v; train without it", model.ErrUnshardable)
 			}

@@ -52,7 +52,7 @@ func (s *state) noteLaterLabels(b *model.Binding) {
 
 // lacksEvidence reports whether a model that was trained to use evidence has none.
 func lacksEvidence(b *model.Binding) bool {
-	return b.Model.UsesEvidence() && !slices.ContainsFunc(b.Evidence, func(class int32) bool { return class != inference.Free })
+	return b.Model.UsesEvidence() && b.Revealed.States == nil && !slices.ContainsFunc(b.Evidence, func(class int32) bool { return class != inference.Free })
 }
 
 func (s *state) predict(binding *model.Binding) (*model.Prediction, error) {

@@ -24,6 +24,7 @@ type trainer struct {
 	options  learn.Options
 	positive string
 	delta    float64
+	refit    bool
 }
 
 func trainCommand(s *state) *cli.Command {
@@ -96,6 +97,7 @@ func (t *trainer) flags() []cli.Flag {
 	weigh := func(how string) { o.Balanced = how == "balanced" }
 	return category("Training", slices.Concat([]cli.Flag{
 		boolFlag(&o.NoTune, "no-tune", "make one linear fit with the defaults"),
+		boolFlag(&t.refit, "refit", "test as usual, then fit the chosen setting again on every label, and save that"),
 		boolFlag(&o.Linear, "linear", "learn no scores by boosted trees: give the model of plain weights"),
 		choiceFuncFlag(weigh, "class-weight HOW", "balanced gives a rare class as much weight as a common one (default none)", "none", "balanced"),
 		neighbours,
@@ -146,11 +148,15 @@ func (t *trainer) limit(need, most int64) error {
 
 // fit trains a model, and shows its progress and its warnings.
 func (t *trainer) fit(s *state, graph *data.Graph) (m *model.Model, seconds float64, err error) {
-	task := s.Begin("training")
+	return t.timed(s, "training", func() (*model.Model, error) { return learn.Train(s.ctx, graph, t.options) })
+}
+
+func (t *trainer) timed(s *state, activity string, train func() (*model.Model, error)) (m *model.Model, seconds float64, err error) {
+	task := s.Begin(activity)
 	t.options.Seed, t.options.Workers = s.seed, s.workers
 	t.options.Progress = func(p learn.Progress) { task.Report(p.Fraction, p.Activity) }
 	started := time.Now()
-	m, err = learn.Train(s.ctx, graph, t.options)
+	m, err = train()
 	seconds = time.Since(started).Seconds()
 	task.End()
 	if errors.Is(err, learn.ErrNoLabels) || errors.Is(err, learn.ErrOneClass) {
@@ -173,6 +179,9 @@ func (t *trainer) run(s *state, graph *data.Graph, output string) (*outcome, err
 	if err != nil {
 		return nil, err
 	}
+	if t.refit {
+		return t.runRefit(s, m, graph, seconds, output)
+	}
 	if output != "" {
 		if err := s.replace(output, m.Save); err != nil {
 			return nil, err
@@ -184,6 +193,29 @@ func (t *trainer) run(s *state, graph *data.Graph, output string) (*outcome, err
 		err = fmt.Errorf("%s is saved, but could not be tested: %w", output, err)
 	}
 	return o, err
+}
+
+// runRefit tests a model, and saves in its place one that is fitted on every label. The outcome has
+// the test figures of the first, and all else of the second.
+func (t *trainer) runRefit(s *state, earlier *model.Model, graph *data.Graph, seconds float64, output string) (*outcome, error) {
+	tested, err := t.assess(s, earlier, graph, seconds)
+	if err != nil {
+		return nil, err
+	}
+	m, more, err := t.timed(s, "refitting", func() (*model.Model, error) { return learn.Refit(s.ctx, earlier, graph, t.options) })
+	if err != nil {
+		return nil, err
+	}
+	if err := s.replace(output, m.Save); err != nil {
+		return nil, err
+	}
+	o, err := t.assess(s, m, graph, seconds+more)
+	if err != nil {
+		return nil, fmt.Errorf("%s is saved, but could not be applied: %w", output, err)
+	}
+	o.Refit, o.Test = true, tested.Test
+	o.summary.Test, o.summary.Earlier = tested.Test, tested.summary.Prediction
+	return o, nil
 }
 
 // fitted is what training alone shows of a model.
@@ -217,7 +249,8 @@ func newFitted(m *model.Model, seconds float64) fitted {
 // outcome is the result of train and of demo.
 type outcome struct {
 	fitted
-	Test *learn.Evaluation `json:"test"`
+	Test  *learn.Evaluation `json:"test"`
+	Refit bool              `json:"refit,omitempty"` // the test is of the fit before the one that was saved
 	*certify.Report
 
 	summary text.Summary

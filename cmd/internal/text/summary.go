@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,13 +21,16 @@ type Summary struct {
 	Test       *learn.Evaluation // nil with no test nodes
 	Report     *certify.Report   // with the holdout and the selective certificate
 	Positive   string            // the class of interest, if the user named one
+
+	// Earlier is the prediction that Test is of, if the model was then fitted again on every label.
+	Earlier *model.Prediction
 }
 
 // Summary closes training, in one screen.
 func (p *Page) Summary(s Summary) {
 	m := s.Prediction.Model
 	p.Entry("Graph", "%s", Size(s.Prediction.Graph.Summary()))
-	count := func(split data.Split) string { return Whole(len(s.Prediction.Labelled(split))) }
+	count := func(split data.Split) string { return Whole(len(cmp.Or(s.Earlier, s.Prediction).Labelled(split))) }
 	use := fmt.Sprintf("%s to train, %s to tune, %s to test", count(data.Train), count(data.Validation), count(data.Test))
 	if g := s.Prediction.Graph; g.Splits == nil && g.SplitsByTime() {
 		use += " (split by time)"
@@ -44,6 +48,10 @@ func (p *Page) Summary(s Summary) {
 	}
 	p.Entry("Kappa", "%s, %s; the larger it is, the more the model hedges", Figure(m.Kappa()), origin)
 	p.Gap()
+	if s.Earlier != nil {
+		p.Entry("Refit", "The saved model was fitted again on all %s. The figures below are of the earlier fit, which had not seen the test labels.",
+			Count(m.LabelsUsed(), "label"))
+	}
 	if s.Test == nil {
 		p.Entry("Accuracy", "Unknown, and no error is certified, because no label is in the test split. "+
 			"Mark some as test, or draw nodes to label with certify --sample.")

@@ -16,6 +16,8 @@ type Fit struct {
 	format2.Fit
 	Offsets    []float64 `json:"offsets,omitempty"`
 	WeightName string    `json:"weight_name,omitempty"` // of the reading
+	EdgeTime   string    `json:"edge_time,omitempty"`   // of the reading
+	Refit      bool      `json:"refit,omitempty"`       // of the training
 }
 
 type Profile struct {

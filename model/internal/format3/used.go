@@ -9,6 +9,8 @@ type Used struct {
 	Added      []byte  `json:"added,omitempty"`
 	Roster     *Roster `json:"roster,omitempty"`
 	Rows       Rows    `json:"rows,omitzero"`
+
+	Horizon *float64 `json:"horizon,omitempty"`
 }
 
 type Roster struct {
