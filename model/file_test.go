@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand"
 	"os"
@@ -43,9 +44,44 @@ func withChecksum(version int, body string) []byte {
 	return fmt.Appendf(content, "sha256 %x\n", sha256.Sum256(content))
 }
 
+var update = flag.Bool("update", false, "write the fixture of the newest format again, unless that is released")
+
+const newestReleased = 2
+
+// remade returns the model that today's code makes of some parts, with every field of the record set.
+func remade(t *testing.T, parts Parts) *Model {
+	g := motley(t, 1)
+	g.Times, g.Reading.Added = make([]float64, g.Nodes()), []string{g.IDs[slices.Index(g.Splits, data.Train)]}
+	g.Aggregates = []data.NumberColumn{{Name: "card: other rows", Values: g.Numbers[1].Values}}
+	g.Times[slices.Index(g.Splits, data.Test)] = 1
+	g.Numbered = true
+	g.Splits[len(g.Splits)-1], g.Splits[len(g.Splits)-2] = data.Copy, data.NoSplit
+	m, err := NewWithTestNodes(parts, g)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func writeNewestFixture(t *testing.T) {
+	before, err := Load(bytes.NewReader(read(t, fmt.Sprintf("testdata/format%d.model", newestReleased))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := remade(t, before.parts)
+	probabilities, err := json.Marshal(predict(t, m, asIfReadFor(m, motley(t, 1)), Options{}).Probabilities)
+	name := fmt.Sprint("testdata/format", newestReleased+1)
+	if err := errors.Join(err, os.WriteFile(name+".model", saved(t, m), 0o666), os.WriteFile(name+".json", probabilities, 0o666)); err != nil {
+		t.Fatal(err)
+	}
+}
+
 // Each fixture holds every field of its format, and the probabilities that it
-// gave for motley(1) when it was written. Neither may ever be rewritten.
+// gave for motley(1) when it was written. Once released, neither may be rewritten.
 func TestEveryFormatStillOpensWhole(t *testing.T) {
+	if *update && len(migrations) > newestReleased {
+		writeNewestFixture(t)
+	}
 	for version := 1; version <= len(migrations); version++ {
 		file := read(t, fmt.Sprintf("testdata/format%d.model", version))
 		m, err := Load(bytes.NewReader(file))
@@ -62,15 +98,8 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 		if !bytes.Equal(saved(t, m), file) || !bytes.HasSuffix(file, []byte(m.Hash()+"\n")) {
 			t.Errorf("format %d loses its bytes or its hash", version)
 		}
-		if version == len(migrations) {
-			g := motley(t, 1)
-			g.Times, g.Reading.Added = make([]float64, g.Nodes()), []string{g.IDs[slices.Index(g.Splits, data.Train)]}
-			g.Aggregates = []data.NumberColumn{{Name: "card: other rows", Values: g.Numbers[1].Values}}
-			g.Times[slices.Index(g.Splits, data.Test)] = 1
-			remade, err := NewWithTestNodes(m.parts, g)
-			if err != nil || !bytes.Equal(saved(t, remade), file) {
-				t.Errorf("format %d is written differently (%v): a change to the file needs a new format", version, err)
-			}
+		if version == len(migrations) && !bytes.Equal(saved(t, remade(t, m.parts)), file) {
+			t.Errorf("format %d is written differently: once it is released, a change to the file needs a new format", version)
 		}
 	}
 }

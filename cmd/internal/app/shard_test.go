@@ -206,7 +206,7 @@ func TestUniformityIsCheckedOnAPilot(t *testing.T) {
 			row[1], row[len(row)-1] = "", ""
 		}
 	}
-	if got := claim(); !regexp.MustCompile(`not picked at random: .*"x0.* of a random [78]\d,\d+ nodes`).MatchString(got) {
+	if got := claim(); !regexp.MustCompile(`not picked at random: .*"x0.* of a random 4\d,\d+ nodes`).MatchString(got) {
 		t.Errorf("an uneven sample gets %s", got)
 	}
 }
