@@ -71,12 +71,20 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		"bethe":          {},
 		"folds":          {Modulus: 0.5, Folds: 3},
 		"every template": {Modulus: 0.1, Hops: 2, Themes: true, Bends: true},
+		"5 times":        {Modulus: 0.25, Hops: 1, Folds: 2},
+		"40 times":       {Modulus: 0.25, Folds: 2},
 	}
 	for _, options := range []Options{{Loss: Margin}, {Loss: Margin, Balanced: true}, {Loss: Log}, {Loss: Likelihood}, {Loss: Hinge}} {
 		for name, trial := range trials {
 			t.Run(fmt.Sprint(options.Loss, "/", name), func(t *testing.T) {
 				random := rand.New(rand.NewPCG(1, 2))
-				f := randomFit(t, motley(t, random), options, trial, random)
+				g := motley(t, random)
+				if times := map[string]int{"5 times": 5, "40 times": 40}[name]; times > 0 {
+					for _, place := range random.Perm(g.Nodes()) {
+						g.Times = append(g.Times, float64(place%times))
+					}
+				}
+				f := randomFit(t, g, options, trial, random)
 				if trial.Themes && len(f.template.Recipe.Themes) == 0 {
 					t.Fatal("the graph has no principal components")
 				}

@@ -1,4 +1,5 @@
 # Makes up the tutorial's table of card payments, on standard output.
+# With -v further=N it goes on for N more rows, which have no label.
 
 # The minimal standard generator, so that every awk writes the same file.
 function uniform() { state = state * 48271 % 2147483647; return state / 2147483647 }
@@ -10,7 +11,7 @@ BEGIN {
 
 	# A stolen card pays several times in a row, and more than its owner does.
 	print "id,minute,card,shop,amount,label"
-	for (row = 1; row <= 6000; row++) {
+	for (row = 1; row <= 6000 + further; row++) {
 		if (spree == 0 && uniform() < 0.02) { spree = 2 + below(4); stolen = below(cards) }
 		fraud = spree > 0 && uniform() < 0.3
 		spree -= fraud
@@ -18,6 +19,6 @@ BEGIN {
 		minute += 1 + below(10)
 		shop = below(40)
 		amount = int(usual[card] * ((fraud ? 0.8 : 0.3) + 1.4 * uniform()))
-		print "P" row, minute, "C" card, "S" shop, amount, fraud ? "fraud" : "genuine"
+		print "P" row, minute, "C" card, "S" shop, amount, (row > 6000 ? "" : fraud ? "fraud" : "genuine")
 	}
 }

@@ -23,7 +23,7 @@ func compareCommand(s *state) *cli.Command {
 	var repeats int
 	var delta float64
 	listed := 5
-	f := modelFlags{usesSigma: true, heldRuns: 2}
+	f := modelFlags{options: model.Options{HideTests: true}, usesSigma: true, heldRuns: 2}
 	return &cli.Command{
 		Name: "compare", ArgsUsage: "MODEL DATA",
 		Usage: "Set MAP against marginal inference",

@@ -25,6 +25,7 @@ const mostNumbered = 10 // classes, for a heat map to have a number in each cell
 // prediction. It is a plotter.GridXYZ with its first row on top.
 type table struct {
 	kind     data.EdgeType
+	inOrder  bool // of undirected edges between two times, with the earlier node's class in the row
 	weights  [][]float64
 	strength float64 // the largest weight in size
 }
@@ -34,13 +35,20 @@ func (t table) X(column int) float64      { return float64(column) }
 func (t table) Y(row int) float64         { return float64(row) }
 func (t table) Z(column, row int) float64 { return t.weights[len(t.weights)-1-row][column] }
 
-// tablesOf returns the model's tables among some classes, the strongest first.
-func tablesOf(m *model.Model, classes []int) []table {
+// tablesOf returns the model's tables among some classes, the strongest first. With times they are
+// those between two times, whose symmetric part is the table within one.
+func tablesOf(m *model.Model, classes []int, spansTimes bool) []table {
 	template := m.Template()
 	size := len(template.Classes)
+	weights := template.Tables(m.Omega())
+	if spansTimes {
+		weights = template.TablesBetweenTimes(m.Omega())
+	}
 	var tables []table
-	for all := range slices.Chunk(template.Tables(m.Omega()), size*size) {
+	for all := range slices.Chunk(weights, size*size) {
 		t := table{kind: template.EdgeTypes[len(tables)]}
+		t.inOrder = spansTimes && !t.kind.Directed
+		t.kind.Directed = t.kind.Directed || spansTimes
 		mean := stat.Mean(all, nil)
 		for _, source := range classes {
 			var row []float64
@@ -90,7 +98,9 @@ func (t table) summary() string {
 	} else if same < others-slight {
 		summary = "On the whole, these edges favour different classes at their ends."
 	}
-	if t.kind.Directed {
+	if t.inOrder {
+		summary += " The row is the earlier node's class, and the column the later one's."
+	} else if t.kind.Directed {
 		summary += " The row is the source's class, and the column the target's."
 	}
 	return summary

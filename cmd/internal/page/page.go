@@ -108,7 +108,7 @@ func (r Report) Write(w io.Writer) error {
 	}
 	if r.Prediction.Graph.Edges.Len() > 0 {
 		const mostTables = 6
-		tables := tablesOf(m, v.Classes.indices)
+		tables := tablesOf(m, v.Classes.indices, r.Prediction.Grounding.Structure.SpansTimes())
 		shown := tables[:min(len(tables), mostTables)]
 		v.Tables = tableFigures(shown, v.Classes)
 		v.Pairs = extremePairs(shown, v.Classes)
