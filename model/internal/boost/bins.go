@@ -63,8 +63,20 @@ func (c Cuts) Bin(value float32) uint8 {
 	if math.IsNaN(float64(value)) {
 		return 0
 	}
-	below, _ := slices.BinarySearch(c, value)
+	// A binary search for the number of cuts below the value, with no branch to mispredict.
+	below := 0
+	for size := len(c); size > 0; size /= 2 {
+		step := (size + 1) / 2
+		below += step & -isLess(c[below+step-1], value)
+	}
 	return uint8(1 + below)
+}
+
+func isLess(a, b float32) (one int) {
+	if a < b {
+		one = 1
+	}
+	return one
 }
 
 // Table holds bins by row, and then by column.

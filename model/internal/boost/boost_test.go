@@ -140,3 +140,17 @@ func BenchmarkCrossFit(b *testing.B) {
 		crossFit(b, s, Defaults(4), nil)
 	}
 }
+
+func TestBinAgreesWithBinarySearch(t *testing.T) {
+	var cuts Cuts
+	for size := range 70 {
+		for half := -1; half <= 2*size; half++ {
+			value := float32(half) / 2
+			below, _ := slices.BinarySearch(cuts, value)
+			if got := cuts.Bin(value); int(got) != 1+below {
+				t.Fatalf("among %d cuts, %g has bin %d, not %d", size, value, got, 1+below)
+			}
+		}
+		cuts = append(cuts, float32(size))
+	}
+}
