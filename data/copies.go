@@ -17,12 +17,9 @@ import (
 func (g *Graph) Copies() (originals []int32) {
 	c := g.cells(func(string) bool { return true })
 	rows := c.fingerprints()
-	sets, distinct := equalRows(rows)
-	sets = beyondChance(c, sets, distinct)
-	if len(sets) == 0 || g.labelsDiffer(sets) || nearMissesExplain(c, rows, sets, distinct) {
-		return nil
-	}
-	if g.ExampleOf != nil {
+	equal, distinct := equalRows(rows)
+	sets := g.unexplained(c, rows, beyondChance(c, g.zeros(), equal, distinct), distinct)
+	if len(sets) > 0 && g.ExampleOf != nil {
 		sets = g.copiedGraphs(rows, sets)
 	}
 	if len(sets) == 0 {
@@ -38,6 +35,86 @@ func (g *Graph) Copies() (originals []int32) {
 		}
 	}
 	return originals
+}
+
+// unexplained keeps the sets that neither their labels nor columns that depend on each other
+// tell against. A table may have both copies and rows that are alike by chance, such as those
+// filled with defaults. So if the whole fails, the rows with a rare value are tried alone, and then each class.
+func (g *Graph) unexplained(c cells, rows []uint64, sets [][]int32, distinct []int32) (kept [][]int32) {
+	const enough = 20 // sets, for a part not to pass by luck
+	passes := func(sets [][]int32, distinct []int32) bool {
+		return !g.labelsDiffer(sets) && !nearMissesExplain(c, rows, sets, distinct)
+	}
+	if len(sets) == 0 || passes(sets, distinct) {
+		return sets
+	}
+	if len(sets) < enough {
+		return nil
+	}
+	rare := holdRareValues(c, distinct)
+	kept = slices.DeleteFunc(slices.Clone(sets), func(set []int32) bool { return !rare[set[0]] })
+	if len(kept) >= enough && passes(kept, slices.DeleteFunc(slices.Clone(distinct), func(node int32) bool { return !rare[node] })) {
+		return kept
+	}
+	kept = nil
+	setsOf, rowsOf := make([][][]int32, len(g.Classes)), make([][]int32, len(g.Classes))
+	classOf := slices.Clone(g.Labels)
+	for _, set := range sets {
+		if class := g.commonestClass(set); class != Unlabelled {
+			setsOf[class], classOf[set[0]] = append(setsOf[class], set), class
+		}
+	}
+	for _, node := range distinct {
+		if class := classOf[node]; class != Unlabelled {
+			rowsOf[class] = append(rowsOf[class], node)
+		}
+	}
+	for class, sets := range setsOf {
+		if len(sets) >= max(enough, len(rowsOf[class])/2) && passes(sets, rowsOf[class]) {
+			kept = append(kept, sets...)
+		}
+	}
+	return kept
+}
+
+// holdRareValues marks the distinct rows that share some value with few others.
+func holdRareValues(c cells, distinct []int32) []bool {
+	few := max(5, len(distinct)/1000)
+	rare, counts := make([]bool, c.nodes), map[uint64]int{}
+	for _, column := range c.dense {
+		clear(counts)
+		for _, node := range distinct {
+			counts[column(int(node))]++
+		}
+		for _, node := range distinct {
+			rare[node] = rare[node] || counts[column(int(node))] <= few
+		}
+	}
+	return rare
+}
+
+// commonestClass returns the class that most of some nodes have, or Unlabelled.
+func (g *Graph) commonestClass(nodes []int32) int32 {
+	counts := map[int32]int{}
+	for _, node := range nodes {
+		label := g.Labels[node]
+		if counts[label]++; 2*counts[label] > len(nodes) {
+			return label
+		}
+	}
+	return Unlabelled
+}
+
+// zeros returns the cells that hold 0 in a column which is no flag. Like a blank, such a
+// cell says nothing of a row: idle accounts have 0 in every column.
+func (g *Graph) zeros() map[uint64]bool {
+	zeros := map[uint64]bool{}
+	for _, column := range g.Numbers {
+		if slices.ContainsFunc(column.Values, func(value float64) bool { return value != 0 && value != 1 && !math.IsNaN(value) }) {
+			zeros[hashNumber(hashText(column.Name), 0)] = true
+		}
+	}
+	return zeros
 }
 
 func allNodes(count int) []int32 {
@@ -71,7 +148,7 @@ func equalRows(rows []uint64) (sets [][]int32, distinct []int32) {
 // beyondChance keeps the sets that independent columns would hardly give. Among n distinct
 // rows, one whose values have the shares p_c expects lambda = n Π p_c twins, and has k of them
 // with a chance of at most lambda^k. The sets are chosen by the rule of Benjamini and Hochberg.
-func beyondChance(c cells, sets [][]int32, distinct []int32) [][]int32 {
+func beyondChance(c cells, zeros map[uint64]bool, sets [][]int32, distinct []int32) [][]int32 {
 	const mostTwins, falseDiscoveries, falseAlarms = 0.1, 0.1, 1e-4
 	if len(sets) == 0 {
 		return nil
@@ -91,7 +168,11 @@ func beyondChance(c cells, sets [][]int32, distinct []int32) [][]int32 {
 	expected := map[int32]float64{} // by a set's first node: how many sets as unlikely would arise by chance
 	for _, set := range sets {
 		twins := n
-		c.each(int(set[0]), func(cell uint64) { twins *= float64(counts[cell]) / n })
+		c.each(int(set[0]), func(cell uint64) {
+			if !zeros[cell] {
+				twins *= float64(counts[cell]) / n
+			}
+		})
 		expected[set[0]] = math.Inf(1)
 		if twins < mostTwins {
 			expected[set[0]] = n * math.Pow(twins, float64(len(set)-1))

@@ -127,6 +127,52 @@ func TestRowsAlikeByChanceAreNoCopies(t *testing.T) {
 	}
 }
 
+func TestCopiesAreFoundBesideRowsThatAreAlikeByChance(t *testing.T) {
+	const rows = 2000
+	withDefaults := func(value float64) func(*rand.Rand, int) Node {
+		return func(random *rand.Rand, i int) Node {
+			node := measured(random, i)
+			if i%3 == 0 {
+				node.Numbers = map[string]float64{"x": value, "y": value, "z": value}
+			}
+			node.Numbers["age"] = float64(random.IntN(60))
+			return node
+		}
+	}
+	coarse := func(random *rand.Rand, _ int) Node {
+		return Node{Numbers: map[string]float64{"score": float64(random.IntN(100)), "age": float64(random.IntN(60)), "plan": float64(1 + random.IntN(4))}}
+	}
+	for kind, row := range map[string]func(*rand.Rand, int) Node{"zeros": withDefaults(0), "defaults": withDefaults(-1), "few columns": coarse} {
+		tenthIsRare := func(random *rand.Rand, i int) Node {
+			node := row(random, i)
+			node.Label = fmt.Sprint(i%10 == 1)
+			return node
+		}
+		g := repeatedRows(t, rows, tenthIsRare, func(i int) int { return map[bool]int{true: 8, false: 1}[i%10 == 1] })
+		setAside := 0
+		for _, split := range g.RandomSplit(0) {
+			if split == Copy {
+				setAside++
+			}
+		}
+		if copies := g.Nodes() - rows; setAside < copies*6/10 || setAside > copies*11/10 {
+			t.Errorf("%s: set aside %d nodes, and there are %d copies", kind, setAside, copies)
+		}
+	}
+}
+
+func TestRowsOfZerosAreNoCopies(t *testing.T) {
+	idle := func(random *rand.Rand, i int) Node {
+		if i%3 == 0 {
+			return Node{Label: "a", Numbers: map[string]float64{"x": 0, "y": 0, "z": 0}}
+		}
+		return measured(random, i)
+	}
+	if repeatedRows(t, 2000, idle, func(int) int { return 1 }).Copies() != nil {
+		t.Error("found copies")
+	}
+}
+
 func TestAnAddedLabelOnACopyOfATestRowDoesNotTrain(t *testing.T) {
 	g := repeatedRows(t, 300, measured, func(int) int { return 2 })
 	for node, id := range g.IDs {
