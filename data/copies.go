@@ -10,7 +10,8 @@ import (
 
 // Copies finds the rows that stand in the data more than once under different ids, as after
 // oversampling or a repeated export. It returns for each node the one that stands for its
-// copies, which may be itself; or nil if there are no copies. A labelled node is preferred.
+// copies, which may be itself; or nil if there are no copies. A labelled node is preferred,
+// and then one that has an edge.
 //
 // Rows are copies if they are equal in every feature, and chance does not explain that.
 // Among many graphs, only whole graphs are copies.
@@ -26,9 +27,10 @@ func (g *Graph) Copies() (originals []int32) {
 		return nil
 	}
 	originals = allNodes(g.Nodes())
+	degrees := g.Degrees()
 	for _, set := range sets {
 		if g.ExampleOf == nil {
-			g.sortByPreference(set)
+			g.sortByPreference(set, degrees)
 		}
 		for _, node := range set {
 			originals[node] = set[0]
@@ -125,10 +127,11 @@ func allNodes(count int) []int32 {
 	return nodes
 }
 
-// sortByPreference puts labelled nodes first, and otherwise goes by the hash of the id.
-func (g *Graph) sortByPreference(nodes []int32) {
+// sortByPreference puts labelled nodes first, then those with an edge, and otherwise goes by the hash of the id.
+func (g *Graph) sortByPreference(nodes, degrees []int32) {
 	slices.SortFunc(nodes, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(min(g.Labels[b], 0), min(g.Labels[a], 0)), cmp.Compare(HashID(g.IDs[a]), HashID(g.IDs[b])))
+		return cmp.Or(cmp.Compare(min(g.Labels[b], 0), min(g.Labels[a], 0)), cmp.Compare(min(degrees[b], 1), min(degrees[a], 1)),
+			cmp.Compare(HashID(g.IDs[a]), HashID(g.IDs[b])))
 	})
 }
 
@@ -259,17 +262,18 @@ func (g *Graph) copiedGraphs(rows []uint64, copies [][]int32) (sets [][]int32) {
 		holdsCopy[g.ExampleOf[node]] = true
 	}
 	equal, _ := equalRows(sums)
+	degrees := g.Degrees()
 	for _, examples := range equal {
 		if !holdsCopy[examples[0]] {
 			continue
 		}
 		var leaders []int32
 		for _, example := range examples {
-			g.sortByPreference(members[example])
+			g.sortByPreference(members[example], degrees)
 			leaders = append(leaders, members[example][0])
 			slices.SortStableFunc(members[example], func(a, b int32) int { return cmp.Compare(rows[a], rows[b]) })
 		}
-		g.sortByPreference(leaders)
+		g.sortByPreference(leaders, degrees)
 		for place := range members[examples[0]] {
 			var set []int32
 			for _, leader := range leaders {

@@ -23,6 +23,9 @@ const (
 // Aggregates what the group's earlier nodes say of each or, without Times, what
 // its other nodes say. Nodes of one time do not see each other.
 //
+// The copies of an oversampled class are in no group, or its size would give the
+// class away. They get the aggregates of the node that stands for them.
+//
 // Call it before [Graph.Canonicalise].
 func (g *Graph) Link(columns ...CategoryColumn) error {
 	if len(columns) == 0 {
@@ -37,14 +40,18 @@ func (g *Graph) Link(columns ...CategoryColumn) error {
 	if g.Edges.Len() == 0 {
 		g.EdgeTypes, g.Edges = nil, Edges{}
 	}
-	order := g.chronology()
+	for _, column := range columns {
+		g.Links = append(g.Links, CategoryColumn{column.Name, column.Levels, slices.Clone(column.Codes)})
+	}
+	originals, _ := g.oversampled()
+	order := slices.DeleteFunc(g.chronology(), func(node int32) bool { return originals != nil && originals[node] != node })
+	earlier := len(g.Aggregates)
 	a := newAggregator(g)
 	numbers := a.numbersToSummarise(order)
 	for i, column := range columns {
 		if slices.ContainsFunc(g.EdgeTypes, func(kind EdgeType) bool { return kind.Name == column.Name }) {
 			return fmt.Errorf("%q is both a type of edge and a column to link by; rename one", column.Name)
 		}
-		g.Links = append(g.Links, CategoryColumn{column.Name, column.Levels, slices.Clone(column.Codes)})
 		groups := grouping{a, column.Name, g.groupsOf(column, order)}
 		groups.addEdges()
 		groups.addSizes()
@@ -53,6 +60,11 @@ func (g *Graph) Link(columns ...CategoryColumn) error {
 		}
 		for _, category := range a.categoriesToCompare(slices.Concat(columns[:i], columns[i+1:])) {
 			groups.addCategory(category)
+		}
+	}
+	for _, column := range g.Aggregates[earlier:] {
+		for node, original := range originals {
+			column.Values[node] = column.Values[original]
 		}
 	}
 	return nil

@@ -31,6 +31,9 @@ func Train(ctx context.Context, g *data.Graph, options Options) (*model.Model, e
 	if g.Splits == nil {
 		newModel = model.NewWithTestNodes
 		g = g.WithSplits(g.RandomSplit(options.Seed))
+		if err := g.CheckCopies(); err != nil {
+			return nil, err
+		}
 	}
 	g = visibleLabels(g)
 	t, err := newTrainer(g, options.withDefaults())
