@@ -95,6 +95,32 @@ func TestARowIndexDoesNotHideTheIDs(t *testing.T) {
 	})
 }
 
+func TestAColumnThatNumbersTheRowsIsNoFeature(t *testing.T) {
+	for _, c := range []struct {
+		heading     string
+		first, step int
+		reading     data.Reading
+		kept        bool
+	}{
+		{heading: "RowNumber", first: 1, step: 1},
+		{heading: "row_no", first: 19, step: -1},
+		{heading: "Sr. No.", first: 1, step: 1},
+		{heading: "row_no", step: 1, reading: data.Reading{Numeric: []string{"row_no"}}, kept: true},
+		{heading: "row", step: 2, kept: true},
+		{heading: "rank", first: 1, step: 1, kept: true},
+	} {
+		path := filepath.Join(t.TempDir(), "rows.csv")
+		table := rows("id,label,"+c.heading, 20, func(i int) string { return fmt.Sprint("n", i, ",", i/10, ",", c.first+c.step*i) })
+		if err := os.WriteFile(path, []byte(table), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		g, _, err := Read(t.Context(), "", Options{Nodes: path, Reading: c.reading})
+		if err != nil || (len(g.Numbers) == 1) != c.kept {
+			t.Errorf("%+v: got the opposite (%v)", c, err)
+		}
+	}
+}
+
 func TestWrongJoinsAreCaught(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	classes := make([]int, 400)

@@ -58,6 +58,9 @@ func readRoles(cs table.Columns, g *data.Graph) error {
 // savedIndex matches the names that R gives to row names which it reads back.
 var savedIndex = regexp.MustCompile(`^X(\.\d+)?$`)
 
+// counterKey matches the keys of names such as RowNumber, row_no and Sr. No.
+var counterKey = regexp.MustCompile(`^((row|record|line|serial|seq|s[lr]?\.?)(number|num|no|nr|id|index|idx)|row|seq|idx|no|nr|#)\.?$`)
+
 // setAside ignores the columns that describe the export and not the node.
 func setAside(cs table.Columns) {
 	fromGephi := cs.First(func(c *table.Column) bool { return c.Key == "timeset" }) != nil
@@ -68,6 +71,9 @@ func setAside(cs table.Columns) {
 		case savedIndex.MatchString(c.Heading) && countsRows(c):
 			spareID(c, "a row index")
 			c.Table.Note("left out column %q: it numbers the rows, as R does. --numeric %[1]s keeps it", c.Name)
+		case counterKey.MatchString(c.Key) && numbersEachRow(c):
+			spareID(c, "a row index")
+			c.Table.Note("left out column %q: it numbers the rows, whose order may follow the class. --numeric %s keeps it", c.Name, c.Flag())
 		case c.Convention == table.RoleID || c.Key == "id" || c.Key == "nodeid" || c.Key == "newid":
 			spareID(c, "another id")
 		case c.Convention == table.RoleNodeType:
@@ -113,6 +119,19 @@ func countsRows(c *table.Column) bool {
 		}
 	}
 	return c.Len() > 1
+}
+
+// numbersEachRow reports whether a column holds consecutive whole numbers from 0 or 1, in any order.
+func numbersEachRow(c *table.Column) bool {
+	seen := make([]bool, c.Len()+1)
+	for _, cell := range c.Texts() {
+		value, ok := number.ParsePlain(cell, '.')
+		if !ok || !(value >= 0 && value <= float64(c.Len())) || value != float64(int(value)) || seen[int(value)] {
+			return false
+		}
+		seen[int(value)] = true
+	}
+	return c.Len() > 2 && seen[0] != seen[c.Len()]
 }
 
 // readExamples reads which of many graphs each node is in.
