@@ -94,7 +94,7 @@ func (b *Binding) checkRows(hashes []uint64) {
 		b.OtherRows = b.compareNumberedRows(hashes)
 	case b.Graph.Numbered && b.trainingLabelsDiffer():
 		b.OtherRows = true
-	case used.rows.unique != nil && countUsed(b.Used) == used.labels():
+	case used.rows.unique != nil && countUsed(b.Used) > 0:
 		b.OtherRows = b.rowsChangedHands()
 	}
 }
@@ -156,16 +156,20 @@ func (b *Binding) trainingLabelsDiffer() bool {
 	return false
 }
 
-// rowsChangedHands reports whether rows that made the model have left its ids for others.
+// rowsChangedHands reports whether rows that made the model have left its ids for others, and other
+// rows have taken their place. Without those, a removed row may just have left its copy behind.
 func (b *Binding) rowsChangedHands() bool {
 	used := b.Model.used
 	atHome, elsewhere := make([]bool, len(used.rows.unique)), make([]bool, len(used.rows.unique))
+	strangers := 0
 	for node, row := range b.Model.parts.fingerprints(b.Graph) {
 		at, found := slices.BinarySearch(used.rows.unique, row)
 		if found && b.Used[node] != data.NoSplit {
 			atHome[at] = true
 		} else if found {
 			elsewhere[at] = true
+		} else if b.Used[node] != data.NoSplit {
+			strangers++
 		}
 	}
 	moved := 0
@@ -174,5 +178,5 @@ func (b *Binding) rowsChangedHands() bool {
 			moved++
 		}
 	}
-	return used.beyondChance(moved, b.Graph.Nodes()-used.labels())
+	return used.beyondChance(min(moved, strangers), b.Graph.Nodes()-countUsed(b.Used))
 }

@@ -173,6 +173,7 @@ func TestIDsAtOtherRowsAreNotTrusted(t *testing.T) {
 		if _, err := learn.Evaluate(p, ""); !errors.Is(err, model.ErrOtherRows) || slices.Max(p.Evidence) >= 0 {
 			t.Errorf("numbered %v: scored (%v), or took evidence", numbered, err)
 		}
+		wantRefusal(t, certificate(predict(m, table(sorted[:400])), Holdout, Options{}), "stand at other rows")
 		corrected := slices.Clone(nodes)
 		corrected[3].Numbers = map[string]float64{"x": 0, "y": 0, "z": 0}
 		if c := certificate(predict(m, table(corrected, edited(rows(2000, 5), hideAll))), Holdout, Options{}); statusOf(c, "not trained") != Checked || !c.Valid {
