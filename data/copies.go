@@ -20,14 +20,19 @@ func (g *Graph) Copies() (originals []int32) {
 	rows := c.fingerprints()
 	equal, distinct := equalRows(rows)
 	sets := g.unexplained(c, rows, beyondChance(c, g.zeros(), equal, distinct), distinct)
-	if len(sets) > 0 && g.ExampleOf != nil {
-		sets = g.copiedGraphs(rows, sets)
+	if len(sets) == 0 {
+		return nil
+	}
+	degrees := g.Degrees()
+	if g.ExampleOf != nil {
+		sets = g.copiedGraphs(rows, sets, degrees)
+	} else {
+		sets = append(sets, g.hiddenCopies(equal, sets, degrees)...)
 	}
 	if len(sets) == 0 {
 		return nil
 	}
 	originals = allNodes(g.Nodes())
-	degrees := g.Degrees()
 	for _, set := range sets {
 		if g.ExampleOf == nil {
 			g.sortByPreference(set, degrees)
@@ -39,23 +44,68 @@ func (g *Graph) Copies() (originals []int32) {
 	return originals
 }
 
+// enoughSets are too many for a part of the table to pass for copies by luck.
+const enoughSets = 20
+
+// hiddenCopies finds the copies among rows that are also alike by chance. If most of a class
+// is known to stand m times, so does the rest, and m of its equal rows make one set.
+func (g *Graph) hiddenCopies(equal, known [][]int32, degrees []int32) (sets [][]int32) {
+	type tally struct{ nodes, inSets, sets int }
+	classes, isKnown := make([]tally, len(g.Classes)), make([]bool, g.Nodes())
+	for _, label := range g.Labels {
+		if label != Unlabelled {
+			classes[label].nodes++
+		}
+	}
+	for _, set := range known {
+		isKnown[set[0]] = true
+		if class := g.commonestClass(set); class != Unlabelled {
+			classes[class].inSets += len(set)
+			classes[class].sets++
+		}
+	}
+	for _, set := range equal {
+		if isKnown[set[0]] {
+			continue
+		}
+		slices.SortFunc(set, func(a, b int32) int { return cmp.Compare(g.Labels[a], g.Labels[b]) })
+		for nodes := range runs(set, func(a, b int32) bool { return g.Labels[a] == g.Labels[b] }) {
+			label := g.Labels[nodes[0]]
+			if label == Unlabelled || classes[label].sets < enoughSets || 2*classes[label].inSets < classes[label].nodes {
+				continue
+			}
+			class := classes[label]
+			g.sortByPreference(nodes, degrees)
+			parts := make([][]int32, max(1, (len(nodes)*class.sets+class.inSets/2)/class.inSets))
+			for at, node := range nodes {
+				parts[at%len(parts)] = append(parts[at%len(parts)], node)
+			}
+			sets = append(sets, parts...)
+		}
+	}
+	return sets
+}
+
 // unexplained keeps the sets that neither their labels nor columns that depend on each other
 // tell against. A table may have both copies and rows that are alike by chance, such as those
 // filled with defaults. So if the whole fails, the rows with a rare value are tried alone, and then each class.
 func (g *Graph) unexplained(c cells, rows []uint64, sets [][]int32, distinct []int32) (kept [][]int32) {
-	const enough = 20 // sets, for a part not to pass by luck
+	const outsize = 10 // times the median, for a set to be a row of defaults
 	passes := func(sets [][]int32, distinct []int32) bool {
 		return !g.labelsDiffer(sets) && !nearMissesExplain(c, rows, sets, distinct)
 	}
 	if len(sets) == 0 || passes(sets, distinct) {
 		return sets
 	}
-	if len(sets) < enough {
+	if len(sets) < enoughSets {
 		return nil
 	}
+	sets = slices.SortedStableFunc(slices.Values(sets), func(a, b []int32) int { return len(a) - len(b) })
+	median := len(sets[len(sets)/2])
+	sets = slices.DeleteFunc(sets, func(set []int32) bool { return len(set) > outsize*median })
 	rare := holdRareValues(c, distinct)
 	kept = slices.DeleteFunc(slices.Clone(sets), func(set []int32) bool { return !rare[set[0]] })
-	if len(kept) >= enough && passes(kept, slices.DeleteFunc(slices.Clone(distinct), func(node int32) bool { return !rare[node] })) {
+	if len(kept) >= enoughSets && passes(kept, slices.DeleteFunc(slices.Clone(distinct), func(node int32) bool { return !rare[node] })) {
 		return kept
 	}
 	kept = nil
@@ -72,7 +122,7 @@ func (g *Graph) unexplained(c cells, rows []uint64, sets [][]int32, distinct []i
 		}
 	}
 	for class, sets := range setsOf {
-		if len(sets) >= max(enough, len(rowsOf[class])/2) && passes(sets, rowsOf[class]) {
+		if len(sets) >= max(enoughSets, len(rowsOf[class])/2) && passes(sets, rowsOf[class]) {
 			kept = append(kept, sets...)
 		}
 	}
@@ -251,7 +301,7 @@ func equalPairs(values []uint64) (pairs float64) {
 
 // copiedGraphs matches, node by node, the graphs that have the same rows and hold a copy.
 // Each set begins with a node of the same graph as its fellows' sets do.
-func (g *Graph) copiedGraphs(rows []uint64, copies [][]int32) (sets [][]int32) {
+func (g *Graph) copiedGraphs(rows []uint64, copies [][]int32, degrees []int32) (sets [][]int32) {
 	sums, holdsCopy := make([]uint64, len(g.Examples)), make([]bool, len(g.Examples))
 	members := make([][]int32, len(g.Examples))
 	for node, example := range g.ExampleOf {
@@ -262,7 +312,6 @@ func (g *Graph) copiedGraphs(rows []uint64, copies [][]int32) (sets [][]int32) {
 		holdsCopy[g.ExampleOf[node]] = true
 	}
 	equal, _ := equalRows(sums)
-	degrees := g.Degrees()
 	for _, examples := range equal {
 		if !holdsCopy[examples[0]] {
 			continue

@@ -129,20 +129,22 @@ func TestRowsAlikeByChanceAreNoCopies(t *testing.T) {
 
 func TestCopiesAreFoundBesideRowsThatAreAlikeByChance(t *testing.T) {
 	const rows = 2000
-	withDefaults := func(value float64) func(*rand.Rand, int) Node {
+	withDefaults := func(value float64, ages int) func(*rand.Rand, int) Node {
 		return func(random *rand.Rand, i int) Node {
 			node := measured(random, i)
 			if i%3 == 0 {
 				node.Numbers = map[string]float64{"x": value, "y": value, "z": value}
 			}
-			node.Numbers["age"] = float64(random.IntN(60))
+			node.Numbers["age"] = float64(random.IntN(ages))
 			return node
 		}
 	}
 	coarse := func(random *rand.Rand, _ int) Node {
 		return Node{Numbers: map[string]float64{"score": float64(random.IntN(100)), "age": float64(random.IntN(60)), "plan": float64(1 + random.IntN(4))}}
 	}
-	for kind, row := range map[string]func(*rand.Rand, int) Node{"zeros": withDefaults(0), "defaults": withDefaults(-1), "few columns": coarse} {
+	for kind, row := range map[string]func(*rand.Rand, int) Node{
+		"zeros": withDefaults(0, 60), "defaults": withDefaults(-1, 60), "one row of defaults": withDefaults(-1, 1), "few columns": coarse,
+	} {
 		tenthIsRare := func(random *rand.Rand, i int) Node {
 			node := row(random, i)
 			node.Label = fmt.Sprint(i%10 == 1)
@@ -155,7 +157,7 @@ func TestCopiesAreFoundBesideRowsThatAreAlikeByChance(t *testing.T) {
 				setAside++
 			}
 		}
-		if copies := g.Nodes() - rows; setAside < copies*6/10 || setAside > copies*11/10 {
+		if copies := g.Nodes() - rows; setAside < copies*98/100 || setAside > copies*102/100 {
 			t.Errorf("%s: set aside %d nodes, and there are %d copies", kind, setAside, copies)
 		}
 	}
