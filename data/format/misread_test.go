@@ -121,6 +121,24 @@ func TestAColumnThatNumbersTheRowsIsNoFeature(t *testing.T) {
 	}
 }
 
+func TestCopiesAreNoLeak(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "rows.csv")
+	table := rows("id,label,a,b,c", 2000, func(i int) string {
+		random := rand.New(rand.NewPCG(uint64(i/20), 1))
+		return fmt.Sprint(i, ",", random.IntN(2), ",", random.Float64(), ",", random.Float64(), ",", random.Float64())
+	})
+	if err := os.WriteFile(path, []byte(table), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	_, report, err := Read(t.Context(), "", Options{Nodes: path})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if warnings := strings.Join(report.Warnings, "\n"); strings.Contains(warnings, "reproduces the label") {
+		t.Error(warnings)
+	}
+}
+
 func TestWrongJoinsAreCaught(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	classes := make([]int, 400)

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"cmp"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -14,13 +15,22 @@ import (
 
 // warnOfLeaks warns of each feature column that alone (almost) gives the label.
 // It only warns: it looks at test labels, which must not shape the model.
-//
-// This is a runs test. Sorted by any column, nodes of k classes change class at
-// least k - 1 times. A leak stays near that, and far below a random order.
 func warnOfLeaks(job *input.Job, g *data.Graph) {
+	warnings := findLeaks(g, nil)
+	if warnings != nil { // copies agree in class too, but are slow to find
+		warnings = findLeaks(g, g.Copies())
+	}
+	for _, warning := range warnings {
+		job.Warn("%s", warning)
+	}
+}
+
+// findLeaks is a runs test. Sorted by any column, nodes of k classes change class at
+// least k - 1 times. A leak stays near that, and far below a random order.
+func findLeaks(g *data.Graph, originals []int32) (warnings []string) {
 	var sample []int // some labelled nodes, in random order
 	for node, label := range g.Labels {
-		if label != data.Unlabelled {
+		if label != data.Unlabelled && (originals == nil || int(originals[node]) == node) {
 			sample = append(sample, node)
 		}
 	}
@@ -39,7 +49,7 @@ func warnOfLeaks(job *input.Job, g *data.Graph) {
 		}
 	}
 	if byChance < 2*classes+8 {
-		return // too few labels to tell
+		return nil // too few labels to tell
 	}
 	values := make([]float64, len(sample))
 	order := make([]int, len(sample))
@@ -59,12 +69,12 @@ func warnOfLeaks(job *input.Job, g *data.Graph) {
 	}
 	check := func(name string, value func(node int) float64) {
 		if leaks(value) {
-			job.Warn("the feature %q alone reproduces the label, or nearly; if it will not be known when predicting, use --ignore %s", name, shellescape.Quote(columnOf(g.Reading, name)))
+			warnings = append(warnings, fmt.Sprintf("the feature %q alone reproduces the label, or nearly; if it will not be known when predicting, use --ignore %s", name, shellescape.Quote(columnOf(g.Reading, name))))
 		}
 	}
 	for _, c := range g.Aggregates {
 		if leaks(func(node int) float64 { return c.Values[node] }) {
-			job.Warn("the aggregate %q alone reproduces the label, or nearly; if what it is made of will not be known when predicting, leave that out", c.Name)
+			warnings = append(warnings, fmt.Sprintf("the aggregate %q alone reproduces the label, or nearly; if what it is made of will not be known when predicting, leave that out", c.Name))
 			break // its kin would say the same
 		}
 	}
@@ -83,6 +93,7 @@ func warnOfLeaks(job *input.Job, g *data.Graph) {
 			return 0
 		})
 	}
+	return warnings
 }
 
 // columnOf returns the column that a feature was read from.
