@@ -10,20 +10,24 @@ import (
 
 // Copies finds the rows that stand in the data more than once under different ids, as after
 // oversampling or a repeated export. It returns for each node the one that stands for its
-// copies, which may be itself; or nil if there are no copies. A labelled node is preferred.
+// copies, which may be itself; or nil if there are no copies. A labelled node is preferred,
+// and then one that has an edge.
 //
 // Rows are copies if they are equal in every feature, and chance does not explain that.
 // Among many graphs, only whole graphs are copies.
 func (g *Graph) Copies() (originals []int32) {
 	c := g.cells(func(string) bool { return true })
 	rows := c.fingerprints()
-	sets, distinct := equalRows(rows)
-	sets = beyondChance(c, sets, distinct)
-	if len(sets) == 0 || g.labelsDiffer(sets) || nearMissesExplain(c, rows, sets, distinct) {
+	equal, distinct := equalRows(rows)
+	sets := g.unexplained(c, rows, beyondChance(c, g.zeros(), equal, distinct), distinct)
+	if len(sets) == 0 {
 		return nil
 	}
+	degrees := g.Degrees()
 	if g.ExampleOf != nil {
-		sets = g.copiedGraphs(rows, sets)
+		sets = g.copiedGraphs(rows, sets, degrees)
+	} else {
+		sets = append(sets, g.hiddenCopies(equal, sets, degrees)...)
 	}
 	if len(sets) == 0 {
 		return nil
@@ -31,13 +35,138 @@ func (g *Graph) Copies() (originals []int32) {
 	originals = allNodes(g.Nodes())
 	for _, set := range sets {
 		if g.ExampleOf == nil {
-			g.sortByPreference(set)
+			g.sortByPreference(set, degrees)
 		}
 		for _, node := range set {
 			originals[node] = set[0]
 		}
 	}
 	return originals
+}
+
+// enoughSets are too many for a part of the table to pass for copies by luck.
+const enoughSets = 20
+
+// hiddenCopies finds the copies among rows that are also alike by chance. If most of a class
+// is known to stand m times, so does the rest, and m of its equal rows make one set.
+func (g *Graph) hiddenCopies(equal, known [][]int32, degrees []int32) (sets [][]int32) {
+	type tally struct{ nodes, inSets, sets int }
+	classes, isKnown := make([]tally, len(g.Classes)), make([]bool, g.Nodes())
+	for _, label := range g.Labels {
+		if label != Unlabelled {
+			classes[label].nodes++
+		}
+	}
+	for _, set := range known {
+		isKnown[set[0]] = true
+		if class := g.commonestClass(set); class != Unlabelled {
+			classes[class].inSets += len(set)
+			classes[class].sets++
+		}
+	}
+	for _, set := range equal {
+		if isKnown[set[0]] {
+			continue
+		}
+		slices.SortFunc(set, func(a, b int32) int { return cmp.Compare(g.Labels[a], g.Labels[b]) })
+		for nodes := range runs(set, func(a, b int32) bool { return g.Labels[a] == g.Labels[b] }) {
+			label := g.Labels[nodes[0]]
+			if label == Unlabelled || classes[label].sets < enoughSets || 2*classes[label].inSets < classes[label].nodes {
+				continue
+			}
+			class := classes[label]
+			g.sortByPreference(nodes, degrees)
+			parts := make([][]int32, max(1, (len(nodes)*class.sets+class.inSets/2)/class.inSets))
+			for at, node := range nodes {
+				parts[at%len(parts)] = append(parts[at%len(parts)], node)
+			}
+			sets = append(sets, parts...)
+		}
+	}
+	return sets
+}
+
+// unexplained keeps the sets that neither their labels nor columns that depend on each other
+// tell against. A table may have both copies and rows that are alike by chance, such as those
+// filled with defaults. So if the whole fails, the rows with a rare value are tried alone, and then each class.
+func (g *Graph) unexplained(c cells, rows []uint64, sets [][]int32, distinct []int32) (kept [][]int32) {
+	const outsize = 10 // times the median, for a set to be a row of defaults
+	passes := func(sets [][]int32, distinct []int32) bool {
+		return !g.labelsDiffer(sets) && !nearMissesExplain(c, rows, sets, distinct)
+	}
+	if len(sets) == 0 || passes(sets, distinct) {
+		return sets
+	}
+	if len(sets) < enoughSets {
+		return nil
+	}
+	sets = slices.SortedStableFunc(slices.Values(sets), func(a, b []int32) int { return len(a) - len(b) })
+	median := len(sets[len(sets)/2])
+	sets = slices.DeleteFunc(sets, func(set []int32) bool { return len(set) > outsize*median })
+	rare := holdRareValues(c, distinct)
+	kept = slices.DeleteFunc(slices.Clone(sets), func(set []int32) bool { return !rare[set[0]] })
+	if len(kept) >= enoughSets && passes(kept, slices.DeleteFunc(slices.Clone(distinct), func(node int32) bool { return !rare[node] })) {
+		return kept
+	}
+	kept = nil
+	setsOf, rowsOf := make([][][]int32, len(g.Classes)), make([][]int32, len(g.Classes))
+	classOf := slices.Clone(g.Labels)
+	for _, set := range sets {
+		if class := g.commonestClass(set); class != Unlabelled {
+			setsOf[class], classOf[set[0]] = append(setsOf[class], set), class
+		}
+	}
+	for _, node := range distinct {
+		if class := classOf[node]; class != Unlabelled {
+			rowsOf[class] = append(rowsOf[class], node)
+		}
+	}
+	for class, sets := range setsOf {
+		if len(sets) >= max(enoughSets, len(rowsOf[class])/2) && passes(sets, rowsOf[class]) {
+			kept = append(kept, sets...)
+		}
+	}
+	return kept
+}
+
+// holdRareValues marks the distinct rows that share some value with few others.
+func holdRareValues(c cells, distinct []int32) []bool {
+	few := max(5, len(distinct)/1000)
+	rare, counts := make([]bool, c.nodes), map[uint64]int{}
+	for _, column := range c.dense {
+		clear(counts)
+		for _, node := range distinct {
+			counts[column(int(node))]++
+		}
+		for _, node := range distinct {
+			rare[node] = rare[node] || counts[column(int(node))] <= few
+		}
+	}
+	return rare
+}
+
+// commonestClass returns the class that most of some nodes have, or Unlabelled.
+func (g *Graph) commonestClass(nodes []int32) int32 {
+	counts := map[int32]int{}
+	for _, node := range nodes {
+		label := g.Labels[node]
+		if counts[label]++; 2*counts[label] > len(nodes) {
+			return label
+		}
+	}
+	return Unlabelled
+}
+
+// zeros returns the cells that hold 0 in a column which is no flag. Like a blank, such a
+// cell says nothing of a row: idle accounts have 0 in every column.
+func (g *Graph) zeros() map[uint64]bool {
+	zeros := map[uint64]bool{}
+	for _, column := range g.Numbers {
+		if slices.ContainsFunc(column.Values, func(value float64) bool { return value != 0 && value != 1 && !math.IsNaN(value) }) {
+			zeros[hashNumber(hashText(column.Name), 0)] = true
+		}
+	}
+	return zeros
 }
 
 func allNodes(count int) []int32 {
@@ -48,10 +177,11 @@ func allNodes(count int) []int32 {
 	return nodes
 }
 
-// sortByPreference puts labelled nodes first, and otherwise goes by the hash of the id.
-func (g *Graph) sortByPreference(nodes []int32) {
+// sortByPreference puts labelled nodes first, then those with an edge, and otherwise goes by the hash of the id.
+func (g *Graph) sortByPreference(nodes, degrees []int32) {
 	slices.SortFunc(nodes, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(min(g.Labels[b], 0), min(g.Labels[a], 0)), cmp.Compare(HashID(g.IDs[a]), HashID(g.IDs[b])))
+		return cmp.Or(cmp.Compare(min(g.Labels[b], 0), min(g.Labels[a], 0)), cmp.Compare(min(degrees[b], 1), min(degrees[a], 1)),
+			cmp.Compare(HashID(g.IDs[a]), HashID(g.IDs[b])))
 	})
 }
 
@@ -71,7 +201,7 @@ func equalRows(rows []uint64) (sets [][]int32, distinct []int32) {
 // beyondChance keeps the sets that independent columns would hardly give. Among n distinct
 // rows, one whose values have the shares p_c expects lambda = n Π p_c twins, and has k of them
 // with a chance of at most lambda^k. The sets are chosen by the rule of Benjamini and Hochberg.
-func beyondChance(c cells, sets [][]int32, distinct []int32) [][]int32 {
+func beyondChance(c cells, zeros map[uint64]bool, sets [][]int32, distinct []int32) [][]int32 {
 	const mostTwins, falseDiscoveries, falseAlarms = 0.1, 0.1, 1e-4
 	if len(sets) == 0 {
 		return nil
@@ -91,7 +221,11 @@ func beyondChance(c cells, sets [][]int32, distinct []int32) [][]int32 {
 	expected := map[int32]float64{} // by a set's first node: how many sets as unlikely would arise by chance
 	for _, set := range sets {
 		twins := n
-		c.each(int(set[0]), func(cell uint64) { twins *= float64(counts[cell]) / n })
+		c.each(int(set[0]), func(cell uint64) {
+			if !zeros[cell] {
+				twins *= float64(counts[cell]) / n
+			}
+		})
 		expected[set[0]] = math.Inf(1)
 		if twins < mostTwins {
 			expected[set[0]] = n * math.Pow(twins, float64(len(set)-1))
@@ -167,7 +301,7 @@ func equalPairs(values []uint64) (pairs float64) {
 
 // copiedGraphs matches, node by node, the graphs that have the same rows and hold a copy.
 // Each set begins with a node of the same graph as its fellows' sets do.
-func (g *Graph) copiedGraphs(rows []uint64, copies [][]int32) (sets [][]int32) {
+func (g *Graph) copiedGraphs(rows []uint64, copies [][]int32, degrees []int32) (sets [][]int32) {
 	sums, holdsCopy := make([]uint64, len(g.Examples)), make([]bool, len(g.Examples))
 	members := make([][]int32, len(g.Examples))
 	for node, example := range g.ExampleOf {
@@ -184,11 +318,11 @@ func (g *Graph) copiedGraphs(rows []uint64, copies [][]int32) (sets [][]int32) {
 		}
 		var leaders []int32
 		for _, example := range examples {
-			g.sortByPreference(members[example])
+			g.sortByPreference(members[example], degrees)
 			leaders = append(leaders, members[example][0])
 			slices.SortStableFunc(members[example], func(a, b int32) int { return cmp.Compare(rows[a], rows[b]) })
 		}
-		g.sortByPreference(leaders)
+		g.sortByPreference(leaders, degrees)
 		for place := range members[examples[0]] {
 			var set []int32
 			for _, leader := range leaders {
