@@ -3,6 +3,7 @@ package schema
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format/internal/date"
@@ -35,6 +36,10 @@ func (r *edgeReader) mayBeTime(c *table.Column) bool {
 	return dates.Strays == 0 || dates.Dates > dates.Strays
 }
 
+func namesTime(c *table.Column) bool {
+	return slices.Contains([]string{"time", "timestamp", "ts", "date", "datetime", "day", "year", "since", "created", "created_at"}, strings.ToLower(c.Name))
+}
+
 // readTimes returns when each edge arose, or nil if nothing says.
 func (r *edgeReader) readTimes() ([]float64, error) {
 	t, reading := r.table, &r.graph.Reading
@@ -45,6 +50,9 @@ func (r *edgeReader) readTimes() ([]float64, error) {
 	case reading.Time == "" || r.graph.Edges.Len() == 0:
 		return nil, nil
 	case len(found) == 0:
+		if c := t.Columns.Free().First(namesTime); c != nil {
+			t.Warn("column %q may say when each edge arose, but is not read so, and a node may see later edges; name it with --edge-time, or leave it out with --ignore", c.Name)
+		}
 		t.Note("the edges have no time, so each is taken to be as old as its later end; --edge-time names a column that says when they arose")
 		return nil, nil
 	case len(found) > 1:
@@ -85,11 +93,15 @@ func (r *edgeReader) parseTimes(c *table.Column) ([]float64, error) {
 	}
 	const day = 24 * 60 * 60
 	hasClock := func(seconds float64) bool { return math.Abs(math.Mod(seconds, day)) > 0 }
-	if slices.ContainsFunc(r.graph.Times, hasClock) && !slices.ContainsFunc(dates.Seconds, hasClock) {
-		c.Table.Note("column %q has no time of day, and the nodes have, so an edge counts from the end of its day", c.Name)
-		for row := range dates.Seconds {
-			dates.Seconds[row] += day
+	g, moved := r.graph, false
+	for edge, time := range dates.Seconds { // each by its own ends, so that no later row decides
+		source, target := int(g.Edges.Source[edge]), int(g.Edges.Target[edge])
+		if max(source, target) < len(g.Times) && !hasClock(time) && hasClock(max(g.Times[source], g.Times[target])) {
+			dates.Seconds[edge], moved = time+day, true
 		}
+	}
+	if moved {
+		c.Table.Note("where column %q has no time of day, and the nodes have, an edge counts from the end of its day", c.Name)
 	}
 	return dates.Seconds, nil
 }
