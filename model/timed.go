@@ -98,7 +98,7 @@ func (b *Binding) findHorizon() float64 {
 }
 
 // reveal gives the late nodes every earlier label that is not evidence already. A late node that a
-// split column marks as test is held out, and so is any test node under Options.HideTests.
+// split column marks as test is held out, and so is any test node or copy under Options.HideTests.
 func (b *Binding) reveal() {
 	g := b.Graph
 	b.Revealed.Horizon = b.findHorizon()
@@ -107,7 +107,7 @@ func (b *Binding) reveal() {
 	}
 	states, found := slices.Repeat([]int32{inference.Free}, g.Nodes()), false
 	for node, label := range b.Labels {
-		heldOut := b.Late(node) && splitOf(g, node) == data.Test || b.Options.HideTests && b.Splits[node] == data.Test
+		heldOut := b.Late(node) && splitOf(g, node) == data.Test || b.Options.HideTests && (b.Splits[node] == data.Test || b.Splits[node] == data.Copy)
 		if label >= 0 && b.Evidence[node] == inference.Free && !heldOut {
 			states[node], found = label, true
 		}
