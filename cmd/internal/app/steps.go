@@ -5,6 +5,7 @@ package app
 import (
 	"cmp"
 	"errors"
+	"math"
 	"runtime/debug"
 	"slices"
 
@@ -47,6 +48,25 @@ func (s *state) noteLaterLabels(b *model.Binding) {
 		s.Note("none of the test nodes that train drew is here, so the test figures are for %s that arrived later", text.Count(scored, "label"))
 	} else if idle > 0 {
 		s.Note("left out of the test: %s that arrived after training; train --add-labels learns from such labels", text.Count(idle, "label"))
+	}
+}
+
+// warnOfLaterTraining says if the weights were fitted to labels that are later than test nodes.
+func (s *state) warnOfLaterTraining(b *model.Binding) {
+	times, latest, earlier := b.Graph.Times, math.Inf(-1), 0
+	if times == nil {
+		return
+	}
+	for _, node := range b.Labelled(data.Train) {
+		latest = max(latest, times[node])
+	}
+	for _, node := range b.Labelled(data.Test) {
+		if times[node] < latest {
+			earlier++
+		}
+	}
+	if earlier > 0 {
+		s.Warn("some training labels are later than %s, so the test figures may flatter a forecast; to test one, mark only the latest rows as test in a split column", text.Count(earlier, "test node"))
 	}
 }
 

@@ -262,6 +262,7 @@ func (t *trainer) assess(s *state, m *model.Model, graph *data.Graph, seconds fl
 	if err != nil {
 		return nil, err
 	}
+	s.warnOfLaterTraining(binding)
 	prediction, err := s.predict(binding)
 	if err != nil {
 		return nil, err
