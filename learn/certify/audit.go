@@ -166,9 +166,11 @@ var errOtherPredictions = errors.New("the audit was drawn for other predictions:
 	"--linear, --add-labels and --among that it was drawn with, and keep its labels out of the data")
 
 // voided adds the corrections that may have changed the predictions since a release drew the audit.
-func voided(p *model.Prediction) error {
+func voided(p *model.Prediction, hasPool bool) error {
 	var causes string
-	if p.Graph.Times != nil {
+	if p.Graph.Times != nil && hasPool { // so it was drawn with inference in time order
+		causes += "; a row or a label that was added since may be no later than the rows that it was drawn from"
+	} else if p.Graph.Times != nil {
 		causes += "; if an earlier release drew it, inference in time order has changed the predictions"
 	} else if len(p.Graph.Links) > 0 {
 		causes += "; if an earlier release drew it, the order in which --link joins rows has changed the predictions"
@@ -198,7 +200,7 @@ func redraw(p *model.Prediction, row auditRow) (sample, error) {
 		drawn.ticket, _, _ = strings.Cut(drawn.ticket, "-of-")
 	}
 	if err != nil || drawn.ticket != row.ticket {
-		return sample{}, voided(p)
+		return sample{}, voided(p, hasPool)
 	}
 	return drawn, nil
 }

@@ -173,7 +173,7 @@ const drawAudit = "draw an audit with certify --sample N -o FILE, label it, and 
 // decisionPremises are those of Holdout, for a sample of nodes that leaves some to decide.
 func (s *certifier) decisionPremises() (premises []Premise, assumption string) {
 	premises = s.freshness(s.test)
-	if len(s.test.nodes) == 0 {
+	if len(s.test.nodes) == 0 && !s.training.Refit { // ErrRefit names the remedy already
 		premises[0].Detail += "; " + drawAudit
 	}
 	if firstViolated(premises) != nil {
