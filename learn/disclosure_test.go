@@ -108,6 +108,32 @@ func TestAModelHoldsNoSingleRowsValues(t *testing.T) {
 	}
 }
 
+func TestCopiesDoNotMakeOneRowsValuesCommon(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 0))
+	var b data.Builder
+	for row := range 600 {
+		node := data.Node{
+			Label: fmt.Sprint(row%10 == 0), Categories: map[string]string{"contact": fmt.Sprint("team", row%7)},
+			Numbers: map[string]float64{"x": random.NormFloat64(), "y": random.NormFloat64(), "amount": random.ExpFloat64()},
+		}
+		if row == 0 {
+			node.Categories["contact"], node.Numbers["amount"] = "zanzibar", hugeAmount
+		}
+		for nth := range map[bool]int{true: 8, false: 1}[row%10 == 0] {
+			node.ID = fmt.Sprint(row, "-", nth)
+			b.AddNode(node)
+		}
+	}
+	g := build(t, &b)
+	m := train(t, g, Options{})
+	if file := string(saved(t, m)); strings.Contains(file, "zanzibar") || strings.Contains(file, "98765432") {
+		t.Error("the model holds the values of one row")
+	}
+	if warnings := predicted(t, m, g, model.Options{}).Drift(); warnings != nil {
+		t.Errorf("the training data warns %q", warnings)
+	}
+}
+
 func TestAGraphOfOnlyRareEdgeTypesTrains(t *testing.T) {
 	var b data.Builder
 	for node := range 30 {

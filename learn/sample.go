@@ -168,6 +168,20 @@ func (s sample) withoutFuture() sample {
 	return newSample(subgraph(s.graph, nodes))
 }
 
+// withoutCopies returns the graph in which each row stands once, so that copies cannot make one row's value look common.
+func (s sample) withoutCopies() *data.Graph {
+	if !slices.Contains(s.graph.Splits, data.Copy) {
+		return s.graph
+	}
+	var nodes []int32
+	for node, split := range s.graph.Splits {
+		if split != data.Copy {
+			nodes = append(nodes, int32(node))
+		}
+	}
+	return subgraph(s.graph, nodes)
+}
+
 // keeping returns the parts that have a label, if that is fewer nodes than most.
 func (s sample) keeping(partOf []int32, most int) sample {
 	labelled := make([]bool, slices.Max(partOf)+1)

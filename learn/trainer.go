@@ -47,10 +47,11 @@ func newTrainer(g *data.Graph, options Options) (*trainer, error) {
 	}
 	t := &trainer{options: options, space: newSpace(options, g.Edges.Weight != nil), team: parallel.NewTeam(options.Workers), progress: &progress{report: options.Progress}}
 
-	// The recipe sees every node that is left, so as not to depend on which of them train.
-	t.base = model.Template{Classes: g.Classes, EdgeTypes: g.CommonEdgeTypes(), Weighted: g.Edges.Weight != nil, Recipe: model.FitRecipe(s.graph)}
+	// The recipe sees every row once, so as not to depend on which of them train.
+	distinct := s.withoutCopies()
+	t.base = model.Template{Classes: g.Classes, EdgeTypes: g.CommonEdgeTypes(), Weighted: g.Edges.Weight != nil, Recipe: model.FitRecipe(distinct)}
 	t.base.Recipe.Inductive = g.ExampleOf != nil
-	t.components = componentsOf(t.base, s.graph, t.team)
+	t.components = componentsOf(t.base, distinct, t.team)
 	t.examples = max(1, len(s.trainingExamples()))
 	t.nodes = max(2, s.graph.Nodes()/t.examples)
 	t.degree = s.graph.MaxDegree()

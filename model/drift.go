@@ -23,9 +23,11 @@ import (
 // nodes with edges. It also counts the nodes of which nothing is known. It finds gross changes, such as
 // another unit, so its silence does not show that the data is alike.
 func (b *Binding) Drift() []string {
-	warnings := slices.Concat(b.newNames(), b.unknownClasses())
+	warnings := slices.Concat(b.recentFirst(b.newNames, b.newNames), b.recentFirst(b.newWords, b.newWords), b.newEdgeTypes(), b.unknownClasses())
 	if then := b.Model.profile; then != nil {
-		warnings = append(warnings, b.compareWith(then)...)
+		columns := func(nodes []int32) []string { return then.compareColumns(b.Graph, nodes) }
+		everything := func(nodes []int32) []string { return then.compare(b.Graph, nodes) }
+		warnings = append(warnings, b.recentFirst(columns, everything)...)
 	} else {
 		warnings = append(warnings, compareMoments(b.Model.parts.columnsRead().Numbers, b.Graph)...)
 	}
@@ -168,8 +170,7 @@ func (m moves) warnings(noun string, most int) (warnings []string) {
 	return warnings
 }
 
-func (then *profile) compare(g *data.Graph) (warnings []string) {
-	nodes := allNodes(g)
+func (then *profile) compare(g *data.Graph, nodes []int32) (warnings []string) {
 	now := countNodes(g, nodes)
 	edgesChange, edgesMoved := shareMoved(then.WithEdges, then.Nodes, now.WithEdges, now.Nodes)
 	if edgesMoved {
@@ -190,7 +191,7 @@ func (then *profile) compare(g *data.Graph) (warnings []string) {
 	var aggregates moves
 	derived := byName(g.Aggregates)
 	for _, s := range then.Aggregates {
-		if change, _, moved := strings.Cut(s.compare(derived[s.Name], true), ";"); moved {
+		if change, _, moved := strings.Cut(s.compare(valuesAt(derived[s.Name], nodes), true), ";"); moved {
 			aggregates.add(s.Name, change+"; check that the rows and edges that it sums up are complete, earlier ones too, and in the same units")
 		}
 	}
@@ -200,14 +201,19 @@ func (then *profile) compare(g *data.Graph) (warnings []string) {
 	return aggregates.warnings("aggregate", 1)
 }
 
+// valuesAt returns nil for a column that is missing.
+func valuesAt(column []float64, nodes []int32) []float64 {
+	if column == nil {
+		return nil
+	}
+	return each(nodes, func(node int32) float64 { return column[node] })
+}
+
 func (then *profile) compareColumns(g *data.Graph, nodes []int32) []string {
 	var columns moves
 	numeric := byName(g.Numbers)
 	for _, s := range then.Numbers {
-		var values []float64
-		if all := numeric[s.Name]; all != nil {
-			values = each(nodes, func(node int32) float64 { return all[node] })
-		}
+		values := valuesAt(numeric[s.Name], nodes)
 		if g.Reading.DateOf(s.Name) == "" {
 			columns.add(s.Name, s.compare(values, false))
 		} else if strings.HasSuffix(s.Name, data.PartOf("", "days since 1970")) { // dates move on by nature
@@ -245,14 +251,14 @@ func (b *Binding) recentNodes() (nodes []int32, which string) {
 	return nodes, which
 }
 
-// compareWith looks first at the recent nodes alone, and at the whole graph if they show nothing.
-func (b *Binding) compareWith(then *profile) []string {
+// recentFirst checks the recent nodes alone, and then the whole graph if they show nothing.
+func (b *Binding) recentFirst(ofRecent, ofAll func(nodes []int32) (warnings []string)) []string {
 	if nodes, which := b.recentNodes(); nodes != nil {
-		if warnings := then.compareColumns(b.Graph, nodes); warnings != nil {
+		if warnings := ofRecent(nodes); warnings != nil {
 			return each(warnings, func(warning string) string { return which + ", " + warning })
 		}
 	}
-	return then.compare(b.Graph)
+	return ofAll(distinctNodes(allNodes(b.Graph), b.Splits))
 }
 
 const checkUnit = "; check its unit and its meaning, or train again"

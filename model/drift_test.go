@@ -149,7 +149,7 @@ func TestTextOfAnotherLanguageIsNamed(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if found := strings.Join(b.Grounding.Notes, "\n"); strings.Contains(found, "95% of the words") != want {
+		if found := strings.Join(b.Drift(), "\n"); strings.Contains(found, "95% of the words") != want {
 			t.Errorf("with %q: %q", first, found)
 		}
 	}

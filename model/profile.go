@@ -120,6 +120,11 @@ func allNodes(g *data.Graph) []int32 {
 	return nodes
 }
 
+// distinctNodes leaves out the copies of rows.
+func distinctNodes(nodes []int32, splits []data.Split) []int32 {
+	return slices.DeleteFunc(nodes, func(node int32) bool { return splits != nil && splits[node] == data.Copy })
+}
+
 // fittedNodes returns the nodes that a recipe was fitted to; of a sample, those that stand for the whole.
 func fittedNodes(r Recipe, g *data.Graph) []int32 {
 	if g.Omitted != nil && slices.Contains(g.Omitted.Uniform, true) {
@@ -154,7 +159,7 @@ func (p Parts) columnsRead() Recipe {
 // newProfile describes the columns that a model reads.
 func newProfile(parts Parts, g *data.Graph) *profile {
 	r := parts.columnsRead()
-	nodes := fittedNodes(r, g)
+	nodes := distinctNodes(fittedNodes(r, g), g.Splits)
 	p := countNodes(g, nodes)
 	spreads := func(read []Number, columns []data.NumberColumn) (found []spread) {
 		values := byName(columns)
@@ -170,7 +175,7 @@ func newProfile(parts Parts, g *data.Graph) *profile {
 		blur(s.Deciles)
 		slices.Sort(s.Deciles)
 	}
-	p.Rare = newRareShares(g)
+	p.Rare = newRareShares(g, distinctNodes(allNodes(g), g.Splits))
 	for _, column := range g.Categories {
 		p.Categories = append(p.Categories, blanksOf(column, nodes))
 	}

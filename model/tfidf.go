@@ -160,7 +160,7 @@ func (b tfidfBlock) foldComponents(weights []float64) {
 	}
 }
 
-func (b tfidfBlock) bind(g *data.Graph, _ *parallel.Team) (r rows, notes []string, err error) {
+func (b tfidfBlock) bind(g *data.Graph, _ *parallel.Team) (r rows, _ []string, err error) {
 	t := &tfidfRows{tfidfBlock: b, sparse: g.Counts}
 	numeric := byName(g.Numbers)
 	var vocabulary []string // these come first among the counts
@@ -176,16 +176,11 @@ func (b tfidfBlock) bind(g *data.Graph, _ *parallel.Team) (r rows, notes []strin
 		}
 	}
 	t.featureOf = positions(g.Counts.Names, vocabulary)
-	entries := len(g.Counts.Column)
-	known := entries - countUnknown(g.Counts.Column, t.featureOf)
+	known := len(g.Counts.Column) - countUnknown(g.Counts.Column, t.featureOf)
 	if len(vocabulary) > 0 && known == 0 && len(g.Reading.Text) == 0 {
 		return r, nil, errors.New("the model needs sparse features, and the data has none of them: is its features table missing?")
 	}
-	const enough = 100 // entries, to tell another language from a few rare words
-	if len(g.Reading.Text) > 0 && len(vocabulary) > 0 && entries >= enough && 20*known < entries {
-		notes = append(notes, "over 95% of the words in the data are new to the model, and add nothing; check that the text is of the same kind as in training")
-	}
-	return rows{len(g.Counts.Value) + g.Nodes()*len(b.components), t.write}, notes, nil
+	return rows{len(g.Counts.Value) + g.Nodes()*len(b.components), t.write}, nil, nil
 }
 
 // tfidfRows is a tfidfBlock with a graph's counts.

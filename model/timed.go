@@ -117,6 +117,11 @@ func (b *Binding) reveal() {
 	}
 }
 
+// RevealsTests reports whether the label of a test node is evidence for later nodes; see [Options.HideTests].
+func (b *Binding) RevealsTests() bool {
+	return slices.ContainsFunc(b.Labelled(data.Test), func(node int32) bool { return b.Reveals(int(node)) })
+}
+
 // Reveals reports whether a node's label is evidence for the late nodes after it, and not for the node itself.
 func (b *Binding) Reveals(node int) bool {
 	return b.Revealed.States != nil && b.Revealed.States[node] != inference.Free

@@ -68,9 +68,25 @@ func frequencies(codes []int32, names int) []int {
 	return counts
 }
 
+func levelFrequencies(column data.CategoryColumn, nodes []int32) []int {
+	return frequencies(each(nodes, func(node int32) int32 { return column.Codes[node] }), len(column.Levels))
+}
+
+func countFrequencies(g *data.Graph, nodes []int32) []int {
+	counts := make([]int, len(g.Counts.Names))
+	for _, node := range nodes {
+		if hasCounts(g, node) {
+			for _, column := range g.Counts.Column[g.Counts.Start[node]:g.Counts.Start[node+1]] {
+				counts[column]++
+			}
+		}
+	}
+	return counts
+}
+
 // sparseFrequencies gives 0 for the words of a text, since any text has new ones.
-func sparseFrequencies(g *data.Graph) []int {
-	counts := frequencies(g.Counts.Column, len(g.Counts.Names))
+func sparseFrequencies(g *data.Graph, nodes []int32) []int {
+	counts := countFrequencies(g, nodes)
 	for column, name := range g.Counts.Names {
 		if isPartOf(g.Reading.Text, name) {
 			counts[column] = 0
@@ -87,13 +103,13 @@ func typeFrequencies(g *data.Graph) []int {
 	return counts
 }
 
-func newRareShares(g *data.Graph) rareShares {
-	s := rareShares{Levels: map[string]rareShare{}, Counts: rareShareOf(sparseFrequencies(g))}
+func newRareShares(g *data.Graph, nodes []int32) rareShares {
+	s := rareShares{Levels: map[string]rareShare{}, Counts: rareShareOf(sparseFrequencies(g, nodes))}
 	if !slices.Equal(g.EdgeTypes, g.CommonEdgeTypes()) {
 		s.Edges = rareShareOf(typeFrequencies(g))
 	}
 	for _, column := range g.Categories {
-		share := rareShareOf(frequencies(column.Codes, len(column.Levels)))
+		share := rareShareOf(levelFrequencies(column, nodes))
 		if share.Rare > 0 {
 			s.Levels[column.Name] = share
 		}
@@ -141,10 +157,10 @@ func (u unknownNames) describe(noun string) string {
 }
 
 // newNames warns of the names that the model lacks, unless they are as few as the rare ones of training.
-func (b *Binding) newNames() (warnings []string) {
+func (b *Binding) newNames(nodes []int32) (warnings []string) {
 	g, recipe, rare := b.Graph, b.Model.parts.columnsRead(), b.Model.rareShares()
 	vocabulary := each(recipe.Counts, func(c Count) string { return c.Name })
-	u := unknownOf(g.Counts.Names, sparseFrequencies(g), positions(g.Counts.Names, vocabulary))
+	u := unknownOf(g.Counts.Names, sparseFrequencies(g, nodes), positions(g.Counts.Names, vocabulary))
 	if rare.Counts.exceededBy(u.rows, u.ofRows) {
 		warnings = append(warnings, fmt.Sprintf("the data has %s new to the model, in %s, which add nothing",
 			u.describe("sparse feature"), english.Plural(u.rows, "entry", "entries")))
@@ -154,12 +170,32 @@ func (b *Binding) newNames() (warnings []string) {
 		if at < 0 {
 			continue
 		}
-		u := unknownOf(column.Levels, frequencies(column.Codes, len(column.Levels)), positions(column.Levels, recipe.Categories[at].Levels))
+		u := unknownOf(column.Levels, levelFrequencies(column, nodes), positions(column.Levels, recipe.Categories[at].Levels))
 		if rare.Levels[column.Name].exceededBy(u.rows, u.ofRows) {
 			warnings = append(warnings, fmt.Sprintf("the column %q has %s new to the model, in %s, which get nothing from it",
 				column.Name, u.describe("value"), english.Plural(u.rows, "row", "")))
 		}
 	}
+	return warnings
+}
+
+// newWords warns if hardly any word of the nodes' text is in the model.
+func (b *Binding) newWords(nodes []int32) []string {
+	g, recipe := b.Graph, b.Model.parts.columnsRead()
+	if len(g.Reading.Text) == 0 || len(recipe.Counts) == 0 {
+		return nil
+	}
+	vocabulary := each(recipe.Counts, func(c Count) string { return c.Name })
+	u := unknownOf(g.Counts.Names, countFrequencies(g, nodes), positions(g.Counts.Names, vocabulary))
+	const enough = 100 // entries, to tell another language from a few rare words
+	if u.ofRows < enough || 20*(u.ofRows-u.rows) >= u.ofRows {
+		return nil
+	}
+	return []string{"over 95% of the words are new to the model, and add nothing; check that the text is of the same kind as in training"}
+}
+
+func (b *Binding) newEdgeTypes() (warnings []string) {
+	g, rare := b.Graph, b.Model.rareShares()
 	dropped := 0
 	for kind, edges := range typeFrequencies(g) {
 		if !slices.Contains(b.Model.parts.Template.EdgeTypes, g.EdgeTypes[kind]) {

@@ -48,14 +48,18 @@ func reportCommand(s *state) *cli.Command {
 			}
 			r := page.Report{Title: cmp.Or(title, nameOf(s.argument(1)), nameOf(s.argument(0))), Prediction: prediction}
 			asked.Positive = f.positive
-			r.Evaluation, r.Certificates, err = s.test(prediction, table, asked)
+			scored, err := s.hidingTests(prediction)
+			if err != nil {
+				return err
+			}
+			r.Evaluation, r.Certificates, err = s.test(prediction, scored, table, asked)
 			if err != nil {
 				return a.blame(err)
 			}
 			if err := undecided(r.Certificates); err != nil && s.wantsDecision() {
 				return err
 			}
-			r.Comparison, err = s.compare(prediction.Binding, asked.Delta)
+			r.Comparison, err = s.compare(scored.Binding, asked.Delta)
 			if err != nil {
 				return err
 			}

@@ -87,6 +87,16 @@ func (s *state) predict(binding *model.Binding) (*model.Prediction, error) {
 	return prediction, nil
 }
 
+// hidingTests predicts again if the labels that are to be scored were evidence for later nodes.
+func (s *state) hidingTests(p *model.Prediction) (*model.Prediction, error) {
+	if !p.RevealsTests() {
+		return p, nil
+	}
+	options := p.Options
+	options.HideTests = true
+	return p.Model.Predict(s.ctx, p.Graph, options)
+}
+
 // evaluate scores a prediction and warns of what flatters or undermines the
 // scores. With no test nodes it returns nil.
 func (s *state) evaluate(prediction *model.Prediction, positive string) (*learn.Evaluation, error) {
@@ -156,9 +166,9 @@ func (s *state) warnOf(report *certify.Report) {
 // fixed beforehand, as a certificate's rate must be.
 const usualError = 0.05
 
-// test evaluates a prediction, and gives it the default certificates and a selective one.
-func (s *state) test(p *model.Prediction, table [][]string, options certify.Options) (*learn.Evaluation, *certify.Report, error) {
-	evaluation, err := s.evaluate(p, options.Positive)
+// test evaluates one prediction, and gives another the default certificates and a selective one; see hidingTests.
+func (s *state) test(p, scored *model.Prediction, table [][]string, options certify.Options) (*learn.Evaluation, *certify.Report, error) {
+	evaluation, err := s.evaluate(scored, options.Positive)
 	if err != nil {
 		return nil, nil, err
 	}
