@@ -3,11 +3,8 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"flag"
 	"fmt"
 	goversion "go/version"
-	"io/fs"
 	"math"
 	"os"
 	"os/exec"
@@ -27,64 +24,40 @@ import (
 // testdata/golden holds:
 //
 //	data/      small made-up graphs
-//	released/  models that a release trained, and what it printed for them; never rewritten
+//	released/  models that a release trained; never rewritten
 //	trained/   what training gives now; rewritten by -update
 const goldenFolder = "testdata/golden"
 
-var release = flag.String("release", "", "the full path of a released binary, which writes the files that testdata/golden/released lacks")
+// A goldenCase trains on one graph.
+type goldenCase struct{ name, data, flags string }
 
-// A goldenCase trains on one graph. If it has runs, its released model is kept, and
-// each run is a command and its flags, to be given that model and the graph.
-type goldenCase struct {
-	name, data, flags string
-	runs              []string
+// releasedCases also have a model in released/.
+var releasedCases = []goldenCase{
+	{"words", "words", ""},                 // counts, principal components, two hops of neighbours' features, and evidence
+	{"accounts", "accounts", "--directed"}, // numbers with spline knots and blanks, categories, and typed, directed, weighted edges
+	{"featureless", "accounts", "--ignore amount --ignore age --ignore region"},
+	{"trees", "trees", ""}, // many graphs, split by graph
+	{"chain", "chain", "--no-tune --modulus 0.9"},
+	{"radius", "chain", "--no-tune --kappa 1 --radius 0.5"},
+	{"theorems", "chain", "--no-tune --kappa 1 --radius 0.5 --ignore u --ignore v"},
+	{"bethe", "trees", "--no-tune --entropy bethe"},
 }
 
-var goldenCases = []goldenCase{
-	// Counts, principal components, two hops of neighbours' features, and evidence.
-	{"words", "words", "", []string{
-		"predict", "predict --decoder gibbs --seed 3 --evidence none", "predict --decoder map",
-		"certify", "certify --decoder gibbs --seed 3", "certify --kind pac-bayes --draws 10 --sigma 0.05",
-	}},
-	// Numbers with spline knots and blanks, categories, and typed, directed, weighted edges.
-	{"accounts", "accounts", "--directed", []string{
-		"predict", "predict --decoder map", "predict --decoder gibbs-map --sigma 0.5", "predict --decoder perturb",
-		"certify", "certify --kind pac-bayes --kind one-graph --dependence 2 --draws 10",
-	}},
-	{"featureless", "accounts", "--ignore amount --ignore age --ignore region", []string{"predict", "certify"}},
-	// Many graphs, split by graph.
-	{"trees", "trees", "", []string{"predict", "certify", "certify --kind pac-bayes --draws 10"}},
-	// One fully labelled graph, on which the kinds that use training labels are valid.
-	{"chain", "chain", "--no-tune --modulus 0.9", []string{
-		"predict", "certify --kind one-graph --kind theorem6 --kind pac-bayes --dependence 2 --draws 10",
-	}},
-	{"radius", "chain", "--no-tune --kappa 1 --radius 0.5", []string{"predict", "certify --dependence 2"}},
-	{"theorems", "chain", "--no-tune --kappa 1 --radius 0.5 --ignore u --ignore v", []string{"certify --dependence 2"}},
-	{"bethe", "trees", "--no-tune --entropy bethe", []string{"predict", "certify"}},
+var goldenCases = slices.Concat(releasedCases, []goldenCase{
+	{"log", "accounts", "--no-tune --loss log --class-weight balanced"},
+	{"likelihood", "words", "--no-tune --loss likelihood"},
+	{"hinge", "trees", "--no-tune --loss hinge"},
+	{"folds", "accounts", "--no-tune --folds 3 --neighbour-features"},
+	{"theorem6", "chain", "--no-tune --penalty theorem6 --lambda 1e-6"},
+	{"held-out", "chain", ""},
+})
 
-	{"log", "accounts", "--no-tune --loss log --class-weight balanced", nil},
-	{"likelihood", "words", "--no-tune --loss likelihood", nil},
-	{"hinge", "trees", "--no-tune --loss hinge", nil},
-	{"folds", "accounts", "--no-tune --folds 3 --neighbour-features", nil},
-	{"theorem6", "chain", "--no-tune --penalty theorem6 --lambda 1e-6", nil},
-	{"held-out", "chain", "", nil},
-}
-
-// TestGoldenReleased requires that released models keep their hashes, predictions
-// and certificates. The tolerance allows for any kernel and processor.
+// TestGoldenReleased requires that released models open with their hashes, and can be applied to their data.
 func TestGoldenReleased(t *testing.T) {
-	const tolerance = 1e-4
-	for _, c := range goldenCases {
-		if c.runs == nil {
-			continue
-		}
+	for _, c := range releasedCases {
 		t.Run(c.name, func(t *testing.T) {
-			stem := filepath.Join(goldenFolder, "released", c.name)
-			if _, err := os.Stat(stem + ".model"); *release != "" && errors.Is(err, fs.ErrNotExist) {
-				c.train(t, *release, stem+".model")
-				writeGolden(t, stem+".json", c.results(t, *release, stem+".model"))
-			}
-			content := goldenBytes(t, stem+".model")
+			path := filepath.Join(goldenFolder, "released", c.name+".model")
+			content := goldenBytes(t, path)
 			m, err := model.Load(bytes.NewReader(content))
 			if err != nil {
 				t.Fatal(err)
@@ -92,9 +65,19 @@ func TestGoldenReleased(t *testing.T) {
 			if m.Hash() != checksumOf(content) {
 				t.Errorf("the hash is %s; the file's is %s", m.Hash(), checksumOf(content))
 			}
-			compareGolden(t, "", c.results(t, "ballast", stem+".model"), readGolden(t, stem+".json"), tolerance)
+			if got := c.probabilities(t, path)[0]; len(got) != len(m.Classes()) {
+				t.Errorf("the probabilities are %v, for the classes %q", got, m.Classes())
+			}
 		})
 	}
+}
+
+// golden is a file of trained/.
+type golden struct {
+	Arithmetic    string      `json:"arithmetic"`
+	Hash          string      `json:"hash"`
+	Probabilities [][]float64 `json:"probabilities"`
+	Setting       string      `json:"setting"`
 }
 
 // TestGoldenTraining requires the golden bytes under the arithmetic that wrote
@@ -105,25 +88,32 @@ func TestGoldenTraining(t *testing.T) {
 	for _, c := range goldenCases {
 		t.Run(c.name, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "model")
-			c.train(t, "ballast", path)
-			probabilities := c.run(t, "ballast", path, "predict --evidence none")["probabilities"].([]any)[:rows]
-			hash, setting := checksumOf(goldenBytes(t, path)), settingOf(t, path)
+			c.run(t, []string{"train", "-o", path}, c.flags)
+			got := golden{arithmetic(), checksumOf(goldenBytes(t, path)), c.probabilities(t, path)[:rows], settingOf(t, path)}
 
 			file := filepath.Join(goldenFolder, "trained", c.name+".json")
 			if *update {
-				writeGolden(t, file, map[string]any{"arithmetic": arithmetic(), "hash": hash, "setting": setting, "probabilities": probabilities})
+				got.write(t, file)
 				return
 			}
-			want := readGolden(t, file)
-			if want["arithmetic"] != arithmetic() {
-				t.Logf("the bytes are not compared: they are for %s, and this is %s", want["arithmetic"], arithmetic())
-				if setting != want["setting"] {
-					t.Skipf("tuning chose %s, not %s", setting, want["setting"])
-				}
-			} else if hash != want["hash"] {
-				t.Errorf("the model's hash is %s; want %s, or -update if training was meant to change", hash, want["hash"])
+			var want golden
+			if err := json.Unmarshal(goldenBytes(t, file), &want); err != nil {
+				t.Fatal(err)
 			}
-			compareGolden(t, "probabilities", probabilities, want["probabilities"], tolerance)
+			if got.Arithmetic != want.Arithmetic {
+				t.Logf("the bytes are not compared: they are for %s, and this is %s", want.Arithmetic, got.Arithmetic)
+				if got.Setting != want.Setting {
+					t.Skipf("tuning chose %s, not %s", got.Setting, want.Setting)
+				}
+			} else if got.Hash != want.Hash {
+				t.Errorf("the model's hash is %s; want %s, or -update if training was meant to change", got.Hash, want.Hash)
+			}
+			near := func(a, b float64) bool { return math.Abs(a-b) <= tolerance }
+			for row, probabilities := range got.Probabilities {
+				if !slices.EqualFunc(probabilities, want.Probabilities[row], near) {
+					t.Errorf("row %d has the probabilities %v; want %v", row, probabilities, want.Probabilities[row])
+				}
+			}
 		})
 	}
 }
@@ -157,43 +147,26 @@ func arithmetic() string {
 	return fmt.Sprintf("%s %s %s", goversion.Lang(runtime.Version()), target, kernel)
 }
 
-func (c goldenCase) train(t *testing.T, binary, path string) {
-	c.output(t, binary, []string{"train", "-o", path}, c.flags)
+// probabilities returns what a model predicts for each node, without evidence.
+func (c goldenCase) probabilities(t *testing.T, path string) (rows [][]float64) {
+	var result struct {
+		Predictions []struct{ Probabilities []float64 }
+	}
+	if err := json.Unmarshal(c.run(t, []string{"predict", path}, "--evidence none"), &result); err != nil {
+		t.Fatal(err)
+	}
+	for _, node := range result.Predictions {
+		rows = append(rows, node.Probabilities)
+	}
+	return rows
 }
 
-func (c goldenCase) results(t *testing.T, binary, path string) map[string]any {
-	results := map[string]any{}
-	for _, line := range c.runs {
-		results[line] = c.run(t, binary, path, line)
-	}
-	return results
-}
-
-// run returns a command's JSON. Predictions are cut down to their classes and,
-// if the decoder gives more than a class, their probabilities.
-func (c goldenCase) run(t *testing.T, binary, path, line string) map[string]any {
-	command, flags, _ := strings.Cut(line, " ")
-	result := decodeGolden(t, c.output(t, binary, []string{command, path}, flags))
-	if command != "predict" {
-		return result
-	}
-	var classes, probabilities []any
-	for _, row := range result["predictions"].([]any) {
-		fields := row.(map[string]any)
-		classes = append(classes, fields["predicted"])
-		probabilities = append(probabilities, fields["probabilities"])
-	}
-	if strings.Contains(flags, "map") || strings.Contains(flags, "perturb") {
-		return map[string]any{"predicted": classes}
-	}
-	return map[string]any{"classes": result["classes"], "predicted": classes, "probabilities": probabilities}
-}
-
-func (c goldenCase) output(t *testing.T, binary string, start []string, flags string) []byte {
+// run gives a command the case's graph, and returns its JSON.
+func (c goldenCase) run(t *testing.T, start []string, flags string) []byte {
 	t.Helper()
 	words := slices.Concat(start, []string{filepath.Join(goldenFolder, "data", c.data), "--json", "--quiet"}, strings.Fields(flags))
 	var stderr bytes.Buffer
-	command := exec.Command(binary, words...)
+	command := exec.Command("ballast", words...)
 	command.Stderr = &stderr
 	stdout, err := command.Output()
 	if err != nil {
@@ -202,97 +175,20 @@ func (c goldenCase) output(t *testing.T, binary string, start []string, flags st
 	return stdout
 }
 
-// compareGolden requires all of want in got, which may have further keys. Numbers
-// may differ by the tolerance, which is relative above 1.
-func compareGolden(t *testing.T, path string, got, want any, tolerance float64) {
-	t.Helper()
-	same := false
-	switch want := want.(type) {
-	case map[string]any:
-		object, ok := got.(map[string]any)
-		same = ok
-		// A search gives these, and the first release searched without the evidence.
-		delete(want, "replacements")
-		if _, ofStability := want["oscillation"]; ofStability {
-			delete(want, "measured")
+// write puts one key on each line, and rounds the probabilities to seven digits.
+func (g golden) write(t *testing.T, path string) {
+	var rows []string
+	for _, row := range g.Probabilities {
+		var cells []string
+		for _, probability := range row {
+			cells = append(cells, strconv.FormatFloat(probability, 'g', 7, 64))
 		}
-		// The first release's bound for the others is sound, and has been tightened.
-		if loose, found := want["others_bound"].(float64); found {
-			if tight, ok := object["others_bound"].(float64); ok && tight > 0 && tight < loose {
-				delete(want, "others_bound")
-			}
-		}
-		for key := range want {
-			if value, found := object[key]; found {
-				compareGolden(t, path+"/"+key, value, want[key], tolerance)
-			} else {
-				t.Errorf("%s/%s is missing", path, key)
-			}
-		}
-	case []any:
-		list, ok := got.([]any)
-		same = ok && len(list) == len(want)
-		for i := 0; same && i < len(want); i++ {
-			compareGolden(t, path+"/"+strconv.Itoa(i), list[i], want[i], tolerance)
-		}
-	case float64:
-		number, ok := got.(float64)
-		same = ok && math.Abs(number-want) <= tolerance*max(1, math.Abs(want))
-	default:
-		same = got == want
+		rows = append(rows, "["+strings.Join(cells, ",")+"]")
 	}
-	if !same {
-		t.Errorf("%s is %v; want %v", path, got, want)
-	}
-}
-
-// pinned drops the prose of a result, and the node at which stability was
-// measured, for which two nodes may tie. It rounds numbers to seven digits.
-func pinned(value any) any {
-	switch value := value.(type) {
-	case map[string]any:
-		for _, key := range []string{"claim", "assumption", "name", "detail", "note", "measured_at"} {
-			delete(value, key)
-		}
-		for key := range value {
-			value[key] = pinned(value[key])
-		}
-	case []any:
-		for i := range value {
-			value[i] = pinned(value[i])
-		}
-	case float64:
-		return json.Number(strconv.FormatFloat(value, 'g', 7, 64))
-	}
-	return value
-}
-
-// writeGolden writes an object with one key on each line.
-func writeGolden(t *testing.T, path string, object map[string]any) {
-	var lines []string
-	for key, value := range object {
-		text, err := json.Marshal(pinned(value))
-		if err != nil {
-			t.Fatal(err)
-		}
-		lines = append(lines, fmt.Sprintf("%q: %s", key, text))
-	}
-	slices.Sort(lines)
-	if err := os.WriteFile(path, []byte("{\n"+strings.Join(lines, ",\n")+"\n}\n"), 0o666); err != nil {
+	const layout = "{\n\"arithmetic\": %q,\n\"hash\": %q,\n\"probabilities\": [%s],\n\"setting\": %q\n}\n"
+	if err := os.WriteFile(path, fmt.Appendf(nil, layout, g.Arithmetic, g.Hash, strings.Join(rows, ","), g.Setting), 0o666); err != nil {
 		t.Fatal(err)
 	}
-}
-
-func readGolden(t *testing.T, path string) map[string]any {
-	return decodeGolden(t, goldenBytes(t, path))
-}
-
-func decodeGolden(t *testing.T, text []byte) map[string]any {
-	var object map[string]any
-	if err := json.Unmarshal(text, &object); err != nil {
-		t.Fatal(err)
-	}
-	return object
 }
 
 func goldenBytes(t *testing.T, path string) []byte {

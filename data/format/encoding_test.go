@@ -1,6 +1,7 @@
 package format
 
 import (
+	"fmt"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -23,6 +24,7 @@ func TestNamedEncodings(t *testing.T) {
 		polish = "id,label\na,Łódź\nb,Kraków\n"
 		want   = "a Łódź; b Kraków; a-b"
 	)
+	accents := rows("id,label", 20_000, func(i int) string { return fmt.Sprint(i, ",Łódź") }) // some straddle two buffers
 	latin2 := Options{Encoding: "ISO-8859-2"}
 	declared := in(charmap.ISO8859_2, strings.NewReplacer("UTF-8", "ISO-8859-2", "plain", "Łódź").Replace(graphML))
 	check(t, []example{
@@ -33,9 +35,16 @@ func TestNamedEncodings(t *testing.T) {
 		{name: "bytes that are also UTF-8", files: tables("id,label\na,é\nb,y\n", oneEdge), options: Options{Encoding: "latin1"}, graph: "a Ã©; b y; a-b"},
 		{name: "byte-order marks win", files: tables("\ufeff"+polish, utf16LE(oneEdge)), options: latin2, graph: want},
 		{name: "wrongly named", files: tables("id,label\na,\xe9\nb,y\n", oneEdge), options: Options{Encoding: "utf-8"}, graph: "a \ufffd; b y; a-b", warning: "not valid|--encoding"},
-		{name: "not named", files: tables(in(charmap.ISO8859_2, polish), oneEdge), graph: "a £ód¼; b Kraków; a-b", note: "Windows-1252|--encoding"},
+		{name: "not named", files: tables(in(charmap.ISO8859_2, polish), oneEdge), refusal: "nodes.csv, line 2|not UTF-8|--encoding"},
+		{name: "far into the file", files: tables(accents+"z,caf\xe9\n", oneEdge), refusal: "nodes.csv, line 20002|--encoding"},
+		{name: "cut short", files: tables(polish, oneEdge+"a,\xc5"), refusal: "edges.csv, line 3|--encoding"},
+		{name: "after a byte-order mark", files: tables("\ufeff"+polish+"c,\xe9\n", oneEdge), refusal: "nodes.csv, line 4|--encoding"},
+		{name: "GML", files: files{"g.gml": "graph [\nnode [ id 1 label \"\xe9\" ]\n]"}, refusal: "g.gml, line 2|--encoding"},
+		{name: "JSON", files: files{"nodes.csv": polish, "edges.csv": oneEdge, "features.json": "{\"a\": [1],\n\"b\": [\"\xe9\"]}"}, refusal: "features.json, line 2|--encoding"},
+		{name: "UTF-16 unmarked", files: tables(utf16LE(polish)[2:], oneEdge), refusal: "--encoding utf-16le"},
+		{name: "UTF-16 named", files: tables(utf16LE(polish)[2:], utf16LE(oneEdge)[2:]), options: Options{Encoding: "utf-16le"}, graph: want},
 		{name: "GraphML", files: files{"g.graphml": declared}, options: latin2, graph: "m a < b size=2; n Łódź; o Łódź; m-n; m-o"},
-		{name: "GraphML, not named", files: files{"g.graphml": declared}, refusal: "ISO-8859-2|--encoding"},
+		{name: "GraphML, not named", files: files{"g.graphml": declared}, refusal: "g.graphml, line |--encoding"},
 		{name: "unknown", files: tables(polish, oneEdge), options: Options{Encoding: "polish"}, refusal: `--encoding "polish"|iso-8859-2`},
 		{name: "known but not decodable", files: tables(polish, oneEdge), options: Options{Encoding: "iso-2022-kr"}, refusal: `--encoding "iso-2022-kr"`},
 	})
@@ -50,13 +59,11 @@ func TestNamedEncodingIsNotStored(t *testing.T) {
 
 func TestReadTableInNamedEncoding(t *testing.T) {
 	path := filepath.Join(files{"audit.csv": "id,label\na,\xa3\xf3d\xbc\n"}.save(t), "audit.csv")
-	for name, want := range map[string]string{"iso-8859-2": "Łódź", "": "£ód¼"} {
-		got, err := Options{Encoding: name}.ReadTable(t.Context(), path, "label")
-		if err != nil || !reflect.DeepEqual(got.Rows, []Row{{2, []string{want}}}) {
-			t.Errorf("in %q, read %+v, %v; want %s", name, got, err, want)
-		}
+	got, err := Options{Encoding: "iso-8859-2"}.ReadTable(t.Context(), path, "label")
+	if err != nil || !reflect.DeepEqual(got.Rows, []Row{{2, []string{"Łódź"}}}) {
+		t.Errorf("read %+v, %v", got, err)
 	}
-	_, err := Options{Encoding: "polish"}.ReadTable(t.Context(), path, "label")
+	_, err = Options{Encoding: "polish"}.ReadTable(t.Context(), path, "label")
 	if err == nil || !strings.Contains(err.Error(), `--encoding "polish"`) {
 		t.Errorf("the error is %v", err)
 	}

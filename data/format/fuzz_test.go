@@ -22,7 +22,6 @@ import (
 func survives(t *testing.T, folder, name string, flags uint8) {
 	on := func(bit int) bool { return flags>>bit&1 == 1 }
 	options := Options{MaxMemory: 16 << 20, Predicting: on(0), Reading: data.Reading{Directed: on(1), AddMissingNodes: on(2)}}
-	options.Reading.Legacy = on(0) && on(1)
 	if on(3) {
 		options.Reading.UnlabelledAs = "rest"
 	}

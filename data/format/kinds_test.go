@@ -115,18 +115,15 @@ func TestStoredDatesAreThoseOfText(t *testing.T) {
 	}
 }
 
-// A model of format 1 names its columns as numbers or categories, and none as text or dates.
-func TestOlderModelsKeepTheirKinds(t *testing.T) {
+// A column that a model names as numbers or categories is not read as text or dates.
+func TestAModelKeepsItsKinds(t *testing.T) {
 	category := predicting(data.Reading{Categorical: []string{"v"}})
 	check(t, []example{
 		{name: "dates", files: withColumn("2024-03-01", "2024-12-31"), options: category, graph: "a x v:2024-03-01; b y v:2024-12-31; a-b"},
 		{name: "phrases", files: withColumn("to be", "or not", "at all"), options: category, graph: "a x v:to be; b y v:or not; c x v:at all; a-b"},
 		{name: "dropped phrases", files: withColumn("to be", "or not", "at all"), options: predicting(data.Reading{}), graph: "a x; b y; c x; a-b"},
-		{name: "lists", files: storedColumn(t, []float32{0.1, 2}, []float32{3, 4}), options: predicting(data.Reading{Numeric: []string{"v0", "v1"}, Legacy: true}),
+		{name: "lists", files: storedColumn(t, []float32{0.1, 2}, []float32{3, 4}), options: predicting(data.Reading{Numeric: []string{"v0", "v1"}}),
 			graph: "a x v0=0.1 v1=2; b y v0=3 v1=4; a-b"},
-		{name: "whole classes", files: tables("id,label\na,1.0\nb,0.0\n", oneEdge), options: predicting(data.Reading{Legacy: true}), graph: "a 1.0; b 0.0; a-b"},
-		{name: "timestamps", files: storedDates(t, parquet.Timestamp(parquet.Millisecond), int64(5), int64(7)), warning: "as it is stored",
-			options: predicting(data.Reading{Numeric: []string{"v"}, Legacy: true}), graph: values("5", "7")},
 	})
 }
 

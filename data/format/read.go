@@ -44,8 +44,8 @@ type Options struct {
 	AddLabels []string // --add-labels
 
 	// Encoding names the encoding of text files, such as "iso-8859-2" or
-	// "shift_jis". A byte-order mark overrides it. If it is empty, text is read
-	// as Unicode or else as Windows-1252. A model does not store it.
+	// "shift_jis". A byte-order mark overrides it. If it is empty, text without
+	// such a mark must be UTF-8. A model does not store it.
 	Encoding string // --encoding
 
 	// Predicting says that the data is for a model already trained. It need
@@ -130,12 +130,8 @@ type Row struct {
 
 // ReadTable reads the named columns of a table that fits easily in memory,
 // however a spreadsheet has saved it. They may be in any order and letter case
-// and among others; a missing one is an error.
-func ReadTable(ctx context.Context, path string, names ...string) (*Table, error) {
-	return Options{}.ReadTable(ctx, path, names...)
-}
-
-// ReadTable is the function [ReadTable] for a file in o.Encoding, within o.MaxMemory.
+// and among others; a missing one is an error. Of the options, only Encoding and
+// the limits on memory apply.
 func (o Options) ReadTable(ctx context.Context, path string, names ...string) (*Table, error) {
 	set, err := newDataset(ctx, path, o)
 	if err != nil {

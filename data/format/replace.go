@@ -2,7 +2,6 @@ package format
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +16,7 @@ import (
 // Replace gives the file at path the content that write produces, or leaves it
 // as it was: the content goes to a file beside it, which takes its place once
 // it is complete and on disk. The file keeps its permissions, and a symbolic
-// link keeps pointing at it. A device or pipe, such as /dev/stdout, is written
+// link keeps pointing at it. A device or pipe is written
 // directly. The writer is buffered.
 func Replace(path string, write func(io.Writer) error) error {
 	var file staged
@@ -36,12 +35,6 @@ type staged struct {
 
 // fill writes the content for path. Whatever happens, discard must follow.
 func (s *staged) fill(path string, write func(io.Writer) error) error {
-	switch path {
-	case "/dev/stdout", "/dev/fd/1": // perhaps redirected to a file, which must not be replaced
-		return buffered(os.Stdout, write)
-	case "/dev/stderr", "/dev/fd/2":
-		return buffered(os.Stderr, write)
-	}
 	mode := fs.FileMode(0o666)
 	earlier, err := os.Stat(path)
 	switch {
@@ -55,7 +48,10 @@ func (s *staged) fill(path string, write func(io.Writer) error) error {
 	default:
 		mode = earlier.Mode().Perm()
 	}
-	s.target = followLinks(path)
+	s.target = path
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		s.target = resolved
+	}
 	folder, _ := filepath.Split(s.target)
 	file, err := os.OpenFile(fmt.Sprintf("%s.ballast-%016x.tmp", folder, rand.Uint64()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
@@ -69,7 +65,10 @@ func (s *staged) fill(path string, write func(io.Writer) error) error {
 	if err := buffered(file, write); err != nil {
 		return err
 	}
-	return cmp.Or(file.Sync(), file.Close())
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 // discard removes content that has not been committed, if there is any.
@@ -82,28 +81,16 @@ func (s *staged) commit() error {
 	return cannotWrite(s.target, os.Rename(s.temporary, s.target))
 }
 
-// followLinks returns the file that path stands for, which need not exist.
-func followLinks(path string) string {
-	for range 255 {
-		target, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		if !filepath.IsAbs(target) {
-			folder, _ := filepath.Split(path)
-			target = folder + target // not Join, which resolves ".." without regard to links
-		}
-		path = target
-	}
-	return path
-}
-
 func writeDirectly(path string, write func(io.Writer) error) error {
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	return cmp.Or(buffered(file, write), file.Close())
+	defer file.Close()
+	if err := buffered(file, write); err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 func buffered(w io.Writer, write func(io.Writer) error) error {

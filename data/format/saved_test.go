@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/ballast-ml/ballast/data"
@@ -30,8 +29,6 @@ func TestSavedFormsMatchTheCleanFile(t *testing.T) {
 		"CR":              swap("\n", "\r"),
 		"no last ending":  strings.TrimSpace,
 		"UTF-16 and tabs": func(text string) string { return utf16LE(swap(",", "\t")(text)) },
-		"UTF-16 unmarked": func(text string) string { return utf16LE(text)[2:] },
-		"Windows-1252":    func(text string) string { text, _ = charmap.Windows1252.NewEncoder().String(text); return text },
 		"split accents":   swap("é", "e\u0301"),
 		"decimal commas":  swap(",", ";", ".", ","),
 		"bars":            swap(",", "|"),

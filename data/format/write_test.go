@@ -116,7 +116,7 @@ func TestReplaceKeepsLinksAndPermissions(t *testing.T) {
 
 func TestReadTable(t *testing.T) {
 	path := filepath.Join(files{"audit.csv": "# drawn\nLabel;note;ID\n'=x;;007\n\n;;8\n"}.save(t), "audit.csv")
-	got, err := ReadTable(t.Context(), path, "id", "label")
+	got, err := Options{}.ReadTable(t.Context(), path, "id", "label")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -124,7 +124,7 @@ func TestReadTable(t *testing.T) {
 	if !slices.EqualFunc(got.Rows, []Row{{3, []string{"007", "=x"}}, {5, []string{"8", ""}}}, same) {
 		t.Errorf("read %+v", got)
 	}
-	if _, err := ReadTable(t.Context(), path, "id", "class"); err == nil || !strings.Contains(err.Error(), `"class"`) {
+	if _, err := new(Options).ReadTable(t.Context(), path, "id", "class"); err == nil || !strings.Contains(err.Error(), `"class"`) {
 		t.Errorf("the error is %v", err)
 	}
 }

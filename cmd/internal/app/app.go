@@ -12,7 +12,6 @@ import (
 	"io"
 	"io/fs"
 	"runtime"
-	"slices"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/urfave/cli/v2"
@@ -62,7 +61,7 @@ func newApp(s *state) *cli.App {
 // the exit status.
 func Run(ctx context.Context, version string, line []string, stdout, stderr io.Writer) int {
 	s := &state{ctx: ctx, stdout: text.Escaping(stdout), screen: stdout, Console: text.Console{Stream: stderr}}
-	if len(line) > 0 && slices.Contains([]string{"--version", "-version", "-V", "-v", "version"}, line[0]) {
+	if len(line) > 0 && line[0] == "--version" {
 		_, err := fmt.Fprintf(stdout, "ballast %s (%s, %s/%s)\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 		return s.exit(err)
 	}

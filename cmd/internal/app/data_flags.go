@@ -55,7 +55,7 @@ func (f *dataFlags) flags(title string) []cli.Flag {
 		intFlag(&r.SplitIndex, "split-index N", "which of several published splits, from 0", 0, unlimited),
 		choiceFlag(&r.Decimal, "decimal MARK", `the decimal mark, "." or "," (default inferred)`, ".", ","),
 		choiceFlag(&r.DateOrder, "date-order ORDER", "of a date such as 01/02/2024: dmy or mdy (default as the column's other dates show)", "dmy", "mdy"),
-		parsedFlag("encoding NAME", "of text files, such as iso-8859-2 or shift_jis; a model does not remember it (default inferred)", f.setEncoding),
+		parsedFlag("encoding NAME", "of text files, such as iso-8859-2 or shift_jis; a model does not remember it (default UTF-8)", f.setEncoding),
 		sizeFlag(&f.MaxMemory, "max-memory SIZE", "refuse work that is estimated to need more, such as 4GiB (default the machine's memory)"),
 	))
 }
@@ -110,7 +110,7 @@ func (f *dataFlags) inherit(c *cli.Context, stored data.Reading) {
 	r.Text = append(r.Text, unnamed(stored.Text)...)
 	r.Dates = unnamed(stored.Dates)
 	r.Link = slices.Concat(stored.Link, r.Link)
-	r.Derived, r.Legacy = stored.Derived, stored.Legacy
+	r.Derived = stored.Derived
 	r.WeightName, r.Inherited = stored.WeightName, stored.Inherited
 	r.Unlabelled = append(r.Unlabelled, stored.Unlabelled...)
 	if same := maps.Clone(stored.SameClass); same != nil {

@@ -55,7 +55,7 @@ func flagsFirst(command *cli.Command, words []string) ([]string, error) {
 
 func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' }
 
-func asksForHelp(word string) bool { return word == "--help" || word == "-help" || word == "-h" }
+func asksForHelp(word string) bool { return word == "--help" || word == "-h" }
 
 func longName(flag cli.Flag) string { return "--" + flag.Names()[0] }
 

@@ -62,7 +62,7 @@ func withClasses(r data.Reading, classes []string) data.Reading {
 	for _, class := range classes {
 		label := strings.TrimSuffix(class, ".0") + ".0"
 		_, err := strconv.ParseFloat(label, 64)
-		if err == nil && !r.Legacy && !slices.Contains(r.Unlabelled, label) && (class == label || !slices.Contains(classes, label)) {
+		if err == nil && !slices.Contains(r.Unlabelled, label) && (class == label || !slices.Contains(classes, label)) {
 			same[label] = class
 		}
 	}
@@ -129,7 +129,7 @@ func (s *step) readEdges(r data.Reading, choosing bool) (*data.Graph, error) {
 	}
 	ofEdges := data.Reading{
 		Directed: r.Directed, Source: r.Source, Target: r.Target, EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight, WeightName: r.WeightName,
-		Ignore: r.Ignore, Decimal: r.Decimal, Label: r.Label, Split: r.Split, Legacy: r.Legacy, AddMissingNodes: true,
+		Ignore: r.Ignore, Decimal: r.Decimal, Label: r.Label, Split: r.Split, AddMissingNodes: true,
 	}
 	if !choosing {
 		ofEdges.Derived = slices.DeleteFunc(slices.Clone(r.Derived), func(name string) bool { return r.DateOf(name) != "" })

@@ -31,14 +31,14 @@ func Open(t *table.Table, text *bufio.Reader, known table.Vocabulary) error {
 		lines.Replay(sample, 0)
 		return nil
 	}
-	if isMatrixMarket(sample) && !t.Job.Legacy() {
+	if isMatrixMarket(sample) {
 		return openMatrixMarket(t, lines, sample)
 	}
 	if err := refuseDocuments(t, sample); err != nil {
 		return err
 	}
 	d := sniff(sample, known)
-	if t.Holds == "features" && !t.Job.Legacy() {
+	if t.Holds == "features" {
 		d = d.withLoneHeading(sample)
 	}
 	t.Separator = d.separator
@@ -55,7 +55,7 @@ func Open(t *table.Table, text *bufio.Reader, known table.Vocabulary) error {
 		}
 	}
 	lines.Replay(sample, d.start-1)
-	records := &recordReader{lines: lines, separator: d.separator, legacy: t.Job.Legacy()}
+	records := &recordReader{lines: lines, separator: d.separator}
 	if !t.Headless {
 		t.SetColumns(d.header...)
 		_, _ = records.next() // the header, which sniff has read already

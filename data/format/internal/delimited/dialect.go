@@ -47,7 +47,7 @@ type sampleRow struct {
 }
 
 func cutSample(lines [][]byte, separator byte) (rows []sampleRow) {
-	records := recordReader{lines: &input.Lines{}, separator: separator, legacy: true}
+	records := recordReader{lines: &input.Lines{}, separator: separator, plainRemarks: true}
 	records.lines.Replay(lines, 0)
 	for {
 		cells, err := records.next()

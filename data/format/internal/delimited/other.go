@@ -26,7 +26,7 @@ func refuseDocuments(t *table.Table, sample [][]byte) error {
 	head := bytes.Join(sample[:min(len(sample), 3)], []byte{'\n'})
 	for _, document := range documents {
 		if document.start.Match(head) {
-			return t.Job.Refuse(t.Errorf(0, "%s", document.advice))
+			return t.Errorf(0, "%s", document.advice)
 		}
 	}
 	return nil
@@ -55,11 +55,7 @@ func checkStart(t *table.Table, rows []sampleRow, d dialect) error {
 			told = true
 		case row.marked || other == "":
 		case row.filled > d.width && !slices.ContainsFunc(row.cells, isWord):
-			err := t.Job.Refuse(t.Errorf(row.line, "the row has %s, where most have %d; remove it if it is a title. If %s", input.Count(row.filled, "cell"), d.width, other))
-			if err != nil {
-				return err
-			}
-			told = true
+			return t.Errorf(row.line, "the row has %s, where most have %d; remove it if it is a title. If %s", input.Count(row.filled, "cell"), d.width, other)
 		case row.filled > d.width:
 			t.Warn("skipped line %d as a title, since it has more cells than most. If %s", row.line, other)
 			told = true

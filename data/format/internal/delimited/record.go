@@ -21,7 +21,7 @@ type recordReader struct {
 	lines     *input.Lines
 	separator byte // a space stands for any run of spaces and tabs
 
-	legacy bool // a line that starts with "# " has no quoted cells
+	plainRemarks bool // quotation marks mean nothing in a line that starts with "# "
 
 	line   int  // on which the last record began
 	marked bool // it began with a comment mark
@@ -41,7 +41,7 @@ func (r *recordReader) next() (table.Row, error) {
 	r.cells = r.cells[:0]
 	r.marked = hasCommentMark(line)
 	r.remark = bytes.HasPrefix(line, []byte("# "))
-	r.quoted = bytes.IndexByte(line, '"') >= 0 && !(r.remark && r.legacy)
+	r.quoted = bytes.IndexByte(line, '"') >= 0 && !(r.remark && r.plainRemarks)
 	if r.quoted {
 		err = r.splitQuoted(line)
 	}

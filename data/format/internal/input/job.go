@@ -4,24 +4,17 @@ package input
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
 
 	"github.com/ballast-ml/ballast/data"
 )
@@ -53,19 +46,6 @@ func (j *Job) Note(format string, args ...any) {
 // Warn records a likely mistake.
 func (j *Job) Warn(format string, args ...any) {
 	j.Warnings = append(j.Warnings, fmt.Sprintf(format, args...))
-}
-
-// Legacy reports whether to read as the release that wrote model format 1 did.
-func (j *Job) Legacy() bool { return j.Reading.Legacy }
-
-// Refuse returns an error about input that was once misread. For a model that may
-// have been trained on that reading, it is only a warning.
-func (j *Job) Refuse(err error) error {
-	if j.Legacy() {
-		j.Warn("%v", err)
-		return nil
-	}
-	return err
 }
 
 // Unused names the files or arrays at path that are no part of the graph. Any advice follows them.
@@ -148,60 +128,6 @@ func (j *Job) OpenBytes(path string) (*bufio.Reader, error) {
 		writer.CloseWithError(cmp.Or(pieces.Flush(), err))
 	}()
 	return bufio.NewReaderSize(reader, piece), nil
-}
-
-// OpenText returns the content of a file as UTF-8.
-func (j *Job) OpenText(path string) (*bufio.Reader, error) {
-	content, err := j.OpenBytes(path)
-	if err != nil {
-		return nil, err
-	}
-	return j.Decode(path, content)
-}
-
-// foreignFormats are told by their first bytes.
-var foreignFormats = []struct{ magic, advice string }{
-	{"PK\x03\x04", "this is a zip archive or an Excel workbook; unpack it, or save the sheet as CSV"},
-	{"\xd0\xcf\x11\xe0", "this is an Excel workbook; save the sheet as CSV"},
-	{"\x28\xb5\x2f\xfd", "this is compressed with zstd; unpack it, or use gzip"},
-	{"\xfd7zXZ", "this is compressed with xz; unpack it, or use gzip"},
-	{"BZh91AY", "this is compressed with bzip2; unpack it, or use gzip"},
-	{"\x93NUMPY", "this is a single NumPy array; save it as CSV, or with the graph's other arrays as .npz"},
-	{"ARROW1", "this is a Feather or Arrow file; save it as Parquet"},
-	{"version https://git-lfs", "this is a Git LFS pointer, not the data; run git lfs pull"},
-}
-
-// Decode returns content as UTF-8, and refuses what is not text.
-func (j *Job) Decode(path string, content *bufio.Reader) (*bufio.Reader, error) {
-	for _, foreign := range foreignFormats {
-		if StartsWith(content, foreign.magic) {
-			return nil, InFile(path, errors.New(foreign.advice))
-		}
-	}
-	var decoder transform.Transformer
-	if j.Encoding != nil {
-		decoder = transform.Chain(unicode.BOMOverride(j.Encoding.NewDecoder()), j.warnOfLoss(path))
-	} else {
-		decoder = j.guessDecoder(path, content)
-	}
-	text := bufio.NewReaderSize(transform.NewReader(content, decoder), bufferSize)
-	if head, _ := text.Peek(512); bytes.IndexByte(bytes.TrimRight(head, "\x00"), 0) >= 0 {
-		return nil, Errorf(path, "this is not a text file; export the data as CSV")
-	}
-	return text, nil
-}
-
-// warnOfLoss warns at the first U+FFFD, which makes different names look alike.
-func (j *Job) warnOfLoss(path string) transform.Transformer {
-	warn := sync.OnceFunc(func() {
-		j.Warn("%s has bytes that are not valid in its encoding, so different names may be read as one; check --encoding", path)
-	})
-	return runes.Map(func(r rune) rune {
-		if r == utf8.RuneError {
-			warn()
-		}
-		return r
-	})
 }
 
 // StartsWith reports whether the next bytes are prefix, without consuming them.

@@ -74,7 +74,7 @@ func chooseTables(set *table.Dataset, f folder, named Named) (Named, error) {
 	if cmp.Or(found.Nodes, found.Labels) == "" {
 		found.Nodes = cmp.Or(f.matching(`^(` + nodeNames + `)`)...) // Spark's folders often have no extension
 	}
-	if found.Edges == "" && !set.Legacy() {
+	if found.Edges == "" {
 		found.Edges = cmp.Or(slices.DeleteFunc(f.matching(`^(`+edgeNames+`)(\.mtx)?`), lacksParts)...)
 	}
 	set.Format = "tables"
@@ -158,7 +158,7 @@ func nodeVocabulary(r data.Reading) table.Vocabulary {
 func gatherNodes(set *table.Dataset, path string, alone bool) (table.Columns, error) {
 	r := set.Reading
 	known := nodeVocabulary(r)
-	if alone && !set.Legacy() {
+	if alone {
 		maps.Copy(known, table.NewVocabulary(r.Numeric, r.Categorical, r.Text, r.Dates))
 	}
 	t, err := OpenTable(set, path, "nodes", known)
@@ -199,7 +199,7 @@ func openFeatures(set *table.Dataset, path string) (*table.Table, error) {
 	if err != nil || len(t.Columns) == 0 {
 		return t, err
 	}
-	if isBareMatrix(t) && !set.Legacy() {
+	if isBareMatrix(t) {
 		t.SetColumns(slices.Concat([]string{"id"}, matrixHeadings(len(t.Columns)-1))...)
 		t.Note("it has no header, so its first column was taken for the id, and the others for the features x0 to x%d", len(t.Columns)-2)
 		return t, nil

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -31,18 +30,10 @@ type graphmlParser struct {
 	graphs   int
 }
 
-// decodedCharsets are those that are decoded without --encoding.
-var decodedCharsets = regexp.MustCompile(`(?i)^(utf-?(8|16|32).*|(us-)?ascii|iso[-_]?8859-1|latin-?1|(windows|cp)-?1252)$`)
-
 func parseGraphML(text *bufio.Reader, m document) error {
 	p := graphmlParser{document: m, decoder: xml.NewDecoder(text), keys: map[string]graphmlKey{}}
 	p.decoder.Entity = xml.HTMLEntity
-	p.decoder.CharsetReader = func(charset string, decoded io.Reader) (io.Reader, error) {
-		if m.nodes.table.Job.Encoding == nil && !decodedCharsets.MatchString(charset) {
-			return nil, errors.New("name it with --encoding, or save the file as UTF-8")
-		}
-		return decoded, nil
-	}
+	p.decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil } // text is UTF-8 already
 	_, err := p.children(func(root xml.StartElement) error {
 		if root.Name.Local != "graphml" {
 			return fmt.Errorf("the document is %s, not graphml", input.Quote(root.Name.Local))

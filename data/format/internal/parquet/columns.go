@@ -48,12 +48,12 @@ func (l *layout) addList(name string, stored leaf) {
 }
 
 // leavesOf groups the stored columns by the column of the file that they are part of.
-func leavesOf(file *parquet.File, read func(parquet.Type, metadata.SchemaElement) scalar) (groups [][]leaf) {
+func leavesOf(file *parquet.File) (groups [][]leaf) {
 	elements := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e metadata.SchemaElement) bool { return !e.Type.Valid })
 	var below func(*parquet.Column) []leaf
 	below = func(c *parquet.Column) (leaves []leaf) {
 		if c.Leaf() {
-			return []leaf{{c, read(c.Type(), elements[c.Index()])}}
+			return []leaf{{c, logical(c.Type(), elements[c.Index()])}}
 		}
 		for _, child := range c.Columns() {
 			leaves = append(leaves, below(child)...)
@@ -71,7 +71,7 @@ func leavesOf(file *parquet.File, read func(parquet.Type, metadata.SchemaElement
 // addColumns reads each column of the file whole, or leaves it out whole.
 func (l *layout) addColumns(file *parquet.File) {
 	frame := frameOf(file)
-	for _, leaves := range leavesOf(file, logical) {
+	for _, leaves := range leavesOf(file) {
 		name := leaves[0].Path()[0]
 		switch {
 		case !slices.ContainsFunc(leaves, func(stored leaf) bool { return stored.MaxRepetitionLevel() > 0 }):

@@ -41,13 +41,9 @@ func Open(t *table.Table, content io.Reader) error {
 		return memory.Exceeded()
 	}
 	l := &layout{table: t}
-	addColumns := l.addColumns
-	if t.Job.Legacy() {
-		addColumns = l.addLegacyColumns
-	}
 	t.Unit = "row"
 	t.Scan = func(visit table.Visitor) error { return scan(file, l.fields, visit) }
-	return guarded(func() error { addColumns(file); return nil })
+	return guarded(func() error { l.addColumns(file); return nil })
 }
 
 // guarded reports the library's errors and panics as damage to the file.

@@ -52,7 +52,7 @@ func (r *references) checkFirstCount(line int, row table.Row, key, feature, valu
 	case value != nil && r.areHeadings(row.Text(key), row.Text(value)):
 		return fmt.Errorf("no column is named id; choose one of %s with --id", input.List(row))
 	case value == nil && isVector(row.Text(feature)):
-		return t.Job.Refuse(t.Errorf(line, "column %q holds vectors, not the names of features; give it another name, under a header", feature.Name))
+		return t.Errorf(line, "column %q holds vectors, not the names of features; give it another name, under a header", feature.Name)
 	}
 	return nil
 }

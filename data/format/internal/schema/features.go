@@ -37,7 +37,7 @@ func surveyNumbers(cs table.Columns) []number.Survey {
 			continue
 		}
 		surveys[i] = number.NewSurvey(c)
-		if surveys[i].Words > 0 && (!job.Legacy() && number.InSeconds(c) || number.DropUnit(c)) {
+		if surveys[i].Words > 0 && (number.InSeconds(c) || number.DropUnit(c)) {
 			surveys[i] = number.NewSurvey(c)
 		}
 	}

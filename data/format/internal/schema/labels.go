@@ -106,7 +106,7 @@ func wholeClasses(c *table.Column, labels []string) map[string]string {
 		_, isRenamed := job.Reading.SameClass[label]
 		switch {
 		case isRenamed || slices.Contains(job.Reading.Unlabelled, label) || naming.Missing([]byte(label)) || naming.SpreadsheetError(label):
-		case job.Legacy() || !wholeFloat.MatchString(label):
+		case !wholeFloat.MatchString(label):
 			return nil
 		default:
 			whole[label] = label[:len(label)-len(".0")]

@@ -93,7 +93,7 @@ func (r *references) checkOffset() error {
 		t.Job.Warn("%v", err)
 		return nil
 	}
-	return t.Job.Refuse(err)
+	return err
 }
 
 // checkJoined looks at a table that should have a row for each of some nodes, once its ids are read.
@@ -103,9 +103,9 @@ func (r *references) checkJoined() error {
 	nodes := t.Columns.All(func(c *table.Column) bool { return r.ids.Find([]byte(c.Heading)) >= 0 })
 	switch {
 	case !t.Headless && len(nodes)*10 >= listed*9 && met*2 < listed && len(nodes) > 2:
-		return t.Job.Refuse(t.Errorf(0, "its columns are named after the nodes, and its rows are not; transpose it, so that each node has a row"))
+		return t.Errorf(0, "its columns are named after the nodes, and its rows are not; transpose it, so that each node has a row")
 	case t.Headless && t.Merged > 4*(t.Rows-t.Merged):
-		return t.Job.Refuse(t.Errorf(0, "most of its rows repeat an id: %s", firstIsID))
+		return t.Errorf(0, "most of its rows repeat an id: %s", firstIsID)
 	case t.Holds == "features" && met < listed:
 		t.Note("it has no row for %s, whose features are missing", input.Count(listed-met, "node"))
 	}
@@ -132,8 +132,8 @@ func (r *edgeReader) checkSpaces() error {
 	if len(spaces) < 2 {
 		return nil
 	}
-	return r.table.Job.Refuse(r.table.Errorf(0, "the nodes and the ends of the edges are in the id spaces %s, where equal ids are different nodes; "+
-		"put the space before each id, list all nodes in one table, and remove the spaces from the headings", input.List(spaces)))
+	return r.table.Errorf(0, "the nodes and the ends of the edges are in the id spaces %s, where equal ids are different nodes; "+
+		"put the space before each id, list all nodes in one table, and remove the spaces from the headings", input.List(spaces))
 }
 
 // whyNoEnds explains a table of edges that has no source or no target.
@@ -168,8 +168,8 @@ func (r *edgeReader) checkShape() error {
 	default:
 		return nil
 	}
-	return t.Job.Refuse(t.Errorf(0, "with %s of %s and no header, it %s; %s, or if it has them, use --source 1 --target 2",
-		input.Count(t.Rows, "row"), input.Count(width, "cell"), cause, input.OneEdgeToARow))
+	return t.Errorf(0, "with %s of %s and no header, it %s; %s, or if it has them, use --source 1 --target 2",
+		input.Count(t.Rows, "row"), input.Count(width, "cell"), cause, input.OneEdgeToARow)
 }
 
 // alignMatrix settles which node a row of a Matrix Market file is. Its rows count from 1.

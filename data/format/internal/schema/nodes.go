@@ -87,7 +87,7 @@ func setAsideDrawing(set *table.Dataset) {
 		return !slices.ContainsFunc(keys, func(key string) bool { return set.Nodes.Named(key) == nil })
 	}
 	fromGephi := set.Format == "GraphML" || set.Format == "GML" || has("timeset")
-	if set.Legacy() || !fromGephi || !has("x", "y", "size") || !has("r", "g", "b") && !has("color") {
+	if !fromGephi || !has("x", "y", "size") || !has("r", "g", "b") && !has("color") {
 		return
 	}
 	drawing := idCandidates(set.Nodes).All(func(c *table.Column) bool {

@@ -20,9 +20,6 @@ func expandVectors(set *table.Dataset) error {
 		mayBeClass := set.Reading.Label == "" && slices.Contains(table.LabelKeys, c.Key)
 		return c.Type == table.Text && c.Convention == "" && c.Kind == "" && hasName(c) && !mayBeClass
 	})
-	if set.Legacy() {
-		candidates = set.Nodes.Free().All(func(c *table.Column) bool { return c.List })
-	}
 	for _, c := range candidates {
 		width, odd := vectorWidth(c)
 		switch {
