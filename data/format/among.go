@@ -31,23 +31,23 @@ var operators = map[string][]schema.Sign{
 // stands for all of its day or month, in UTC. It is an error if no node is left, or if a condition
 // drops nodes for their labels and keeps unlabelled ones. The warnings tell of ids that are not
 // in the graph, and of guesses in reading a column that Read left out.
-func (o Options) Select(ctx context.Context, path string, g *data.Graph, conditions ...string) (nodes []bool, warnings []string, err error) {
+func (o Options) Select(ctx context.Context, path string, g *data.Graph, conditions ...string) (nodes []bool, warnings []Warning, err error) {
 	nodes = slices.Repeat([]bool{true}, g.Nodes())
 	for _, condition := range conditions {
 		var meets []bool
-		var doubts []string
+		var found []Warning
 		parts := comparison.FindStringSubmatch(condition)
 		if _, absent := os.Stat(condition); absent == nil {
-			meets, doubts, err = o.listed(ctx, condition, g)
+			meets, found, err = o.listed(ctx, condition, g)
 		} else if parts != nil {
-			meets, doubts, err = o.compared(ctx, path, g, strings.TrimSpace(parts[1]), parts[2], strings.TrimSpace(parts[3]))
+			meets, found, err = o.compared(ctx, path, g, strings.TrimSpace(parts[1]), parts[2], strings.TrimSpace(parts[3]))
 		} else {
 			err = errors.New("it is neither a file of ids nor a condition such as COLUMN=VALUE or COLUMN>=VALUE")
 		}
 		if err != nil {
 			return nil, nil, fmt.Errorf("--among %s: %w", condition, err)
 		}
-		warnings = append(warnings, doubts...)
+		warnings = append(warnings, found...)
 		for node := range nodes {
 			nodes[node] = nodes[node] && meets[node]
 		}
@@ -58,7 +58,7 @@ func (o Options) Select(ctx context.Context, path string, g *data.Graph, conditi
 	return nodes, warnings, nil
 }
 
-func (o Options) listed(ctx context.Context, path string, g *data.Graph) (meets []bool, warnings []string, err error) {
+func (o Options) listed(ctx context.Context, path string, g *data.Graph) (meets []bool, warnings []Warning, err error) {
 	set, err := newDataset(ctx, path, o)
 	if err != nil {
 		return nil, nil, err
@@ -69,23 +69,24 @@ func (o Options) listed(ctx context.Context, path string, g *data.Graph) (meets 
 		return nil, nil, err
 	}
 	meets = make([]bool, g.Nodes())
-	var strangers []string
+	var unknown []string
 	for _, row := range rows {
 		if node, found := g.Find(row.ID); found {
 			meets[node] = true
 		} else {
-			strangers = append(strangers, row.ID)
+			unknown = append(unknown, row.ID)
 		}
 	}
-	if len(strangers) == len(rows) {
+	if len(unknown) == len(rows) {
 		return nil, nil, errors.New("it matches no node, since none of its ids is in the data")
-	} else if strangers != nil {
-		warnings = append(warnings, fmt.Sprintf("%s names %s that the data lacks, such as %s", path, input.Count(len(strangers), "node"), input.Quote(strangers[0])))
+	} else if unknown != nil {
+		text := fmt.Sprintf("%s names %s that the data lacks, such as %s", path, input.Count(len(unknown), "node"), input.Quote(unknown[0]))
+		warnings = []Warning{{Code: "unknown-ids", Subject: path, Text: text}}
 	}
 	return meets, warnings, checkNotByLabel(g, meets, false)
 }
 
-func (o Options) compared(ctx context.Context, path string, g *data.Graph, column, operator, value string) (meets []bool, warnings []string, err error) {
+func (o Options) compared(ctx context.Context, path string, g *data.Graph, column, operator, value string) (meets []bool, warnings []Warning, err error) {
 	set, err := o.openAgain(ctx, path, g)
 	if err != nil {
 		return nil, nil, err
@@ -96,7 +97,7 @@ func (o Options) compared(ctx context.Context, path string, g *data.Graph, colum
 		return nil, nil, err
 	}
 	set.Warnings = nil // which Read gave
-	clear(set.Doubts)
+	clear(set.Warned)
 	compare := operand.Match
 	if strings.ContainsAny(operator, "<>") {
 		compare = operand.Order
@@ -113,7 +114,7 @@ func (o Options) compared(ctx context.Context, path string, g *data.Graph, colum
 		return nil, nil, fmt.Errorf("it matches no node; the column has values such as %s", input.List(operand.Examples()))
 	}
 	if operand.Role == table.RoleIgnored {
-		warnings = slices.Compact(set.Warnings)
+		warnings = slices.Compact(warningsOf(set))
 	}
 	return meets, warnings, checkNotByLabel(g, meets, operand.Role == table.RoleLabel)
 }

@@ -42,7 +42,10 @@ func TestSelect(t *testing.T) {
 				ids = append(ids, g.IDs[node])
 			}
 		}
-		got := strings.Join(append([]string{strings.Join(ids, " ")}, warnings...), " + ")
+		got := strings.Join(ids, " ")
+		for _, warning := range warnings {
+			got += " + " + warning.Text
+		}
 		if got != want && (warnings == nil || !strings.HasPrefix(got, want)) && (err == nil || len(want) < 5 || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%s: got %q and %v, want %q", conditions, got, err, want)
 		}

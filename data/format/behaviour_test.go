@@ -148,7 +148,7 @@ func TestSeparateTables(t *testing.T) {
 
 func TestReportGivesEachColumnsRole(t *testing.T) {
 	_, report := tables(cleanNodes, cleanEdges).read(t, Options{})
-	want := []Column{{"id", RoleID, ""}, {"label", RoleLabel, ""}, {"split", RoleSplit, ""}, {"age", RoleNumber, "1 missing"}, {"region", RoleCategory, "3 values"}}
+	want := []Column{{Name: "id", Role: RoleID}, {Name: "label", Role: RoleLabel}, {Name: "split", Role: "split"}, {Name: "age", Role: "number", Note: "1 missing"}, {Name: "region", Role: "category", Note: "3 values"}}
 	if got := report.Files[0]; !slices.Equal(got.Columns, want) || got.Rows != 6 {
 		t.Errorf("the nodes are reported as %+v", got)
 	}

@@ -174,7 +174,7 @@ func check(t *testing.T, examples []example) {
 			if e.warning == "" && len(report.Warnings) > 0 {
 				t.Errorf("unexpected warnings: %q", report.Warnings)
 			}
-			mentions(t, strings.Join(report.Warnings, "\n"), e.warning)
+			mentions(t, fmt.Sprint(report.Warnings), e.warning)
 			mentions(t, strings.Join(report.Notes, "\n"), e.note)
 		})
 	}

@@ -33,19 +33,19 @@ func TestWordsOfAnyScript(t *testing.T) {
 
 func TestPhrasesAreFound(t *testing.T) {
 	for cell, want := range map[string]Role{
-		"late again with order %d":      RoleText,
-		"订单又迟到了%d":                      RoleText,
+		"late again with order %d":      "text",
+		"订单又迟到了%d":                      "text",
 		"https://example.org/北京大学/%d":   RoleIgnored,
 		"/usr/share/doc/file-%d.txt":    RoleIgnored,
 		"3fa85f64-5717-4562 b3fc-%d":    RoleIgnored,
 		"someone%d@example.org":         RoleIgnored,
-		"the card was not present%.0s.": RoleCategory,
+		"the card was not present%.0s.": "category",
 	} {
 		nodes := rows("id,label,v", 60, func(i int) string {
 			return fmt.Sprintf("%d,%d,%s", i, i%2, strings.NewReplacer("%d", fmt.Sprint(i), "%.0s", fmt.Sprint(i%5)).Replace(cell))
 		})
 		g, report := tables(nodes, "source,target\n0,1\n").read(t, Options{})
-		if got := report.Files[0].Columns[2].Role; got != want || slices.Contains(g.Reading.Text, "v") != (want == RoleText) {
+		if got := report.Files[0].Columns[2].Role; got != want || slices.Contains(g.Reading.Text, "v") != (want == "text") {
 			t.Errorf("%q has the role %q, and the text columns are %q", cell, got, g.Reading.Text)
 		}
 	}

@@ -38,7 +38,7 @@ func TestMemoryThatSuitsOnlyOneFitWarns(t *testing.T) {
 	clean := tables(cleanNodes, cleanEdges)
 	_, report := clean.read(t, Options{})
 	_, report = clean.read(t, Options{MaxMemory: report.EstimatedMemory * 3 / 2})
-	mentions(t, strings.Join(report.Warnings, "\n"), "--no-tune")
+	mentions(t, fmt.Sprint(report.Warnings), "--no-tune")
 	if len(report.Warnings) != 1 {
 		t.Errorf("the warnings are %q", report.Warnings)
 	}

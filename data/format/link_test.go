@@ -117,7 +117,7 @@ func TestEdgeColumns(t *testing.T) {
 func TestWrittenTablesKeepTimesAndAggregates(t *testing.T) {
 	want, _ := files{"nodes.csv": payments}.read(t, with(data.Reading{Link: []string{"account_id"}, Time: "at"}))
 	folder := t.TempDir()
-	if err := WriteTables(t.Context(), folder, want); err != nil {
+	if err := WriteGraph(t.Context(), folder, want); err != nil {
 		t.Fatal(err)
 	}
 	got, _, err := Read(t.Context(), folder, with(data.Reading{Time: "at"}))
@@ -174,7 +174,7 @@ func TestATimeGivesThePartsThatRecur(t *testing.T) {
 func TestOneTimeOrdersNothing(t *testing.T) {
 	nodes := rows("id,label,k,at", 20, func(i int) string { return fmt.Sprintf("%d,%d,p,5", i, i%2) })
 	g, report := files{"nodes.csv": nodes}.read(t, with(data.Reading{Link: []string{"k"}, Time: "at"}))
-	mentions(t, strings.Join(report.Warnings, "\n"), "one time for all nodes")
+	mentions(t, fmt.Sprint(report.Warnings), "one time for all nodes")
 	untimed := *g
 	untimed.Times = nil
 	if g.SplitsByTime() || !slices.Equal(g.RandomSplit(1), untimed.RandomSplit(1)) {

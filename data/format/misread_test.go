@@ -3,9 +3,9 @@ package format
 import (
 	"fmt"
 	"math/rand/v2"
+	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -184,10 +184,13 @@ func TestOutputsThatWouldBeReadAreKnown(t *testing.T) {
 }
 
 func TestWrittenParquetIsReadBack(t *testing.T) {
-	table := [][]string{{"id", "z, first", "a"}, {"=007", "0.25", "true"}, {"é", "", "false"}}
+	table := Output{Rows: 2, Columns: []OutputColumn{
+		{Name: "id", Text: func(row int) string { return []string{"=007", "é"}[row] }},
+		{Name: "z, first", Number: func(row int) float64 { return []float64{0.25, math.NaN()}[row] }},
+		{Name: "a", Bool: func(row int) (bool, bool) { return row == 0, true }},
+	}}
 	var file strings.Builder
-	types := map[string]CellType{"z, first": NumberCells, "a": BooleanCells}
-	if err := WriteParquet(&file, slices.Values(table), func(heading string) CellType { return types[heading] }); err != nil {
+	if _, err := WriteTable(&file, "nodes.parquet", table); err != nil {
 		t.Fatal(err)
 	}
 	path := filepath.Join(t.TempDir(), "nodes.parquet")

@@ -5,3 +5,5 @@ import "context"
 func ReadTable(ctx context.Context, path string, names ...string) (*Table, error) {
 	return Options{}.ReadTable(ctx, path, names...)
 }
+
+var WriteTables = WriteGraph

@@ -3,37 +3,32 @@ package format
 import (
 	"fmt"
 	"io"
-	"iter"
-	"slices"
-	"strconv"
+	"math"
 
 	"github.com/parquet-go/parquet-go"
 )
 
-// CellType says how [WriteParquet] stores a column.
-type CellType int
-
-// The types. In all of them a blank cell is null.
-const (
-	TextCells    CellType = iota
-	NumberCells           // 64-bit floats
-	BooleanCells          // "true" or "false"
-)
-
-func (c CellType) node() parquet.Node {
-	return []parquet.Node{parquet.String(), parquet.Leaf(parquet.DoubleType), parquet.Leaf(parquet.BooleanType)}[c]
+func (c OutputColumn) node() parquet.Node {
+	switch {
+	case c.Number != nil:
+		return parquet.Leaf(parquet.DoubleType)
+	case c.Bool != nil:
+		return parquet.Leaf(parquet.BooleanType)
+	}
+	return parquet.String()
 }
 
-func (c CellType) value(cell string) (parquet.Value, error) {
-	switch c {
-	case NumberCells:
-		number, err := strconv.ParseFloat(cell, 64)
-		return parquet.DoubleValue(number), err
-	case BooleanCells:
-		truth, err := strconv.ParseBool(cell)
-		return parquet.BooleanValue(truth), err
+func (c OutputColumn) value(row int) (value parquet.Value, known bool) {
+	switch {
+	case c.Number != nil:
+		number := c.Number(row)
+		return parquet.DoubleValue(number), !math.IsNaN(number)
+	case c.Bool != nil:
+		truth, known := c.Bool(row)
+		return parquet.BooleanValue(truth), known
 	}
-	return parquet.ByteArrayValue([]byte(cell)), nil
+	text := c.Text(row)
+	return parquet.ByteArrayValue([]byte(text)), text != ""
 }
 
 // orderedGroup keeps its fields in their order, where the library sorts them by name.
@@ -44,46 +39,30 @@ type orderedGroup struct {
 
 func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 
-// WriteParquet writes rows of one length as a Parquet file. The first is the header, and
-// typeOf gives the type of the column under each heading.
-func WriteParquet(w io.Writer, rows iter.Seq[[]string], typeOf func(heading string) CellType) error {
-	var writer *parquet.GenericWriter[any]
-	var types []CellType
-	batch := make([]parquet.Row, 1)
-	for row := range rows {
-		if writer == nil {
-			var group orderedGroup
-			for at, heading := range row {
-				if slices.Contains(row[:at], heading) {
-					return fmt.Errorf("two columns are named %q", heading)
-				}
-				types = append(types, typeOf(heading))
-				group.fields = append(group.fields, parquet.Group{heading: parquet.Optional(types[at].node())}.Fields()...)
-			}
-			writer = parquet.NewGenericWriter[any](w, parquet.NewSchema("table", group), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(1<<18))
-			continue
+func (t Output) writeParquet(w io.Writer) error {
+	var group orderedGroup
+	named := map[string]bool{}
+	for _, c := range t.Columns {
+		if named[c.Name] {
+			return fmt.Errorf("two columns are named %q", c.Name)
 		}
-		if len(row) != len(types) {
-			return fmt.Errorf("a row has %d cells, and the header %d", len(row), len(types))
-		}
-		batch[0] = batch[0][:0]
-		for at, cell := range row {
-			if cell == "" {
-				batch[0] = append(batch[0], parquet.NullValue().Level(0, 0, at))
-				continue
+		named[c.Name] = true
+		group.fields = append(group.fields, parquet.Group{c.Name: parquet.Optional(c.node())}.Fields()...)
+	}
+	writer := parquet.NewGenericWriter[any](w, parquet.NewSchema("table", group), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(1<<18))
+	cells := make(parquet.Row, len(t.Columns))
+	batch := []parquet.Row{cells}
+	for row := range t.Rows {
+		for at, c := range t.Columns {
+			if value, known := c.value(row); known {
+				cells[at] = value.Level(0, 1, at)
+			} else {
+				cells[at] = parquet.NullValue().Level(0, 0, at)
 			}
-			value, err := types[at].value(cell)
-			if err != nil {
-				return err
-			}
-			batch[0] = append(batch[0], value.Level(0, 1, at))
 		}
 		if _, err := writer.WriteRows(batch); err != nil {
 			return err
 		}
-	}
-	if writer == nil {
-		return fmt.Errorf("a table needs a header")
 	}
 	return writer.Close()
 }

@@ -52,7 +52,7 @@ type Options struct {
 	// not have labels, nor the columns that Reading names as ID, Label, Split,
 	// Example, Source, Target or Ignore; and a column that cannot be read is
 	// left out unless Reading names it as a feature. Only the columns that
-	// Reading names as Text or Dates are read as such.
+	// Reading names as Text or Dates are read as such. [Options.ForModel] sets it.
 	Predicting bool
 
 	// ListedEnds says that every end of an edge is known to be a node, even
@@ -112,7 +112,7 @@ func newDataset(ctx context.Context, path string, o Options) (*table.Dataset, er
 	job := &input.Job{
 		Context: ctx, Path: cmp.Or(path, o.Nodes, o.Labels, o.Edges), Reading: o.Reading, Predicting: o.Predicting, Encoding: named,
 		Memory: input.Budget{Limit: cmp.Or(o.MaxMemory, input.MachineMemory()), Held: o.HeldMemory},
-		Notes:  []string{}, Warnings: []string{}, Doubts: map[string]int{},
+		Notes:  []string{}, Warned: map[input.Code]int{},
 	}
 	return &table.Dataset{Job: job, AddsNodes: o.Reading.AddMissingNodes, ListedEnds: o.ListedEnds}, nil
 }

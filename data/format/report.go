@@ -23,8 +23,8 @@ type Report struct {
 	// EstimatedMemory is roughly what training will need, in bytes.
 	EstimatedMemory int64 `json:"estimated_memory"`
 
-	Notes    []string `json:"notes"`    // choices that were made, for whoever asks
-	Warnings []string `json:"warnings"` // likely mistakes, to be shown in any case
+	Notes    []string  `json:"notes"`    // choices that were made, for whoever asks
+	Warnings []Warning `json:"warnings"` // likely mistakes, to be shown in any case
 }
 
 // TrainingMemory estimates the bytes that one plain fit on a graph needs. Tuning can take twice that.
@@ -50,38 +50,29 @@ type Column struct {
 	Name string `json:"name"`
 	Role Role   `json:"role"`
 	Note string `json:"note,omitempty"` // such as "3 missing", or why it was ignored
+
+	Excluded bool `json:"-"` // it was ignored because Reading.Ignore names it
 }
 
-// Role is the use made of a column.
+// Role is the use made of a column: one of the constants, or "split", "number", "category",
+// "count", "text", "date", "link", "time", "edge type", "edge weight", "direction",
+// "feature name" or "feature value".
 type Role string
 
-// The roles.
+// The roles that tell how the tables join, and that of a column with no use.
 const (
-	RoleID         = Role(table.RoleID)         // "id"
-	RoleLabel      = Role(table.RoleLabel)      // "label"
-	RoleSplit      = Role(table.RoleSplit)      // "split"
-	RoleGraph      = Role(table.RoleGraph)      // "graph"
-	RoleNumber     = Role(table.RoleNumber)     // "number"
-	RoleCategory   = Role(table.RoleCategory)   // "category"
-	RoleCount      = Role(table.RoleCount)      // "count"
-	RoleText       = Role(table.RoleText)       // "text"
-	RoleDate       = Role(table.RoleDate)       // "date"
-	RoleLink       = Role(table.RoleLink)       // "link"
-	RoleTime       = Role(table.RoleTime)       // "time"
-	RoleSource     = Role(table.RoleSource)     // "source"
-	RoleTarget     = Role(table.RoleTarget)     // "target"
-	RoleEdgeType   = Role(table.RoleEdgeType)   // "edge type"
-	RoleEdgeWeight = Role(table.RoleEdgeWeight) // "edge weight"
-	RoleDirection  = Role(table.RoleDirection)  // "direction"
-	RoleFeature    = Role(table.RoleFeature)    // "feature name"
-	RoleValue      = Role(table.RoleValue)      // "feature value"
-	RoleIgnored    = Role(table.RoleIgnored)    // "ignored"
+	RoleID      = Role(table.RoleID)      // "id"
+	RoleLabel   = Role(table.RoleLabel)   // "label"
+	RoleGraph   = Role(table.RoleGraph)   // "graph"
+	RoleSource  = Role(table.RoleSource)  // "source"
+	RoleTarget  = Role(table.RoleTarget)  // "target"
+	RoleIgnored = Role(table.RoleIgnored) // "ignored"
 )
 
 func newReport(set *table.Dataset, g *data.Graph, merges data.Merges) *Report {
 	r := &Report{
 		Format: set.Format, SelfLoops: merges.SelfLoops, MergedEdges: merges.RepeatedEdges,
-		EstimatedMemory: input.TrainingMemory(g), Notes: set.Notes, Warnings: set.Warnings,
+		EstimatedMemory: input.TrainingMemory(g), Notes: set.Notes, Warnings: warningsOf(set),
 	}
 	for _, t := range set.Tables {
 		file := File{Path: t.Path, Holds: t.Holds, Rows: t.Rows, Merged: t.Merged, Dropped: t.Dropped, Columns: describe(t.Columns)}
@@ -110,7 +101,7 @@ func describe(cs table.Columns) []Column {
 		for run < len(cs) && cs[run].Role == c.Role && cs[run].Note == c.Note {
 			run++
 		}
-		entry := Column{c.Heading, cmp.Or(Role(c.Role), RoleIgnored), c.Note}
+		entry := Column{c.Heading, cmp.Or(Role(c.Role), RoleIgnored), c.Note, c.Excluded}
 		if run > longRun {
 			entry.Name += " ... " + cs[run-1].Heading
 			entry.Note = strings.TrimSuffix(input.Count(run, "column")+"; "+c.Note, "; ")

@@ -95,13 +95,13 @@ func addLabels(set *table.Dataset, g *data.Graph, path string) (*data.Graph, err
 	set.Note("took %s for training from %s", input.Count(len(classes)-kept, "more label"), path)
 	passed := fmt.Sprintf("passed over %s in %s that the data has already, since a node that has a label keeps its role", input.Count(kept, "label"), path)
 	if kept > 0 && willDraw {
-		set.Warn("%s; %s", passed, writtenBack)
+		set.WarnAbout(path, "known-labels", "%s; %s", passed, writtenBack)
 	} else if kept > 0 {
 		set.Note("%s", passed)
 	}
 	for _, class := range added.Classes {
 		if len(g.Classes) > 0 && !slices.Contains(g.Classes, class) {
-			set.Warn("%s has the class %s, which the data lacks; if that is a slip, correct it or use --same-class", path, input.Quote(class))
+			set.WarnAbout(class, "new-class", "%s has the class %s, which the data lacks; if that is a slip, correct it or use --same-class", path, input.Quote(class))
 		}
 	}
 	return added, nil

@@ -3,40 +3,32 @@ package format
 import (
 	"cmp"
 	"context"
-	"encoding/csv"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 
 	"github.com/ballast-ml/ballast/data"
-	"github.com/ballast-ml/ballast/data/format/internal/delimited"
 	"github.com/ballast-ml/ballast/data/format/internal/layout"
 )
-
-// Guard keeps a spreadsheet from running a CSV cell as a formula: text that
-// starts with =, +, - or @ and is not a plain number gets an apostrophe in
-// front. Any other text is returned unchanged. The readers undo it.
-func Guard(cell string) string { return delimited.Guard(cell) }
 
 // WouldRead reports whether a file that is yet to be written would be taken for one of the
 // tables of the graph in its folder, or make it unclear which they are.
 func WouldRead(path string) bool { return layout.WouldRead(path) }
 
-// WriteTables writes a graph into a folder, which it makes if need be, as
+// WriteGraph writes a graph into a folder, which it makes if need be, as
 // nodes.csv, edges.csv and, if there are sparse features, features.csv. No file
 // is replaced until all are complete. [Read] takes the tables as it would any
 // others: it infers the kinds of the columns, and needs Reading.Directed to
 // keep direction. Times are written as a column, named "time" unless Reading.Time
 // names it, and [data.Graph.ExtraAggregates] as ordinary numbers.
-func WriteTables(ctx context.Context, path string, g *data.Graph) error {
+func WriteGraph(ctx context.Context, path string, g *data.Graph) error {
 	if err := g.Validate(); err != nil {
 		return err
 	}
-	writers := map[string]func(*rowWriter, *data.Graph){"nodes.csv": writeNodes, "edges.csv": writeEdges, "features.csv": writeCounts}
+	outputs := map[string]func(*data.Graph) Output{"nodes.csv": nodeTable, "edges.csv": edgeTable, "features.csv": countTable}
 	names := []string{"nodes.csv", "edges.csv"}
 	if len(g.Counts.Names) > 0 {
 		names = append(names, "features.csv")
@@ -58,10 +50,8 @@ func WriteTables(ctx context.Context, path string, g *data.Graph) error {
 		defer files[i].discard() // does nothing once it is in place
 		target := filepath.Join(path, name)
 		err := files[i].fill(target, func(w io.Writer) error {
-			rows := rowWriter{ctx: ctx, csv: csv.NewWriter(w)}
-			writers[name](&rows, g)
-			rows.csv.Flush()
-			return cmp.Or(rows.err, rows.csv.Error())
+			_, err := WriteTable(cancellable{ctx, w}, name, outputs[name](g))
+			return err
 		})
 		if err != nil {
 			return cannotWrite(target, err)
@@ -75,99 +65,88 @@ func WriteTables(ctx context.Context, path string, g *data.Graph) error {
 	return nil
 }
 
-// rowWriter writes rows of guarded cells, and remembers the first error.
-type rowWriter struct {
-	ctx context.Context
-	csv *csv.Writer
-	err error
+// cancellable is a writer that fails once its context is done.
+type cancellable struct {
+	ctx    context.Context
+	writer io.Writer
 }
 
-func (w *rowWriter) write(cells ...string) {
-	for i, cell := range cells {
-		cells[i] = Guard(cell)
+func (w cancellable) Write(content []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
 	}
-	w.err = cmp.Or(w.err, w.ctx.Err(), w.csv.Write(cells))
+	return w.writer.Write(content)
 }
 
-// levelText returns names[code], or a blank for a negative code.
-func levelText(names []string, code int32) string {
-	if code < 0 {
-		return ""
+// codedColumn has levels[code] for each of the codes, and a blank for a negative one.
+func codedColumn(name string, levels []string, codes []int32) OutputColumn {
+	return OutputColumn{Name: name, Text: func(row int) string {
+		if codes[row] < 0 {
+			return ""
+		}
+		return levels[codes[row]]
+	}}
+}
+
+// singleColumn writes 0.1 as 0.1, and not with the digits that it has as a float64.
+func singleColumn(name string, values []float32) OutputColumn {
+	return OutputColumn{Name: name, Text: func(row int) string { return strconv.FormatFloat(float64(values[row]), 'g', -1, 32) }}
+}
+
+func nodeTable(g *data.Graph) Output {
+	split := func(node int) string {
+		if g.Splits == nil {
+			return ""
+		}
+		return g.Splits[node].String()
 	}
-	return names[code]
-}
-
-func numberText(value float64, bits int) string {
-	if math.IsNaN(value) {
-		return ""
+	columns := []OutputColumn{
+		{Name: "id", Text: func(node int) string { return g.IDs[node] }},
+		codedColumn("label", g.Classes, g.Labels),
+		{Name: "split", Text: split},
 	}
-	return strconv.FormatFloat(value, 'g', -1, bits)
-}
-
-func writeNodes(w *rowWriter, g *data.Graph) {
-	row := []string{"id", "label", "split"}
 	if g.ExampleOf != nil {
-		row = append(row, "graph")
+		columns = append(columns, codedColumn("graph", g.Examples, g.ExampleOf))
 	}
 	numbers := slices.Concat(g.Numbers, g.ExtraAggregates())
 	if g.Times != nil {
 		numbers = append(numbers, data.NumberColumn{Name: cmp.Or(g.Reading.Time, "time"), Values: g.Times})
 	}
 	for _, c := range numbers {
-		row = append(row, c.Name)
+		columns = append(columns, OutputColumn{Name: c.Name, Number: func(node int) float64 { return c.Values[node] }})
 	}
 	for _, c := range g.Categories {
-		row = append(row, c.Name)
+		columns = append(columns, codedColumn(c.Name, c.Levels, c.Codes))
 	}
-	w.write(row...)
-	for node := 0; node < g.Nodes() && w.err == nil; node++ {
-		row = append(row[:0], g.IDs[node], levelText(g.Classes, g.Labels[node]), "")
-		if g.Splits != nil {
-			row[2] = g.Splits[node].String()
-		}
-		if g.ExampleOf != nil {
-			row = append(row, g.Examples[g.ExampleOf[node]])
-		}
-		for _, c := range numbers {
-			row = append(row, numberText(c.Values[node], 64))
-		}
-		for _, c := range g.Categories {
-			row = append(row, levelText(c.Levels, c.Codes[node]))
-		}
-		w.write(row...)
-	}
+	return Output{Rows: g.Nodes(), Columns: columns}
 }
 
-func writeEdges(w *rowWriter, g *data.Graph) {
+func edgeTable(g *data.Graph) Output {
 	edges := g.Edges
-	typed := len(g.EdgeTypes) > 1 || g.EdgeTypes[0].Name != ""
-	row := []string{"source", "target"}
-	if typed {
-		row = append(row, "edge_type")
+	columns := []OutputColumn{codedColumn("source", g.IDs, edges.Source), codedColumn("target", g.IDs, edges.Target)}
+	if len(g.EdgeTypes) > 1 || g.EdgeTypes[0].Name != "" {
+		columns = append(columns, OutputColumn{Name: "edge_type", Text: func(edge int) string {
+			if edges.Type == nil {
+				return g.EdgeTypes[0].Name
+			}
+			return g.EdgeTypes[edges.Type[edge]].Name
+		}})
 	}
 	if edges.Weight != nil {
-		row = append(row, "weight")
+		columns = append(columns, singleColumn("weight", edges.Weight))
 	}
-	w.write(row...)
-	for e := 0; e < edges.Len() && w.err == nil; e++ {
-		row = append(row[:0], g.IDs[edges.Source[e]], g.IDs[edges.Target[e]])
-		if edges.Type != nil {
-			row = append(row, g.EdgeTypes[edges.Type[e]].Name)
-		} else if typed {
-			row = append(row, g.EdgeTypes[0].Name)
-		}
-		if edges.Weight != nil {
-			row = append(row, numberText(float64(edges.Weight[e]), 32))
-		}
-		w.write(row...)
-	}
+	return Output{Rows: edges.Len(), Columns: columns}
 }
 
-func writeCounts(w *rowWriter, g *data.Graph) {
-	w.write("id", "feature", "value")
-	for node := 0; node < g.Nodes() && w.err == nil; node++ {
-		for at := g.Counts.Start[node]; at < g.Counts.Start[node+1]; at++ {
-			w.write(g.IDs[node], g.Counts.Names[g.Counts.Column[at]], numberText(float64(g.Counts.Value[at]), 32))
+func countTable(g *data.Graph) Output {
+	counts := g.Counts
+	nodes := make([]int32, 0, len(counts.Value)) // by entry
+	for node := range int32(g.Nodes()) {
+		for range counts.Start[node+1] - counts.Start[node] {
+			nodes = append(nodes, node)
 		}
 	}
+	return Output{Rows: len(nodes), Columns: []OutputColumn{
+		codedColumn("id", g.IDs, nodes), codedColumn("feature", counts.Names, counts.Column), singleColumn("value", counts.Value),
+	}}
 }

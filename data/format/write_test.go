@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/delimited"
 )
 
 func TestGuard(t *testing.T) {
@@ -19,7 +20,7 @@ func TestGuard(t *testing.T) {
 		"=1+2": "'=1+2", "+a": "'+a", "-a": "'-a", "@a": "'@a", "'=a": "''=a",
 		"-1.5": "-1.5", "+1e5": "+1e5", "007": "007", "'a": "'a", "a=b": "a=b", "": "",
 	} {
-		if got := Guard(cell); got != want {
+		if got := delimited.Guard(cell); got != want {
 			t.Errorf("%q is guarded as %q, want %q", cell, got, want)
 		}
 	}
@@ -39,7 +40,7 @@ func TestWrittenTablesReadBack(t *testing.T) {
 		t.Fatal(err)
 	}
 	folder := filepath.Join(t.TempDir(), "new")
-	if err := WriteTables(t.Context(), folder, want); err != nil {
+	if err := WriteGraph(t.Context(), folder, want); err != nil {
 		t.Fatal(err)
 	}
 	mentions(t, content(t, filepath.Join(folder, "nodes.csv")), "\n007,'=yes,|\n'=SUM(A1),")
@@ -84,7 +85,7 @@ func TestInterruptedWriteKeepsTheEarlierTables(t *testing.T) {
 	folder := earlier.save(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := WriteTables(ctx, folder, g); !errors.Is(err, context.Canceled) {
+	if err := WriteGraph(ctx, folder, g); !errors.Is(err, context.Canceled) {
 		t.Errorf("the error is %v", err)
 	}
 	holdsOnly(t, folder, earlier)
@@ -92,7 +93,7 @@ func TestInterruptedWriteKeepsTheEarlierTables(t *testing.T) {
 
 func TestTablesOfAnotherGraphAreNotMixedIn(t *testing.T) {
 	g, _ := tables(cleanNodes, cleanEdges).read(t, Options{})
-	if err := WriteTables(t.Context(), files{"labels.csv": ""}.save(t), g); err == nil || !strings.Contains(err.Error(), "labels.csv") {
+	if err := WriteGraph(t.Context(), files{"labels.csv": ""}.save(t), g); err == nil || !strings.Contains(err.Error(), "labels.csv") {
 		t.Errorf("the error is %v", err)
 	}
 }

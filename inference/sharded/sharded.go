@@ -9,6 +9,8 @@
 // Here tau_i sums 1.2 tanh^2(Delta / 4) rho (1 - rho) over the cut edges. That is twice the
 // damping of package inference, since all shards move at once. A fixed point is that of
 // [inference.Marginals] on the whole field, but convergence is not proved.
+//
+// This is a building block; may change.
 package sharded
 
 import (
@@ -44,7 +46,7 @@ type State struct {
 
 // Progress is what a round changed.
 type Progress struct {
-	Changed  int     // nodes whose class changed, or soon will at this pace
+	Changed  int     // nodes whose class changed, or is heading for a change
 	Residual float64 // the largest change of a marginal
 }
 
@@ -157,8 +159,9 @@ func (f *Field) damp(arcs *shard.Arcs, next, last []float64) {
 	}
 }
 
-// progress looks as many rounds ahead as have been taken, since a slow run has further to go.
-// The pace is that of two rounds, over which the to and fro of strong couplings cancels.
+// progress extends each node's trend to see whether its class will change. It looks ahead by as many
+// rounds as have run, since a slow run has further to go. The trend is taken over two rounds, so
+// that the oscillation of strong couplings cancels.
 func (s State) progress(next []float64, k int) (p Progress) {
 	if s.Earlier == nil {
 		return Progress{len(next) / k, 1}

@@ -76,7 +76,7 @@ func (s *state) complete(c *cli.Context) {
 		}
 	case flag != nil && flag.TakesValue():
 		if generic, ok := flag.(*cli.GenericFlag); ok {
-			offers = generic.Destination.(parser).choices
+			offers = generic.Destination.(*parser).choices
 		}
 	case strings.HasPrefix(last, "-"):
 		for _, flag := range append([]cli.Flag{cli.HelpFlag}, c.Command.VisibleFlags()...) {

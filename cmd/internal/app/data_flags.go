@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -85,48 +84,18 @@ func (f *dataFlags) addSameClass(value string) error {
 }
 
 // inherit fills in what the command line left unsaid from a model's reading.
-// The repeatable flags add to the model's lists.
 func (f *dataFlags) inherit(c *cli.Context, stored data.Reading) {
-	r := &f.Reading
-	for given, remembered := range map[*string]string{
-		&r.ID: stored.ID, &r.Label: stored.Label, &r.Split: stored.Split, &r.Example: stored.Example,
-		&r.Source: stored.Source, &r.Target: stored.Target, &r.EdgeType: stored.EdgeType, &r.EdgeWeight: stored.EdgeWeight,
-		&r.UnlabelledAs: stored.UnlabelledAs, &r.Decimal: stored.Decimal, &r.Time: stored.Time, &r.DateOrder: stored.DateOrder,
-	} {
-		*given = cmp.Or(*given, remembered)
+	// ForModel takes a zero for unsaid, but --directed=false and the like are meant.
+	if c.IsSet("directed") {
+		stored.Directed = f.Reading.Directed
 	}
-
-	named := slices.Concat(r.Ignore, r.Numeric, r.Categorical, r.Counts, r.Text)
-	unnamed := func(columns []string) []string {
-		return slices.DeleteFunc(slices.Clone(columns), func(column string) bool {
-			return slices.ContainsFunc(named, func(name string) bool { return strings.EqualFold(name, column) })
-		})
+	if c.IsSet("add-missing-nodes") {
+		stored.AddMissingNodes = f.Reading.AddMissingNodes
 	}
-	r.EdgeTime = cmp.Or(r.EdgeTime, strings.Join(unnamed([]string{stored.EdgeTime}), ""))
-	r.Ignore = append(r.Ignore, unnamed(stored.Ignore)...)
-	r.Numeric = append(r.Numeric, unnamed(stored.Numeric)...)
-	r.Categorical = append(r.Categorical, unnamed(stored.Categorical)...)
-	r.Counts = append(r.Counts, unnamed(stored.Counts)...)
-	r.Text = append(r.Text, unnamed(stored.Text)...)
-	r.Dates = unnamed(stored.Dates)
-	r.Link = slices.Concat(stored.Link, r.Link)
-	r.Derived = stored.Derived
-	r.WeightName, r.Inherited = stored.WeightName, stored.Inherited
-	r.Unlabelled = append(r.Unlabelled, stored.Unlabelled...)
-	if same := maps.Clone(stored.SameClass); same != nil {
-		maps.Copy(same, r.SameClass)
-		r.SameClass = same
+	if c.IsSet("split-index") {
+		stored.SplitIndex = f.Reading.SplitIndex
 	}
-
-	if !c.IsSet("directed") {
-		r.Directed = stored.Directed
-	}
-	if !c.IsSet("add-missing-nodes") {
-		r.AddMissingNodes = stored.AddMissingNodes
-	}
-	if !c.IsSet("split-index") {
-		r.SplitIndex = stored.SplitIndex
-	}
+	f.Options = f.ForModel(stored)
 }
 
 // repeat returns the words with which a later command reads the same data: the

@@ -2,10 +2,7 @@ package app
 
 import (
 	"bufio"
-	"cmp"
-	"compress/gzip"
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +10,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -128,51 +126,33 @@ func rawFlag(dst *bool) cli.Flag {
 	return boolFlag(dst, "raw", "put no apostrophe before text that a spreadsheet would run as a formula")
 }
 
-// writeTable writes rows, the first being the header, in the format that the path names:
-// Parquet, TSV or else CSV, perhaps with gzip. Unless raw, it guards the cells of text in place.
-func (s *state) writeTable(path string, raw bool, rows iter.Seq[[]string]) error {
-	return s.writeTypedTable(path, raw, rows, func(string) format.CellType { return format.TextCells })
-}
+// unwrittenFormats are the extensions that a user might expect to choose a format.
+var unwrittenFormats = []string{".json", ".jsonl", ".xlsx", ".xls", ".ods", ".feather", ".arrow", ".npz", ".zip", ".zst", ".xz", ".bz2"}
 
-// writeTypedTable is writeTable with a type for each heading, which Parquet keeps.
-func (s *state) writeTypedTable(path string, raw bool, rows iter.Seq[[]string], typeOf func(heading string) format.CellType) error {
-	name, compressed := strings.CutSuffix(strings.ToLower(path), ".gz")
-	guarded := 0
-	write := func(w io.Writer) error {
-		table := csv.NewWriter(w)
-		switch filepath.Ext(name) {
-		case ".parquet", ".pq":
-			return format.WriteParquet(w, rows, typeOf)
-		case ".tsv", ".tab":
-			table.Comma = '\t'
-		case ".json", ".jsonl", ".xlsx", ".xls", ".ods", ".feather", ".arrow", ".npz", ".zip", ".zst", ".xz", ".bz2":
-			s.Warn("%s holds CSV, whatever its name; a table can be written as .csv, .tsv or .parquet", path)
-		}
-		for row := range rows {
-			for at, cell := range row {
-				if safe := format.Guard(cell); !raw && safe != cell {
-					row[at] = safe
-					guarded++
-				}
-			}
-			if err := table.Write(row); err != nil {
-				return err
-			}
-		}
-		table.Flush()
-		return table.Error()
+// writeOutput writes a table in the format that the path names.
+func (s *state) writeOutput(path string, table format.Output) error {
+	if slices.Contains(unwrittenFormats, filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))) {
+		s.Warn("%s holds CSV, whatever its name; a table can be written as .csv, .tsv or .parquet", path)
 	}
-	err := s.replace(path, func(w io.Writer) error {
-		if !compressed {
-			return write(w)
-		}
-		packed := gzip.NewWriter(w)
-		return cmp.Or(write(packed), packed.Close())
+	guarded := 0
+	err := s.replace(path, func(w io.Writer) (err error) {
+		guarded, err = format.WriteTable(w, path, table)
+		return err
 	})
 	if err == nil && guarded > 0 {
 		s.Note("put an apostrophe before %s that a spreadsheet would run as a formula; --raw leaves it out", text.Count(guarded, "cell"))
 	}
 	return err
+}
+
+// writeTable is writeOutput for rows of text, of which the first is the header.
+func (s *state) writeTable(path string, raw bool, rows iter.Seq[[]string]) error {
+	cells := slices.Collect(rows)
+	table := format.Output{Rows: len(cells) - 1, Raw: raw}
+	for at, name := range cells[0] {
+		table.Columns = append(table.Columns, format.OutputColumn{Name: name, Text: func(row int) string { return cells[1+row][at] }})
+	}
+	return s.writeOutput(path, table)
 }
 
 // wrote reports a table, unless it went to standard output.

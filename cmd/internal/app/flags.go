@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +20,16 @@ import (
 // category puts flags under one title in the help.
 func category(title string, flags ...cli.Flag) []cli.Flag {
 	for _, flag := range flags {
-		reflect.ValueOf(flag).Elem().FieldByName("Category").SetString(title) // every kind has the field, but no setter
+		switch flag := flag.(type) { // the library has no setter
+		case *cli.BoolFlag:
+			flag.Category = title
+		case *cli.StringFlag:
+			flag.Category = title
+		case *cli.StringSliceFlag:
+			flag.Category = title
+		case *cli.GenericFlag:
+			flag.Category = title
+		}
 	}
 	return flags
 }
@@ -61,17 +69,25 @@ func listFlag(dst *[]string, signature, help string) cli.Flag {
 // parser is a cli.Generic. It serves where the library's own flags are too lax:
 // they take NaN, and read 010 as 8 whatever their Base.
 type parser struct {
+	name    string
 	parse   func(string) error
 	choices []string // for completion
+	refusal error    // of the last value; package flag would keep only its text
 }
 
-func (p parser) Set(value string) error { return p.parse(value) }
-func (p parser) String() string         { return "" }
+func (p *parser) Set(value string) error {
+	if err := p.parse(value); err != nil {
+		p.refusal = invalidValue(value, "--"+p.name, err)
+	}
+	return p.refusal
+}
+
+func (p *parser) String() string { return "" }
 
 // parsedFlag passes each value to parse, whose error says what the value must be.
 func parsedFlag(signature, help string, parse func(string) error, choices ...string) cli.Flag {
 	name, _, help := declare(signature, help)
-	return &cli.GenericFlag{Name: name, Usage: help, Destination: parser{parse, choices}}
+	return &cli.GenericFlag{Name: name, Usage: help, Destination: &parser{name: name, parse: parse, choices: choices}}
 }
 
 // choiceFlag takes one of a few names, in any letter case.

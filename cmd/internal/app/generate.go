@@ -73,7 +73,7 @@ func generateCommand(s *state) *cli.Command {
 				return usageError{err}
 			}
 			graph = hideLabels(graph, hidden, s.seed)
-			if err := format.WriteTables(s.ctx, output, graph); err != nil {
+			if err := format.WriteGraph(s.ctx, output, graph); err != nil {
 				return err
 			}
 			task.End()

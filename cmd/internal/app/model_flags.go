@@ -122,7 +122,6 @@ func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 		return nil, err
 	}
 	f.inherit(s.parsed, m.Reading())
-	f.Predicting = true
 	graph, _, err := f.read(s, dataPath)
 	if err != nil {
 		return nil, err

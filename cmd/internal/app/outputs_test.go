@@ -1,8 +1,10 @@
 package app
 
 import (
+	"math"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,15 +16,20 @@ import (
 func TestATableIsWrittenAsItsNameSays(t *testing.T) {
 	inCase(t, "vector-cell")
 	runLine(t, "train . --no-tune -o ../model")
+	same := func(a, b format.Row) bool { // Parquet keeps all digits, and text six
+		p, _ := strconv.ParseFloat(a.Cells[2], 64)
+		q, _ := strconv.ParseFloat(b.Cells[2], 64)
+		return slices.Equal(a.Cells[:2], b.Cells[:2]) && p > 0 && math.Abs(p-q) <= 1e-5*p
+	}
 	var want []format.Row
 	for name, start := range map[string]string{"p.csv": "id,predicted", "p.TSV": "id\tpredicted", "p.csv.gz": "\x1f\x8b", "p.parquet": "PAR1"} {
 		status, _, stderr := runLine(t, "predict ../model . -o ../"+name)
 		written, _ := os.ReadFile("../" + name)
-		table, err := format.ReadTable(t.Context(), "../"+name, "id", "predicted", "p_fraud")
+		table, err := format.Options{}.ReadTable(t.Context(), "../"+name, "id", "predicted", "p_fraud")
 		if status != 0 || err != nil || !strings.HasPrefix(string(written), start) {
 			t.Fatalf("%s starts with %.20q: %s%v", name, written, stderr, err)
 		}
-		if want != nil && !slices.EqualFunc(table.Rows, want, func(a, b format.Row) bool { return slices.Equal(a.Cells, b.Cells) }) {
+		if want != nil && !slices.EqualFunc(table.Rows, want, same) {
 			t.Errorf("%s holds other predictions", name)
 		}
 		want = table.Rows

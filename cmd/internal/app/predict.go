@@ -5,10 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -76,7 +73,7 @@ func predictCommand(s *state) *cli.Command {
 			if s.json && output == "" {
 				return s.replace("", func(w io.Writer) error { return writePredictionsJSON(w, p, nodes, decided) })
 			}
-			if err := s.writeTypedTable(output, raw, predictionRows(p, nodes, decided.columns), predictionType); err != nil {
+			if err := s.writeOutput(output, predictionTable(p, nodes, decided.columns, raw)); err != nil {
 				return err
 			}
 			return s.wrote(output, len(nodes), "prediction")
@@ -108,45 +105,32 @@ func (f *modelFlags) likeliest(s *state, p *model.Prediction, top int) ([]int32,
 	return nodes[:min(top, len(nodes))], nil
 }
 
-// predictionType gives the type of a column of predictionRows.
-func predictionType(heading string) format.CellType {
-	switch {
-	case heading == "confidence" || strings.HasPrefix(heading, "p_"):
-		return format.NumberCells
-	case heading == "accepted" || heading == "flagged":
-		return format.BooleanCells
+// predictionTable has a row for each of the nodes.
+func predictionTable(p *model.Prediction, nodes []int32, decisions []decisionColumn, raw bool) format.Output {
+	node := func(row int) int { return int(nodes[row]) }
+	columns := []format.OutputColumn{
+		{Name: "id", Text: func(row int) string { return p.Graph.IDs[node(row)] }},
+		{Name: "predicted", Text: func(row int) string { return p.Class(node(row)) }},
+		{Name: "confidence", Number: func(row int) float64 { return p.Confidence(node(row)) }},
 	}
-	return format.TextCells
-}
-
-// predictionRows yields a header, and a row for each of the nodes.
-func predictionRows(p *model.Prediction, nodes []int32, decisions []decisionColumn) iter.Seq[[]string] {
-	digits := func(probability float64) string { return strconv.FormatFloat(probability, 'g', 6, 64) }
-	return func(yield func([]string) bool) {
-		classes := p.Model.Classes()
-		row := []string{"id", "predicted", "confidence"}
-		for _, class := range classes {
-			row = append(row, "p_"+class)
-		}
-		for _, column := range decisions {
-			row = append(row, column.name)
-		}
-		if !yield(row) {
-			return
-		}
-		for _, node := range nodes {
-			row = append(row[:0], p.Graph.IDs[node], p.Class(int(node)), digits(p.Confidence(int(node))))
-			for _, probability := range p.Probabilities[int(node)*len(classes):][:len(classes)] {
-				row = append(row, digits(probability))
-			}
-			for _, column := range decisions {
-				row = append(row, column.text(int(node)))
-			}
-			if !yield(row) {
-				return
-			}
-		}
+	classes := p.Model.Classes()
+	for class, name := range classes {
+		probability := func(row int) float64 { return p.Probabilities[node(row)*len(classes)+class] }
+		columns = append(columns, format.OutputColumn{Name: "p_" + name, Number: probability})
 	}
+	for _, decision := range decisions {
+		column := format.OutputColumn{Name: decision.name}
+		if decision.name == "set" {
+			column.Text = func(row int) string { return decision.text(node(row)) }
+		} else {
+			column.Bool = func(row int) (value, known bool) {
+				value, known = decision.value(node(row)).(bool)
+				return value, known
+			}
+		}
+		columns = append(columns, column)
+	}
+	return format.Output{Rows: len(nodes), Columns: columns, Digits: 6, Raw: raw}
 }
 
 // writePredictionsJSON writes a node to a line, so that the text of a large

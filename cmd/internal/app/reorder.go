@@ -1,7 +1,9 @@
 package app
 
 import (
+	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -39,6 +41,8 @@ func flagsFirst(command *cli.Command, words []string) ([]string, error) {
 		case flag == nil:
 			nearest := cli.SuggestFlag(command.Flags, strings.ToLower(strings.TrimLeft(name, "-")), false)
 			return nil, usage("%s has no flag %s%s", command.Name, name, didYouMean(name, nearest))
+		case joined && !flag.TakesValue() && !isBool(value):
+			return nil, invalidValue(value, longName(flag), errors.New("must be true or false"))
 		case joined:
 			line = append(line, longName(flag)+"="+value)
 		case !flag.TakesValue():
@@ -54,6 +58,11 @@ func flagsFirst(command *cli.Command, words []string) ([]string, error) {
 }
 
 func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' }
+
+func isBool(word string) bool {
+	_, err := strconv.ParseBool(word)
+	return err == nil
+}
 
 func asksForHelp(word string) bool { return word == "--help" || word == "-h" }
 

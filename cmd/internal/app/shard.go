@@ -14,6 +14,7 @@ import (
 	"github.com/ballast-ml/ballast/cmd/internal/shards"
 	"github.com/ballast-ml/ballast/data/format"
 	"github.com/ballast-ml/ballast/data/shard"
+	"github.com/ballast-ml/ballast/inference/sharded"
 	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/model"
 )
@@ -102,7 +103,7 @@ func shardPredictCommand(s *state) *cli.Command {
 		Usage:     "Take the leader's turn in predicting on shards",
 		UsageText: "ballast shard-predict work mail --shards 64 --certify",
 		Flags: shardFlags(&count, category("Shards",
-			intFlag(&task.Rounds, "rounds N", fmt.Sprintf("the most rounds of inference (default %d)", shards.DefaultRounds), 1, math.MaxInt16),
+			intFlag(&task.Rounds, "rounds N", fmt.Sprintf("the most rounds of inference (default %d)", sharded.DefaultRounds), 1, math.MaxInt16),
 			boolFlag(&task.Certify, "certify", "give the holdout certificate"),
 			floatFlag(&task.MaxError, "max-error R", "add the column accepted, as predict does", probability),
 			deltaFlag(&task.Delta),
@@ -130,7 +131,7 @@ func shardStepCommand(s *state) *cli.Command {
 		if made != nil {
 			columns = append(columns, marks(made, "accepted", made.Accepted))
 		}
-		return s.writeTypedTable(path, true, predictionRows(p, p.Graph.InputOrder, columns), predictionType)
+		return s.writeOutput(path, predictionTable(p, p.Graph.InputOrder, columns, true))
 	}
 	return &cli.Command{
 		Name: "shard-step", ArgsUsage: "WORK MAIL --shard N", Hidden: true,

@@ -19,10 +19,18 @@ type usageError struct{ error }
 
 func usage(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// flagError words a refused value with the flag's two dashes, where package flag writes one.
-func flagError(_ *cli.Context, err error, _ bool) error {
-	wording := strings.NewReplacer(`" for flag -`, `" for --`, `" for -`, `" for --`, ": parse error", ": must be true or false")
-	return usage("%s", wording.Replace(err.Error()))
+func invalidValue(value, name string, rule error) error {
+	return usage("invalid value %q for %s: %v", value, name, rule)
+}
+
+// flagError returns a parser's own error, which names its flag with two dashes where package flag writes one.
+func flagError(c *cli.Context, err error, _ bool) error {
+	for _, flag := range c.Command.Flags {
+		if generic, ok := flag.(*cli.GenericFlag); ok && generic.Destination.(*parser).refusal != nil {
+			return generic.Destination.(*parser).refusal
+		}
+	}
+	return usageError{err}
 }
 
 // argumentChoices has the commands whose argument is one of a few names.
@@ -48,7 +56,7 @@ func checkArguments(c *cli.Context) error {
 		}
 	}
 	if choices != nil && !slices.Contains(choices, strings.ToLower(c.Args().First())) {
-		return usage("invalid value %q for %s: %v", c.Args().First(), arguments[0], notAmong(c.Args().First(), choices))
+		return invalidValue(c.Args().First(), arguments[0], notAmong(c.Args().First(), choices))
 	}
 	for pair := range slices.Chunk(required, 2) {
 		if flag := findFlag(command, pair[0]); !c.IsSet(flag.Names()[0]) {

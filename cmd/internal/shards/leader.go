@@ -1,12 +1,10 @@
 package shards
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -34,8 +32,8 @@ type leader struct {
 
 // memory is what any leader keeps from turn to turn.
 type memory struct {
-	Order order    // the last one
-	Said  []string // the gists of the shards' warnings so far
+	Order         order // the last one
+	ShownWarnings []warningKey
 }
 
 // begin returns the leader, having recalled its memory unless this is its first turn.
@@ -68,44 +66,43 @@ func (l *leader) command(m *memory, next stage) (Answer, error) {
 // fetch asks for the rows of some nodes.
 func (l *leader) fetch(m *memory, ids []string) (Answer, error) {
 	m.Order.Stage = fetching
-	table := func(yield func([]string) bool) {
-		for _, cell := range slices.Concat([]string{"id"}, ids) {
-			if !yield([]string{cell}) {
-				return
-			}
-		}
-	}
-	return Answer{Next: Fetch}, format.Replace(l.folder.path("wanted.parquet"), func(w io.Writer) error {
-		return format.WriteParquet(w, table, func(string) format.CellType { return format.TextCells })
+	table := format.Output{Rows: len(ids), Columns: []format.OutputColumn{{Name: "id", Text: func(row int) string { return ids[row] }}}}
+	path := l.folder.path("wanted.parquet")
+	return Answer{Next: Fetch}, format.Replace(path, func(w io.Writer) error {
+		_, err := format.WriteTable(w, path, table)
+		return err
 	})
 }
 
-// particulars are examples and figures. The last group is any other quotation, such as a column's name.
-var particulars = regexp.MustCompile(`such as "[^"]*"|first is "[^"]*"|[\d.,%]+(?: \pL+)?|("[^"]*")`)
+// warningKey is the same for all shards' warnings of one thing, whose figures and examples differ.
+type warningKey struct{ Code, Subject string }
 
-// gistOf leaves out what differs between the shards' warnings of one thing.
-func gistOf(warning string) string { return particulars.ReplaceAllString(warning, "$1") }
+func keyOf(w format.Warning) warningKey { return warningKey{w.Code, w.Subject} }
 
-// hear passes on the shards' reports one at a time, and shows each of their warnings once.
-func (l *leader) hear(m *memory, take func(shard int, r *report)) error {
-	var first []string
-	alike := map[string]int{}
+// collectReports passes on the shards' reports one at a time, and shows each of their warnings once.
+func (l *leader) collectReports(m *memory, take func(shard int, r *report)) error {
+	var unshown []format.Warning
+	counts := map[warningKey]int{}
 	for number := range l.Shards {
+		if err := l.ctx.Err(); err != nil {
+			return err
+		}
 		var r report
-		if err := cmp.Or(l.ctx.Err(), l.Mail.Get(strconv.Itoa(number), &r)); err != nil {
+		if err := l.Mail.Get(strconv.Itoa(number), &r); err != nil {
 			return fmt.Errorf("shard %d: %w", number, err)
 		}
-		for _, warning := range r.Warnings {
-			gist := gistOf(warning)
-			alike[gist]++
-			if !slices.Contains(m.Said, gist) {
-				m.Said, first = append(m.Said, gist), append(first, warning)
+		for _, warning := range r.warnings() {
+			key := keyOf(warning)
+			counts[key]++
+			if !slices.Contains(m.ShownWarnings, key) {
+				m.ShownWarnings = append(m.ShownWarnings, key)
+				unshown = append(unshown, warning)
 			}
 		}
 		take(number, &r)
 	}
-	for _, warning := range first {
-		l.Console.Warn("%s (the figures are of one shard; %d of %d say the like)", warning, min(l.Shards, alike[gistOf(warning)]), l.Shards)
+	for _, warning := range unshown {
+		l.Console.Warn("%s (the figures are of one shard; %d of %d say the like)", warning, min(l.Shards, counts[keyOf(warning)]), l.Shards)
 	}
 	return nil
 }

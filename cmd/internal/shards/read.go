@@ -78,11 +78,9 @@ func (f folder) readNodes(ctx context.Context, path string, o format.Options) (*
 	if err != nil {
 		return nil, nil, err
 	}
-	report.Warnings = slices.DeleteFunc(report.Warnings, isOfNoEdges)
+	report.Warnings = slices.DeleteFunc(report.Warnings, func(w format.Warning) bool { return w.Code == format.NoEdges })
 	return g, report, nil
 }
-
-func isOfNoEdges(warning string) bool { return strings.HasPrefix(warning, "the graph has no edges") }
 
 // part is a shard as it was read.
 type part struct {
@@ -107,7 +105,7 @@ func (s *step) read(choosing bool) (t tables, err error) {
 	if err != nil {
 		return t, err
 	}
-	s.report.Warnings = t.nodes.Warnings
+	s.report.warn(t.nodes.Warnings...)
 	for _, id := range t.Graph.IDs {
 		if shard.Of(id, s.Shards) != s.shard {
 			return t, fmt.Errorf("the id %q was dealt by another spelling; remove the blanks and line breaks around the ids", id)
@@ -138,10 +136,8 @@ func (s *step) readEdges(r data.Reading, choosing bool) (*data.Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	isRoutine := func(warning string) bool {
-		return isOfNoEdges(warning) || strings.Contains(warning, "that the node table does not list")
-	}
-	s.report.Warnings = append(s.report.Warnings, slices.DeleteFunc(report.Warnings, isRoutine)...)
+	isExpected := func(w format.Warning) bool { return w.Code == format.NoEdges || w.Code == format.AddedNodes }
+	s.report.warn(slices.DeleteFunc(report.Warnings, isExpected)...)
 	return g, nil
 }
 

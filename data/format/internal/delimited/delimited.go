@@ -45,7 +45,7 @@ func Open(t *table.Table, text *bufio.Reader, known table.Vocabulary) error {
 	t.Headless = d.header == nil
 	title := slices.IndexFunc(sample[:d.start-1], func(line []byte) bool { return len(bytes.Trim(table.Trim(line), ",;\t|")) > 0 })
 	if d.doubtful > 0 {
-		t.Warn("took line %d for the header and skipped what is above it, though line %d could be a row; if it is, put a header on line 1", d.start, d.doubtful)
+		t.Warn("doubtful-header", "took line %d for the header and skipped what is above it, though line %d could be a row; if it is, put a header on line 1", d.start, d.doubtful)
 	} else if title >= 0 && !hasCommentMark(table.Trim(sample[title])) {
 		t.Note("skipped the text above line %d as a title: %s", d.start, input.Quote(table.Trim(sample[title])))
 	}
@@ -89,7 +89,7 @@ func scan(t *table.Table, records *recordReader, d dialect, visit table.Visitor)
 		cells, err := records.next()
 		switch {
 		case err == io.EOF && doubtful > 0:
-			t.Warn("took %s for comments, the first being line %d; if they are rows, give them %s and quote the first", input.Count(doubtful, "line"), first, input.Count(d.width, "cell"))
+			t.Warn("doubtful-comments", "took %s for comments, the first being line %d; if they are rows, give them %s and quote the first", input.Count(doubtful, "line"), first, input.Count(d.width, "cell"))
 			return nil
 		case err != nil:
 			return t.At(records.line, input.ReplaceEOF(err, nil))

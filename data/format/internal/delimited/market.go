@@ -41,7 +41,7 @@ func openMatrixMarket(t *table.Table, lines *input.Lines, sample [][]byte) error
 	t.Scan = func(visit table.Visitor) error {
 		err := scan(t, &recordReader{lines: lines, separator: ' '}, d, visit)
 		if err == nil && t.Rows != naming.Whole(sizes[2]) {
-			t.Warn("this Matrix Market file announces %s entries, but has %d; check that it is complete", input.Quote(sizes[2]), t.Rows)
+			t.Warn("entry-count", "this Matrix Market file announces %s entries, but has %d; check that it is complete", input.Quote(sizes[2]), t.Rows)
 		}
 		return err
 	}

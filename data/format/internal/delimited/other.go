@@ -57,7 +57,7 @@ func checkStart(t *table.Table, rows []sampleRow, d dialect) error {
 		case row.filled > d.width && !slices.ContainsFunc(row.cells, isWord):
 			return t.Errorf(row.line, "the row has %s, where most have %d; remove it if it is a title. If %s", input.Count(row.filled, "cell"), d.width, other)
 		case row.filled > d.width:
-			t.Warn("skipped line %d as a title, since it has more cells than most. If %s", row.line, other)
+			t.Warn("doubtful-title", "skipped line %d as a title, since it has more cells than most. If %s", row.line, other)
 			told = true
 		}
 	}

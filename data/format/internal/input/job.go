@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -31,32 +30,12 @@ type Job struct {
 
 	TimesAreDates bool // the column of --time holds dates, and not plain numbers
 
-	Notes, Warnings []string
-	Doubts          map[string]int // how many columns were warned of, by topic
+	Notes    []string
+	Warnings []Warning
+	Warned   map[Code]int // how many columns have each of the codes whose warnings are limited
 
 	open  []io.Closer
 	paths []string // of the files that were opened
-}
-
-// Note records a choice that was made for the user.
-func (j *Job) Note(format string, args ...any) {
-	j.Notes = append(j.Notes, fmt.Sprintf(format, args...))
-}
-
-// Warn records a likely mistake.
-func (j *Job) Warn(format string, args ...any) {
-	j.Warnings = append(j.Warnings, fmt.Sprintf(format, args...))
-}
-
-// Unused names the files or arrays at path that are no part of the graph. Any advice follows them.
-func (j *Job) Unused(path string, names []string, advice string) {
-	tell := j.Warn
-	if j.Predicting { // training has warned of them
-		tell = j.Note
-	}
-	if len(names) > 0 {
-		tell("%s: did not use %s%s", path, listOf(names, 100), advice)
-	}
 }
 
 // HasOpened reports whether a file was opened.

@@ -56,7 +56,7 @@ func (j *Job) Decode(path string, content *bufio.Reader) (*bufio.Reader, error) 
 // warnOfLoss warns at the first U+FFFD, which makes different names look alike.
 func (j *Job) warnOfLoss(path string) transform.Transformer {
 	warn := sync.OnceFunc(func() {
-		j.Warn("%s has bytes that are not valid in its encoding, so different names may be read as one; check --encoding", path)
+		j.Warn("invalid-bytes", "%s has bytes that are not valid in its encoding, so different names may be read as one; check --encoding", path)
 	})
 	return runes.Map(func(r rune) rune {
 		if r == utf8.RuneError {

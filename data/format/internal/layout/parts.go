@@ -58,7 +58,7 @@ func findParts(t *table.Table, path string, above []partition, depth int, known 
 		}
 	}
 	if unused != nil {
-		t.Job.Warn("%s: did not read %s as part of the table", path, input.List(unused))
+		t.Job.WarnAbout(t.Holds, "unread-parts", "%s: did not read %s as part of the table", path, input.List(unused))
 	}
 	return parts, nil
 }

@@ -117,7 +117,7 @@ func openTables(set *table.Dataset, f folder, named Named) error {
 			return err
 		}
 	} else if f.path != "" && len(set.Reading.Link) == 0 {
-		set.Warn("%s has no table named edges; name it with --edges, or relate the rows with --link", f.path)
+		set.Warn("no-edge-table", "%s has no table named edges; name it with --edges, or relate the rows with --link", f.path)
 	}
 	return openExtras(set, features, labels)
 }

@@ -54,11 +54,11 @@ func Added(t *table.Table, ids *naming.Index, listed int) {
 		}
 	}
 	if twins != nil {
-		t.Warn("made new nodes of %s that differ from listed ones only in spelling, as %s does from %s; if they are the same, spell them alike",
+		t.Warn("respelled-ids", "made new nodes of %s that differ from listed ones only in spelling, as %s does from %s; if they are the same, spell them alike",
 			input.Count(len(twins), "id"), input.Quote(twins[0]), input.Quote(spelled[looseForm(twins[0])]))
 	}
 	if lists != nil {
-		t.Warn("made new nodes of %s that name several, such as %s; if this is an adjacency list, %s", input.Count(len(lists), "cell"), input.Quote(lists[0]), input.OneEdgeToARow)
+		t.Warn("listed-ids", "made new nodes of %s that name several, such as %s; if this is an adjacency list, %s", input.Count(len(lists), "cell"), input.Quote(lists[0]), input.OneEdgeToARow)
 	}
 }
 
@@ -83,19 +83,19 @@ func SeveralClasses(labels []string) string {
 // warnOfJoin warns if the edges seem not to be about these nodes.
 func warnOfJoin(set *table.Dataset, g *data.Graph) {
 	if at := slices.IndexFunc(g.IDs, func(id string) bool { return strings.Contains(id, "+") && LooksRounded(id) }); at >= 0 {
-		set.Warn("the id %s may stand for several nodes: %s", input.Quote(g.IDs[at]), Rounded)
+		set.Warn("rounded-id", "the id %s may stand for several nodes: %s", input.Quote(g.IDs[at]), Rounded)
 	}
 	if set.Edges == nil || g.Edges.Len() == 0 || len(g.Classes) == 0 {
 		return
 	}
 	labelled := func(node int32) bool { return g.Labels[node] != data.Unlabelled }
 	if !slices.ContainsFunc(g.Edges.Source, labelled) && !slices.ContainsFunc(g.Edges.Target, labelled) {
-		set.Edges.Warn("no labelled node has an edge; check that the edges and the labels use the same ids")
+		set.Edges.Warn("unlinked-labels", "no labelled node has an edge; check that the edges and the labels use the same ids")
 		return
 	}
 	for _, offset := range []int{-1, 1} {
 		if given, shifted, clear := homophilyIfShifted(g, offset); clear {
-			set.Edges.Warn("the ids may be off by one: %.0f%% of the edges stay inside a class, but %.0f%% would with %+d added to their ends; number both from the same start",
+			set.Edges.Warn("shifted-ids", "the ids may be off by one: %.0f%% of the edges stay inside a class, but %.0f%% would with %+d added to their ends; number both from the same start",
 				100*given, 100*shifted, offset)
 		}
 	}
@@ -144,7 +144,7 @@ func homophilyIfShifted(g *data.Graph, offset int) (given, shifted float64, clea
 func nameUnusedColumns(set *table.Dataset) {
 	for _, t := range set.Tables {
 		unused := t.Columns.All(func(c *table.Column) bool {
-			return (c.Role == "" || c.Role == table.RoleIgnored) && c.Key != "" && c.Convention == "" && c.Note != "--ignore"
+			return (c.Role == "" || c.Role == table.RoleIgnored) && c.Key != "" && c.Convention == "" && !c.Excluded
 		})
 		if len(unused) > 0 && t.Holds != "nodes" && t.Rows > 0 && !t.Headless && !set.Predicting {
 			t.Note("did not use the columns %s", unused)

@@ -59,12 +59,12 @@ func warnOfLeaks(job *input.Job, g *data.Graph) {
 	}
 	check := func(name string, value func(node int) float64) {
 		if leaks(value) {
-			job.Warn("the feature %q alone reproduces the label, or nearly; if it will not be known when predicting, use --ignore %s", name, shellescape.Quote(columnOf(g.Reading, name)))
+			job.WarnAbout(name, "leak", "the feature %q alone reproduces the label, or nearly; if it will not be known when predicting, use --ignore %s", name, shellescape.Quote(columnOf(g.Reading, name)))
 		}
 	}
 	for _, c := range g.Aggregates {
 		if leaks(func(node int) float64 { return c.Values[node] }) {
-			job.Warn("the aggregate %q alone reproduces the label, or nearly; if what it is made of will not be known when predicting, leave that out", c.Name)
+			job.WarnAbout(c.Name, "leak", "the aggregate %q alone reproduces the label, or nearly; if what it is made of will not be known when predicting, leave that out", c.Name)
 			break // its kin would say the same
 		}
 	}

@@ -32,10 +32,10 @@ func classSpellings(set *table.Dataset, classes []string) {
 	}
 	first, second := input.Quote(pairs[0][0]), input.Quote(pairs[0][1])
 	if len(pairs) == 1 {
-		set.Warn("the classes %s and %s are kept apart; if they are one, use %s", first, second, flags[0])
+		set.Warn("similar-classes", "the classes %s and %s are kept apart; if they are one, use %s", first, second, flags[0])
 		return
 	}
-	set.Warn("the classes %s and %s are kept apart, like %s; if each is one class, use %s", first, second, input.Count(len(pairs)-1, "more pair"), strings.Join(flags, " "))
+	set.Warn("similar-classes", "the classes %s and %s are kept apart, like %s; if each is one class, use %s", first, second, input.Count(len(pairs)-1, "more pair"), strings.Join(flags, " "))
 }
 
 // Graph warns of all that shows only in the finished graph.
@@ -43,25 +43,25 @@ func Graph(set *table.Dataset, g *data.Graph, merges data.Merges) {
 	classSpellings(set, g.Classes)
 	for _, name := range g.Classes {
 		if naming.MissingClass(looseForm(name)) && set.Reading.SameClass[name] != name {
-			set.Warn("%s is treated as a class; if it means that the class is not known, use --unlabelled=%s", input.Quote(name), shellescape.Quote(name))
+			set.WarnAbout(name, "unknown-as-class", "%s is treated as a class; if it means that the class is not known, use --unlabelled=%s", input.Quote(name), shellescape.Quote(name))
 		}
 	}
 	if need := input.TrainingMemory(g); 2*need > set.Memory.Limit && !set.Predicting {
-		set.Warn("one fit is estimated at %s, and tuning can take twice that, which is over the limit of %s; "+
+		set.Warn("memory", "one fit is estimated at %s, and tuning can take twice that, which is over the limit of %s; "+
 			"under --max-memory it leaves out what does not fit, and --no-tune leaves out all of it",
 			humanize.IBytes(uint64(need)), humanize.IBytes(uint64(set.Memory.Limit)))
 	}
 	if merges.UnequalWeights > 0 {
-		set.Edges.Warn("merged %s into a heavier one between the same nodes; weights are not added up", input.Count(merges.UnequalWeights, "edge"))
+		set.Edges.Warn("merged-weights", "merged %s into a heavier one between the same nodes; weights are not added up", input.Count(merges.UnequalWeights, "edge"))
 	}
 	if t := set.Features; t != nil && merges.RepeatedCounts > 0 && t.Columns.WithRole(table.RoleValue) != nil {
-		t.Warn("added the values of %s to others of the same node and feature", input.Count(merges.RepeatedCounts, "row"))
+		t.Warn("summed-counts", "added the values of %s to others of the same node and feature", input.Count(merges.RepeatedCounts, "row"))
 	}
 	warnOfLeaks(set.Job, g)
 	warnOfJoin(set, g)
 	nameUnusedColumns(set)
 	if g.Edges.Len() == 0 {
-		set.Warn("the graph has no edges, so each node is judged by its own features alone")
+		set.Warn(input.NoEdges, "the graph has no edges, so each node is judged by its own features alone")
 	}
 	unlabelled := 0
 	for node, split := range g.Splits {
@@ -70,7 +70,7 @@ func Graph(set *table.Dataset, g *data.Graph, merges data.Merges) {
 		}
 	}
 	if unlabelled > 0 && !set.Predicting {
-		set.Warn("%s with a split but no label cannot be used for training or testing", input.Count(unlabelled, "node"))
+		set.Warn("split-without-label", "%s with a split but no label cannot be used for training or testing", input.Count(unlabelled, "node"))
 	}
 }
 
@@ -82,14 +82,14 @@ var totalKeys = strings.Fields(`total totals grandtotal subtotal sum summe gesam
 // Total warns if the last of the ids in column c is a spreadsheet's row of totals.
 func Total(c *table.Column, ids []string) {
 	if last := len(ids) - 1; last >= 0 && slices.Contains(totalKeys, strings.TrimSuffix(table.Key(ids[last]), ":")) {
-		c.Table.Job.Warn("%v", c.Errorf(last, "the last row, %s, was read as a node; remove it if it is a total", input.Quote(ids[last])))
+		c.Table.Job.Warn("total-row", "%v", c.Errorf(last, "the last row, %s, was read as a node; remove it if it is a total", input.Quote(ids[last])))
 	}
 }
 
 // Spellings warns of the first two values of a column that look like one.
 func Spellings(c *table.Column, values []string) {
 	if pairs := lookalikes(values); len(pairs) > 0 {
-		c.Table.Warn("in column %q, %s and %s are kept apart; if they are one, spell them alike", c.Name, input.Quote(pairs[0][0]), input.Quote(pairs[0][1]))
+		c.Warn("similar-levels", "in column %q, %s and %s are kept apart; if they are one, spell them alike", c.Name, input.Quote(pairs[0][0]), input.Quote(pairs[0][1]))
 	}
 }
 

@@ -95,5 +95,5 @@ func (s Survey) guessMark(separator, elsewhere byte) (mark byte, doubt string) {
 
 func (s Survey) warnOfMark(mark byte, ground string) {
 	value, _ := parse([]byte(s.ambiguous), mark)
-	s.Column.Doubt("decimal marks", `%s was read as %v, %s; --decimal "." or --decimal "," settles it`, input.Quote(s.ambiguous), value, ground)
+	s.Column.Doubt(table.DecimalMarks, `%s was read as %v, %s; --decimal "." or --decimal "," settles it`, input.Quote(s.ambiguous), value, ground)
 }

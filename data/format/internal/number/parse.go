@@ -211,10 +211,10 @@ func DropUnit(c *table.Column) bool {
 	case unit == "", c.Kind == "" && predicting:
 		return false
 	case c.Kind == "":
-		c.Doubt("units", "every value is a number followed by %s, and was taken for text; --numeric %s reads the numbers", input.Quote(unit), c.Flag())
+		c.Doubt(table.Units, "every value is a number followed by %s, and was taken for text; --numeric %s reads the numbers", input.Quote(unit), c.Flag())
 		return false
 	case predicting:
-		c.Doubt("units", "the unit %s was dropped; check that it is the unit of the training data", input.Quote(unit))
+		c.Doubt(table.Units, "the unit %s was dropped; check that it is the unit of the training data", input.Quote(unit))
 	default:
 		c.Table.Note("in column %q, the unit %s was dropped", c.Name, input.Quote(unit))
 	}

@@ -183,10 +183,10 @@ func (s *Survey) parse(cell []byte, mark byte) (float64, bool) {
 // WarnOfAmounts warns of mixed currencies, and of dashes that may mean zero.
 func (s Survey) WarnOfAmounts() {
 	if s.otherCurrency != "" {
-		s.Column.Doubt("currencies", "amounts in %s and %s were read without conversion", input.Quote(s.currency), input.Quote(s.otherCurrency))
+		s.Column.Doubt(table.Currencies, "amounts in %s and %s were read without conversion", input.Quote(s.currency), input.Quote(s.otherCurrency))
 	}
 	if s.dashes > 0 {
-		s.Column.Doubt("dashes", "took %s for missing; where a dash means zero, write 0", input.Count(s.dashes, "dash cell"))
+		s.Column.Doubt(table.Dashes, "took %s for missing; where a dash means zero, write 0", input.Count(s.dashes, "dash cell"))
 	}
 }
 

@@ -95,7 +95,7 @@ func (l *layout) leaveOut(name string) {
 	c.List = true
 	c.Reserve("nested")
 	if !slices.ContainsFunc(t.Job.Reading.Ignore, func(ignored string) bool { return table.Key(ignored) == c.Key }) {
-		t.Warn("left out column %q, which holds maps, or lists within lists or records; flatten it, or use --ignore %s", name, c.Flag())
+		c.Warn("nested-column", "left out column %q, which holds maps, or lists within lists or records; flatten it, or use --ignore %s", name, c.Flag())
 	}
 }
 

@@ -55,7 +55,7 @@ func readLink(c *table.Column, nodes int) data.CategoryColumn {
 		c.Note += "; " + input.Count(blanks, "blank")
 	}
 	if largest < 2 {
-		c.Table.Warn("no two rows share a value in column %q, so --link %s relates none", c.Name, c.Flag())
+		c.Warn("unshared-link", "no two rows share a value in column %q, so --link %s relates none", c.Name, c.Flag())
 	}
 	return data.CategoryColumn{Name: c.Name, Levels: values.Names, Codes: codes}
 }
@@ -79,7 +79,7 @@ func recordDerived(set *table.Dataset, g *data.Graph) {
 	}
 	lacking := slices.DeleteFunc(slices.Clone(g.Reading.Derived), func(name string) bool { return slices.Contains(made, name) })
 	if len(lacking) > 0 {
-		set.Warn("the data lacks the columns for %s of the model, such as %q, so its predictions may be poor; give it the columns that training had",
+		set.Warn("missing-aggregates", "the data lacks the columns for %s of the model, such as %q, so its predictions may be poor; give it the columns that training had",
 			input.Count(len(lacking), "aggregate"), lacking[0])
 	}
 }

@@ -93,7 +93,7 @@ func readCounts(t *table.Table, ids *nodeIDs, counts *triples) error {
 		err = refs.settle("row")
 	}
 	if t.Headless && value != nil && t.Rows > 10 && refs.met()+t.AddedNodes == t.Rows {
-		t.Warn("it has no header and was read as id,feature,value, though no node has two rows; if it holds two features, give it a header")
+		t.Warn("doubtful-counts", "it has no header and was read as id,feature,value, though no node has two rows; if it holds two features, give it a header")
 	}
 	if err != nil || value == nil {
 		counts.values = naming.Pad(counts.values, len(counts.nodes), 1)
@@ -104,7 +104,7 @@ func readCounts(t *table.Table, ids *nodeIDs, counts *triples) error {
 	blanks := fillBlanks(values, 0)
 	if blanks > 0 {
 		t.Dropped += blanks
-		t.Warn("dropped %s without a value", input.Count(blanks, "row"))
+		t.Warn("blank-counts", "dropped %s without a value", input.Count(blanks, "row"))
 	}
 	if len(counts.values) > 0 {
 		values = append(counts.values, values...)

@@ -22,7 +22,7 @@ func (f *featureReader) findDates(c *table.Column) (bool, error) {
 		return false, nil
 	}
 	if dates.Ambiguous != "" && f.job.Reading.DateOrder == "" {
-		c.Table.Warn(unknownOrder+". Until then it is not read as dates", c.Name, input.Quote(dates.Ambiguous))
+		c.Warn("unknown-date-order", unknownOrder+". Until then it is not read as dates", c.Name, input.Quote(dates.Ambiguous))
 		return false, nil
 	}
 	f.graph.Reading.Dates = withName(f.graph.Reading.Dates, c.Name)
@@ -47,12 +47,12 @@ func (f *featureReader) settleOrder(c *table.Column, dates date.Column) error {
 	case dates.Ambiguous != "" && f.job.Predicting:
 		c.Table.Note("in column %q, %s was read by --date-order %s, as given here or in training", c.Name, input.Quote(dates.Ambiguous), given)
 	case dates.Order != "" && given != "" && dates.Order != given:
-		c.Doubt("date orders", "the dates do not fit --date-order %s, and were read as %s", given, dates.Order)
+		c.Doubt(table.DateOrders, "the dates do not fit --date-order %s, and were read as %s", given, dates.Order)
 	case dates.Order != "" && !slices.Contains(f.dateOrders, dates.Order):
 		f.dateOrders = append(f.dateOrders, dates.Order)
 	}
 	if dates.ShortYear != "" {
-		c.Doubt("years", "the last number of %s was taken for the year; four digits would leave no doubt", input.Quote(dates.ShortYear))
+		c.Doubt(table.Years, "the last number of %s was taken for the year; four digits would leave no doubt", input.Quote(dates.ShortYear))
 	}
 	return nil
 }
@@ -63,7 +63,7 @@ func (f *featureReader) addDates(c *table.Column, dates date.Column) error {
 		return err
 	}
 	if dates.Strays > 0 {
-		c.Doubt("dates", "took %s for missing; the first is %s on %s %d", input.Count(dates.Strays, "unreadable date"), input.Quote(dates.Stray), c.Table.Unit, c.Line(dates.StrayRow))
+		c.Doubt(table.Dates, "took %s for missing; the first is %s on %s %d", input.Count(dates.Strays, "unreadable date"), input.Quote(dates.Stray), c.Table.Unit, c.Line(dates.StrayRow))
 	}
 	kept, err := f.addParts(c, dates, date.Parts)
 	c.Role, c.Note = table.RoleDate, strings.Join(kept, ", ")
@@ -146,7 +146,7 @@ func (f *featureReader) readTimes(c *table.Column) error {
 		return c.Errorf(row, "column %q does not say when the node %s arose; fill it in, or remove the row", c.Name, input.Quote(f.graph.IDs[row]))
 	}
 	if !f.job.Predicting && !varies(times) {
-		c.Table.Warn("column %q has one time for all nodes, so none is earlier than another, and no aggregate sees another row; leave out --time, or name another column", c.Name)
+		c.Warn("one-time", "column %q has one time for all nodes, so none is earlier than another, and no aggregate sees another row; leave out --time, or name another column", c.Name)
 	}
 	return f.job.Memory.Spend(8 * len(times))
 }

@@ -79,7 +79,7 @@ func (r *edgeReader) readNumbers() (columns []data.NumberColumn, err error) {
 		values := make([]float64, c.Len())
 		if err := s.Read(0, "correct it, or leave the cell blank", func(row int, value float64) { values[row] = value }); err != nil {
 			c.Ignore("unreadable")
-			job.Warn("left out a column: %v", err)
+			job.WarnAbout(c.Name, "unreadable-column", "left out a column: %v", err)
 			continue
 		}
 		s.WarnOfAmounts()

@@ -87,7 +87,7 @@ func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) (values edgeValues, 
 	for _, c := range t.Columns.Free() {
 		c.Ignore("--edge-type or --edge-weight would use it")
 		if t.Headless && c.Position == 2 {
-			t.Job.Warn("%s has no header, so only two of its %d columns were used; --edge-weight 3 or --edge-type 3 uses the third. If it is an adjacency list, %s",
+			t.Job.Warn("unused-edge-columns", "%s has no header, so only two of its %d columns were used; --edge-weight 3 or --edge-type 3 uses the third. If it is an adjacency list, %s",
 				t.Path, len(t.Columns), input.OneEdgeToARow)
 		}
 	}
@@ -113,7 +113,7 @@ func (r *edgeReader) findColumns() error {
 	r.source.Role, r.target.Role = table.RoleSource, table.RoleTarget
 	from, to := []byte(r.source.Heading), []byte(r.target.Heading)
 	if t.Separator != 0 && naming.Whole(from) < 0 && r.ids.Find(from) >= 0 && r.ids.Find(to) >= 0 {
-		t.Warn("took %q and %q for a header, though both are nodes; if they are an edge, put source,target above them", from, to)
+		t.Warn("edge-as-header", "took %q and %q for a header, though both are nodes; if they are an edge, put source,target above them", from, to)
 	}
 	r.direction = cs.Usual(table.RoleDirection, "type")
 	if c := cs.Usual(table.RoleNodeType); c != nil && cs.WithRole(table.RoleEdgeType) == nil {
@@ -265,10 +265,10 @@ func readWeights(c *table.Column, edges *data.Edges, values *edgeValues) error {
 	edges.Weight = whereWeighted(weights, weights)
 	if zeros := len(weights) - edges.Len(); zeros > 0 {
 		c.Table.Dropped += zeros
-		c.Table.Warn("dropped %s of weight 0; --ignore %s keeps them", input.Count(zeros, "edge"), c.Flag())
+		c.Warn("zero-weights", "dropped %s of weight 0; --ignore %s keeps them", input.Count(zeros, "edge"), c.Flag())
 	}
 	if blanks > 0 && blanks < len(weights) {
-		c.Table.Warn("gave the weight 1 to %s without one", input.Count(blanks, "edge"))
+		c.Warn("blank-weights", "gave the weight 1 to %s without one", input.Count(blanks, "edge"))
 	}
 	return nil
 }

@@ -114,7 +114,7 @@ func dropLateEdges(t *table.Table, g *data.Graph, values edgeValues) {
 	}
 	t.LateEdges = len(times) - edges.Len()
 	if 2*t.LateEdges > len(times) {
-		t.Warn("left out %s of %d, which arose after both of their ends; a node's time should be the moment at which it is to be predicted, and both tables should use one unit",
+		t.Warn("late-edges", "left out %s of %d, which arose after both of their ends; a node's time should be the moment at which it is to be predicted, and both tables should use one unit",
 			input.Count(t.LateEdges, "edge"), len(times))
 	} else if t.LateEdges > 0 {
 		t.Note("left out %s that arose after both of their ends", input.Count(t.LateEdges, "edge"))

@@ -55,7 +55,7 @@ func (f *featureReader) read(cs table.Columns) error {
 		err = f.readColumn(c, surveys[i])
 		if err != nil && f.job.Predicting && !c.Declared && f.job.Memory.Spent <= f.job.Memory.Room() {
 			c.Ignore("unreadable")
-			f.job.Warn("left out a column: %v", err)
+			f.job.WarnAbout(c.Name, "unreadable-column", "left out a column: %v", err)
 		} else if err != nil {
 			return c.Table.At(0, err)
 		}
@@ -119,7 +119,7 @@ func (f *featureReader) readCategories(c *table.Column, s number.Survey) error {
 	if looksLikeSplit(levels.Names) && !c.Declared {
 		c.Ignore("it looks like a split")
 		if f.graph.Splits == nil && !f.job.Predicting {
-			c.Table.Warn("column %q looks like a split, and was left out; --split %s uses it", c.Name, c.Flag())
+			c.Warn("unused-split", "column %q looks like a split, and was left out; --split %s uses it", c.Name, c.Flag())
 		}
 		return nil
 	}
@@ -133,7 +133,7 @@ func (f *featureReader) readCategories(c *table.Column, s number.Survey) error {
 		return nil
 	}
 	if s.Numbers*4 > present && len(levels.Names) > 20 {
-		c.Table.Warn("column %q mixes numbers with words, and was read as categories; --numeric %s shows the first word", c.Name, c.Flag())
+		c.Warn("mixed-column", "column %q mixes numbers with words, and was read as categories; --numeric %s shows the first word", c.Name, c.Flag())
 	}
 	lint.Spellings(c, levels.Names)
 	c.Role, c.Note = table.RoleCategory, input.Count(len(levels.Names), "value")

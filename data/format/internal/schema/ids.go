@@ -215,7 +215,7 @@ func (r *references) settle(noun string) error {
 	}
 	first := fmt.Sprintf("the first is %s on %s %d%s", input.Quote(r.id), t.Unit, r.line, lint.NearMiss(r.id, r.ids.Names, r.ids.set.Nodes))
 	if t.AddedNodes > 0 && t.Job.Reading.AddMissingNodes {
-		t.Warn("added %s that the node table does not list; %s", input.Count(t.AddedNodes, "node"), first)
+		t.Warn(input.AddedNodes, "added %s that the node table does not list; %s", input.Count(t.AddedNodes, "node"), first)
 	}
 	if t.Headless && t.Holds != "edges" {
 		first += ", and " + firstIsID
@@ -225,7 +225,7 @@ func (r *references) settle(noun string) error {
 			humanize.Comma(int64(t.Dropped)), input.Count(t.Rows, noun), first)
 	}
 	if t.Dropped > 0 {
-		t.Warn("dropped %s with a node that is not listed; %s. --add-missing-nodes keeps them", input.Count(t.Dropped, noun), first)
+		t.Warn("unlisted-nodes", "dropped %s with a node that is not listed; %s. --add-missing-nodes keeps them", input.Count(t.Dropped, noun), first)
 	}
 	return nil
 }

@@ -32,7 +32,7 @@ func claimLabel(cs table.Columns) (*table.Column, error) {
 		c := found[0]
 		c.Role = table.RoleLabel
 		if c.Key == "y" && c.Table.Columns.Named("x") != nil && !job.Predicting {
-			c.Table.Warn("column %q was taken for the class, but beside x it may be a coordinate; name the class with --label", c.Heading)
+			c.Warn("doubtful-label", "column %q was taken for the class, but beside x it may be a coordinate; name the class with --label", c.Heading)
 		}
 		return c, nil
 	case job.Predicting:
@@ -80,7 +80,7 @@ func readLabels(cs table.Columns, g *data.Graph) error {
 	c.Release()
 	naMayBeClass := len(spellings.Names) > 1 && !slices.Contains(g.Labels, data.Unlabelled) // such as North America
 	if several := lint.SeveralClasses(spellings.Names); several != "" {
-		c.Table.Warn("the label %s seems to list several classes; a node has one class, so each such list was read as a class of its own", input.Quote(several))
+		c.Warn("several-classes", "the label %s seems to list several classes; a node has one class, so each such list was read as a class of its own", input.Quote(several))
 	}
 	whole := wholeClasses(c, spellings.Names)
 	classOf := slices.Repeat([]int32{data.Unlabelled}, len(spellings.Names))
@@ -131,11 +131,11 @@ func className(job *input.Job, label string, naMayBeClass bool) string {
 	case isRenamed:
 		return label
 	case label == "NA" && naMayBeClass:
-		job.Warn(`the label "NA" was read as missing; if it is a class, keep it with --same-class NA=NA, and if not, say so with --unlabelled NA`)
+		job.Warn("na-label", `the label "NA" was read as missing; if it is a class, keep it with --same-class NA=NA, and if not, say so with --unlabelled NA`)
 	case naming.Missing([]byte(label)):
 		job.Note("the label %q was read as missing; if it is a class, keep it with --same-class %s", label, keep)
 	case naming.SpreadsheetError(label):
-		job.Warn("the label %s looks like a spreadsheet's error, and was read as missing; if it is a class, keep it with --same-class %s", input.Quote(label), keep)
+		job.WarnAbout(label, "error-label", "the label %s looks like a spreadsheet's error, and was read as missing; if it is a class, keep it with --same-class %s", input.Quote(label), keep)
 	default:
 		return label
 	}
@@ -159,7 +159,7 @@ func applyUnlabelledAs(set *table.Dataset, g *data.Graph) {
 			given++
 		}
 	}
-	set.Warn("gave the class %q to %s without a label; such labels are not a uniform sample of true ones, which the certificates need", name, input.Count(given, "node"))
+	set.Warn("imputed-labels", "gave the class %q to %s without a label; such labels are not a uniform sample of true ones, which the certificates need", name, input.Count(given, "node"))
 }
 
 // checkClasses refuses data that cannot be learned from.

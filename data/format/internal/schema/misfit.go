@@ -62,7 +62,7 @@ func (r *references) checkOverlap() error {
 		cmp.Or(consequence, "it labels no listed node"), input.Quote(r.id), lint.NearMiss(r.id, r.ids.Names[:len(r.named)], r.ids.set.Nodes),
 		r.ids.set.Nodes[0].Table.Path, input.Quote(r.ids.Names[0]))
 	if t.Job.Predicting {
-		t.Job.Warn("%v", err)
+		t.Job.WarnAbout(t.Holds, "disjoint-ids", "%v", err)
 		return nil
 	}
 	return err
@@ -90,7 +90,7 @@ func (r *references) checkOffset() error {
 	err := t.Errorf(r.line, "the ids seem off by one: the nodes run from %d to %d, but this table names %d and never %d. Number both from the same start, or if %[3]d is a node, list it",
 		first, first+listed-1, stranger, spared)
 	if r.ids.set.AddsNodes || r.met()*5 < listed*4 { // where many nodes are never named, it may be chance
-		t.Job.Warn("%v", err)
+		t.Job.WarnAbout(t.Holds, "ids-off-by-one", "%v", err)
 		return nil
 	}
 	return err

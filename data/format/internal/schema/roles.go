@@ -45,6 +45,7 @@ func applyFlags(cs table.Columns, choices ...choice) error {
 	for _, name := range cs[0].Table.Job.Reading.Ignore {
 		if c := cs.Named(name); c != nil && c.Role == "" {
 			c.Ignore("--ignore")
+			c.Excluded = true
 		}
 	}
 	seen := map[string]*table.Column{}

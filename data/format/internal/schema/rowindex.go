@@ -28,7 +28,7 @@ func (ids *nodeIDs) checkRowIndex(key *table.Column, cs table.Columns) error {
 	case ofNodes && isDistinct(rival), isImplied && key.Len() >= enough:
 		return t.Errorf(0, "%s", doubt)
 	case key.Len() >= enough:
-		t.Warn("%s", doubt)
+		t.Warn("doubtful-id", "%s", doubt)
 	}
 	return nil
 }
@@ -41,7 +41,7 @@ func warnOfRowIndex(key *table.Column, nodes int, idOfRow func(row int) string) 
 	}
 	for row := range nodes {
 		if id := idOfRow(row); id != strconv.Itoa(row) && number.IsPlain([]byte(id)) {
-			key.Table.Warn("no column is named id, so its row index was taken for the nodes' ids, not for their rows; give it a column id")
+			key.Table.Warn("row-index", "no column is named id, so its row index was taken for the nodes' ids, not for their rows; give it a column id")
 			return
 		}
 	}

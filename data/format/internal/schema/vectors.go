@@ -26,7 +26,7 @@ func expandVectors(set *table.Dataset) error {
 		case odd >= 0 && set.Predicting && slices.Contains(set.Reading.Numeric, elementNames(set.Nodes, c, 1)[0]):
 			return c.Errorf(odd, "the model reads column %q as vectors, but its lists are not all of one length; mend this one", c.Name)
 		case odd >= 0:
-			c.Table.Job.Warn("%v", c.Errorf(odd, "left out column %q, since its lists are not all whole vectors of one length, up to %d; mend this one, or use --text %s or --categorical %[3]s",
+			c.Table.Job.WarnAbout(c.Name, "uneven-vectors", "%v", c.Errorf(odd, "left out column %q, since its lists are not all whole vectors of one length, up to %d; mend this one, or use --text %s or --categorical %[3]s",
 				c.Name, input.MaxColumns, c.Flag()))
 			c.Ignore("lists that are not vectors")
 		case width > 0:
@@ -91,7 +91,7 @@ func warnIfLonger(vectors *table.Column, names []string) {
 	r := vectors.Table.Job.Reading
 	known := table.NewVocabulary(r.Numeric, r.Categorical, r.Ignore)
 	if known[table.Key(names[0])] && !known[table.Key(names[len(names)-1])] {
-		vectors.Table.Warn("the vectors of column %q have %d numbers, which is more than the model reads; check that they are made as in training", vectors.Name, len(names))
+		vectors.Warn("long-vectors", "the vectors of column %q have %d numbers, which is more than the model reads; check that they are made as in training", vectors.Name, len(names))
 	}
 }
 

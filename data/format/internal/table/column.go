@@ -3,7 +3,6 @@ package table
 import (
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"iter"
 	"slices"
 	"sort"
@@ -26,6 +25,7 @@ type Column struct {
 	Role     Role
 	Note     string // for the report
 	Declared bool   // the Reading names it as a feature
+	Excluded bool   // the Reading says to ignore it
 
 	cells   packed
 	lines   *LineMap
@@ -134,19 +134,6 @@ func (c *Column) Line(row int) int { return c.lines.at(row) }
 // Errorf returns an error at the line of a row.
 func (c *Column) Errorf(row int, format string, args ...any) error {
 	return c.Table.Errorf(c.Line(row), format, args...)
-}
-
-// Doubt warns of the first few columns under each topic, since a table may
-// have thousands alike.
-func (c *Column) Doubt(topic, format string, args ...any) {
-	const most = 5
-	doubts := c.Table.Job.Doubts
-	doubts[topic]++
-	if doubts[topic] <= most {
-		c.Table.Warn("in column %q, %s", c.Name, fmt.Sprintf(format, args...))
-	} else if doubts[topic] == most+1 {
-		c.Table.Warn("further columns have doubtful %s, starting with %q", topic, c.Name)
-	}
 }
 
 // Flag returns what names the column on a command line: its name, quoted for a

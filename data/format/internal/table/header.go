@@ -13,7 +13,7 @@ import (
 // Role is the use made of a column.
 type Role string
 
-// The roles. Package format publishes all but the last two, which only a
+// The roles. A report shows all but the last two, which only a
 // header's convention gives.
 const (
 	RoleID         Role = "id"

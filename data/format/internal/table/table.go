@@ -171,4 +171,6 @@ func (t *Table) Errorf(line int, format string, args ...any) error {
 func (t *Table) Note(format string, args ...any) { t.Job.Note("%v", t.Errorf(0, format, args...)) }
 
 // Warn records a warning that starts with the table's path.
-func (t *Table) Warn(format string, args ...any) { t.Job.Warn("%v", t.Errorf(0, format, args...)) }
+func (t *Table) Warn(code input.Code, format string, args ...any) {
+	t.Job.WarnAbout(t.Holds, code, "%v", t.Errorf(0, format, args...))
+}

@@ -1,4 +1,4 @@
-package shards
+package sharded
 
 import "slices"
 
@@ -11,13 +11,14 @@ type Stop string
 // The reasons.
 const (
 	Settled Stop = "settled" // hardly any class changes
-	Stalled Stop = "stalled" // neither their share nor the residual falls
+	Stalled Stop = "stalled" // neither the share of changing classes nor the residual falls
 	Capped  Stop = "cap"
 )
 
-// whyStop takes, for each round, the share of the classes that were changing and the residual. It returns
-// "" to go on. One quiet round proves little, since a change may need some to cross the shards.
-func whyStop(changed, residuals []float64, most int) Stop {
+// WhyStop says why the rounds should end, or returns "" to go on. For each round so far it takes
+// the share of all nodes that [Progress] counted as changed, and the largest residual of any shard.
+// It averages over three rounds, since a change may need several to cross the shards.
+func WhyStop(changed, residuals []float64, maxRounds int) Stop {
 	const quiet, negligible = 3, 3e-4
 	rounds := len(changed)
 	recent := 0.0
@@ -29,7 +30,7 @@ func whyStop(changed, residuals []float64, most int) Stop {
 		return Settled
 	case hasStalled(changed) && hasStalled(residuals):
 		return Stalled
-	case rounds >= most:
+	case rounds >= maxRounds:
 		return Capped
 	}
 	return ""
