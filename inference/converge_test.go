@@ -15,7 +15,7 @@ func potts(nodes, states int, coupling float64, edges func(join func(a, b int)))
 	edges(func(a, b int) {
 		field.Source, field.Target = append(field.Source, int32(a)), append(field.Target, int32(b))
 	})
-	field.Rho = inference.CountingNumbers(nodes, field.Source, field.Target, nil, 0.25)
+	field.Rho = field.CountingNumbers(nil, nil, 0.25)
 	field.Node, field.Tables = make([]float64, nodes*states), make([]float64, states*states)
 	random := seeded(6)
 	for at := range field.Node {

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// CountingNumbers returns the rho of the entropy
+// CountingNumbers returns, for the structure's edges, the Rho of the entropy
 //
 //	H(mu) = sum_i H(mu_i) - sum_e rho_e I(mu_e),
 //	rho_ij = min(1, (1 - modulus) v_ij (1/D_i + 1/D_j)),  D_i = sum_j v_ij,
@@ -13,49 +13,45 @@ import (
 // for edge weights v (nil means 1). Then H is modulus * sum_i H(mu_i) plus a
 // concave function, on every graph. The modulus lies in (0, 1]; at 1 the edges
 // keep a negligible rho, since a counting number must be positive.
-func CountingNumbers(nodes int, source, target []int32, weight []float32, modulus float64) []float64 {
-	rho := BetheNumbers(len(source))
-	for edge := 0; weight != nil && edge < len(rho); edge++ {
-		rho[edge] = float64(weight[edge])
-	}
-	degree := weightSums(nodes, source, target, rho)
-	for edge, v := range rho {
-		rho[edge] = CountingNumber(v, degree[source[edge]], degree[target[edge]], modulus)
-	}
-	return rho
-}
-
-// CountingNumbersInOrder is [CountingNumbers] for nodes with times. D_i leaves out the
-// edges to later nodes, and only the later end lends to an edge between two times:
+//
+// For a sample of a graph, omitted gives each node the weight of its edges outside
+// the sample, which counts towards D_i. Otherwise it is nil.
+//
+// With Times, D_i leaves out the edges to later nodes, and an edge between two times has
 //
 //	rho_ij = (1 - modulus) v_ij / D_i,  where j is earlier than i.
-func CountingNumbersInOrder(times []float64, source, target []int32, weight []float32, modulus float64) []float64 {
-	rho, degree := BetheNumbers(len(source)), make([]float64, len(times))
-	for edge, i := range source {
+func (s Structure) CountingNumbers(weight []float32, omitted []float64, modulus float64) []float64 {
+	sees := func(node, other int32) bool { return s.Times == nil || s.Times[node] >= s.Times[other] }
+	rho := BetheNumbers(len(s.Source))
+	degrees := make([]float64, s.Nodes)
+	copy(degrees, omitted)
+	for edge, i := range s.Source {
 		if weight != nil {
 			rho[edge] = float64(weight[edge])
 		}
-		j := target[edge]
-		if times[i] >= times[j] {
-			degree[i] += rho[edge]
+		j := s.Target[edge]
+		if sees(i, j) {
+			degrees[i] += rho[edge]
 		}
-		if times[j] >= times[i] {
-			degree[j] += rho[edge]
+		if sees(j, i) {
+			degrees[j] += rho[edge]
 		}
 	}
-	lender := func(node, other int32) float64 {
-		if times[node] < times[other] {
+	degree := func(node, other int32) float64 {
+		if !sees(node, other) {
 			return math.Inf(1)
 		}
-		return degree[node]
+		return degrees[node]
 	}
-	for edge, v := range rho {
-		rho[edge] = CountingNumber(v, lender(source[edge], target[edge]), lender(target[edge], source[edge]), modulus)
+	for edge, i := range s.Source {
+		j := s.Target[edge]
+		rho[edge] = CountingNumber(rho[edge], degree(i, j), degree(j, i), modulus)
 	}
 	return rho
 }
 
-// CountingNumber returns one of the [CountingNumbers], from v_ij, D_i and D_j.
+// CountingNumber returns one of the [Structure.CountingNumbers], from v_ij, D_i and D_j. It
+// serves a shard, which has only one end of some edges.
 func CountingNumber(weight, degree, otherDegree, modulus float64) float64 {
 	const negligible = 1e-30
 	share := weight/degree + weight/otherDegree

@@ -14,35 +14,35 @@ func Coupling(table []float64, states int) float64 {
 }
 
 // boundCoupling returns Delta; or an upper bound, if that takes more than so many
-// pairs of rows. A pair's share of Delta is at most the sum of its rows' spreads.
+// pairs of rows. A pair's share of Delta is at most the sum of its rows' ranges.
 // So the widest rows go first, and usually rule out the rest.
 func boundCoupling(table []float64, states, pairs int) (delta float64) {
 	type row struct {
 		values []float64
-		spread float64
+		width  float64
 	}
 	rows := make([]row, states)
 	for at := range rows {
 		values := table[at*states:][:states]
 		rows[at] = row{values, max(slices.Max(values), -math.MaxFloat64) - slices.Min(values)}
 	}
-	slices.SortFunc(rows, func(a, b row) int { return cmp.Compare(b.spread, a.spread) })
+	slices.SortFunc(rows, func(a, b row) int { return cmp.Compare(b.width, a.width) })
 	for at, narrower := range rows {
 		if at > 0 && pairs <= 0 {
-			return max(delta, rows[0].spread+narrower.spread)
+			return max(delta, rows[0].width+narrower.width)
 		}
 		for _, wider := range rows[:at] {
-			if wider.spread+narrower.spread <= delta {
+			if wider.width+narrower.width <= delta {
 				break
 			}
-			delta = max(delta, spreadOfDifference(wider.values, narrower.values))
+			delta = max(delta, rangeOfDifference(wider.values, narrower.values))
 			pairs--
 		}
 	}
 	return delta
 }
 
-func spreadOfDifference(first, second []float64) float64 {
+func rangeOfDifference(first, second []float64) float64 {
 	low, high := math.Inf(1), math.Inf(-1)
 	for at, value := range first {
 		// Two forbidden pairs give NaN, which fails every test.

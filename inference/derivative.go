@@ -49,18 +49,17 @@ func (s *Solver) Differentiate(ctx context.Context, dst Gradient, direction []fl
 	}
 	r := newRun(ctx, linearPass, scale, settings)
 	if e == s.double {
-		r.iterate(e, plainPatience, nil)
-		r.accelerate(s.double, s.double.linear.iterate)
+		r.linearDouble(s.double)
 	} else {
-		r.iterate(e, singlePatience, nil)
+		r.iterate(e)
 	}
 	e.tableSums(dst.Tables, linearPass, dst.Diagonal)
 	e.changes(dst.Node)
 	if !finite(r.Residual + dot(dst.Tables, dst.Tables)) {
 		e.resetLinear()
-		return r.Status, ErrDiverged
+		return r.status(), ErrDiverged
 	}
-	return r.Status, ctx.Err()
+	return r.status(), ctx.Err()
 }
 
 // DifferentiateConditioned is like [Solver.Differentiate], for a loss of the

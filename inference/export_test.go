@@ -1,15 +1,20 @@
 package inference
 
-import "context"
+import (
+	"context"
+	"math"
 
-// Method is one of the ways in which double precision iterates.
-type Method func(r *run, d *double)
+	"github.com/ballast-ml/ballast/inference/internal/converge"
+)
 
-// The methods of run.fallBack, each to be run alone.
+// Method is one of the ways in which double precision iterates: a ladder with no patience for those below it.
+type Method = converge.Ladder
+
+// The methods of doubleLadder.
 var (
-	Plain      Method = func(r *run, d *double) { r.iterate(d, r.MaxSweeps, nil) }
-	Anderson   Method = func(r *run, d *double) { r.accelerate(d, d.forward.iterate) }
-	DoubleLoop Method = (*run).doubleLoop
+	Plain      = Method{PlainPatience: math.MaxInt}
+	Anderson   = Method{AndersonPatience: math.MaxInt, AndersonPeriod: doubleLadder.AndersonPeriod}
+	DoubleLoop = Method{InnerSweeps: doubleLadder.InnerSweeps}
 )
 
 // SolveBy is Solve from a cold start, by one method.
@@ -19,10 +24,10 @@ func (s *Solver) SolveBy(ctx context.Context, method Method, dst []float64, pote
 	s.double.load(s.field)
 	s.double.reset()
 	r := newRun(ctx, forwardPass, 1, settings)
-	method(r, s.double)
+	r.solveDouble(s.double, method)
 	s.solved = s.double
 	s.double.marginals(dst)
-	return r.Status
+	return r.status()
 }
 
 // UsedDouble reports whether the solver has needed double precision.

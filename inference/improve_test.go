@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/ballast-ml/ballast/inference"
-	"github.com/ballast-ml/ballast/inference/exact"
 	"github.com/ballast-ml/ballast/inference/internal/fieldtest"
 )
 
@@ -17,7 +16,7 @@ func TestImproveReachesTheOptimum(t *testing.T) {
 		{Nodes: 14, Edges: 60, States: 3, Evidence: 0.1},
 	} {
 		field := fieldtest.Random(random, recipe)
-		best, err := exact.MAP(t.Context(), field, exact.Settings{})
+		best, err := fieldtest.Optimum(t.Context(), field)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -172,7 +172,7 @@ func mapCitations(nodes, edges, states int) inference.Field {
 	for state := range states {
 		field.Tables[state*states+state] += 3
 	}
-	field.Rho = inference.CountingNumbers(nodes, field.Source, field.Target, nil, 0.25)
+	field.Rho = field.CountingNumbers(nil, nil, 0.25)
 	return field
 }
 
@@ -203,7 +203,7 @@ func TestMAPOnHubs(t *testing.T) {
 		for edge := range field.Source {
 			field.Source[edge], field.Target[edge] = int32(edge%c.hubs), int32(c.hubs+edge/c.hubs)
 		}
-		field.Rho = inference.CountingNumbers(field.Nodes, field.Source, field.Target, nil, 0.25)
+		field.Rho = field.CountingNumbers(nil, nil, 0.25)
 		if found := mapOf(t, field, inference.MAPSettings{}); found.UpperBound-found.Score > 0.003*leaves {
 			t.Errorf("%+v: score %g, bound %g", c, found.Score, found.UpperBound)
 		}

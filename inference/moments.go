@@ -146,18 +146,18 @@ func (m *moments) solve(ctx context.Context, at int, dst []float64, potentials P
 		e.clearCells(e.forward, seat)
 	}
 	r := newRun(ctx, recordPass, 1, settings)
-	for r.iterate(e, singlePatience, nil); !r.over(); r.iterate(e, singlePatience, nil) {
+	for r.iterate(e); !r.Over(); r.iterate(e) {
 		for _, seat := range e.seats { // it has stalled, and more damping leaves the fixed point where it is
 			e.tau[seat] = 2*e.tau[seat] + 1
 		}
 	}
 	if math.IsNaN(r.Residual) {
-		return r.Status, ErrImpossible
+		return r.status(), ErrImpossible
 	}
 	for node, seat := range e.seats {
 		copy(e.row(dst, node), e.row(e.marginal, int(seat)))
 	}
-	return r.Status, ctx.Err()
+	return r.status(), ctx.Err()
 }
 
 // differentiate turns dst.Node from dLoss / dmu into dLoss / dtheta', and adds to dst.Tables.
@@ -182,11 +182,11 @@ func (m *moments) differentiate(ctx context.Context, at int, dst Gradient, setti
 	}
 	r := newRun(ctx, linearPass, scale, settings)
 	r.Converged = scale == 0
-	r.iterate(e, singlePatience, nil)
+	r.iterate(e)
 	for node, seat := range e.seats {
 		floats.MulTo(e.row(dst.Node, node), e.row(e.marginal, int(seat)), e.row(e.linear.belief, int(seat)))
 	}
-	return r.Status, ctx.Err()
+	return r.status(), ctx.Err()
 }
 
 // addSmallTables adds the small moments' part of the gradient, once each has been differentiated.

@@ -27,7 +27,7 @@ func timedField(random *rand.Rand, nodes, times, states int) inference.Field {
 			f.Source, f.Target, f.TableOf = append(f.Source, source), append(f.Target, target), append(f.TableOf, random.Int32N(2))
 		}
 	}
-	f.Rho = inference.CountingNumbersInOrder(f.Times, f.Source, f.Target, nil, 0.25)
+	f.Rho = f.CountingNumbers(nil, nil, 0.25)
 	f.Node, f.Tables = normals(random, nodes*states), normals(random, 2*states*states)
 	return f
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/ballast-ml/ballast/inference/parallel"
 )
 
-// MaxFastSpread is the largest max - min of a table that single precision
+// MaxFastRange is the largest max - min of a table that single precision
 // takes. Beyond it, inference is as accurate but many times slower.
-const MaxFastSpread = kernel.MaxSpread
+const MaxFastRange = kernel.MaxRange
 
 const (
 	singleTolerance = 2e-6 // the least residual that single precision is asked for
@@ -173,20 +173,20 @@ func (s *Solver) Solve(ctx context.Context, dst []float64, potentials Potentials
 		previous = nil
 	}
 	r := newRun(ctx, forwardPass, 1, settings)
-	solved := s.converge(r, previous)
+	solved := s.propagate(r, previous)
 	if err := ctx.Err(); err != nil {
-		return r.Status, err
+		return r.status(), err
 	}
 	if math.IsNaN(r.Residual) {
-		return r.Status, ErrImpossible
+		return r.status(), ErrImpossible
 	}
 	s.solved, s.start = solved, solved
 	solved.marginals(dst)
-	return r.Status, nil
+	return r.status(), nil
 }
 
-// converge goes as far as it can in single precision, and the rest in double.
-func (s *Solver) converge(r *run, previous engine) engine {
+// propagate goes as far as it can in single precision, and the rest in double.
+func (s *Solver) propagate(r *run, previous engine) engine {
 	fast := fitsSingle(s.field.Tables, s.field.States)
 	if fast {
 		cold := previous == nil || s.single == nil
@@ -199,7 +199,7 @@ func (s *Solver) converge(r *run, previous engine) engine {
 			s.single.centreHubs()
 		}
 		r.iterateSingle(s.single)
-		if r.over() {
+		if r.Over() {
 			return s.single
 		}
 	}
@@ -211,7 +211,7 @@ func (s *Solver) converge(r *run, previous engine) engine {
 	case previous != s.double || slices.Contains(s.double.forward.cells, math.Inf(-1)):
 		s.double.reset() // a message of -Inf would keep forbidding its state
 	}
-	r.fallBack(s.double)
+	r.solveDouble(s.double, doubleLadder)
 	return s.double
 }
 

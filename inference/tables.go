@@ -18,7 +18,7 @@ type singleTables struct {
 // fitsSingle reports whether every table is within the kernel's range.
 func fitsSingle(tables []float64, states int) bool {
 	for table := range slices.Chunk(tables, states*states) {
-		if !(slices.Max(table)-slices.Min(table) <= kernel.MaxSpread) {
+		if !(slices.Max(table)-slices.Min(table) <= kernel.MaxRange) {
 			return false
 		}
 	}

@@ -5,20 +5,30 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/exact"
+	"github.com/ballast-ml/ballast/inference/factor"
 	"github.com/ballast-ml/ballast/inference/internal/fieldtest"
 )
 
 func near(got, want float64) bool { return math.Abs(got-want) <= 1e-9*(1+math.Abs(want)) }
 
+func marginals(ctx context.Context, field inference.Field, settings exact.Settings) (factor.Result, error) {
+	plan, err := exact.NewPlan(ctx, fieldtest.Graph(field), settings)
+	if err != nil {
+		return factor.Result{}, err
+	}
+	return plan.Marginals(ctx)
+}
+
 func check(t *testing.T, field inference.Field, want fieldtest.Answer) {
 	t.Helper()
-	result, err := exact.Marginals(t.Context(), field, exact.Settings{})
-	best, bestErr := exact.MAP(t.Context(), field, exact.Settings{})
+	result, err := marginals(t.Context(), field, exact.Settings{})
+	best, bestErr := fieldtest.Optimum(t.Context(), field)
 	if math.IsInf(want.Optimum, -1) {
 		if !errors.Is(err, inference.ErrImpossible) || !errors.Is(bestErr, inference.ErrImpossible) {
 			t.Fatalf("errors %v and %v for the impossible field %+v", err, bestErr, field)
@@ -28,7 +38,7 @@ func check(t *testing.T, field inference.Field, want fieldtest.Answer) {
 	if err := errors.Join(err, bestErr); err != nil {
 		t.Fatal(err)
 	}
-	if fieldtest.Distance(result.Marginals, want.Marginals) > 1e-9 || !near(result.LogPartition, want.LogPartition) ||
+	if fieldtest.Distance(slices.Concat(result.Marginals...), want.Marginals) > 1e-9 || !near(result.LogPartition, want.LogPartition) ||
 		!near(field.Score(best.States), want.Optimum) {
 		t.Fatalf("got %+v and %+v, want %+v for %+v", result, best, want, field)
 	}
@@ -78,7 +88,7 @@ func TestApproximateMAPBracketsExactOnGrids(t *testing.T) {
 	for _, recipe := range []fieldtest.Recipe{{Attractive: true}, {Attractive: true, Ties: true}, {States: 3}, {States: 3, Forbidden: 0.03}} {
 		for range 10 {
 			field := grid(random, 6, 30, recipe)
-			best, exactErr := exact.MAP(t.Context(), field, exact.Settings{})
+			best, exactErr := fieldtest.Optimum(t.Context(), field)
 			found, err := inference.MAP(t.Context(), field, inference.MAPSettings{})
 			if !errors.Is(err, exactErr) || found.Score > best.Score+1e-9 || found.UpperBound < best.Score-1e-9 ||
 				recipe.Attractive && !near(found.UpperBound, found.Score) {
@@ -90,7 +100,7 @@ func TestApproximateMAPBracketsExactOnGrids(t *testing.T) {
 
 func TestGridsGetTheirTrueWidth(t *testing.T) {
 	field := grid(rand.New(rand.NewPCG(5, 3)), 20, 20, fieldtest.Recipe{States: 2})
-	_, err := exact.Marginals(t.Context(), field, exact.Settings{MaxMemory: 1 << 20})
+	_, err := marginals(t.Context(), field, exact.Settings{MaxMemory: 1 << 20})
 	var wide *exact.TooWideError
 	if !errors.As(err, &wide) || wide.Width != 20 || wide.AtLeast || !strings.Contains(err.Error(), "width is 20") {
 		t.Errorf("error %v, want a width of 20", err)
@@ -99,7 +109,7 @@ func TestGridsGetTheirTrueWidth(t *testing.T) {
 
 func TestLargeGraphIsRefused(t *testing.T) {
 	field := fieldtest.Random(rand.New(rand.NewPCG(5, 4)), fieldtest.Recipe{Nodes: 100_000, States: 3, Tables: 1})
-	_, err := exact.MAP(t.Context(), field, exact.Settings{})
+	_, err := fieldtest.Optimum(t.Context(), field)
 	var wide *exact.TooWideError
 	if !errors.As(err, &wide) || wide.Bytes <= float64(wide.Limit) || !wide.AtLeast {
 		t.Errorf("error %v, want too wide", err)
@@ -114,7 +124,7 @@ func TestForbiddenStatesCostNothing(t *testing.T) {
 			field.Node[index] = math.Inf(-1)
 		}
 	}
-	if _, err := exact.Marginals(t.Context(), field, exact.Settings{MaxMemory: 1 << 16}); err != nil {
+	if _, err := marginals(t.Context(), field, exact.Settings{MaxMemory: 1 << 16}); err != nil {
 		t.Error(err)
 	}
 }
@@ -127,9 +137,13 @@ func TestStar(t *testing.T) {
 	for leaf := range int32(leaves) {
 		field.Source, field.Target = append(field.Source, 0), append(field.Target, leaf+1)
 	}
-	result, err := exact.Marginals(t.Context(), field, exact.Settings{})
-	if want := math.Ln2 + leaves*math.Log(1+math.E); err != nil || !near(result.LogPartition, want) || result.Width != 1 {
-		t.Errorf("ln Z = %g at width %d with error %v, want %g", result.LogPartition, result.Width, err, want)
+	plan, err := exact.NewPlan(t.Context(), fieldtest.Graph(field), exact.Settings{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := plan.Marginals(t.Context())
+	if want := math.Ln2 + leaves*math.Log(1+math.E); err != nil || !near(result.LogPartition, want) || plan.Width() != 1 {
+		t.Errorf("ln Z = %g at width %d with error %v, want %g", result.LogPartition, plan.Width(), err, want)
 	}
 }
 
@@ -137,12 +151,12 @@ func TestFailures(t *testing.T) {
 	field := fieldtest.Random(rand.New(rand.NewPCG(5, 6)), fieldtest.Recipe{})
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := exact.Marginals(cancelled, field, exact.Settings{}); !errors.Is(err, context.Canceled) {
+	if _, err := marginals(cancelled, field, exact.Settings{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("error %v after cancelling", err)
 	}
 	for _, potential := range []float64{math.NaN(), math.MaxFloat64} {
 		field.Node[0], field.Node[field.States] = potential, potential
-		if _, err := exact.Marginals(t.Context(), field, exact.Settings{}); err == nil {
+		if _, err := marginals(t.Context(), field, exact.Settings{}); err == nil {
 			t.Errorf("no error for potentials of %g", potential)
 		}
 	}

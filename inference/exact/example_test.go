@@ -6,27 +6,27 @@ import (
 	"log"
 	"math"
 
-	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/exact"
+	"github.com/ballast-ml/ballast/inference/factor"
 )
 
 // The best labelling need not give each node its most probable state.
 func Example() {
-	pair := inference.Field{
-		Structure: inference.Structure{Nodes: 2, States: 2, Source: []int32{0}, Target: []int32{1}, Rho: []float64{1}},
-		Potentials: inference.Potentials{
-			Node:   make([]float64, 4),
-			Tables: []float64{math.Log(0.38), math.Log(0.02), math.Log(0.29), math.Log(0.31)},
-		},
-	}
-	result, err := exact.Marginals(context.Background(), pair, exact.Settings{})
+	pair := factor.Graph{States: []int{2, 2}, Factors: []factor.Factor{
+		{Scope: []int32{0, 1}, Scores: []float64{math.Log(0.38), math.Log(0.02), math.Log(0.29), math.Log(0.31)}},
+	}}
+	plan, err := exact.NewPlan(context.Background(), pair, exact.Settings{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	best, err := exact.MAP(context.Background(), pair, exact.Settings{})
+	result, err := plan.Marginals(context.Background())
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("first node %.2f, best labelling %v\n", result.Marginals[:2], best.States)
+	best, err := plan.MAP(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("first node %.2f, best labelling %v\n", result.Marginals[0], best.States)
 	// Output: first node [0.40 0.60], best labelling [0 0]
 }

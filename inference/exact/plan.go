@@ -29,10 +29,6 @@ func NewPlan(ctx context.Context, g factor.Graph, settings Settings) (*Plan, err
 	if err != nil {
 		return nil, err
 	}
-	return newPlan(ctx, model, domains, g.Score, settings)
-}
-
-func newPlan(ctx context.Context, model clique.Model, domains clique.Domains, score func([]int32) float64, settings Settings) (*Plan, error) {
 	limit := cmp.Or(settings.MaxMemory, defaultMemory)
 	order, err := eliminate.Best(ctx, model, domains, float64(limit))
 	if err != nil {
@@ -41,7 +37,7 @@ func newPlan(ctx context.Context, model clique.Model, domains clique.Domains, sc
 	if order.Bytes > float64(limit) {
 		return nil, &TooWideError{Width: order.Width, Bytes: min(order.Bytes, math.MaxFloat64), AtLeast: order.Abandoned, Limit: limit}
 	}
-	return &Plan{model, order, score}, nil
+	return &Plan{model, order, g.Score}, nil
 }
 
 // Width returns the most neighbours that a variable has when it is eliminated.
@@ -50,7 +46,8 @@ func (p *Plan) Width() int { return p.order.Width }
 // Work returns how many sums of table entries one pass makes. Time is about proportional to it.
 func (p *Plan) Work() float64 { return p.order.Work }
 
-// Marginals is the function [Marginals] for the plan's graph.
+// Marginals returns every variable's marginal and ln Z, in two passes. The error is
+// [inference.ErrImpossible] if every labelling is forbidden.
 func (p *Plan) Marginals(ctx context.Context) (factor.Result, error) {
 	marginals, logPartition, err := p.order.Marginals(ctx, p.model)
 	if err != nil {
@@ -59,7 +56,9 @@ func (p *Plan) Marginals(ctx context.Context) (factor.Result, error) {
 	return factor.Result{Status: inference.Status{Converged: true}, Marginals: marginals, LogPartition: logPartition}, nil
 }
 
-// MAP is the function [MAP] for the plan's graph.
+// MAP returns a labelling with the highest score. Among equals, each variable in
+// the reverse order of elimination takes its lowest state. The error is
+// [inference.ErrImpossible] if every labelling is forbidden.
 func (p *Plan) MAP(ctx context.Context) (inference.Labelling, error) {
 	states, err := p.order.Maximise(ctx, p.model)
 	if err != nil {

@@ -18,7 +18,7 @@ import (
 //
 // Then rho_f H_f - sum_i c_if H_i is a sum of conditional entropies and entropies, and
 // each H_i keeps at least the modulus. So H is modulus * sum_i H_i plus a concave
-// function. For a pair, rho_f = b_i + b_j, as in [inference.CountingNumbers].
+// function. For a pair, rho_f = b_i + b_j, as in [inference.Structure.CountingNumbers].
 func countingNumbers(n *clique.Network, modulus float64) []float64 {
 	const negligible = 1e-30
 	rho := inference.BetheNumbers(len(n.Factors))

@@ -63,7 +63,7 @@ func (g Graph) Field(modulus float64) (inference.Field, error) {
 	g.pad(field)
 	field.Rho = inference.BetheNumbers(len(edges))
 	if modulus > 0 {
-		field.Rho = inference.CountingNumbers(field.Nodes, field.Source, field.Target, nil, modulus)
+		field.Rho = field.CountingNumbers(nil, nil, modulus)
 	}
 	for edge, rho := range field.Rho {
 		table := field.Table(edge)

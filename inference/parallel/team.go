@@ -3,6 +3,8 @@
 // A sweep of message passing meets at a barrier every few microseconds, which
 // is less than a sleeping goroutine takes to wake. So a team's helpers poll
 // for work, and end by themselves when none comes.
+//
+// This is a building block; may change.
 package parallel
 
 import (

@@ -35,7 +35,7 @@ func randomField() (f inference.Field) {
 	}
 	f.Evidence = slices.Repeat([]int32{inference.Free}, nodes)
 	f.Evidence[3], f.Evidence[17] = 0, 2
-	f.Rho = inference.CountingNumbers(nodes, f.Source, f.Target, nil, 0.25)
+	f.Rho = f.CountingNumbers(nil, nil, 0.25)
 	return f
 }
 

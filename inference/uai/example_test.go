@@ -6,12 +6,12 @@ import (
 	"os"
 	"strings"
 
-	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/inference/solve"
 	"github.com/ballast-ml/ballast/inference/uai"
 )
 
 func Example() {
-	model, err := uai.Read(strings.NewReader(`MARKOV
+	network, err := uai.ReadNetwork(strings.NewReader(`MARKOV
 		2  2 3
 		1  2 0 1
 		6  9 1 1
@@ -19,10 +19,10 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := model.ReadEvidence(strings.NewReader("1  0 1")); err != nil {
+	if err := network.ReadEvidence(strings.NewReader("1  0 1")); err != nil {
 		log.Fatal(err)
 	}
-	best, err := inference.MAP(context.Background(), model.BetheField(), inference.MAPSettings{})
+	best, _, err := solve.MAP(context.Background(), network.Graph, solve.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/factor"
 )
 
@@ -35,19 +36,21 @@ func ReadNetwork(r io.Reader) (*Network, error) {
 	return (&reader{scanner: newScanner(r)}).readAll()
 }
 
-// Read is [ReadNetwork] for a file whose factors are over at most two variables.
-// Factors over the same variables are multiplied.
-func Read(r io.Reader) (*Model, error) {
+// Read reads a file whose factors are over at most two variables, as a field with rho = 1.
+// Factors over the same variables are multiplied, and every variable is padded with forbidden
+// states to the largest number. For evidence or another entropy, use [ReadNetwork] and
+// [factor.Graph.Field].
+func Read(r io.Reader) (inference.Field, error) {
 	file := reader{scanner: newScanner(r), pairwise: true}
 	network, err := file.readAll()
 	if err != nil {
-		return nil, err
+		return inference.Field{}, err
 	}
 	field, err := network.Field(0)
 	if err != nil {
-		return nil, file.sized.fault("%v", err)
+		return inference.Field{}, file.sized.fault("%v", err)
 	}
-	return &Model{network, field}, nil
+	return field, nil
 }
 
 func (r *reader) readAll() (*Network, error) {

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/ballast-ml/ballast/inference"
-	"github.com/ballast-ml/ballast/inference/exact"
 	"github.com/ballast-ml/ballast/inference/internal/fieldtest"
 	"github.com/ballast-ml/ballast/inference/uai"
 )
@@ -43,22 +42,30 @@ func mixedProduct(x, y, z int32) float64 {
 		[]float64{7, 8, 9, 10, 11, 12}[2*y+x] * []float64{0.1, 2, 3, 0.4, 5, 6}[3*z+y]
 }
 
-func read(t *testing.T, text string) *uai.Model {
+func read(t *testing.T, text string) inference.Field {
 	t.Helper()
-	model, err := uai.Read(strings.NewReader(text))
+	field, err := uai.Read(strings.NewReader(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return model
+	return field
+}
+
+func readMixed(t *testing.T) *uai.Network {
+	t.Helper()
+	network, err := uai.ReadNetwork(strings.NewReader(mixed))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return network
 }
 
 func TestScoresAreTheProductOfTheFactors(t *testing.T) {
-	model := read(t, mixed)
-	convex, err := model.Field(0.7)
+	convex, err := readMixed(t).Field(0.7)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, field := range []inference.Field{convex, model.BetheField()} {
+	for _, field := range []inference.Field{convex, read(t, mixed)} {
 		total := 0.0
 		for index := range int32(12) {
 			x, y, z := index/6, index/2%3, index%2
@@ -71,9 +78,6 @@ func TestScoresAreTheProductOfTheFactors(t *testing.T) {
 		if got := fieldtest.Enumerate(field).LogPartition; math.Abs(got-math.Log(total)) > 1e-12 || len(field.Rho) != 2 {
 			t.Errorf("ln Z = %g with %d edges, want %g with 2", got, len(field.Rho), math.Log(total))
 		}
-	}
-	if _, err := model.Field(0); err == nil {
-		t.Error("no error for a modulus of 0")
 	}
 }
 
@@ -93,7 +97,7 @@ func TestOtherSpellings(t *testing.T) {
 }
 
 func TestEntriesBeyondFloat64(t *testing.T) {
-	got := read(t, "MARKOV 1 3 1 1 0 3 1e-400 2.5E+400 1e-320").BetheField().Node
+	got := read(t, "MARKOV 1 3 1 1 0 3 1e-400 2.5E+400 1e-320").Node
 	if want := []float64{-400 * math.Ln10, math.Log(2.5) + 400*math.Ln10, -320 * math.Ln10}; fieldtest.Distance(got, want) > 1e-9 {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -142,7 +146,7 @@ func TestFaults(t *testing.T) {
 }
 
 func TestEvidence(t *testing.T) {
-	model := read(t, mixed)
+	network := readMixed(t)
 	for text, want := range map[string][]int32{
 		"0":              {-1, -1, -1},
 		"1\n0":           {-1, -1, -1},
@@ -151,8 +155,8 @@ func TestEvidence(t *testing.T) {
 		"2\n 2 1\n 0 0":  {0, -1, 1},
 		"1\n2 2 1 0 0\n": {0, -1, 1},
 	} {
-		if err := model.ReadEvidence(strings.NewReader(text)); err != nil || !slices.Equal(model.BetheField().Evidence, want) {
-			t.Errorf("%q: got %v with error %v, want %v", text, model.BetheField().Evidence, err, want)
+		if err := network.ReadEvidence(strings.NewReader(text)); err != nil || !slices.Equal(network.Evidence, want) {
+			t.Errorf("%q: got %v with error %v, want %v", text, network.Evidence, err, want)
 		}
 	}
 	for _, f := range []fault{
@@ -164,12 +168,12 @@ func TestEvidence(t *testing.T) {
 		{"2\n1 0 1\n1 0 0", 1, 1, "one sample"},
 		{"1 0 yes", 1, 5, "whole number"},
 	} {
-		f.check(t, model.ReadEvidence(strings.NewReader(f.text)))
+		f.check(t, network.ReadEvidence(strings.NewReader(f.text)))
 	}
 }
 
 func TestResults(t *testing.T) {
-	marginals := read(t, mixed).Trim([]float64{0.25, 0.75, 0, 0.5, 0, 0.5, 1, 0, 0})
+	marginals := [][]float64{{0.25, 0.75}, {0.5, 0, 0.5}, {1, 0}}
 	var out strings.Builder
 	err := errors.Join(uai.WriteMarginals(&out, marginals), uai.WriteMAP(&out, []int32{1, 2, 0}), uai.WritePartition(&out, 2*math.Ln10))
 	if want := "MAR\n3 2 0.25 0.75 3 0.5 0 0.5 2 1 0\nMAP\n3 1 2 0\nPR\n2\n"; err != nil || out.String() != want {
@@ -186,18 +190,20 @@ func FuzzRead(f *testing.F) {
 		f.Add(fault.text, "1\n1 0 1")
 	}
 	f.Fuzz(func(t *testing.T, text, evidence string) {
-		model, err := uai.Read(strings.NewReader(text))
+		field, err := uai.Read(strings.NewReader(text))
 		if err == nil {
-			err = model.ReadEvidence(strings.NewReader(evidence))
+			network, _ := uai.ReadNetwork(strings.NewReader(text)) // which takes all that Read does
+			err = network.ReadEvidence(strings.NewReader(evidence))
+			field.Evidence = network.Evidence
 		}
 		if fault, ok := errors.AsType[*uai.ParseError](err); err != nil && (!ok || fault.Line < 1 || fault.Column < 1) {
 			t.Fatalf("the error %v has no position", err)
 		}
-		if model == nil || model.BetheField().States > 8 || model.Variables() > 6 {
+		if field.Nodes == 0 || field.Nodes > 6 || field.States > 8 {
 			return
 		}
-		best, exactErr := exact.MAP(t.Context(), model.BetheField(), exact.Settings{})
-		found, err := inference.MAP(t.Context(), model.BetheField(), inference.MAPSettings{})
+		best, exactErr := fieldtest.Optimum(t.Context(), field)
+		found, err := inference.MAP(t.Context(), field, inference.MAPSettings{})
 		if err != nil && !errors.Is(err, inference.ErrImpossible) || !errors.Is(err, exactErr) ||
 			!(found.Score <= best.Score+1e-3 && best.Score <= found.UpperBound+1e-3) {
 			t.Fatalf("got %+v with error %v, want %+v with %v", found, err, best, exactErr)

@@ -7,8 +7,8 @@ import (
 	"math"
 )
 
-// WriteMarginals writes a MAR result from the output of [Model.Trim]: the
-// number of variables, then each one's number of states and probabilities.
+// WriteMarginals writes a MAR result: the number of variables, then each
+// one's number of states and probabilities.
 func WriteMarginals(w io.Writer, marginals [][]float64) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "MAR\n%d", len(marginals))

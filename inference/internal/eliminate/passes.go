@@ -63,7 +63,7 @@ func (t *bucketTree) distribute(ctx context.Context, states []int) ([][]float64,
 				return nil, ctx.Err()
 			}
 			if mass := b.parent.probability[entry]; mass > 0 {
-				b.spread(mass, offsets)
+				b.addMarginals(mass, offsets)
 			}
 		}
 		marginals[node] = make([]float64, states[node])
@@ -74,8 +74,8 @@ func (t *bucketTree) distribute(ctx context.Context, states []int) ([][]float64,
 	return marginals, nil
 }
 
-// spread adds mass * softmax(sum of the factors) to each factor's marginal.
-func (b *bucket) spread(mass float64, offsets []int) {
+// addMarginals adds mass * softmax(sum of the factors) to each factor's marginal.
+func (b *bucket) addMarginals(mass float64, offsets []int) {
 	scores := b.sum(offsets)
 	top, total := slices.Max(scores), 0.0
 	for state, score := range scores {

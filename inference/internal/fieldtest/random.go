@@ -35,7 +35,7 @@ func Random(random *rand.Rand, recipe Recipe) inference.Field {
 	field.Source, field.Target = recipe.edges(random, field.Nodes)
 	field.Rho = inference.BetheNumbers(len(field.Source))
 	if recipe.Modulus > 0 {
-		field.Rho = inference.CountingNumbers(field.Nodes, field.Source, field.Target, nil, recipe.Modulus)
+		field.Rho = field.CountingNumbers(nil, nil, recipe.Modulus)
 	}
 	tables := cmp.Or(recipe.Tables, len(field.Source))
 	if tables > 1 {

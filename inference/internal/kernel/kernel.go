@@ -16,9 +16,9 @@ import "os"
 //go:generate go run -C _gen .
 
 const (
-	// MaxSpread is the largest max - min of a table. Within it, the floors on
+	// MaxRange is the largest max - min of a table. Within it, the floors on
 	// beliefs and messages lie below the rounding error.
-	MaxSpread = 48
+	MaxRange = 48
 
 	// BeliefFloor is the least log-belief, relative to the node's largest.
 	BeliefFloor = -120

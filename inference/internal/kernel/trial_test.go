@@ -18,8 +18,8 @@ type regime struct {
 var regimes = []regime{
 	{name: "weak", spread: 1},
 	{name: "strong", spread: 8},
-	{name: "strongest", spread: MaxSpread},
-	{name: "extreme", spread: MaxSpread, extreme: true},
+	{name: "strongest", spread: MaxRange},
+	{name: "extreme", spread: MaxRange, extreme: true},
 	{name: "subnormal", spread: 8, subnormal: true},
 }
 

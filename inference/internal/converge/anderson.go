@@ -1,5 +1,4 @@
-// Package anderson speeds up a fixed-point iteration by Anderson's extrapolation.
-package anderson
+package converge
 
 import (
 	"math"
@@ -10,16 +9,16 @@ import (
 // memory is how many past steps an extrapolation combines.
 const memory = 5
 
-// History accelerates an iteration x -> g(x): it moves to the combination of
-// the last few g whose combined step g - x is shortest. Entries of -Inf, which
+// anderson is Anderson's extrapolation of an iteration x -> g(x): it moves to the combination
+// of the last few g whose combined step g - x is shortest. Entries of -Inf, which
 // are forbidden states, stay as they are.
-type History struct {
+type anderson struct {
 	start         []float64   // x
 	images, steps [][]float64 // the last few g, and g - x
 }
 
-// Extrapolate replaces g(x) by the next x.
-func (a *History) Extrapolate(iterate []float64) {
+// extrapolate replaces g(x) by the next x.
+func (a *anderson) extrapolate(iterate []float64) {
 	if a.start != nil {
 		a.remember(iterate)
 		if weights := a.weights(); weights != nil {
@@ -37,7 +36,7 @@ func (a *History) Extrapolate(iterate []float64) {
 	a.start = append(a.start[:0], iterate...)
 }
 
-func (a *History) remember(image []float64) {
+func (a *anderson) remember(image []float64) {
 	var kept, step []float64
 	if len(a.images) > memory {
 		kept, step = a.images[0], a.steps[0] // reuse the oldest
@@ -55,7 +54,7 @@ func (a *History) remember(image []float64) {
 
 // weights minimises |sum of w step| subject to sum of w = 1. The ridge keeps w
 // small when the steps are nearly parallel.
-func (a *History) weights() []float64 {
+func (a *anderson) weights() []float64 {
 	const ridge = 1e-8
 	count := len(a.steps)
 	gram, ones := mat.NewSymDense(count, nil), mat.NewVecDense(count, nil)
