@@ -35,7 +35,7 @@ type Structure struct {
 	Rho            []float64 // each edge's counting number, in (0, 1]
 
 	// Times, by node, make inference go in their order, so that no node depends on a later
-	// one. An edge between two times is heard by its later end alone. Nil means one time.
+	// one. An edge between two times sends a message to its later end alone. Nil means one time.
 	Times []float64
 }
 
@@ -73,7 +73,7 @@ type Potentials struct {
 }
 
 // Revealed are states that become known once their time has passed, for a structure with
-// Times. The nodes after the horizon hear them from all earlier nodes. No other node does.
+// Times. A node after the horizon receives those of all earlier nodes. No other node receives any.
 type Revealed struct {
 	States  []int32 // by node, or Free; nil if there are none
 	Horizon float64

@@ -26,7 +26,7 @@ func Improve(ctx context.Context, field Field, found Labelling, settings MAPSett
 		return Labelling{}, fmt.Errorf("the labelling is not of %d nodes with %d states", field.Nodes, field.States)
 	}
 	if field.Times != nil && !found.Optimal {
-		return LabelInOrder(field, func(moment Field) (Labelling, error) { return improveMAP(ctx, moment, settings) })
+		return LabelInOrder(field, func(timeSlice Field) (Labelling, error) { return improveMAP(ctx, timeSlice, settings) })
 	}
 	goal := settings.tolerance(field.Nodes) * float64(field.Nodes)
 	if found.Optimal || found.UpperBound-found.Score <= goal || len(field.Rho) > largestImproved/field.States/field.States {

@@ -78,7 +78,7 @@ func MAP(ctx context.Context, field Field, settings MAPSettings) (Labelling, err
 		return Labelling{}, err
 	}
 	if field.Times != nil {
-		return LabelInOrder(field, func(moment Field) (Labelling, error) { return MAP(ctx, moment, settings) })
+		return LabelInOrder(field, func(timeSlice Field) (Labelling, error) { return MAP(ctx, timeSlice, settings) })
 	}
 	solution, err := dual.Solve(ctx, costGraph(field), settings.tolerance(field.Nodes), cmp.Or(settings.MaxSweeps, mapSweeps))
 	if err != nil {

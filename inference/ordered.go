@@ -17,7 +17,7 @@ import (
 // Rows are by place, and then by state.
 type ordered struct {
 	*timeline
-	within *moments
+	within *sliceSolver
 
 	potentials      Potentials
 	factors         []float64 // by view: K, scaled to a largest entry of 1
@@ -26,15 +26,15 @@ type ordered struct {
 	messages        []float64 // by outlet: ln (K mu)
 	lateMessages    []float64 // those that reached the nodes after the horizon; nil if they are the same
 
-	slope, pull []float64 // dLoss / dtheta' by place, and dLoss / dmessage by outlet
-	spare       []float64
+	dTheta, dMessage []float64 // dLoss / dtheta' by place, and dLoss / dmessage by outlet
+	spare            []float64
 }
 
 // leastMessage keeps the logarithm of a message finite.
 const leastMessage = 1e-300
 
-func newOrdered(t *timeline, layouts *momentLayouts, team *parallel.Team) *ordered {
-	return &ordered{timeline: t, within: newMoments(layouts, team), spare: make([]float64, t.States)}
+func newOrdered(t *timeline, layouts *sliceLayouts, team *parallel.Team) *ordered {
+	return &ordered{timeline: t, within: newSliceSolver(layouts, team), spare: make([]float64, t.States)}
 }
 
 func (o *ordered) row(rows []float64, at int) []float64 { return rows[at*o.States:][:o.States] }
@@ -50,17 +50,17 @@ func (o *ordered) solve(ctx context.Context, dst []float64, potentials Potential
 	for nth, pass := range o.passes(potentials.Revealed) {
 		if nth > 0 {
 			o.lateMessages = slices.Clone(o.messages)
-			settings.Cold = true // or the first pass would leave a trace
+			settings.Cold = true // a warm start would carry the revealed labels into this pass
 		}
 		lone := func(place int) {
-			o.hear(place)
-			o.decide(place)
+			o.receive(place)
+			o.normalise(place)
 			o.send(place, pass)
 		}
 		together := func(at int) error {
-			m := o.moments[at]
+			m := o.timeSlices[at]
 			for place := m.from; place < m.to; place++ {
-				o.hear(place)
+				o.receive(place)
 			}
 			own := Potentials{Node: o.rows(o.theta, m), Tables: potentials.Tables, Evidence: o.evidence[m.from:m.to]}
 			found, err := o.within.solve(ctx, at, o.rows(o.marginal, m), own, settings)
@@ -85,7 +85,7 @@ func (s *Status) merge(other Status) {
 	s.Sweeps = max(s.Sweeps, other.Sweeps)
 }
 
-func (o *ordered) rows(rows []float64, m moment) []float64 {
+func (o *ordered) rows(rows []float64, m timeSlice) []float64 {
 	return rows[m.from*o.States : m.to*o.States]
 }
 
@@ -119,8 +119,8 @@ func (o *ordered) load(potentials Potentials) {
 	o.within.load(potentials.Tables)
 }
 
-// hear sets theta'.
-func (o *ordered) hear(place int) {
+// receive sets theta'.
+func (o *ordered) receive(place int) {
 	theta := o.row(o.theta, place)
 	copy(theta, o.row(o.potentials.Node, int(o.order[place])))
 	for _, a := range o.arcsInto(place) {
@@ -130,8 +130,8 @@ func (o *ordered) hear(place int) {
 	}
 }
 
-// decide sets the marginal of a node that has no edge within its time.
-func (o *ordered) decide(place int) {
+// normalise sets the marginal of a node that has no edge within its time.
+func (o *ordered) normalise(place int) {
 	marginal := o.row(o.marginal, place)
 	if known := o.evidence[place]; known != Free {
 		clear(marginal)
@@ -161,26 +161,26 @@ func (o *ordered) send(place int, pass pastPass) {
 // differentiate is the same pass backward. The loss depends on the marginals by byMarginal,
 // and on theta' directly by byPotential; either may be nil.
 func (o *ordered) differentiate(ctx context.Context, dst Gradient, byMarginal, byPotential []float64, settings Settings) (Status, error) {
-	if o.slope == nil {
-		o.slope, o.pull = make([]float64, len(o.theta)), make([]float64, len(o.messages))
+	if o.dTheta == nil {
+		o.dTheta, o.dMessage = make([]float64, len(o.theta)), make([]float64, len(o.messages))
 	}
-	clear(o.pull)
+	clear(o.dMessage)
 	clear(dst.Tables)
 	status := Status{Converged: true, Sweeps: 1}
 	lone := func(place int) {
-		slope, marginal := o.gather(place, dst.Tables, byMarginal), o.row(o.marginal, place)
-		mean := dot(marginal, slope)
+		dTheta, marginal := o.gather(place, dst.Tables, byMarginal), o.row(o.marginal, place)
+		mean := dot(marginal, dTheta)
 		for state, probability := range marginal {
-			slope[state] = probability * (slope[state] - mean)
+			dTheta[state] = probability * (dTheta[state] - mean)
 		}
 		o.scatter(place, byPotential)
 	}
 	together := func(at int) error {
-		m := o.moments[at]
+		m := o.timeSlices[at]
 		for place := m.from; place < m.to; place++ {
 			o.gather(place, dst.Tables, byMarginal)
 		}
-		found, err := o.within.differentiate(ctx, at, Gradient{o.rows(o.slope, m), dst.Tables, dst.Diagonal}, settings)
+		found, err := o.within.differentiate(ctx, at, Gradient{o.rows(o.dTheta, m), dst.Tables, dst.Diagonal}, settings)
 		status.merge(found)
 		for place := m.from; place < m.to; place++ {
 			o.scatter(place, byPotential)
@@ -191,7 +191,7 @@ func (o *ordered) differentiate(ctx context.Context, dst Gradient, byMarginal, b
 		return status, err
 	}
 	o.within.addSmallTables(dst.Tables)
-	o.byNode(dst.Node, o.slope)
+	o.byNode(dst.Node, o.dTheta)
 	if !finite(dot(dst.Tables, dst.Tables)) {
 		return status, ErrDiverged
 	}
@@ -201,58 +201,58 @@ func (o *ordered) differentiate(ctx context.Context, dst Gradient, byMarginal, b
 // gather sets and returns a node's dLoss / dmu, with what its messages did to later nodes. It adds
 // their part to the gradient of the tables, by d ln (K mu)_r / dW_rs = K_rs mu_s / (K mu)_r.
 func (o *ordered) gather(place int, tables, byMarginal []float64) []float64 {
-	slope, marginal := o.row(o.slope, place), o.row(o.marginal, place)
-	clear(slope)
+	dTheta, marginal := o.row(o.dTheta, place), o.row(o.marginal, place)
+	clear(dTheta)
 	if byMarginal != nil {
-		copy(slope, o.row(byMarginal, int(o.order[place])))
+		copy(dTheta, o.row(byMarginal, int(o.order[place])))
 	}
 	for outlet := int(o.outletStart[place]); outlet < int(o.outletStart[place+1]); outlet++ {
-		for receiver, pull := range o.row(o.pull, outlet) {
-			if pull == 0 {
+		for receiver, dMessage := range o.row(o.dMessage, outlet) {
+			if dMessage == 0 {
 				continue
 			}
 			factor := o.factor(outlet)[receiver*o.States:][:o.States]
-			pull /= leastMessage + dot(marginal, factor)
+			dMessage /= leastMessage + dot(marginal, factor)
 			for sender, value := range factor {
-				slope[sender] += pull * value
-				tables[o.outlets[outlet].index(o.States, receiver, sender)] += pull * value * marginal[sender]
+				dTheta[sender] += dMessage * value
+				tables[o.outlets[outlet].index(o.States, receiver, sender)] += dMessage * value * marginal[sender]
 			}
 		}
 	}
-	return slope
+	return dTheta
 }
 
-// scatter completes a node's dLoss / dtheta', and passes it to the messages that it heard.
+// scatter completes a node's dLoss / dtheta', and passes it to the messages that it received.
 func (o *ordered) scatter(place int, byPotential []float64) {
-	slope := o.row(o.slope, place)
+	dTheta := o.row(o.dTheta, place)
 	if byPotential != nil {
 		for state, value := range o.row(byPotential, int(o.order[place])) {
-			slope[state] += value
+			dTheta[state] += value
 		}
 	}
 	for _, a := range o.arcsInto(place) {
-		pull := o.row(o.pull, int(a.outlet))
-		for state, value := range slope {
-			pull[state] += a.rho * value
+		dMessage := o.row(o.dMessage, int(a.outlet))
+		for state, value := range dTheta {
+			dMessage[state] += a.rho * value
 		}
 	}
 }
 
-// message is [Solver.Message]. The earlier end of an arc hears nothing.
+// message is [Solver.Message]. The earlier end of an arc receives nothing.
 func (o *ordered) message(edge, node int) []float64 {
 	if !o.isArc(edge) {
-		at := o.momentAt(int(o.placeOf[node]))
-		return o.within.message(at, int(o.slot[edge]), int(o.placeOf[node])-o.moments[at].from)
+		at := o.sliceAt(int(o.placeOf[node]))
+		return o.within.message(at, int(o.slot[edge]), int(o.placeOf[node])-o.timeSlices[at].from)
 	}
 	message := make([]float64, o.States)
 	if int(o.nodeAt(o.laterEnd(edge))) != node {
 		return message
 	}
-	heard := o.messages
+	received := o.messages
 	if o.lateMessages != nil && o.Times[node] > o.potentials.Revealed.Horizon {
-		heard = o.lateMessages
+		received = o.lateMessages
 	}
-	for state, value := range o.row(heard, int(o.slot[edge])) {
+	for state, value := range o.row(received, int(o.slot[edge])) {
 		message[state] = o.Rho[edge] * value
 	}
 	return message

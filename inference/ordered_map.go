@@ -16,9 +16,9 @@ func LabelInOrder(field Field, label func(Field) (Labelling, error)) (Labelling,
 	k := field.States
 	result := Labelling{States: make([]int32, field.Nodes), Converged: true, Optimal: true}
 	sent := make([]int32, len(t.outlets)) // the state behind each outlet
-	gaps := make([]float64, len(t.moments))
+	gaps := make([]float64, len(t.timeSlices))
 	for _, pass := range t.passes(field.Revealed) {
-		hear := func(dst []float64, place int) {
+		receive := func(dst []float64, place int) {
 			for state := range dst {
 				dst[state] = field.Allowed(int(t.order[place]), state)
 				for _, a := range t.arcsInto(place) {
@@ -26,7 +26,7 @@ func LabelInOrder(field Field, label func(Field) (Labelling, error)) (Labelling,
 				}
 			}
 		}
-		settle := func(place int, state int32) {
+		assign := func(place int, state int32) {
 			node := t.order[place]
 			result.States[node] = state
 			if revealed := pass.stateOf(node); revealed != Free {
@@ -38,18 +38,18 @@ func LabelInOrder(field Field, label func(Field) (Labelling, error)) (Labelling,
 		}
 		theta := make([]float64, k)
 		lone := func(place int) {
-			hear(theta, place)
-			settle(place, int32(floats.MaxIdx(theta)))
+			receive(theta, place)
+			assign(place, int32(floats.MaxIdx(theta)))
 		}
 		together := func(at int) error {
-			m := t.moments[at]
+			m := t.timeSlices[at]
 			own := Field{m.Structure, Potentials{Node: make([]float64, m.Nodes*k), Tables: field.Tables}}
 			for node, row := range slices.Collect(slices.Chunk(own.Node, k)) {
-				hear(row, m.from+node)
+				receive(row, m.from+node)
 			}
 			found, err := label(own)
 			for node, state := range found.States {
-				settle(m.from+node, state)
+				assign(m.from+node, state)
 			}
 			gaps[at] = found.UpperBound - found.Score
 			result.Sweeps = max(result.Sweeps, found.Sweeps)

@@ -12,7 +12,7 @@ import (
 	"github.com/ballast-ml/ballast/inference/internal/fieldtest"
 )
 
-// timedField has lone nodes, small moments and, with few times, large ones.
+// timedField has lone nodes, small slices and, with few times, large ones.
 func timedField(random *rand.Rand, nodes, times, states int) inference.Field {
 	f := inference.Field{Structure: inference.Structure{Nodes: nodes, States: states}}
 	for range nodes {

@@ -110,7 +110,7 @@ func newOrderedSolver(structure Structure, team *parallel.Team) (*Solver, error)
 	if err != nil {
 		return nil, err
 	}
-	layouts, err := newMomentLayouts(t)
+	layouts, err := newSliceLayouts(t)
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +121,7 @@ func newOrderedSolver(structure Structure, team *parallel.Team) (*Solver, error)
 // costs much less than [NewSolver].
 func (s *Solver) Fork(team *parallel.Team) *Solver {
 	if o := s.ordered; o != nil {
-		return &Solver{ordered: newOrdered(o.timeline, o.within.momentLayouts, team), team: team}
+		return &Solver{ordered: newOrdered(o.timeline, o.within.sliceLayouts, team), team: team}
 	}
 	return &Solver{layout: s.layout, team: team}
 }

@@ -9,7 +9,7 @@ import (
 // timeline is a structure with Times, arranged for one pass in their order. A place is a
 // node's number in that order. Solvers share it, unchanged.
 //
-// An edge between two times is an arc, which only the later node hears. All of a node's arcs
+// An edge between two times is an arc, along which a message goes only to the later node. All of a node's arcs
 // that use one table carry one message, which is computed once: that is an outlet.
 type timeline struct {
 	Structure
@@ -23,8 +23,8 @@ type timeline struct {
 	outletStart []int32 // by the sender's place
 	outlets     []view  // as the receivers see the table
 
-	moments []moment
-	slot    []int32 // by edge: an arc's outlet, or an edge's number in its moment
+	timeSlices []timeSlice
+	slot       []int32 // by edge: an arc's outlet, or an edge's number in its slice
 }
 
 type arc struct {
@@ -32,9 +32,9 @@ type arc struct {
 	rho    float64
 }
 
-// moment is the nodes of one time that have edges to each other. They take the places from
-// and up to to, and its structure numbers them from 0.
-type moment struct {
+// timeSlice is the nodes of one time that have edges to each other. They take the places
+// in [from, to), and its structure numbers them from 0.
+type timeSlice struct {
 	from, to int
 	Structure
 }
@@ -52,7 +52,7 @@ func newTimeline(s Structure) (*timeline, error) {
 
 func (s Structure) isArc(edge int) bool { return s.Times[s.Source[edge]] != s.Times[s.Target[edge]] }
 
-// laterEnd returns the end of an arc that hears it.
+// laterEnd returns the end of an arc that receives its message.
 func (s Structure) laterEnd(edge int) end {
 	if s.Times[s.Source[edge]] > s.Times[s.Target[edge]] {
 		return end(2 * edge)
@@ -60,7 +60,7 @@ func (s Structure) laterEnd(edge int) end {
 	return end(2*edge + 1)
 }
 
-// placeNodes sorts the nodes by time, and finds the moments. Neither depends on a later node.
+// placeNodes sorts the nodes by time, and finds the slices. Neither depends on a later node.
 func (t *timeline) placeNodes() {
 	coupled := make([]int8, t.Nodes)
 	for edge, source := range t.Source {
@@ -75,23 +75,23 @@ func (t *timeline) placeNodes() {
 	slices.SortFunc(t.order, func(a, b int32) int {
 		return cmp.Or(cmp.Compare(t.Times[a], t.Times[b]), int(coupled[a]-coupled[b]), int(a-b))
 	})
-	momentOf := make([]int32, t.Nodes)
+	sliceOf := make([]int32, t.Nodes)
 	for place, node := range t.order {
 		t.placeOf[node] = int32(place)
 		if coupled[node] == 0 {
 			continue
 		}
-		if last := len(t.moments) - 1; last < 0 || t.Times[t.order[t.moments[last].from]] != t.Times[node] {
-			t.moments = append(t.moments, moment{from: place, Structure: Structure{States: t.States}})
+		if last := len(t.timeSlices) - 1; last < 0 || t.Times[t.order[t.timeSlices[last].from]] != t.Times[node] {
+			t.timeSlices = append(t.timeSlices, timeSlice{from: place, Structure: Structure{States: t.States}})
 		}
-		momentOf[node] = int32(len(t.moments) - 1)
-		m := &t.moments[momentOf[node]]
+		sliceOf[node] = int32(len(t.timeSlices) - 1)
+		m := &t.timeSlices[sliceOf[node]]
 		m.to = place + 1
 		m.Nodes++
 	}
 	for edge, source := range t.Source {
 		if !t.isArc(edge) {
-			m := &t.moments[momentOf[source]]
+			m := &t.timeSlices[sliceOf[source]]
 			t.slot[edge] = int32(len(m.Source))
 			m.addEdge(t.placeOf[source]-int32(m.from), t.placeOf[t.Target[edge]]-int32(m.from), t.tableOf(edge), t.Rho[edge])
 		}
@@ -158,16 +158,16 @@ func (t *timeline) placesUpTo(time float64) int {
 	return sort.Search(t.Nodes, func(place int) bool { return t.Times[t.order[place]] > time })
 }
 
-// momentAt returns the moment that holds a place.
-func (t *timeline) momentAt(place int) int {
-	return sort.Search(len(t.moments), func(at int) bool { return t.moments[at].to > place })
+// sliceAt returns the slice that holds a place.
+func (t *timeline) sliceAt(place int) int {
+	return sort.Search(len(t.timeSlices), func(at int) bool { return t.timeSlices[at].to > place })
 }
 
 // walk visits, in order, the first so many places: each node that has no edge
-// within its time, and each moment. It stops at an error.
-func (t *timeline) walk(places int, lone func(place int), together func(moment int) error) error {
+// within its time, and each slice. It stops at an error.
+func (t *timeline) walk(places int, lone func(place int), together func(timeSlice int) error) error {
 	place := 0
-	for at, m := range t.moments {
+	for at, m := range t.timeSlices {
 		if m.from >= places {
 			break
 		}
@@ -186,9 +186,9 @@ func (t *timeline) walk(places int, lone func(place int), together func(moment i
 }
 
 // walkBack is the reverse of a whole walk.
-func (t *timeline) walkBack(lone func(place int), together func(moment int) error) error {
+func (t *timeline) walkBack(lone func(place int), together func(timeSlice int) error) error {
 	place := t.Nodes - 1
-	for at, m := range slices.Backward(t.moments) {
+	for at, m := range slices.Backward(t.timeSlices) {
 		for ; place >= m.to; place-- {
 			lone(place)
 		}
@@ -204,7 +204,7 @@ func (t *timeline) walkBack(lone func(place int), together func(moment int) erro
 }
 
 // passes returns how many places each pass of inference takes, and the labels that it reveals. The
-// nodes after the horizon get the result of the first. The others must not, so a second overwrites theirs.
+// first pass reveals them, for the nodes after the horizon. The second reveals none, and overwrites the earlier nodes.
 func (t *timeline) passes(r Revealed) []pastPass {
 	early := t.placesUpTo(r.Horizon)
 	if r.States == nil || early == t.Nodes {
@@ -213,6 +213,7 @@ func (t *timeline) passes(r Revealed) []pastPass {
 	return []pastPass{{t.Nodes, r.States}, {places: early}}
 }
 
+// pastPass is one pass of inference over the first so many places.
 type pastPass struct {
 	places   int
 	revealed []int32 // by node, or nil

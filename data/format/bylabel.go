@@ -8,14 +8,14 @@ import (
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 )
 
-// byChance is how unlikely a selection must be, for one that ignores the labels, to be refused.
+// byChance is the significance level of the test that a selection ignores the labels.
 const byChance = 1e-3
 
 // checkNotByLabel refuses a selection that drops nodes for their labels and keeps the
 // unlabelled ones, whose classes it cannot see. Its test nodes would not stand for the rest.
 //
-// A copy of the label, or a table of ids, shows itself by what it drops: no unlabelled
-// node, and nodes of one class or else whole classes.
+// The condition may name a copy of the label, or a table of ids. Such a selection is detected
+// by what it drops: no unlabelled node, and either nodes of only one class or whole classes.
 func checkNotByLabel(g *data.Graph, meets []bool, namesLabel bool) error {
 	kept, dropped := make([]int, len(g.Classes)), make([]int, len(g.Classes))
 	var unlabelled, allKept, allDropped int
@@ -25,7 +25,7 @@ func checkNotByLabel(g *data.Graph, meets []bool, namesLabel bool) error {
 			return nil
 		case label == data.Unlabelled:
 			unlabelled++
-		case !namesLabel && g.Splits != nil && g.Splits[node] == data.Train: // which no test stands for
+		case !namesLabel && g.Splits != nil && g.Splits[node] == data.Train: // training nodes are not tested, so dropping them does no harm
 		case meets[node]:
 			kept[label]++
 			allKept++

@@ -2,8 +2,8 @@ package format
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"

@@ -63,7 +63,7 @@ func (f *modelFlags) sigmaFlag() cli.Flag {
 }
 
 func (f *modelFlags) amongFlag() cli.Flag {
-	return listFlag(&f.among, "among CONDITION", "speak only of some nodes: COLUMN=VALUE, COLUMN>=VALUE and the like, or a table of ids")
+	return listFlag(&f.among, "among CONDITION", "cover only some nodes: COLUMN=VALUE, COLUMN>=VALUE and the like, or a table of ids")
 }
 
 // population returns the nodes that --among names, or nil for all.

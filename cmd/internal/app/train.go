@@ -136,7 +136,7 @@ func (t *trainer) check() error {
 	return nil
 }
 
-// limit leaves to tuning the memory that the plainest fit does not need.
+// limit refuses a graph whose plainest fit needs too much memory, and gives tuning what is left.
 func (t *trainer) limit(need, most int64) error {
 	need += overhead
 	if need >= most {

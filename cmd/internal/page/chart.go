@@ -23,7 +23,7 @@ var (
 	blue  = rgb(0x17608f)
 	amber = rgb(0xc2611a)
 
-	// distinct stay apart for the common kinds of colour blindness.
+	// distinct colours stay apart for the common kinds of colour blindness.
 	distinct = []color.RGBA{blue, amber, rgb(0x009e73), rgb(0xcc79a7), rgb(0x56b4e9), rgb(0xe6b400), ink}
 )
 

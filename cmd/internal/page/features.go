@@ -11,7 +11,7 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
-// classFeatures are the features that speak most for a class, then against it.
+// classFeatures are the features with the largest weights for a class, then those against it.
 type classFeatures struct {
 	Class    string
 	Features []feature
@@ -25,7 +25,7 @@ type feature struct {
 	hop, index int
 }
 
-// featuresOf lists a linear model's largest weights, or what learned scores rest on.
+// featuresOf lists a linear model's largest weights, or the features that matter most to learned scores.
 func featuresOf(p *model.Prediction, shown classList) (lists []classFeatures, err error) {
 	const most = 8
 	terms, err := p.ScoreTerms()
@@ -113,7 +113,7 @@ func userFeatures(m *model.Model) (names []string, weights [][]float64) {
 	return slices.Delete(recipe.Names(), first, end), weights
 }
 
-// admit adds a feature to a list of the largest leads, which keeps to a length.
+// admit adds a feature to a list of bounded length, if it is among the largest.
 func admit(list []feature, f feature, length int) []feature {
 	place, _ := slices.BinarySearchFunc(list, f, func(a, b feature) int { return cmp.Compare(math.Abs(b.Lead), math.Abs(a.Lead)) })
 	if place >= length {

@@ -23,7 +23,7 @@ type review struct {
 	Nodes  []doubtful
 }
 
-// doubtful is a node whose class is a close call.
+// doubtful is a node that is predicted with low confidence.
 type doubtful struct {
 	ID, Predicted, RunnerUp string
 	Confidence, Chance      float64

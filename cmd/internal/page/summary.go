@@ -58,7 +58,7 @@ type measurement struct {
 	error, guessing     float64
 }
 
-// measure takes the sample that the headline rests on.
+// measure returns the error on the sample behind the headline certificate.
 func (r Report) measure(holdout *certify.Certificate) (m measurement, measured bool) {
 	if in, ok := holdout.Inputs.(*certify.HoldoutInputs); ok && in.Ticket != "" {
 		return measurement{text.Count(in.Sample, "audited node"), "the commonest class in training", holdout.Baseline.Class, in.ErrorRate, holdout.Baseline.Error}, true
@@ -71,7 +71,7 @@ func (r Report) measure(holdout *certify.Certificate) (m measurement, measured b
 	return measurement{text.Count(e.Nodes, "test node"), "their commonest class", class, float64(1 - e.Accuracy), 1 - accuracy}, true
 }
 
-// soberHeadline is for a bound that a constant guess would meet.
+// soberHeadline is the headline for a bound that is no better than always guessing one class.
 func (s *summary) soberHeadline(c *certify.Certificate, m measurement) {
 	verdict := "is not shown to be better"
 	if m.error >= m.guessing {

@@ -30,13 +30,13 @@ type leader struct {
 	folder folder
 }
 
-// memory is what any leader keeps from turn to turn.
+// memory is the state that a leader saves between its turns.
 type memory struct {
 	Order         order // the last one
 	ShownWarnings []warningKey
 }
 
-// begin returns the leader, having recalled its memory unless this is its first turn.
+// begin returns the leader, and loads its saved state unless this is its first turn.
 func (j Job) begin(ctx context.Context, memory any) (*leader, error) {
 	j.Mail.Address = leaderAddress
 	letters, err := os.ReadDir(j.Mail.Inbox)

@@ -16,7 +16,7 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
-// Columns are the headings by which the tables are dealt. A row goes to the shard of each
+// Columns are the headings by which the tables are partitioned. A row goes to the shard of each
 // id in it, by [shard.Of]. An edge to an unlisted id is left out, unless AddsNodes.
 type Columns struct {
 	ID        string `json:"id"`
@@ -97,7 +97,7 @@ type tables struct {
 }
 
 // read reads the two tables apart, so that other shards' nodes take no room for features.
-// If choosing, the reader chooses the aggregates of the edges.
+// With choosing, as in training, the reader picks the edges' aggregates; otherwise it makes the model's.
 func (s *step) read(choosing bool) (t tables, err error) {
 	r := s.Reading
 	r.Derived = append([]string{}, r.Derived...) // gob does not tell empty from nil
@@ -160,7 +160,7 @@ func copyAggregates(own, edges *data.Graph) {
 	}
 }
 
-// fillSplits gives a part of a graph with splits some, even if none of its own nodes is in one.
+// fillSplits gives a shard a Splits slice if the whole graph has one, even if no node here has a split.
 func (o order) fillSplits(g *data.Graph) {
 	if o.HasSplits && g.Splits == nil {
 		g.Splits = make([]data.Split, g.Nodes())

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -26,7 +25,7 @@ type Summary struct {
 	Earlier *model.Prediction
 }
 
-// Summary closes training, in one screen.
+// Summary reports on training, in one screen.
 func (p *Page) Summary(s Summary) {
 	m := s.Prediction.Model
 	p.Entry("Graph", "%s", Size(s.Prediction.Graph.Summary()))
@@ -66,39 +65,38 @@ func (p *Page) Summary(s Summary) {
 	}
 }
 
-// tuning says what was chosen, and from how many settings.
+// tuning says in plain words what was chosen, and from how many settings. The figures are left to --json.
 func tuning(record model.Training) string {
 	chosen := record.Chosen
+	description := "a linear model"
+	if chosen.Scores {
+		description = "scores learned by boosted trees"
+	}
 	var parts []string
 	for _, part := range []struct {
 		applies bool
 		text    string
 	}{
-		{chosen.Scores, "scores learned by boosted trees"},
-		{!chosen.Scores && slices.ContainsFunc(record.Trials, func(t model.Trial) bool { return t.Scores }), "the linear model"},
-		{chosen.Strength > 0, "penalty strength " + Figure(chosen.Strength)},
-		{chosen.Modulus > 0, "modulus " + Figure(chosen.Modulus)},
 		{chosen.Themes, "principal components of the counts"},
 		{chosen.Hops > 0, "neighbours' features"},
-		{chosen.Bends, "spline knots"},
-		{chosen.Discount == 1, "a coupling that ignores the edges' weights"},
-		{chosen.Discount > 0 && chosen.Discount < 1, "a coupling that discounts the edges' weights"},
+		{chosen.Bends, "splines of the numeric columns"},
+		{chosen.Discount == 1, "all edges counted as equally strong"},
+		{chosen.Discount > 0 && chosen.Discount < 1, "heavy edges counted for less than their weight"},
 		{chosen.Potts, "one weight for each edge type"},
 		{chosen.Diagonal && !chosen.Potts, "edge weights only within each class"},
-		{chosen.Folds > 1, Count(chosen.Folds, "fold")},
-		{chosen.Evidence, "training labels as evidence"},
+		{chosen.Evidence, "the known labels of nearby nodes"},
 	} {
 		if part.applies {
 			parts = append(parts, part.text)
 		}
 	}
-	switch {
-	case parts == nil:
-		return ""
-	case len(record.Trials) < 2:
-		return "One fit, with " + english.WordSeries(parts, "and") + "."
+	if parts != nil {
+		description += ", with " + english.WordSeries(parts, "and")
 	}
-	return fmt.Sprintf("Of %s, tuning chose %s.", Count(len(record.Trials), "setting"), english.WordSeries(parts, "and"))
+	if len(record.Trials) < 2 {
+		return "One fit of " + description + "."
+	}
+	return fmt.Sprintf("Of %s, tuning chose %s.", Count(len(record.Trials), "setting"), description)
 }
 
 func (p *Page) headline(s Summary) {
@@ -121,9 +119,14 @@ func (p *Page) headline(s Summary) {
 
 // acceptance says what a selective certificate lets the user accept.
 func acceptance(c *certify.Certificate) string {
+	for _, premise := range c.Premises {
+		if premise.Status == certify.Violated {
+			return "No share can be certified, because " + premise.Detail + "."
+		}
+	}
 	in, ok := c.Inputs.(*certify.DecisionInputs)
 	if !ok || !c.Valid || c.Vacuous {
-		return strings.Replace(c.Claim, "Nothing is certified", "No share can be certified", 1)
+		return c.Claim
 	}
 	return fmt.Sprintf("On the same condition, %s of those nodes can be accepted unseen, with an error of at most %s; predict --max-error %g marks them.%s",
 		PercentDown(float64(in.Chosen)/float64(in.Nodes)), Rate(in.Rate), in.Rate, in.Rarest.Sentence())
@@ -156,7 +159,7 @@ func theorem(c *certify.Certificate) string {
 	result := "Error at most " + PercentUp(float64(c.RiskBound))
 	switch {
 	case c.Vacuous && c.RiskBound.Defined():
-		result = "Vacuous (" + FigureUp(float64(c.RiskBound)) + ")"
+		result = "Says nothing here: this bound from theory comes to " + FigureUp(float64(c.RiskBound)) + ", and no error rate exceeds 1"
 	case !c.Valid:
 		result = "Does not apply"
 	}

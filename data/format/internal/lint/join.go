@@ -140,7 +140,7 @@ func homophilyIfShifted(g *data.Graph, offset int) (given, shifted float64, clea
 	return given / edges, shifted / edges, gain > 4.5*math.Sqrt(changed) && gain > 0.15*edges
 }
 
-// nameUnusedColumns tells of the columns that the tables beside the nodes have in vain.
+// nameUnusedColumns tells of the columns that the tables other than the nodes' have and the graph does not use.
 func nameUnusedColumns(set *table.Dataset) {
 	for _, t := range set.Tables {
 		unused := t.Columns.All(func(c *table.Column) bool {

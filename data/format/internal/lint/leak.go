@@ -65,7 +65,7 @@ func warnOfLeaks(job *input.Job, g *data.Graph) {
 	for _, c := range g.Aggregates {
 		if leaks(func(node int) float64 { return c.Values[node] }) {
 			job.WarnAbout(c.Name, "leak", "the aggregate %q alone reproduces the label, or nearly; if what it is made of will not be known when predicting, leave that out", c.Name)
-			break // its kin would say the same
+			break // the related aggregates would leak too
 		}
 	}
 	for _, c := range g.Numbers {

@@ -9,7 +9,7 @@ import (
 )
 
 // SharedMark returns the decimal mark on which the numeric columns agree, or 0.
-// At prediction only the model's columns have a say.
+// At prediction only the model's columns are consulted.
 func SharedMark(surveys []Survey) byte {
 	if !slices.ContainsFunc(surveys, func(s Survey) bool { return s.ambiguous != "" && s.Column.Table.Separator != 0 }) {
 		return 0 // no column needs it

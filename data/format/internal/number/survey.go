@@ -102,7 +102,7 @@ func (s *Survey) addUnusual(row int, cell []byte) {
 	}
 }
 
-// addUnmarked leaves out single digits, since 0 and 1 stand beside decimals too.
+// addUnmarked counts a number with no decimal mark. It leaves out single digits, since 0 and 1 occur among decimals too.
 func (s *Survey) addUnmarked(value float64) {
 	if size := math.Abs(value); size >= 1000 {
 		s.thousands++

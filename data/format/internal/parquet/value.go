@@ -146,7 +146,7 @@ func unscaled(value parquet.Value) *big.Int {
 	return number
 }
 
-// appendDecimal appends a decimal without idle zeros, so that 7.00 is the id 7.
+// appendDecimal appends a decimal without trailing zeros, so that 7.00 is the id 7.
 func appendDecimal(cell []byte, value parquet.Value, scale int) []byte {
 	const mostPlaces = 100
 	if scale <= 0 || scale > mostPlaces {

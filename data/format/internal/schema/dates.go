@@ -92,7 +92,7 @@ func (f *featureReader) addParts(c *table.Column, dates date.Column, parts []dat
 }
 
 // recurringParts returns the parts that the column of --time may give. In training those are
-// the ones that come round twice, since any other would only tell early rows from late.
+// the ones whose cycle occurs twice in the data, since any other would only tell early rows from late.
 func (f *featureReader) recurringParts(c *table.Column, times []float64) []date.Part {
 	r := f.job.Reading
 	if table.NewVocabulary(r.Ignore)[c.Key] || len(times) == 0 {

@@ -49,19 +49,19 @@ func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) (values edgeValues, 
 	if err := r.findColumns(); err != nil {
 		return values, err
 	}
-	if err := cmp.Or(r.checkSpaces(), r.alignMatrix()); err != nil {
+	if err := cmp.Or(r.checkIDSpaces(), r.alignMatrix()); err != nil {
 		return values, err
 	}
 	if err := t.Each(r.read); err != nil {
 		return values, err
 	}
-	if err := r.checkShape(); err != nil {
+	if err := r.checkEdgeListShape(); err != nil {
 		return values, err
 	}
 	if err := r.settleFirstRow(); err != nil {
 		return values, t.At(r.firstLine, err)
 	}
-	if err := r.settle("edge"); err != nil {
+	if err := r.reportUnlisted("edge"); err != nil {
 		return values, err
 	}
 	values.times, err = r.readTimes()

@@ -201,8 +201,8 @@ func (r *references) areHeadings(cells ...[]byte) bool {
 	return r.table.Headless && !slices.ContainsFunc(cells, func(cell []byte) bool { return number.IsPlain(cell) || r.ids.Find(cell) >= 0 })
 }
 
-// settle warns of the rows that were dropped, or refuses if there are too many.
-func (r *references) settle(noun string) error {
+// reportUnlisted warns of the rows that were dropped, or refuses if there are too many.
+func (r *references) reportUnlisted(noun string) error {
 	if r.line == 0 {
 		return nil
 	}
@@ -210,7 +210,7 @@ func (r *references) settle(noun string) error {
 	if err := cmp.Or(r.checkOffset(), r.checkOverlap()); err != nil {
 		return err
 	}
-	if t.AddedNodes > 0 && r.met() > 0 {
+	if t.AddedNodes > 0 && r.countNamed() > 0 {
 		lint.Added(t, &r.ids.Index, len(r.named))
 	}
 	first := fmt.Sprintf("the first is %s on %s %d%s", input.Quote(r.id), t.Unit, r.line, lint.NearMiss(r.id, r.ids.Names, r.ids.set.Nodes))

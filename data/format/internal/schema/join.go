@@ -110,7 +110,7 @@ func join(t *table.Table, ids *nodeIDs) (table.Columns, error) {
 		}
 	}
 	t.Merged = len(repeats)
-	if err := cmp.Or(checkRepeats(cs, repeats), refs.settle("row"), refs.checkJoined()); err != nil {
+	if err := cmp.Or(checkRepeats(cs, repeats), refs.reportUnlisted("row"), refs.checkJoined()); err != nil {
 		return nil, err
 	}
 	cs.Free().Reorder(rowOf)

@@ -41,8 +41,8 @@ func whyRepeated(cs table.Columns, id []byte, first, later int) string {
 	return usual
 }
 
-// met counts the listed nodes that the table has named.
-func (r *references) met() (count int) {
+// countNamed counts the listed nodes that the table has named.
+func (r *references) countNamed() (count int) {
 	for _, named := range r.named {
 		if named {
 			count++
@@ -54,7 +54,7 @@ func (r *references) met() (count int) {
 // checkOverlap catches a table that adds nodes and names none of those listed.
 func (r *references) checkOverlap() error {
 	t := r.table
-	if t.AddedNodes == 0 || len(r.named) == 0 || r.met() > 0 {
+	if t.AddedNodes == 0 || len(r.named) == 0 || r.countNamed() > 0 {
 		return nil
 	}
 	consequence := map[string]string{"edges": "no labelled node has an edge", "features": "no labelled node has its features"}[t.Holds]
@@ -89,7 +89,7 @@ func (r *references) checkOffset() error {
 	t := r.table
 	err := t.Errorf(r.line, "the ids seem off by one: the nodes run from %d to %d, but this table names %d and never %d. Number both from the same start, or if %[3]d is a node, list it",
 		first, first+listed-1, stranger, spared)
-	if r.ids.set.AddsNodes || r.met()*5 < listed*4 { // where many nodes are never named, it may be chance
+	if r.ids.set.AddsNodes || r.countNamed()*5 < listed*4 { // where many nodes are never named, it may be chance
 		t.Job.WarnAbout(t.Holds, "ids-off-by-one", "%v", err)
 		return nil
 	}
@@ -99,7 +99,7 @@ func (r *references) checkOffset() error {
 // checkJoined looks at a table that should have a row for each of some nodes, once its ids are read.
 func (r *references) checkJoined() error {
 	t := r.table
-	listed, met := len(r.named), r.met()
+	listed, met := len(r.named), r.countNamed()
 	nodes := t.Columns.All(func(c *table.Column) bool { return r.ids.Find([]byte(c.Heading)) >= 0 })
 	switch {
 	case !t.Headless && len(nodes)*10 >= listed*9 && met*2 < listed && len(nodes) > 2:
@@ -121,8 +121,8 @@ func (r *edgeReader) orMatrix(err error) error {
 	return fmt.Errorf("%w. If it is an adjacency matrix, or has an edge in each column, %s", err, input.OneEdgeToARow)
 }
 
-// checkSpaces refuses to match ids of Neo4j's that only happen to be equal.
-func (r *edgeReader) checkSpaces() error {
+// checkIDSpaces refuses to match ids of Neo4j's that only happen to be equal.
+func (r *edgeReader) checkIDSpaces() error {
 	var spaces []string
 	for _, c := range []*table.Column{r.ids.set.Nodes.WithRole(table.RoleID), r.source, r.target} {
 		if c.Space != "" && !slices.Contains(spaces, c.Space) {
@@ -149,8 +149,8 @@ func (r *edgeReader) whyNoEnds() error {
 	return r.orMatrix(t.Errorf(0, unknownEnds, t.Columns))
 }
 
-// checkShape refuses a table without a header that is no list of edges, unless flags name its ends.
-func (r *edgeReader) checkShape() error {
+// checkEdgeListShape refuses a table without a header that is no list of edges, unless flags name its ends.
+func (r *edgeReader) checkEdgeListShape() error {
 	const wide = 8
 	t := r.table
 	width := len(t.Columns)
@@ -163,7 +163,7 @@ func (r *edgeReader) checkShape() error {
 		cause = "is square, like an adjacency matrix"
 	case t.Rows > 0 && width >= max(5, 2*t.Rows):
 		cause = "is far wider than it is long, like a transposed list of edges or a matrix"
-	case width >= wide && r.met()+t.AddedNodes <= 2 && t.Dropped == 0:
+	case width >= wide && r.countNamed()+t.AddedNodes <= 2 && t.Dropped == 0:
 		cause = "names at most two nodes in its first columns, like a matrix"
 	default:
 		return nil

@@ -13,7 +13,7 @@ import (
 // nodes. It only warns if the index was written out and the column may well be a feature.
 func (ids *nodeIDs) checkRowIndex(key *table.Column, cs table.Columns) error {
 	const enough = 10 // rows; in fewer, classes or counts may look like ids
-	rival := ids.rivalOf(key, cs)
+	rival := ids.otherIDColumn(key, cs)
 	if rival == nil {
 		return nil
 	}
@@ -55,9 +55,9 @@ func (ids *nodeIDs) checkReference(key *table.Column, cs table.Columns) error {
 	return ids.checkRowIndex(key, cs)
 }
 
-// rivalOf returns a named column that could hold the ids as well as the key does, if
+// otherIDColumn returns a named column that could hold the ids as well as the key does, if
 // that is a row index. A join would fit either, and nothing later would show which was meant.
-func (ids *nodeIDs) rivalOf(key *table.Column, cs table.Columns) *table.Column {
+func (ids *nodeIDs) otherIDColumn(key *table.Column, cs table.Columns) *table.Column {
 	if !slices.Contains(table.RowIndexKeys, key.Key) {
 		return nil
 	}

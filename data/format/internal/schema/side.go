@@ -11,7 +11,7 @@ import (
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 )
 
-// ReadAgain words an error in tables that were read well once.
+// ReadAgain is the format of an error in the second reading of tables whose first succeeded.
 const ReadAgain = "the data must be read a second time, so it cannot come from a pipe: %w"
 
 const noColumn = "the nodes have no column %q; their columns are %s"

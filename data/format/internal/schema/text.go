@@ -41,7 +41,7 @@ func holdsPhrases(c *table.Column) bool {
 	return (phrases*2 > present || isLong) && present > 0 && isVaried
 }
 
-// mostHaveSpaces reports whether most values have several words, be those only codes.
+// mostHaveSpaces reports whether most values have several words, counting codes as words.
 func mostHaveSpaces(values []string) bool {
 	spaced := 0
 	for _, value := range values {

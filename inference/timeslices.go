@@ -11,32 +11,32 @@ import (
 	"github.com/ballast-ml/ballast/inference/parallel"
 )
 
-// A moment of more than smallMoment edges gets a solver of its own. There may be a million
+// A time slice of more than smallSlice edges gets a solver of its own. There may be a million
 // smaller ones, so those share one engine, which sweeps one of them at a time.
-const smallMoment = 64
+const smallSlice = 64
 
-// sharedMoment is how many edges make a moment worth sharing among the workers.
-const sharedMoment = 4096
+// sharedSlice is how many edges make a slice worth sharing among the workers.
+const sharedSlice = 4096
 
-// momentLayouts arrange the moments of a timeline. Solvers share them, unchanged.
-type momentLayouts struct {
-	moments []moment
-	large   map[int]*layout // by moment
+// sliceLayouts arrange the slices of a timeline. Solvers share them, unchanged.
+type sliceLayouts struct {
+	timeSlices []timeSlice
+	large      map[int]*layout // by slice
 
 	small                *layout     // of all the small ones, side by side
-	firstNode, firstEdge []int32     // by moment: where it starts there
+	firstNode, firstEdge []int32     // by slice: where it starts there
 	ports                []portRange // by seat
-	schedule             []int32     // each one's seats, in the layout's order, which is what a cell expects
+	schedule             []int32     // each small slice's seats, in the layout's order, which the cells assume
 }
 
-func newMomentLayouts(t *timeline) (*momentLayouts, error) {
-	l := &momentLayouts{moments: t.moments, large: map[int]*layout{}}
+func newSliceLayouts(t *timeline) (*sliceLayouts, error) {
+	l := &sliceLayouts{timeSlices: t.timeSlices, large: map[int]*layout{}}
 	small, k := Structure{States: t.States}, kernel.New(t.States)
 	var err error
-	for at, m := range t.moments {
+	for at, m := range t.timeSlices {
 		first := int32(small.Nodes)
 		l.firstNode, l.firstEdge = append(l.firstNode, first), append(l.firstEdge, int32(len(small.Source)))
-		if len(m.Source) > smallMoment {
+		if len(m.Source) > smallSlice {
 			l.large[at], err = newLayout(m.Structure, k)
 			if err != nil {
 				return nil, err
@@ -57,7 +57,7 @@ func newMomentLayouts(t *timeline) (*momentLayouts, error) {
 		l.small.eachNode(b, func(seat int, ports portRange) { l.ports[seat] = ports })
 	}
 	l.schedule = slices.Clone(l.small.seatOf)
-	for at, m := range t.moments {
+	for at, m := range t.timeSlices {
 		if l.large[at] == nil {
 			slices.Sort(l.schedule[l.firstNode[at]:][:m.Nodes])
 		}
@@ -65,26 +65,26 @@ func newMomentLayouts(t *timeline) (*momentLayouts, error) {
 	return l, nil
 }
 
-// moments is belief propagation within each time. No moment's result depends on another's.
-type moments struct {
-	*momentLayouts
+// sliceSolver is belief propagation within each time. No slice's result depends on another's.
+type sliceSolver struct {
+	*sliceLayouts
 	solvers map[int]*Solver // of the large ones
 	engine  smallEngine
-	tables  []float64 // the gradient from one moment
+	tables  []float64 // the gradient from one slice
 }
 
-func newMoments(l *momentLayouts, team *parallel.Team) *moments {
-	m := &moments{momentLayouts: l, solvers: map[int]*Solver{}}
+func newSliceSolver(l *sliceLayouts, team *parallel.Team) *sliceSolver {
+	m := &sliceSolver{sliceLayouts: l, solvers: map[int]*Solver{}}
 	for at, own := range l.large {
 		m.solvers[at] = &Solver{layout: own}
-		if len(own.Source) > sharedMoment {
+		if len(own.Source) > sharedSlice {
 			m.solvers[at].team = team
 		}
 	}
 	return m
 }
 
-// smallEngine is the engine of the small moments, narrowed to the seats of one.
+// smallEngine is the engine of the small slices, narrowed to the seats of one.
 type smallEngine struct {
 	*double
 	ports           []portRange
@@ -113,7 +113,7 @@ func (e *smallEngine) clearCells(state doubleState, seat int32) {
 	}
 }
 
-func (m *moments) load(tables []float64) {
+func (m *sliceSolver) load(tables []float64) {
 	l := m.small
 	if m.engine.double == nil {
 		d := newDouble(l, nil)
@@ -124,18 +124,18 @@ func (m *moments) load(tables []float64) {
 	m.engine.loadTables(tables)
 }
 
-func (m *moments) narrowTo(at int) *smallEngine {
-	m.engine.seats = m.small.seatOf[m.firstNode[at]:][:m.moments[at].Nodes]
-	m.engine.schedule = m.schedule[m.firstNode[at]:][:m.moments[at].Nodes]
+func (m *sliceSolver) narrowTo(at int) *smallEngine {
+	m.engine.seats = m.small.seatOf[m.firstNode[at]:][:m.timeSlices[at].Nodes]
+	m.engine.schedule = m.schedule[m.firstNode[at]:][:m.timeSlices[at].Nodes]
 	return &m.engine
 }
 
-// solve writes a moment's marginals to dst. A small one always starts cold.
-func (m *moments) solve(ctx context.Context, at int, dst []float64, potentials Potentials, settings Settings) (Status, error) {
+// solve writes a slice's marginals to dst. A small one always starts cold.
+func (m *sliceSolver) solve(ctx context.Context, at int, dst []float64, potentials Potentials, settings Settings) (Status, error) {
 	if solver := m.solvers[at]; solver != nil {
 		return solver.Solve(ctx, dst, potentials, settings)
 	}
-	e, field := m.narrowTo(at), Field{m.moments[at].Structure, potentials}
+	e, field := m.narrowTo(at), Field{m.timeSlices[at].Structure, potentials}
 	for node, seat := range e.seats {
 		potential := e.row(e.forward.potential, int(seat))
 		for state := range potential {
@@ -161,8 +161,8 @@ func (m *moments) solve(ctx context.Context, at int, dst []float64, potentials P
 }
 
 // differentiate turns dst.Node from dLoss / dmu into dLoss / dtheta', and adds to dst.Tables.
-// The small moments leave the latter to addSmallTables.
-func (m *moments) differentiate(ctx context.Context, at int, dst Gradient, settings Settings) (Status, error) {
+// The small slices leave the latter to addSmallTables.
+func (m *sliceSolver) differentiate(ctx context.Context, at int, dst Gradient, settings Settings) (Status, error) {
 	if solver := m.solvers[at]; solver != nil {
 		m.tables = append(m.tables[:0], dst.Tables...)
 		status, err := solver.Differentiate(ctx, Gradient{dst.Node, m.tables, dst.Diagonal}, dst.Node, settings)
@@ -189,11 +189,11 @@ func (m *moments) differentiate(ctx context.Context, at int, dst Gradient, setti
 	return r.status(), ctx.Err()
 }
 
-// addSmallTables adds the small moments' part of the gradient, once each has been differentiated.
-func (m *moments) addSmallTables(dst []float64) { m.engine.tableSums(dst, linearPass, false) }
+// addSmallTables adds the small slices' part of the gradient, once each has been differentiated.
+func (m *sliceSolver) addSmallTables(dst []float64) { m.engine.tableSums(dst, linearPass, false) }
 
-// message is [Solver.Message] within a moment.
-func (m *moments) message(at, edge, node int) []float64 {
+// message is [Solver.Message] within a slice.
+func (m *sliceSolver) message(at, edge, node int) []float64 {
 	if solver := m.solvers[at]; solver != nil {
 		return solver.Message(edge, node)
 	}
@@ -201,7 +201,7 @@ func (m *moments) message(at, edge, node int) []float64 {
 }
 
 // resume is [Solver.Resume].
-func (m *moments) resume(from *moments) {
+func (m *sliceSolver) resume(from *sliceSolver) {
 	for at, solver := range m.solvers {
 		solver.Resume(from.solvers[at])
 	}
