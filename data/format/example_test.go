@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"os"
 
 	"github.com/ballast-ml/ballast/data/format"
 )
@@ -27,7 +28,18 @@ func ExampleRead() {
 	// __index_level_0__: ignored
 }
 
-func ExampleGuard() {
-	fmt.Println(format.Guard("=1+2"), format.Guard("-1.5"))
-	// Output: '=1+2 -1.5
+// Text that a spreadsheet would run as a formula gets an apostrophe, which the readers remove.
+func ExampleWriteTable() {
+	ids, scores := []string{"alice", "=1+2"}, []float64{0.123456, -1.5}
+	table := format.Output{Rows: len(ids), Digits: 3, Columns: []format.OutputColumn{
+		{Name: "id", Text: func(row int) string { return ids[row] }},
+		{Name: "score", Number: func(row int) float64 { return scores[row] }},
+	}}
+	if _, err := format.WriteTable(os.Stdout, "scores.csv", table); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// id,score
+	// alice,0.123
+	// '=1+2,-1.5
 }

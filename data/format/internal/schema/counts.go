@@ -92,7 +92,7 @@ func readCounts(t *table.Table, ids *nodeIDs, counts *triples) error {
 	if err == nil {
 		err = refs.reportUnlisted("row")
 	}
-	if t.Headless && value != nil && t.Rows > 10 && refs.met()+t.AddedNodes == t.Rows {
+	if t.Headless && value != nil && t.Rows > 10 && refs.countNamed()+t.AddedNodes == t.Rows {
 		t.Warn("doubtful-counts", "it has no header and was read as id,feature,value, though no node has two rows; if it holds two features, give it a header")
 	}
 	if err != nil || value == nil {
