@@ -64,7 +64,7 @@ func (d *double) load(f Field) {
 	d.loadTables(f.Tables)
 	for node, seat := range d.seatOf {
 		for state := range d.States {
-			d.row(d.forward.potential, int(seat))[state] = f.Allowed(node, state)
+			d.row(d.forward.potential, int(seat))[state] = f.allowed(node, state)
 		}
 	}
 }

@@ -37,3 +37,20 @@ var BoundCoupling = boundCoupling
 
 // UsedDoubleLoop reports whether the last solution needed the double loop.
 func (s *Solver) UsedDoubleLoop() bool { return s.solved == s.double && s.double.anchor != nil }
+
+// EdgeMarginal returns the joint marginal of an edge, a row for each state of
+// its source.
+func (s *Solver) EdgeMarginal(edge int) []float64 {
+	e := s.record(context.Background())
+	states := s.layout.States
+	ports := s.layout.portOf()[2*edge:]
+	fromTarget, fromSource := make([]float64, states), make([]float64, states)
+	e.recorded(int(ports[0]), fromTarget, nil)
+	e.recorded(int(ports[1]), fromSource, nil)
+	joint := make([]float64, states*states)
+	for at, value := range s.field.Table(edge) {
+		joint[at] = fromSource[at/states] + value + fromTarget[at%states]
+	}
+	softmax(joint, joint)
+	return joint
+}

@@ -102,9 +102,9 @@ func (s Structure) tableOf(edge int) int {
 	return int(s.TableOf[edge])
 }
 
-// Allowed returns a node's potential for a state, or -Inf if evidence rules
+// allowed returns a node's potential for a state, or -Inf if evidence rules
 // the state out.
-func (f Field) Allowed(node, state int) float64 {
+func (f Field) allowed(node, state int) float64 {
 	if f.Evidence != nil && f.Evidence[node] != Free && int(f.Evidence[node]) != state {
 		return math.Inf(-1)
 	}
@@ -115,7 +115,7 @@ func (f Field) Allowed(node, state int) float64 {
 func (f Field) Score(labels []int32) float64 {
 	score := 0.0
 	for node, state := range labels {
-		score += f.Allowed(node, int(state))
+		score += f.allowed(node, int(state))
 	}
 	for edge, rho := range f.Rho {
 		score += rho * f.Table(edge)[int(labels[f.Source[edge]])*f.States+int(labels[f.Target[edge]])]

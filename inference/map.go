@@ -96,7 +96,7 @@ func costGraph(f Field) *dual.Graph {
 	costs := floats.ScaleTo(make([]float64, len(f.Node)), -1, f.Node)
 	for node, known := range f.Evidence {
 		for state := 0; known != Free && state < f.States; state++ {
-			costs[node*f.States+state] = -f.Allowed(node, state)
+			costs[node*f.States+state] = -f.allowed(node, state)
 		}
 	}
 	g := dual.NewGraph(dual.NewTables(f.States, f.Tables), costs, f.degrees())

@@ -20,7 +20,7 @@ func LabelInOrder(field Field, label func(Field) (Labelling, error)) (Labelling,
 	for _, pass := range t.passes(field.Revealed) {
 		receive := func(dst []float64, place int) {
 			for state := range dst {
-				dst[state] = field.Allowed(int(t.order[place]), state)
+				dst[state] = field.allowed(int(t.order[place]), state)
 				for _, a := range t.arcsInto(place) {
 					dst[state] += a.rho * field.Tables[t.outlets[a.outlet].index(k, state, int(sent[a.outlet]))]
 				}

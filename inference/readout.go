@@ -7,7 +7,7 @@ import (
 )
 
 // LogPartition returns the objective's value at the last solution. Like the
-// methods below, it panics unless the last Solve succeeded. It and the next two
+// methods below, it panics unless the last Solve succeeded. It and TableCounts
 // are of one field, so they also panic if the structure has Times.
 //
 // It is sum_i ln Z_i + sum_e rho ln Z_e, where Z_i normalises a node's belief
@@ -23,7 +23,7 @@ func (s *Solver) LogPartition() float64 {
 		messages := make([]float64, l.blocks[task].slots*l.States)
 		l.eachNode(l.blocks[task], func(seat int, ports portRange) {
 			for state := range sum {
-				sum[state] = s.field.Allowed(int(l.nodeIn[seat]), state)
+				sum[state] = s.field.allowed(int(l.nodeIn[seat]), state)
 			}
 			for nth, port := range ports.all {
 				message := messages[nth*l.States:][:l.States]
@@ -54,23 +54,6 @@ func (s *Solver) LogPartition() float64 {
 func (s *Solver) TableCounts(dst []float64) {
 	clear(dst)
 	s.record(context.Background()).tableSums(dst, recordPass, false)
-}
-
-// EdgeMarginal returns the joint marginal of an edge, a row for each state of
-// its source.
-func (s *Solver) EdgeMarginal(edge int) []float64 {
-	e := s.record(context.Background())
-	states := s.layout.States
-	ports := s.layout.portOf()[2*edge:]
-	fromTarget, fromSource := make([]float64, states), make([]float64, states)
-	e.recorded(int(ports[0]), fromTarget, nil)
-	e.recorded(int(ports[1]), fromSource, nil)
-	joint := make([]float64, states*states)
-	for at, value := range s.field.Table(edge) {
-		joint[at] = fromSource[at/states] + value + fromTarget[at%states]
-	}
-	softmax(joint, joint)
-	return joint
 }
 
 // Message returns rho ln M: what an edge adds to the log-belief of one of its

@@ -139,7 +139,7 @@ func (m *sliceSolver) solve(ctx context.Context, at int, dst []float64, potentia
 	for node, seat := range e.seats {
 		potential := e.row(e.forward.potential, int(seat))
 		for state := range potential {
-			potential[state] = field.Allowed(node, state)
+			potential[state] = field.allowed(node, state)
 		}
 		copy(e.row(e.forward.belief, int(seat)), potential)
 		clear(e.row(e.marginal, int(seat)))

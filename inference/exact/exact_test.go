@@ -18,7 +18,7 @@ import (
 func near(got, want float64) bool { return math.Abs(got-want) <= 1e-9*(1+math.Abs(want)) }
 
 func marginals(ctx context.Context, field inference.Field, settings exact.Settings) (factor.Result, error) {
-	plan, err := exact.NewPlan(ctx, fieldtest.Graph(field), settings)
+	plan, err := exact.NewPlan(ctx, fieldtest.GraphOf(field), settings)
 	if err != nil {
 		return factor.Result{}, err
 	}
@@ -137,7 +137,7 @@ func TestStar(t *testing.T) {
 	for leaf := range int32(leaves) {
 		field.Source, field.Target = append(field.Source, 0), append(field.Target, leaf+1)
 	}
-	plan, err := exact.NewPlan(t.Context(), fieldtest.Graph(field), exact.Settings{})
+	plan, err := exact.NewPlan(t.Context(), fieldtest.GraphOf(field), exact.Settings{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,6 +2,7 @@ package fieldtest
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/inference/exact"
 	"github.com/ballast-ml/ballast/inference/factor"
 )
 
@@ -106,4 +108,13 @@ func GraphOf(field inference.Field) factor.Graph {
 		g.Factors = append(g.Factors, factor.Factor{Scope: []int32{field.Source[edge], field.Target[edge]}, Scores: scores})
 	}
 	return g
+}
+
+// Optimum returns a field's best labelling, by elimination.
+func Optimum(ctx context.Context, field inference.Field) (inference.Labelling, error) {
+	plan, err := exact.NewPlan(ctx, GraphOf(field), exact.Settings{})
+	if err != nil {
+		return inference.Labelling{}, err
+	}
+	return plan.MAP(ctx)
 }
