@@ -251,7 +251,7 @@ func (c *cluster) fetch() {
 
 // read returns some columns of a table, by the first.
 func (c *cluster) read(path string, columns ...string) map[string][]string {
-	table, err := format.ReadTable(c.Context(), path, columns...)
+	table, err := format.Options{}.ReadTable(c.Context(), path, columns...)
 	c.check(err)
 	rows := map[string][]string{}
 	for _, row := range table.Rows {
