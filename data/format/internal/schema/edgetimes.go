@@ -51,7 +51,7 @@ func (r *edgeReader) readTimes() ([]float64, error) {
 		return nil, nil
 	case len(found) == 0:
 		if c := t.Columns.Free().First(namesTime); c != nil {
-			t.Warn("column %q may say when each edge arose, but is not read so, and a node may see later edges; name it with --edge-time, or leave it out with --ignore", c.Name)
+			c.Warn("unread-edge-time", "column %q may say when each edge arose, but is not read so, and a node may see later edges; name it with --edge-time, or leave it out with --ignore", c.Name)
 		}
 		t.Note("the edges have no time, so each is taken to be as old as its later end; --edge-time names a column that says when they arose")
 		return nil, nil
