@@ -78,7 +78,7 @@ func MAP(ctx context.Context, field Field, settings MAPSettings) (Labelling, err
 		return Labelling{}, err
 	}
 	if field.Times != nil {
-		return LabelInOrder(field, func(moment Field) (Labelling, error) { return MAP(ctx, moment, settings) })
+		return LabelInOrder(field, func(timeSlice Field) (Labelling, error) { return MAP(ctx, timeSlice, settings) })
 	}
 	solution, err := dual.Solve(ctx, costGraph(field), settings.tolerance(field.Nodes), cmp.Or(settings.MaxSweeps, mapSweeps))
 	if err != nil {
@@ -96,7 +96,7 @@ func costGraph(f Field) *dual.Graph {
 	costs := floats.ScaleTo(make([]float64, len(f.Node)), -1, f.Node)
 	for node, known := range f.Evidence {
 		for state := 0; known != Free && state < f.States; state++ {
-			costs[node*f.States+state] = -f.Allowed(node, state)
+			costs[node*f.States+state] = -f.allowed(node, state)
 		}
 	}
 	g := dual.NewGraph(dual.NewTables(f.States, f.Tables), costs, f.degrees())

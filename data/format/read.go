@@ -44,15 +44,15 @@ type Options struct {
 	AddLabels []string // --add-labels
 
 	// Encoding names the encoding of text files, such as "iso-8859-2" or
-	// "shift_jis". A byte-order mark overrides it. If it is empty, text is read
-	// as Unicode or else as Windows-1252. A model does not store it.
+	// "shift_jis". A byte-order mark overrides it. If it is empty, text without
+	// such a mark must be UTF-8. A model does not store it.
 	Encoding string // --encoding
 
 	// Predicting says that the data is for a model already trained. It need
 	// not have labels, nor the columns that Reading names as ID, Label, Split,
 	// Example, Source, Target or Ignore; and a column that cannot be read is
 	// left out unless Reading names it as a feature. Only the columns that
-	// Reading names as Text or Dates are read as such.
+	// Reading names as Text or Dates are read as such. [Options.ForModel] sets it.
 	Predicting bool
 
 	// ListedEnds says that every end of an edge is known to be a node, even
@@ -112,7 +112,7 @@ func newDataset(ctx context.Context, path string, o Options) (*table.Dataset, er
 	job := &input.Job{
 		Context: ctx, Path: cmp.Or(path, o.Nodes, o.Labels, o.Edges), Reading: o.Reading, Predicting: o.Predicting, Encoding: named,
 		Memory: input.Budget{Limit: cmp.Or(o.MaxMemory, input.MachineMemory()), Held: o.HeldMemory},
-		Notes:  []string{}, Warnings: []string{}, Doubts: map[string]int{},
+		Notes:  []string{}, Warned: map[input.Code]int{},
 	}
 	return &table.Dataset{Job: job, AddsNodes: o.Reading.AddMissingNodes, ListedEnds: o.ListedEnds}, nil
 }
@@ -130,12 +130,8 @@ type Row struct {
 
 // ReadTable reads the named columns of a table that fits easily in memory,
 // however a spreadsheet has saved it. They may be in any order and letter case
-// and among others; a missing one is an error.
-func ReadTable(ctx context.Context, path string, names ...string) (*Table, error) {
-	return Options{}.ReadTable(ctx, path, names...)
-}
-
-// ReadTable is the function [ReadTable] for a file in o.Encoding, within o.MaxMemory.
+// and among others; a missing one is an error. Of the options, only Encoding and
+// the limits on memory apply.
 func (o Options) ReadTable(ctx context.Context, path string, names ...string) (*Table, error) {
 	set, err := newDataset(ctx, path, o)
 	if err != nil {

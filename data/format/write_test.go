@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/format/internal/delimited"
 )
 
 func TestGuard(t *testing.T) {
@@ -19,7 +20,7 @@ func TestGuard(t *testing.T) {
 		"=1+2": "'=1+2", "+a": "'+a", "-a": "'-a", "@a": "'@a", "'=a": "''=a",
 		"-1.5": "-1.5", "+1e5": "+1e5", "007": "007", "'a": "'a", "a=b": "a=b", "": "",
 	} {
-		if got := Guard(cell); got != want {
+		if got := delimited.Guard(cell); got != want {
 			t.Errorf("%q is guarded as %q, want %q", cell, got, want)
 		}
 	}
@@ -39,7 +40,7 @@ func TestWrittenTablesReadBack(t *testing.T) {
 		t.Fatal(err)
 	}
 	folder := filepath.Join(t.TempDir(), "new")
-	if err := WriteTables(t.Context(), folder, want); err != nil {
+	if err := WriteGraph(t.Context(), folder, want); err != nil {
 		t.Fatal(err)
 	}
 	mentions(t, content(t, filepath.Join(folder, "nodes.csv")), "\n007,'=yes,|\n'=SUM(A1),")
@@ -84,7 +85,7 @@ func TestInterruptedWriteKeepsTheEarlierTables(t *testing.T) {
 	folder := earlier.save(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := WriteTables(ctx, folder, g); !errors.Is(err, context.Canceled) {
+	if err := WriteGraph(ctx, folder, g); !errors.Is(err, context.Canceled) {
 		t.Errorf("the error is %v", err)
 	}
 	holdsOnly(t, folder, earlier)
@@ -92,7 +93,7 @@ func TestInterruptedWriteKeepsTheEarlierTables(t *testing.T) {
 
 func TestTablesOfAnotherGraphAreNotMixedIn(t *testing.T) {
 	g, _ := tables(cleanNodes, cleanEdges).read(t, Options{})
-	if err := WriteTables(t.Context(), files{"labels.csv": ""}.save(t), g); err == nil || !strings.Contains(err.Error(), "labels.csv") {
+	if err := WriteGraph(t.Context(), files{"labels.csv": ""}.save(t), g); err == nil || !strings.Contains(err.Error(), "labels.csv") {
 		t.Errorf("the error is %v", err)
 	}
 }
@@ -116,7 +117,7 @@ func TestReplaceKeepsLinksAndPermissions(t *testing.T) {
 
 func TestReadTable(t *testing.T) {
 	path := filepath.Join(files{"audit.csv": "# drawn\nLabel;note;ID\n'=x;;007\n\n;;8\n"}.save(t), "audit.csv")
-	got, err := ReadTable(t.Context(), path, "id", "label")
+	got, err := Options{}.ReadTable(t.Context(), path, "id", "label")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -124,7 +125,7 @@ func TestReadTable(t *testing.T) {
 	if !slices.EqualFunc(got.Rows, []Row{{3, []string{"007", "=x"}}, {5, []string{"8", ""}}}, same) {
 		t.Errorf("read %+v", got)
 	}
-	if _, err := ReadTable(t.Context(), path, "id", "class"); err == nil || !strings.Contains(err.Error(), `"class"`) {
+	if _, err := new(Options).ReadTable(t.Context(), path, "id", "class"); err == nil || !strings.Contains(err.Error(), `"class"`) {
 		t.Errorf("the error is %v", err)
 	}
 }

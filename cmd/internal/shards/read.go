@@ -16,7 +16,7 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
-// Columns are the headings by which the tables are dealt. A row goes to the shard of each
+// Columns are the headings by which the tables are partitioned. A row goes to the shard of each
 // id in it, by [shard.Of]. An edge to an unlisted id is left out, unless AddsNodes.
 type Columns struct {
 	ID        string `json:"id"`
@@ -62,7 +62,7 @@ func withClasses(r data.Reading, classes []string) data.Reading {
 	for _, class := range classes {
 		label := strings.TrimSuffix(class, ".0") + ".0"
 		_, err := strconv.ParseFloat(label, 64)
-		if err == nil && !r.Legacy && !slices.Contains(r.Unlabelled, label) && (class == label || !slices.Contains(classes, label)) {
+		if err == nil && !slices.Contains(r.Unlabelled, label) && (class == label || !slices.Contains(classes, label)) {
 			same[label] = class
 		}
 	}
@@ -78,11 +78,9 @@ func (f folder) readNodes(ctx context.Context, path string, o format.Options) (*
 	if err != nil {
 		return nil, nil, err
 	}
-	report.Warnings = slices.DeleteFunc(report.Warnings, isOfNoEdges)
+	report.Warnings = slices.DeleteFunc(report.Warnings, func(w format.Warning) bool { return w.Code == format.NoEdges })
 	return g, report, nil
 }
-
-func isOfNoEdges(warning string) bool { return strings.HasPrefix(warning, "the graph has no edges") }
 
 // part is a shard as it was read.
 type part struct {
@@ -99,7 +97,7 @@ type tables struct {
 }
 
 // read reads the two tables apart, so that other shards' nodes take no room for features.
-// If choosing, the reader chooses the aggregates of the edges.
+// With choosing, as in training, the reader picks the edges' aggregates; otherwise it makes the model's.
 func (s *step) read(choosing bool) (t tables, err error) {
 	r := s.Reading
 	r.Derived = append([]string{}, r.Derived...) // gob does not tell empty from nil
@@ -107,7 +105,7 @@ func (s *step) read(choosing bool) (t tables, err error) {
 	if err != nil {
 		return t, err
 	}
-	s.report.Warnings = t.nodes.Warnings
+	s.report.warn(t.nodes.Warnings...)
 	for _, id := range t.Graph.IDs {
 		if shard.Of(id, s.Shards) != s.shard {
 			return t, fmt.Errorf("the id %q was dealt by another spelling; remove the blanks and line breaks around the ids", id)
@@ -129,7 +127,7 @@ func (s *step) readEdges(r data.Reading, choosing bool) (*data.Graph, error) {
 	}
 	ofEdges := data.Reading{
 		Directed: r.Directed, Source: r.Source, Target: r.Target, EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight, WeightName: r.WeightName,
-		Ignore: r.Ignore, Decimal: r.Decimal, Label: r.Label, Split: r.Split, Legacy: r.Legacy, AddMissingNodes: true,
+		Ignore: r.Ignore, Decimal: r.Decimal, Label: r.Label, Split: r.Split, AddMissingNodes: true,
 	}
 	if !choosing {
 		ofEdges.Derived = slices.DeleteFunc(slices.Clone(r.Derived), func(name string) bool { return r.DateOf(name) != "" })
@@ -138,10 +136,8 @@ func (s *step) readEdges(r data.Reading, choosing bool) (*data.Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	isRoutine := func(warning string) bool {
-		return isOfNoEdges(warning) || strings.Contains(warning, "that the node table does not list")
-	}
-	s.report.Warnings = append(s.report.Warnings, slices.DeleteFunc(report.Warnings, isRoutine)...)
+	isExpected := func(w format.Warning) bool { return w.Code == format.NoEdges || w.Code == format.AddedNodes }
+	s.report.warn(slices.DeleteFunc(report.Warnings, isExpected)...)
 	return g, nil
 }
 
@@ -164,7 +160,7 @@ func copyAggregates(own, edges *data.Graph) {
 	}
 }
 
-// fillSplits gives a part of a graph with splits some, even if none of its own nodes is in one.
+// fillSplits gives a shard a Splits slice if the whole graph has one, even if no node here has a split.
 func (o order) fillSplits(g *data.Graph) {
 	if o.HasSplits && g.Splits == nil {
 		g.Splits = make([]data.Split, g.Nodes())

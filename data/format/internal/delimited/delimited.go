@@ -31,21 +31,21 @@ func Open(t *table.Table, text *bufio.Reader, known table.Vocabulary) error {
 		lines.Replay(sample, 0)
 		return nil
 	}
-	if isMatrixMarket(sample) && !t.Job.Legacy() {
+	if isMatrixMarket(sample) {
 		return openMatrixMarket(t, lines, sample)
 	}
 	if err := refuseDocuments(t, sample); err != nil {
 		return err
 	}
 	d := sniff(sample, known)
-	if t.Holds == "features" && !t.Job.Legacy() {
+	if t.Holds == "features" {
 		d = d.withLoneHeading(sample)
 	}
 	t.Separator = d.separator
 	t.Headless = d.header == nil
 	title := slices.IndexFunc(sample[:d.start-1], func(line []byte) bool { return len(bytes.Trim(table.Trim(line), ",;\t|")) > 0 })
 	if d.doubtful > 0 {
-		t.Warn("took line %d for the header and skipped what is above it, though line %d could be a row; if it is, put a header on line 1", d.start, d.doubtful)
+		t.Warn("doubtful-header", "took line %d for the header and skipped what is above it, though line %d could be a row; if it is, put a header on line 1", d.start, d.doubtful)
 	} else if title >= 0 && !hasCommentMark(table.Trim(sample[title])) {
 		t.Note("skipped the text above line %d as a title: %s", d.start, input.Quote(table.Trim(sample[title])))
 	}
@@ -55,7 +55,7 @@ func Open(t *table.Table, text *bufio.Reader, known table.Vocabulary) error {
 		}
 	}
 	lines.Replay(sample, d.start-1)
-	records := &recordReader{lines: lines, separator: d.separator, legacy: t.Job.Legacy()}
+	records := &recordReader{lines: lines, separator: d.separator}
 	if !t.Headless {
 		t.SetColumns(d.header...)
 		_, _ = records.next() // the header, which sniff has read already
@@ -89,7 +89,7 @@ func scan(t *table.Table, records *recordReader, d dialect, visit table.Visitor)
 		cells, err := records.next()
 		switch {
 		case err == io.EOF && doubtful > 0:
-			t.Warn("took %s for comments, the first being line %d; if they are rows, give them %s and quote the first", input.Count(doubtful, "line"), first, input.Count(d.width, "cell"))
+			t.Warn("doubtful-comments", "took %s for comments, the first being line %d; if they are rows, give them %s and quote the first", input.Count(doubtful, "line"), first, input.Count(d.width, "cell"))
 			return nil
 		case err != nil:
 			return t.At(records.line, input.ReplaceEOF(err, nil))

@@ -20,14 +20,12 @@ func warnOfLeaks(job *input.Job, g *data.Graph) {
 	if warnings != nil { // copies agree in class too, but are slow to find
 		warnings = findLeaks(g, g.Copies())
 	}
-	for _, warning := range warnings {
-		job.Warn("%s", warning)
-	}
+	job.Warnings = append(job.Warnings, warnings...)
 }
 
 // findLeaks is a runs test. Sorted by any column, nodes of k classes change class at
 // least k - 1 times. A leak stays near that, and far below a random order.
-func findLeaks(g *data.Graph, originals []int32) (warnings []string) {
+func findLeaks(g *data.Graph, originals []int32) (warnings []input.Warning) {
 	var sample []int // some labelled nodes, in random order
 	for node, label := range g.Labels {
 		if label != data.Unlabelled && (originals == nil || int(originals[node]) == node) {
@@ -69,13 +67,15 @@ func findLeaks(g *data.Graph, originals []int32) (warnings []string) {
 	}
 	check := func(name string, value func(node int) float64) {
 		if leaks(value) {
-			warnings = append(warnings, fmt.Sprintf("the feature %q alone reproduces the label, or nearly; if it will not be known when predicting, use --ignore %s", name, shellescape.Quote(columnOf(g.Reading, name))))
+			text := fmt.Sprintf("the feature %q alone reproduces the label, or nearly; if it will not be known when predicting, use --ignore %s", name, shellescape.Quote(columnOf(g.Reading, name)))
+			warnings = append(warnings, input.Warning{Code: "leak", Subject: name, Text: text})
 		}
 	}
 	for _, c := range g.Aggregates {
 		if leaks(func(node int) float64 { return c.Values[node] }) {
-			warnings = append(warnings, fmt.Sprintf("the aggregate %q alone reproduces the label, or nearly; if what it is made of will not be known when predicting, leave that out", c.Name))
-			break // its kin would say the same
+			text := fmt.Sprintf("the aggregate %q alone reproduces the label, or nearly; if what it is made of will not be known when predicting, leave that out", c.Name)
+			warnings = append(warnings, input.Warning{Code: "leak", Subject: c.Name, Text: text})
+			break // the related aggregates would leak too
 		}
 	}
 	for _, c := range g.Numbers {

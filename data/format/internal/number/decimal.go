@@ -9,7 +9,7 @@ import (
 )
 
 // SharedMark returns the decimal mark on which the numeric columns agree, or 0.
-// At prediction only the model's columns have a say.
+// At prediction only the model's columns are consulted.
 func SharedMark(surveys []Survey) byte {
 	if !slices.ContainsFunc(surveys, func(s Survey) bool { return s.ambiguous != "" && s.Column.Table.Separator != 0 }) {
 		return 0 // no column needs it
@@ -95,5 +95,5 @@ func (s Survey) guessMark(separator, elsewhere byte) (mark byte, doubt string) {
 
 func (s Survey) warnOfMark(mark byte, ground string) {
 	value, _ := parse([]byte(s.ambiguous), mark)
-	s.Column.Doubt("decimal marks", `%s was read as %v, %s; --decimal "." or --decimal "," settles it`, input.Quote(s.ambiguous), value, ground)
+	s.Column.Doubt(table.DecimalMarks, `%s was read as %v, %s; --decimal "." or --decimal "," settles it`, input.Quote(s.ambiguous), value, ground)
 }

@@ -102,7 +102,7 @@ func (s *Survey) addUnusual(row int, cell []byte) {
 	}
 }
 
-// addUnmarked leaves out single digits, since 0 and 1 stand beside decimals too.
+// addUnmarked counts a number with no decimal mark. It leaves out single digits, since 0 and 1 occur among decimals too.
 func (s *Survey) addUnmarked(value float64) {
 	if size := math.Abs(value); size >= 1000 {
 		s.thousands++
@@ -183,10 +183,10 @@ func (s *Survey) parse(cell []byte, mark byte) (float64, bool) {
 // WarnOfAmounts warns of mixed currencies, and of dashes that may mean zero.
 func (s Survey) WarnOfAmounts() {
 	if s.otherCurrency != "" {
-		s.Column.Doubt("currencies", "amounts in %s and %s were read without conversion", input.Quote(s.currency), input.Quote(s.otherCurrency))
+		s.Column.Doubt(table.Currencies, "amounts in %s and %s were read without conversion", input.Quote(s.currency), input.Quote(s.otherCurrency))
 	}
 	if s.dashes > 0 {
-		s.Column.Doubt("dashes", "took %s for missing; where a dash means zero, write 0", input.Count(s.dashes, "dash cell"))
+		s.Column.Doubt(table.Dashes, "took %s for missing; where a dash means zero, write 0", input.Count(s.dashes, "dash cell"))
 	}
 }
 

@@ -52,7 +52,7 @@ func (r *references) checkFirstCount(line int, row table.Row, key, feature, valu
 	case value != nil && r.areHeadings(row.Text(key), row.Text(value)):
 		return fmt.Errorf("no column is named id; choose one of %s with --id", input.List(row))
 	case value == nil && isVector(row.Text(feature)):
-		return t.Job.Refuse(t.Errorf(line, "column %q holds vectors, not the names of features; give it another name, under a header", feature.Name))
+		return t.Errorf(line, "column %q holds vectors, not the names of features; give it another name, under a header", feature.Name)
 	}
 	return nil
 }
@@ -90,10 +90,10 @@ func readCounts(t *table.Table, ids *nodeIDs, counts *triples) error {
 		return t.Job.Memory.Spend(input.ValueCost)
 	})
 	if err == nil {
-		err = refs.settle("row")
+		err = refs.reportUnlisted("row")
 	}
-	if t.Headless && value != nil && t.Rows > 10 && refs.met()+t.AddedNodes == t.Rows {
-		t.Warn("it has no header and was read as id,feature,value, though no node has two rows; if it holds two features, give it a header")
+	if t.Headless && value != nil && t.Rows > 10 && refs.countNamed()+t.AddedNodes == t.Rows {
+		t.Warn("doubtful-counts", "it has no header and was read as id,feature,value, though no node has two rows; if it holds two features, give it a header")
 	}
 	if err != nil || value == nil {
 		counts.values = naming.Pad(counts.values, len(counts.nodes), 1)
@@ -104,7 +104,7 @@ func readCounts(t *table.Table, ids *nodeIDs, counts *triples) error {
 	blanks := fillBlanks(values, 0)
 	if blanks > 0 {
 		t.Dropped += blanks
-		t.Warn("dropped %s without a value", input.Count(blanks, "row"))
+		t.Warn("blank-counts", "dropped %s without a value", input.Count(blanks, "row"))
 	}
 	if len(counts.values) > 0 {
 		values = append(counts.values, values...)

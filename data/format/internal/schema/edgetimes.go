@@ -51,7 +51,7 @@ func (r *edgeReader) readTimes() ([]float64, error) {
 		return nil, nil
 	case len(found) == 0:
 		if c := t.Columns.Free().First(namesTime); c != nil {
-			t.Warn("column %q may say when each edge arose, but is not read so, and a node may see later edges; name it with --edge-time, or leave it out with --ignore", c.Name)
+			c.Warn("unread-edge-time", "column %q may say when each edge arose, but is not read so, and a node may see later edges; name it with --edge-time, or leave it out with --ignore", c.Name)
 		}
 		t.Note("the edges have no time, so each is taken to be as old as its later end; --edge-time names a column that says when they arose")
 		return nil, nil
@@ -126,7 +126,7 @@ func dropLateEdges(t *table.Table, g *data.Graph, values edgeValues) {
 	}
 	t.LateEdges = len(times) - edges.Len()
 	if 2*t.LateEdges > len(times) {
-		t.Warn("left out %s of %d, which arose after both of their ends; a node's time should be the moment at which it is to be predicted, and both tables should use one unit",
+		t.Warn("late-edges", "left out %s of %d, which arose after both of their ends; a node's time should be the moment at which it is to be predicted, and both tables should use one unit",
 			input.Count(t.LateEdges, "edge"), len(times))
 	} else if t.LateEdges > 0 {
 		t.Note("left out %s that arose after both of their ends", input.Count(t.LateEdges, "edge"))
