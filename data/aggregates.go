@@ -4,50 +4,57 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/ballast-ml/ballast/data/aggregate"
 )
 
-// aggregator adds aggregates to a graph: those that Reading.Derived names or,
-// if that is nil, all that it is offered.
-type aggregator struct {
-	*Graph
-	wanted map[string]bool // nil if the choice is open
+// AggregateEdges adds to Aggregates what each node's edges say: their number,
+// their repeats, and the sum, mean, least and greatest of their weights and of
+// the columns, which have a value for each edge. It does so by direction and
+// type, and adds nothing for a simple graph of one undirected, unweighted type.
+// With Times, a node does not see its edges to later nodes.
+//
+// Call it before [Graph.Link] and [Graph.Canonicalise], which merges the repeats.
+func (g *Graph) AggregateEdges(columns ...NumberColumn) error {
+	if len(g.EdgeTypes) == 0 {
+		g.EdgeTypes = []EdgeType{{}}
+	}
+	for _, column := range columns {
+		if err := checkLength("edge column "+column.Name, len(column.Values), g.Edges.Len()); err != nil {
+			return err
+		}
+	}
+	if err := g.checkShapes(); err != nil {
+		return err
+	}
+	g.aggregateEdges(columns)
+	return nil
 }
 
-func newAggregator(g *Graph) aggregator {
-	a := aggregator{Graph: g}
-	if g.Reading.Derived != nil {
-		a.wanted = map[string]bool{}
+func (g *Graph) aggregateEdges(columns []NumberColumn) {
+	edges := aggregate.Edges{
+		Source: g.Edges.Source, Target: g.Edges.Target, Type: g.Edges.Type, Weight: g.Edges.Weight,
+		WeightHeading: cmp.Or(g.Reading.EdgeWeight, "weight"), FewestOfType: FewestRows,
 	}
-	for _, name := range g.Reading.Derived {
-		a.wanted[name] = true
+	for _, kind := range g.EdgeTypes {
+		edges.Types = append(edges.Types, aggregate.EdgeType(kind))
 	}
-	return a
+	for _, column := range columns {
+		edges.Columns = append(edges.Columns, aggregate.Numbers(column))
+	}
+	maker := g.newMaker()
+	maker.AddEdges(edges)
+	g.addAggregates(maker)
 }
 
-// column adds an aggregate with one value for every node, and returns it to be
-// filled in. It is nil if the aggregate is not wanted.
-func (a aggregator) column(subject, fact string, initial float64) aggregate {
-	name := PartOf(subject, fact)
-	if a.wanted != nil && !a.wanted[name] {
-		return nil
-	}
-	values := slices.Repeat([]float64{initial}, a.Nodes())
-	a.Aggregates = append(a.Aggregates, NumberColumn{name, values})
-	return values
+func (g *Graph) newMaker() *aggregate.Maker {
+	return &aggregate.Maker{Plan: &g.Reading.Derived, Nodes: g.Nodes(), Times: g.Times}
 }
 
-// aggregate holds a value for each node, or is nil and discards them.
-type aggregate []float64
-
-func (values aggregate) set(node int32, value float64) {
-	const limit = 1e100 // as for a number in a table, so that sums of squares stay finite
-	if values != nil {
-		values[node] = max(-limit, min(value, limit))
+func (g *Graph) addAggregates(maker *aggregate.Maker) {
+	for _, column := range maker.Made {
+		g.Aggregates = append(g.Aggregates, NumberColumn(column))
 	}
-}
-
-func anyWanted(columns ...aggregate) bool {
-	return slices.ContainsFunc(columns, func(values aggregate) bool { return values != nil })
 }
 
 // ExtraAggregates returns the aggregates that say more than the edges do: all
@@ -57,7 +64,8 @@ func (g *Graph) ExtraAggregates() []NumberColumn {
 		return nil
 	}
 	again := *g
-	again.Aggregates, again.Reading.Derived = nil, namesOf(g.Aggregates)
+	again.Aggregates = nil
+	again.Reading.Derived.Fixed = true
 	again.aggregateEdges(nil)
 	same := func(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }
 	return slices.DeleteFunc(slices.Clone(g.Aggregates), func(own NumberColumn) bool {
@@ -74,49 +82,3 @@ func namesOf(columns []NumberColumn) []string {
 	}
 	return names
 }
-
-// largest returns the n items of the greatest size; among equals, by name.
-func largest[T any](items []T, n int, describe func(T) (name string, size int)) []T {
-	type entry struct {
-		item T
-		name string
-		size int
-	}
-	entries := make([]entry, len(items))
-	for i, item := range items {
-		name, size := describe(item)
-		entries[i] = entry{item, name, size}
-	}
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(b.size-a.size, CompareNames(a.name, b.name)) })
-	kept := make([]T, min(n, len(entries)))
-	for i := range kept {
-		kept[i] = entries[i].item
-	}
-	return kept
-}
-
-// buckets is a counting sort of numbers by their keys. A bucket keeps the order
-// in which its numbers were given.
-type buckets struct {
-	start []int
-	items []int32
-}
-
-// newBuckets calls each twice, to list the same items under keys below n.
-func newBuckets(n int, each func(put func(key, item int32))) buckets {
-	start := make([]int, n+2)
-	each(func(key, _ int32) { start[key+2]++ })
-	for i := 2; i < len(start); i++ {
-		start[i] += start[i-1]
-	}
-	items := make([]int32, start[n+1])
-	each(func(key, item int32) {
-		items[start[key+1]] = item
-		start[key+1]++
-	})
-	return buckets{start[:n+1], items}
-}
-
-func (b buckets) len() int { return len(b.start) - 1 }
-
-func (b buckets) at(key int) []int32 { return b.items[b.start[key]:b.start[key+1]] }

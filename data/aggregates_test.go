@@ -10,6 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/ballast-ml/ballast/data/aggregate"
 )
 
 // payment is a row of a table to link. A link of -1 and an amount of NaN are blank.
@@ -177,7 +179,7 @@ type transfer struct {
 	amount         float64
 }
 
-func aggregated(t *testing.T, rows []transfer, types []EdgeType, times []float64, derived []string) *Graph {
+func aggregated(t *testing.T, rows []transfer, types []EdgeType, times []float64, derived aggregate.Plan) *Graph {
 	t.Helper()
 	g := &Graph{IDs: strings.Fields("0 1 2 3 4 5 6 7"), EdgeTypes: slices.Clone(types), Times: slices.Clone(times), Reading: Reading{Derived: derived}}
 	amounts := NumberColumn{Name: "amount"}
@@ -202,7 +204,7 @@ func TestEdgeAggregatesMatchTheirDefinitions(t *testing.T) {
 		rows[i] = transfer{random.Int32N(8), random.Int32N(8), random.Int32N(3), random.NormFloat64()}
 	}
 	for _, times := range [][]float64{nil, {3, 1, 4, 1, 5, 9, 2, 6}} {
-		g := aggregated(t, rows, types, times, nil)
+		g := aggregated(t, rows, types, times, aggregate.Plan{})
 		if len(g.Aggregates) != 8*6 { // three directions, and five pairs of a direction and a type
 			t.Fatalf("the aggregates are %q", namesOf(g.Aggregates))
 		}
@@ -237,7 +239,7 @@ func TestEdgeAggregatesMatchTheirDefinitions(t *testing.T) {
 			other = append(other, transfer{row.to, row.from, row.kind, row.amount})
 		}
 		random.Shuffle(len(other), func(i, j int) { other[i], other[j] = other[j], other[i] })
-		if aggregated(t, other, types, times, nil).Hash() != g.Hash() {
+		if aggregated(t, other, types, times, aggregate.Plan{}).Hash() != g.Hash() {
 			t.Error("shuffling the edges, and listing the undirected ones from both ends, changed the graph")
 		}
 	}
@@ -250,16 +252,25 @@ func TestManyTypesGiveFewAggregatesAndLaterDataTheSame(t *testing.T) {
 		types = append(types, EdgeType{fmt.Sprint("t", kind), true})
 		rows = append(rows, transfer{kind % 7, 7, kind, 1}, transfer{7, 1, kind, 1}, transfer{7, 2, kind, 1})
 	}
-	names := namesOf(aggregated(t, append(rows, transfer{7, 0, 321, 1}), types, nil, nil).Aggregates)
+	first := aggregated(t, append(rows, transfer{7, 0, 321, 1}), types, nil, aggregate.Plan{})
+	names := namesOf(first.Aggregates)
 	if len(names) > 60 || !slices.Contains(names, `outgoing "t321" edges: total amount`) {
 		t.Errorf("the aggregates are %q", names)
 	}
-	later := aggregated(t, []transfer{{0, 1, 0, 1}}, []EdgeType{{"new", true}}, nil, names)
+	later := aggregated(t, []transfer{{0, 1, 0, 1}}, []EdgeType{{"new", true}}, nil, first.Reading.Derived.Fix())
 	if !slices.Equal(namesOf(later.Aggregates), names) {
 		t.Fatalf("later data has %q", namesOf(later.Aggregates))
 	}
 	if counts := later.Aggregates[slices.Index(names, `outgoing "t321" edges: count`)].Values; floats.Sum(counts) != 0 {
 		t.Errorf("an absent type is counted as %v", counts)
+	}
+}
+
+func TestAStoredNameOutlivesItsWording(t *testing.T) {
+	plan := aggregate.Plan{Fixed: true, Specs: []aggregate.Spec{{Name: "money out", Over: aggregate.Outgoing, Op: aggregate.Total, Column: "amount"}}}
+	g := aggregated(t, []transfer{{0, 1, 0, 2}, {0, 2, 0, 3}}, []EdgeType{{"pays", true}}, nil, plan)
+	if len(g.Aggregates) != 1 || g.Aggregates[0].Name != "money out" || g.Aggregates[0].Values[0] != 5 {
+		t.Errorf("the aggregates are %v", g.Aggregates)
 	}
 }
 

@@ -120,6 +120,9 @@ func (b *Builder) Build() (*Graph, error) {
 	}
 	g := b.graph
 	g.Reading = b.Reading
+	if !g.Reading.Derived.Fixed {
+		g.Reading.Derived.Specs = nil
+	}
 
 	// List the ids in input order, and point the edges at them.
 	rowOf := slices.Repeat([]int32{-1}, len(b.ids.Names))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
@@ -129,12 +128,7 @@ func (s *Sparse) canonicalise(nodePlace []int32) (repeats int) {
 
 // CompareNames is the canonical order of ids, classes and columns: by length,
 // then by bytes, which puts whole numbers in their natural order.
-func CompareNames(a, b string) int {
-	if len(a) != len(b) {
-		return cmp.Compare(len(a), len(b))
-	}
-	return strings.Compare(a, b)
-}
+func CompareNames(a, b string) int { return naming.Compare(a, b) }
 
 // Find returns the node with the given id.
 func (g *Graph) Find(id string) (node int, ok bool) {

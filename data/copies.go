@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mathext"
+
+	"github.com/ballast-ml/ballast/data/internal/bucket"
 )
 
 // Copies finds the rows that stand in the data more than once under different ids, as after
@@ -69,7 +71,7 @@ func (g *Graph) hiddenCopies(equal, known [][]int32, degrees []int32) (sets [][]
 			continue
 		}
 		slices.SortFunc(set, func(a, b int32) int { return cmp.Compare(g.Labels[a], g.Labels[b]) })
-		for nodes := range runs(set, func(a, b int32) bool { return g.Labels[a] == g.Labels[b] }) {
+		for nodes := range bucket.Runs(set, func(a, b int32) bool { return g.Labels[a] == g.Labels[b] }) {
 			label := g.Labels[nodes[0]]
 			if label == Unlabelled || classes[label].sets < enoughSets || 2*classes[label].inSets < classes[label].nodes {
 				continue
@@ -189,7 +191,7 @@ func (g *Graph) sortByPreference(nodes, degrees []int32) {
 func equalRows(rows []uint64) (sets [][]int32, distinct []int32) {
 	nodes := allNodes(len(rows))
 	slices.SortFunc(nodes, func(a, b int32) int { return cmp.Or(cmp.Compare(rows[a], rows[b]), int(a-b)) })
-	for set := range runs(nodes, func(a, b int32) bool { return rows[a] == rows[b] }) {
+	for set := range bucket.Runs(nodes, func(a, b int32) bool { return rows[a] == rows[b] }) {
 		distinct = append(distinct, set[0])
 		if len(set) > 1 {
 			sets = append(sets, set)

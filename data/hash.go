@@ -50,11 +50,9 @@ func (g *Graph) Hash() string {
 	for _, start := range g.Counts.Start {
 		w.word(uint64(start))
 	}
-	if extra := g.ExtraAggregates(); len(extra) > 0 || g.Times != nil { // a graph without them keeps the hash that it always had
-		w.columns(extra)
-		for _, time := range g.Times {
-			w.number(time)
-		}
+	w.columns(g.ExtraAggregates())
+	for _, time := range g.Times {
+		w.number(time)
 	}
 	w.Flush()
 	return hex.EncodeToString(sum.Sum(nil))

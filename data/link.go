@@ -6,13 +6,15 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ballast-ml/ballast/data/aggregate"
+	"github.com/ballast-ml/ballast/data/internal/bucket"
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 const (
 	linkedRows = 3 // before each row of a group, to which it is joined
 
-	// The bounds on the aggregates of a group, where Reading.Derived does not name them.
+	// The bounds on the aggregates of a group, while Reading.Derived is open.
 	groupNumbers    = 6
 	groupCategories = 4
 )
@@ -45,28 +47,22 @@ func (g *Graph) Link(columns ...CategoryColumn) error {
 	}
 	originals, _ := g.oversampled()
 	order := slices.DeleteFunc(g.chronology(), func(node int32) bool { return originals != nil && originals[node] != node })
-	earlier := len(g.Aggregates)
-	a := newAggregator(g)
-	numbers := a.numbersToSummarise(order)
+	maker := g.newMaker()
+	numbers := g.numbersToSummarise(order)
 	for i, column := range columns {
 		if slices.ContainsFunc(g.EdgeTypes, func(kind EdgeType) bool { return kind.Name == column.Name }) {
 			return fmt.Errorf("%q is both a type of edge and a column to link by; rename one", column.Name)
 		}
-		groups := grouping{a, column.Name, g.groupsOf(column, order)}
-		groups.addEdges()
-		groups.addSizes()
-		for _, number := range numbers {
-			groups.addNumber(number)
-		}
-		for _, category := range a.categoriesToCompare(slices.Concat(columns[:i], columns[i+1:])) {
-			groups.addCategory(category)
-		}
+		groups := g.groupsOf(column, order)
+		g.joinGroups(column.Name, groups)
+		maker.AddGroups(column.Name, groups, numbers, g.categoriesToCompare(slices.Concat(columns[:i], columns[i+1:])))
 	}
-	for _, column := range g.Aggregates[earlier:] {
+	for _, column := range maker.Made {
 		for node, original := range originals {
 			column.Values[node] = column.Values[original]
 		}
 	}
+	g.addAggregates(maker)
 	return nil
 }
 
@@ -90,55 +86,60 @@ func (g *Graph) chronology() []int32 {
 
 // groupsOf returns the nodes of each value and graph, in the given order.
 func (g *Graph) groupsOf(column CategoryColumn, order []int32) (groups [][]int32) {
-	byValue := newBuckets(len(column.Levels), func(put func(level, node int32)) {
+	byValue := bucket.Sort(len(column.Levels), func(put func(level, node int32)) {
 		for _, node := range order {
 			if level := column.Codes[node]; level >= 0 {
 				put(level, node)
 			}
 		}
 	})
-	for level := range byValue.len() {
-		groups = slices.AppendSeq(groups, runs(byValue.at(level), func(a, b int32) bool {
+	for level := range byValue.Len() {
+		groups = slices.AppendSeq(groups, bucket.Runs(byValue.At(level), func(a, b int32) bool {
 			return g.ExampleOf == nil || g.ExampleOf[a] == g.ExampleOf[b]
 		}))
 	}
 	return groups
 }
 
-func (s grouping) addEdges() {
-	edges := &s.Edges
+// joinGroups adds the edges of a link.
+func (g *Graph) joinGroups(link string, groups [][]int32) {
+	edges := &g.Edges
 	edges.Type = naming.Pad(edges.Type, edges.Len(), 0)
 	join := func(node int32, before []int32) {
 		for _, other := range before[max(0, len(before)-linkedRows):] {
 			edges.Source, edges.Target = append(edges.Source, other), append(edges.Target, node)
 		}
 	}
-	for _, group := range s.groups {
+	for _, group := range groups {
 		passed := 0
-		for moment := range s.moments(group) {
-			for i, node := range moment {
+		for slice := range aggregate.TimeSlices(group, g.Times) {
+			for i, node := range slice {
 				join(node, group[:passed])
-				join(node, moment[:i])
+				join(node, slice[:i])
 			}
-			passed += len(moment)
+			passed += len(slice)
 		}
 	}
-	edges.Type = naming.Pad(edges.Type, edges.Len(), int32(len(s.EdgeTypes)))
+	edges.Type = naming.Pad(edges.Type, edges.Len(), int32(len(g.EdgeTypes)))
 	if edges.Weight != nil {
 		edges.Weight = naming.Pad(edges.Weight, edges.Len(), 1)
 	}
-	s.EdgeTypes = append(s.EdgeTypes, EdgeType{s.name, s.Reading.Directed})
+	g.EdgeTypes = append(g.EdgeTypes, EdgeType{link, g.Reading.Directed})
 }
 
 // numbersToSummarise leaves out the parts of dates. Of a wide table it keeps the
 // columns with the most distinct values, as amounts have and flags have not.
-func (a aggregator) numbersToSummarise(order []int32) []NumberColumn {
-	numbers := slices.DeleteFunc(slices.Clone(a.Numbers), func(column NumberColumn) bool { return a.Reading.DateOf(column.Name) != "" })
-	if a.wanted != nil || len(numbers) <= groupNumbers {
+func (g *Graph) numbersToSummarise(order []int32) (numbers []aggregate.Numbers) {
+	for _, column := range g.Numbers {
+		if g.Reading.DateOf(column.Name) == "" {
+			numbers = append(numbers, aggregate.Numbers(column))
+		}
+	}
+	if g.Reading.Derived.Fixed || len(numbers) <= groupNumbers {
 		return numbers
 	}
 	const sample = 10_000
-	return largest(numbers, groupNumbers, func(column NumberColumn) (string, int) {
+	return naming.Largest(numbers, groupNumbers, func(column aggregate.Numbers) (string, int) {
 		seen := map[float64]bool{}
 		for i := 0; i < len(order); i += 1 + len(order)/sample {
 			if value := column.Values[order[i]]; !math.IsNaN(value) {
@@ -151,10 +152,12 @@ func (a aggregator) numbersToSummarise(order []int32) []NumberColumn {
 
 // categoriesToCompare returns the other links and the categories; of many, those
 // with the most levels.
-func (a aggregator) categoriesToCompare(links []CategoryColumn) []CategoryColumn {
-	columns := slices.Concat(links, a.Categories)
-	if a.wanted != nil {
+func (g *Graph) categoriesToCompare(links []CategoryColumn) (columns []aggregate.Category) {
+	for _, column := range slices.Concat(links, g.Categories) {
+		columns = append(columns, aggregate.Category{Name: column.Name, Levels: len(column.Levels), Codes: column.Codes})
+	}
+	if g.Reading.Derived.Fixed {
 		return columns
 	}
-	return largest(columns, groupCategories, func(column CategoryColumn) (string, int) { return column.Name, len(column.Levels) })
+	return naming.Largest(columns, groupCategories, func(column aggregate.Category) (string, int) { return column.Name, column.Levels })
 }

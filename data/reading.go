@@ -1,10 +1,6 @@
 package data
 
-import (
-	"cmp"
-	"slices"
-	"strings"
-)
+import "github.com/ballast-ml/ballast/data/aggregate"
 
 // Reading holds the choices that turn files into a graph. Its zero value
 // recognises columns by their names. A model stores the Reading of its
@@ -57,8 +53,7 @@ type Reading struct {
 	SplitIndex int `json:"split_index,omitempty"` // --split-index N
 
 	// Text names the node columns whose words are counted, and Dates those that
-	// hold dates. A reader adds those it finds. The features that are made of such
-	// a column are named by [PartOf].
+	// hold dates. A reader adds those it finds. A word's feature is named by [PartOf].
 	Text  []string `json:"text,omitempty"` // --text, repeatable
 	Dates []string `json:"dates,omitempty"`
 
@@ -77,18 +72,9 @@ type Reading struct {
 	// one that it finds: of the same name, or the only one of dates. No earlier node sees an edge.
 	EdgeTime string `json:"edge_time,omitempty"` // --edge-time
 
-	// Legacy reads files as the release that wrote model format 1 did, where that has since
-	// been corrected. Such a model sets it, so that it keeps its predictions.
-	Legacy bool `json:"legacy,omitempty"`
-
-	// Derived names the aggregates and the parts of dates to make. If it is nil, a
-	// reader chooses them by the data and records its choice, so that later data
-	// gets the same ones. If it is empty but not nil, none are made.
-	Derived []string `json:"derived,omitempty"`
-
-	// WeightName is what Derived calls the edges' weights, if that is not EdgeWeight. A model's
-	// reading sets it, so that later data may have the weights under another heading.
-	WeightName string `json:"weight_name,omitempty"`
+	// Derived lists the aggregates and the parts of dates. While it is open, a reader
+	// chooses them by the data; it then fixes the plan, so that later data gets the same ones.
+	Derived aggregate.Plan `json:"-"`
 
 	// Inherited says that this began as a model's reading, so that where it differs, that is meant.
 	Inherited bool `json:"-"`
@@ -107,19 +93,13 @@ type Headings struct {
 	Source, Target, EdgeType, EdgeWeight string
 }
 
-// NameOfWeight returns what the aggregates call the edges' weights.
-func (r Reading) NameOfWeight() string { return cmp.Or(r.WeightName, r.EdgeWeight, "weight") }
-
 // DateOf returns the column, of Dates or of Time, of whose dates a feature is a part; or "".
 func (r Reading) DateOf(feature string) string {
-	for _, column := range append(slices.Clip(r.Dates), r.Time) {
-		if column != "" && strings.HasPrefix(feature, PartOf(column, "")) {
-			return column
-		}
+	if spec, _ := r.Derived.Find(feature); spec.Over == aggregate.Date {
+		return spec.Key
 	}
 	return ""
 }
 
-// PartOf names a feature that is made of a column: one of its words, a part
-// of its dates, or an aggregate of its groups.
+// PartOf names a feature that is made of a column, such as one of its words.
 func PartOf(column, part string) string { return column + ": " + part }

@@ -1,6 +1,10 @@
 package data
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ballast-ml/ballast/data/aggregate"
+)
 
 // Summary describes a graph in a few figures.
 type Summary struct {
@@ -10,8 +14,9 @@ type Summary struct {
 	Graphs   int `json:"graphs"`   // 1 unless there are separate graphs
 	Features int `json:"features"` // number, category and count columns
 
-	Aggregates []string `json:"aggregates"` // their names
-	Timed      bool     `json:"timed"`      // the labelled nodes have times that differ
+	Aggregates []string         `json:"aggregates"` // their names
+	Derived    []aggregate.Spec `json:"-"`          // how they are made
+	Timed      bool             `json:"timed"`      // the labelled nodes have times that differ
 
 	Times             int `json:"times"`               // different ones; 0 if the nodes have none
 	EdgesBetweenTimes int `json:"edges_between_times"` // which only their later ends see
@@ -52,6 +57,9 @@ func (g *Graph) Summary() Summary {
 		Nodes: g.Nodes(), Edges: g.Edges.Len(), Graphs: max(1, len(g.Examples)),
 		Features:   len(g.Numbers) + len(g.Categories) + len(g.Counts.Names),
 		Aggregates: namesOf(g.Aggregates), Timed: g.SplitsByTime(),
+		Derived: g.Reading.Derived.Only(func(s aggregate.Spec) bool {
+			return s.Over != aggregate.Date && slices.Contains(namesOf(g.Aggregates), s.Name)
+		}).Specs,
 		EdgeTypes: g.EdgeTypes, Classes: append([]string{}, g.Classes...),
 		Balance: make([]ClassBalance, len(g.Classes)), Homophily: g.homophily(),
 	}

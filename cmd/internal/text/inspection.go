@@ -69,9 +69,8 @@ func (p *Page) aggregates(summary data.Summary) {
 	}
 	p.Heading("%s for each node%s", Count(len(summary.Aggregates), "aggregate"), scope)
 	facts := map[string][]string{}
-	for _, name := range summary.Aggregates {
-		subject, fact, _ := strings.Cut(name, data.PartOf("", ""))
-		facts[subject] = append(facts[subject], fact)
+	for _, spec := range summary.Derived {
+		facts[spec.Subject()] = append(facts[spec.Subject()], spec.Fact())
 	}
 	var lines []string
 	for _, subject := range slices.Sorted(maps.Keys(facts)) {

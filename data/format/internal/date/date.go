@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
@@ -145,18 +146,18 @@ const day = 24 * 60 * 60
 
 // Part is a number that is taken from a date.
 type Part struct {
-	Name  string
+	Op    aggregate.Op
 	Cycle float64             // in seconds, after which it repeats; 0 if that is no fixed time
 	of    func(time.Time) int // nil for the instant
 }
 
 // Parts lists the features of a date. The first is the instant itself.
 var Parts = []Part{
-	{"days since 1970", 0, nil},
-	{"month", 0, func(t time.Time) int { return int(t.Month()) }},
-	{"day of the month", 0, time.Time.Day},
-	{"weekday", 7 * day, func(t time.Time) int { return 1 + (int(t.Weekday())+6)%7 }}, // Monday is 1
-	{"hour", day, time.Time.Hour},
+	{aggregate.Days, 0, nil},
+	{aggregate.Month, 0, func(t time.Time) int { return int(t.Month()) }},
+	{aggregate.DayOfMonth, 0, time.Time.Day},
+	{aggregate.Weekday, 7 * day, func(t time.Time) int { return 1 + (int(t.Weekday())+6)%7 }}, // Monday is 1
+	{aggregate.Hour, day, time.Time.Hour},
 }
 
 // Of returns the part of an instant in UTC, or NaN for NaN.

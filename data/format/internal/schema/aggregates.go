@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 	"github.com/ballast-ml/ballast/data/internal/naming"
@@ -27,10 +28,13 @@ func addAggregates(set *table.Dataset, g *data.Graph, ofEdges []data.NumberColum
 	if err := g.Link(links...); err != nil {
 		return err
 	}
-	if g.Reading.Derived == nil { // as when no group has ten rows
-		g.Aggregates = slices.DeleteFunc(g.Aggregates, func(c data.NumberColumn) bool { return floats.Count(math.IsNaN, c.Values) == g.Nodes() })
+	if g.Reading.Derived.Fixed {
+		warnOfLacking(set, g)
+		return nil
 	}
-	recordDerived(set, g)
+	isBlank := func(c data.NumberColumn) bool { return floats.Count(math.IsNaN, c.Values) == g.Nodes() } // as when no group has ten rows
+	g.Aggregates = slices.DeleteFunc(g.Aggregates, isBlank)
+	g.Reading.Derived = g.Reading.Derived.Only(func(s aggregate.Spec) bool { return wasMade(g, s) }).Fix()
 	return nil
 }
 
@@ -60,27 +64,20 @@ func readLink(c *table.Column, nodes int) data.CategoryColumn {
 	return data.CategoryColumn{Name: c.Name, Levels: values.Names, Codes: codes}
 }
 
-// recordDerived lists in the Reading the aggregates and parts of dates that were
-// made or, if it lists some already, warns of those that could not be.
-func recordDerived(set *table.Dataset, g *data.Graph) {
-	var made []string
-	for _, column := range g.Aggregates {
-		made = append(made, column.Name)
+func wasMade(g *data.Graph, s aggregate.Spec) bool {
+	columns := g.Aggregates
+	if s.Over == aggregate.Date {
+		columns = g.Numbers
 	}
-	for _, column := range g.Numbers {
-		if g.Reading.DateOf(column.Name) != "" {
-			made = append(made, column.Name)
-		}
-	}
-	if g.Reading.Derived == nil {
-		slices.SortFunc(made, data.CompareNames)
-		g.Reading.Derived = made
-		return
-	}
-	lacking := slices.DeleteFunc(slices.Clone(g.Reading.Derived), func(name string) bool { return slices.Contains(made, name) })
+	return slices.ContainsFunc(columns, func(c data.NumberColumn) bool { return c.Name == s.Name })
+}
+
+// warnOfLacking names the columns of a fixed plan that could not be made.
+func warnOfLacking(set *table.Dataset, g *data.Graph) {
+	lacking := g.Reading.Derived.Only(func(s aggregate.Spec) bool { return !wasMade(g, s) }).Specs
 	if len(lacking) > 0 {
 		set.Warn("missing-aggregates", "the data lacks the columns for %s of the model, such as %q, so its predictions may be poor; give it the columns that training had",
-			input.Count(len(lacking), "aggregate"), lacking[0])
+			input.Count(len(lacking), "aggregate"), lacking[0].Name)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/data/format/internal/date"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/number"
@@ -74,18 +75,18 @@ func (f *featureReader) addDates(c *table.Column, dates date.Column) error {
 // addParts adds those of the parts that a model asks for or, in training, that vary. It returns their names.
 func (f *featureReader) addParts(c *table.Column, dates date.Column, parts []date.Part) (kept []string, err error) {
 	for _, part := range parts {
-		name := data.PartOf(c.Name, part.Name)
 		values := slices.Repeat([]float64{math.NaN()}, f.graph.Nodes())
 		for row, seconds := range dates.Seconds {
 			values[row] = part.Of(seconds)
 		}
-		isWanted := slices.Contains(f.job.Reading.Derived, name)
-		if f.job.Reading.Derived == nil {
-			isWanted = part.Name == date.Parts[0].Name || f.job.Predicting || varies(values)
+		plan := &f.graph.Reading.Derived
+		if !plan.Fixed && part.Op != aggregate.Days && !f.job.Predicting && !varies(values) {
+			continue
 		}
-		if isWanted {
+		spec := aggregate.Spec{Over: aggregate.Date, Key: c.Name, Op: part.Op}
+		if name, wanted := plan.Offer(spec); wanted {
 			f.graph.Numbers = append(f.graph.Numbers, data.NumberColumn{Name: name, Values: values})
-			kept = append(kept, part.Name)
+			kept = append(kept, spec.Fact())
 		}
 	}
 	return kept, f.job.Memory.Spend(8 * len(kept) * f.graph.Nodes())
@@ -99,7 +100,7 @@ func (f *featureReader) recurringParts(c *table.Column, times []float64) []date.
 		return nil
 	}
 	span := slices.Max(times) - slices.Min(times)
-	isChoosing := r.Derived == nil && !f.job.Predicting
+	isChoosing := !r.Derived.Fixed && !f.job.Predicting
 	return slices.DeleteFunc(slices.Clone(date.Parts), func(part date.Part) bool { return part.Cycle == 0 || isChoosing && span < 2*part.Cycle })
 }
 
@@ -114,7 +115,7 @@ func (f *featureReader) readTimes(c *table.Column) error {
 	var times []float64
 	if s := number.NewSurvey(c); s.IsNumeric() {
 		r := f.job.Reading
-		if slices.ContainsFunc(date.Parts, func(part date.Part) bool { return slices.Contains(r.Derived, data.PartOf(r.Time, part.Name)) }) {
+		if r.Derived.Has(func(s aggregate.Spec) bool { return s.Over == aggregate.Date && s.Key == r.Time }) {
 			return c.Table.Errorf(0, "column %q held dates in training, and now holds numbers; write a date as 2024-12-31 23:59:59", c.Name)
 		}
 		times = make([]float64, c.Len())

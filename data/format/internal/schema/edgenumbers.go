@@ -1,10 +1,11 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/number"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
@@ -21,15 +22,15 @@ const (
 func edgeNumberCandidates(t *table.Table) table.Columns {
 	r := t.Job.Reading
 	others := table.NewVocabulary(table.IDKeys, table.RowIndexKeys, table.LabelKeys, table.SplitKeys, table.MaskKeys, table.GraphKeys,
-		[]string{"key", "timeset", r.Label, r.Split, r.Example, r.NameOfWeight()})
+		[]string{"key", "timeset", r.Label, r.Split, r.Example, cmp.Or(r.EdgeWeight, "weight")})
 	return t.Columns.Free().All(func(c *table.Column) bool {
 		if t.Headless || !hasName(c) || others[c.Key] || c.Convention != "" || c.Kind == table.RoleCategory || c.List {
 			return false
 		}
-		if r.Derived == nil {
+		if !r.Derived.Fixed {
 			return !table.QualifiedID.MatchString(c.Name) && !savedIndex.MatchString(c.Heading)
 		}
-		return slices.ContainsFunc(r.Derived, func(name string) bool { return strings.HasSuffix(name, data.PartOf("edges", "total "+c.Name)) })
+		return r.Derived.Has(func(s aggregate.Spec) bool { return s.OfEdges() && !s.Weight && s.Column == c.Name })
 	})
 }
 
@@ -66,7 +67,7 @@ func (r *edgeReader) readNumbers() (columns []data.NumberColumn, err error) {
 	slices.SortFunc(r.numbers, func(a, b *table.Column) int { return data.CompareNames(a.Name, b.Name) })
 	for _, c := range r.numbers {
 		s := number.NewSurvey(c)
-		if !s.IsNumeric() && (c.Len() > 0 || job.Reading.Derived == nil) {
+		if !s.IsNumeric() && (c.Len() > 0 || !job.Reading.Derived.Fixed) {
 			continue
 		}
 		if len(columns) == maxEdgeNumbers {

@@ -20,6 +20,9 @@ import (
 // Build reads the tables of a data set as a graph, in canonical form.
 func Build(set *table.Dataset) (*data.Graph, data.Merges, error) {
 	g := &data.Graph{Reading: set.Reading}
+	if !g.Reading.Derived.Fixed {
+		g.Reading.Derived.Specs = nil
+	}
 	if err := readTables(set, g); err != nil {
 		return nil, data.Merges{}, input.InFile(set.Path, err)
 	}

@@ -1,48 +1,54 @@
-package data
+package aggregate
 
 import (
 	"iter"
 	"math"
 	"slices"
+
+	"github.com/ballast-ml/ballast/data/internal/bucket"
 )
 
-// recentRows is how many of a group's last rows count as recent. Counting rows,
-// not hours, suits any unit of time and any pace.
-const recentRows = 10
-
-// grouping makes the aggregates of one link. Each takes a pass or two over the
-// groups. A node with no value in the link gets blanks.
-type grouping struct {
-	aggregator
-	name   string
-	groups [][]int32 // the nodes of each, by time and then by the hash of the id
+// Category is a column of levels, with a code for each node. A code of -1 is a blank.
+type Category struct {
+	Name   string
+	Levels int
+	Codes  []int32
 }
 
-// runs yields the stretches of nodes that belong with their first.
-func runs(nodes []int32, together func(a, b int32) bool) iter.Seq[[]int32] {
-	return func(yield func([]int32) bool) {
-		for start, end := 0, 0; start < len(nodes); start = end {
-			for end < len(nodes) && together(nodes[start], nodes[end]) {
-				end++
-			}
-			if !yield(nodes[start:end]) {
-				return
-			}
-		}
+// groupMaker makes the aggregates of one link. Each takes a pass or two over the
+// groups. A node with no value in the link gets blanks.
+type groupMaker struct {
+	*Maker
+	link   string
+	groups [][]int32
+}
+
+// AddGroups describes each node by the earlier nodes of its group or, without times, by the other nodes.
+// Each group lists its nodes in the order of their times.
+func (m *Maker) AddGroups(link string, groups [][]int32, numbers []Numbers, categories []Category) {
+	s := groupMaker{m, link, groups}
+	s.addSizes()
+	for _, column := range numbers {
+		s.addNumber(column)
+	}
+	for _, column := range categories {
+		s.addCategory(column)
 	}
 }
 
-// moments yields a group's nodes, those of one time together.
-func (s grouping) moments(group []int32) iter.Seq[[]int32] {
-	return runs(group, func(a, b int32) bool { return s.Times == nil || s.Times[a] == s.Times[b] })
+// TimeSlices yields a group's nodes, those of one time together.
+func TimeSlices(group []int32, times []float64) iter.Seq[[]int32] {
+	return bucket.Runs(group, func(a, b int32) bool { return times == nil || times[a] == times[b] })
 }
 
-func (s grouping) fact(name string) aggregate { return s.column(s.name, name, math.NaN()) }
+func (s groupMaker) add(op Op, column string) output {
+	return s.column(Spec{Over: Group, Key: s.link, Op: op, Column: column}, math.NaN())
+}
 
 // addSizes adds how many rows a node's group has, and how closely they follow each other.
-func (s grouping) addSizes() {
+func (s groupMaker) addSizes() {
 	if s.Times == nil {
-		others := s.fact("other rows")
+		others := s.add(OtherRows, "")
 		for _, group := range s.groups {
 			for _, node := range group {
 				others.set(node, float64(len(group)-1))
@@ -50,10 +56,9 @@ func (s grouping) addSizes() {
 		}
 		return
 	}
-	earlier, sinceFirst := s.fact("earlier rows"), s.fact("time since the first")
-	sinceLast := map[int]aggregate{
-		1: s.fact("time since the last"), linkedRows: s.fact("time since the third last"), recentRows: s.fact("time since the tenth last"),
-	}
+	earlier, sinceFirst := s.add(EarlierRows, ""), s.add(SinceFirst, "")
+	// Counting rows back, not hours, suits any unit of time and any pace.
+	sinceLast := map[int]output{1: s.add(SinceLast, ""), 3: s.add(SinceThirdLast, ""), 10: s.add(SinceTenthLast, "")}
 	for back, since := range sinceLast {
 		s.eachWithEarlier(func(node int32, before []int32) {
 			if len(before) >= back {
@@ -70,14 +75,14 @@ func (s grouping) addSizes() {
 }
 
 // eachWithEarlier visits each node with the earlier nodes of its group.
-func (s grouping) eachWithEarlier(visit func(node int32, before []int32)) {
+func (s groupMaker) eachWithEarlier(visit func(node int32, before []int32)) {
 	for _, group := range s.groups {
 		passed := 0
-		for moment := range s.moments(group) {
-			for _, node := range moment {
+		for slice := range TimeSlices(group, s.Times) {
+			for _, node := range slice {
 				visit(node, group[:passed])
 			}
-			passed += len(moment)
+			passed += len(slice)
 		}
 	}
 }
@@ -95,22 +100,22 @@ func (r *runningMean) add(value float64) {
 }
 
 // addNumber compares a node's number with those of its group.
-func (s grouping) addNumber(column NumberColumn) {
+func (s groupMaker) addNumber(column Numbers) {
 	if s.Times == nil {
 		s.addMeanOfOthers(column)
 		return
 	}
-	mean, deviation := s.fact("mean earlier "+column.Name), s.fact("deviation of earlier "+column.Name)
-	fromMean, fromLast := s.fact(column.Name+" less the mean"), s.fact(column.Name+" less the last")
+	mean, deviation := s.add(MeanEarlier, column.Name), s.add(DeviationEarlier, column.Name)
+	fromMean, fromLast := s.add(LessMean, column.Name), s.add(LessLast, column.Name)
 	if !anyWanted(mean, deviation, fromMean, fromLast) {
 		return
 	}
 	for _, group := range s.groups {
 		var all, last runningMean // the last is of the latest time that had a value
-		for moment := range s.moments(group) {
+		for slice := range TimeSlices(group, s.Times) {
 			before := all
 			var now runningMean
-			for _, node := range moment {
+			for _, node := range slice {
 				value := column.Values[node]
 				if before.n > 0 {
 					mean.set(node, before.mean)
@@ -132,8 +137,8 @@ func (s grouping) addNumber(column NumberColumn) {
 
 // addMeanOfOthers adds the sums before and after a node. Taking its own value
 // from the whole sum would lose the others beside an outlier.
-func (s grouping) addMeanOfOthers(column NumberColumn) {
-	mean, fromMean := s.fact("mean "+column.Name+" of the others"), s.fact(column.Name+" less the mean")
+func (s groupMaker) addMeanOfOthers(column Numbers) {
+	mean, fromMean := s.add(MeanOfOthers, column.Name), s.add(LessMean, column.Name)
 	if !anyWanted(mean, fromMean) {
 		return
 	}
@@ -162,17 +167,17 @@ func (s grouping) addMeanOfOthers(column NumberColumn) {
 
 // addCategory adds how many different values the rest of a node's group has in
 // a column, and what share of it has the node's own: 0 for a pair never seen.
-func (s grouping) addCategory(column CategoryColumn) {
-	variety, share := s.fact("different values of "+column.Name), s.fact("share with the same "+column.Name)
-	var since aggregate
+func (s groupMaker) addCategory(column Category) {
+	variety, share := s.add(Distinct, column.Name), s.add(ShareSame, column.Name)
+	var since output
 	if s.Times != nil {
-		since = s.fact("time since the same " + column.Name)
+		since = s.add(SinceSame, column.Name)
 	}
 	if !anyWanted(variety, share, since) {
 		return
 	}
-	seen := levelCounts{counts: make([]int32, len(column.Levels))}
-	lastSeen := make([]float64, len(column.Levels))
+	seen := levelCounts{counts: make([]int32, column.Levels)}
+	lastSeen := make([]float64, column.Levels)
 	describe := func(node int32) {
 		level := column.Codes[node]
 		variety.set(node, float64(seen.different))
@@ -192,12 +197,12 @@ func (s grouping) addCategory(column CategoryColumn) {
 				seen.add(column, group[i:i+1], 1)
 			}
 		} else {
-			for moment := range s.moments(group) {
-				for _, node := range moment {
+			for slice := range TimeSlices(group, s.Times) {
+				for _, node := range slice {
 					describe(node)
 				}
-				seen.add(column, moment, 1)
-				for _, node := range moment {
+				seen.add(column, slice, 1)
+				for _, node := range slice {
 					if level := column.Codes[node]; level >= 0 {
 						lastSeen[level] = s.Times[node]
 					}
@@ -215,7 +220,7 @@ type levelCounts struct {
 }
 
 // add counts the nodes in, for a step of 1, or out, for -1.
-func (c *levelCounts) add(column CategoryColumn, nodes []int32, step int32) {
+func (c *levelCounts) add(column Category, nodes []int32, step int32) {
 	for _, node := range nodes {
 		level := column.Codes[node]
 		if level < 0 {

@@ -1,8 +1,10 @@
-package data
+package aggregate
 
 import (
 	"cmp"
 	"slices"
+
+	"github.com/ballast-ml/ballast/data/internal/bucket"
 )
 
 // listing says what a row of an edge list adds to the rows before it.
@@ -16,15 +18,14 @@ const (
 
 // listings classifies edges that are not yet merged. An undirected edge b-a is
 // dropped for each a-b that has the same type and the same value in every column.
-func (g *Graph) listings(columns []edgeColumn) []listing {
-	e := g.Edges
+func (e Edges) listings(nodes int, columns []edgeColumn) []listing {
 	type row struct {
 		edge, from, to, kind int32
 		reversed             bool
 	}
 	rowOf := func(edge int32) row {
 		r := row{edge, e.Source[edge], e.Target[edge], e.typeOf(int(edge)), false}
-		if r.from > r.to && !g.EdgeTypes[r.kind].Directed {
+		if r.from > r.to && !e.Types[r.kind].Directed {
 			r.from, r.to, r.reversed = r.to, r.from, true
 		}
 		return r
@@ -37,18 +38,18 @@ func (g *Graph) listings(columns []edgeColumn) []listing {
 		}
 		return order
 	}
-	bySource := newBuckets(g.Nodes(), func(put func(node, edge int32)) {
-		for edge := range int32(e.Len()) {
+	bySource := bucket.Sort(nodes, func(put func(node, edge int32)) {
+		for edge := range int32(len(e.Source)) {
 			if r := rowOf(edge); r.from != r.to {
 				put(r.from, edge)
 			}
 		}
 	})
-	kinds := make([]listing, e.Len())
+	kinds := make([]listing, len(e.Source))
 	var rows []row
-	for node := range bySource.len() {
+	for node := range bySource.Len() {
 		rows = rows[:0]
-		for _, edge := range bySource.at(node) {
+		for _, edge := range bySource.At(node) {
 			rows = append(rows, rowOf(edge))
 		}
 		slices.SortFunc(rows, compareRows)
