@@ -161,8 +161,8 @@ func (e experiment) runningAudits(base *model.Prediction, trials int) *record {
 	for seed := range uint64(trials) {
 		var drawn []bound.Outcome
 		left, failed, slack := total, false, 0.0
-		for _, row := range lab.Must(certify.DrawRunningAudit(p, rows, seed))[1:] {
-			node, _ := p.Graph.Find(row[0])
+		for _, row := range lab.Must(certify.DrawAudit(p, certify.AuditOptions{Size: rows, Seed: seed, Running: true})).Rows {
+			node, _ := p.Graph.Find(row.ID)
 			outcome := bound.Right
 			if p.Predicted[node] != base.Labels[node] {
 				outcome = bound.Wrong

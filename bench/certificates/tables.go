@@ -10,6 +10,7 @@ import (
 
 	"github.com/ballast-ml/ballast/bench/internal/lab"
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -70,7 +71,7 @@ func (w world) table(rows []tableRow, links ...data.CategoryColumn) *data.Graph 
 }
 
 // sortedAndLinked sorts the labelled rows by class, and links all by a column that says nothing.
-func (w world) sortedAndLinked() (*model.Prediction, [][]string) {
+func (w world) sortedAndLinked() (*model.Prediction, *certify.Audit) {
 	const shops = 20
 	labelled, rest := w.rows()
 	slices.SortStableFunc(labelled, func(a, b tableRow) int { return cmp.Compare(a.label, b.label) })
@@ -85,7 +86,7 @@ func (w world) sortedAndLinked() (*model.Prediction, [][]string) {
 }
 
 // oversampled has each labelled positive row four times.
-func (w world) oversampled(givenSplit bool) (*model.Prediction, [][]string) {
+func (w world) oversampled(givenSplit bool) (*model.Prediction, *certify.Audit) {
 	labelled, rest := w.rows()
 	positives := slices.DeleteFunc(slices.Clone(labelled), func(row tableRow) bool { return row.label != positive })
 	labelled = slices.Concat(labelled, positives, positives, positives)
@@ -96,7 +97,7 @@ func (w world) oversampled(givenSplit bool) (*model.Prediction, [][]string) {
 }
 
 // sortedWithoutIDs sorts a table by a column after training.
-func (w world) sortedWithoutIDs() (*model.Prediction, [][]string) {
+func (w world) sortedWithoutIDs() (*model.Prediction, *certify.Audit) {
 	rows := slices.Concat(w.rows())
 	before := w.table(rows)
 	values := w.truth.Numbers[0].Values
@@ -107,7 +108,7 @@ func (w world) sortedWithoutIDs() (*model.Prediction, [][]string) {
 }
 
 // grown appends rows after training: positives of a new kind, which look like the other class.
-func (w world) grown(givenSplit bool) (*model.Prediction, [][]string) {
+func (w world) grown(givenSplit bool) (*model.Prediction, *certify.Audit) {
 	const appended = 55 // under 1%
 	labelled, rest := w.rows()
 	if givenSplit {

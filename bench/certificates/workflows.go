@@ -27,42 +27,42 @@ type world struct {
 // A workflow returns what a user would certify: a prediction, and perhaps a filled-in audit.
 type workflow struct {
 	name string
-	run  func(world) (*model.Prediction, [][]string)
+	run  func(world) (*model.Prediction, *certify.Audit)
 }
 
 var workflows = []workflow{
-	{"Labels picked at random", func(w world) (*model.Prediction, [][]string) { return w.fit(w.atRandom()), nil }},
-	{"The nodes of `--top` are reviewed, and written back", func(w world) (*model.Prediction, [][]string) {
+	{"Labels picked at random", func(w world) (*model.Prediction, *certify.Audit) { return w.fit(w.atRandom()), nil }},
+	{"The nodes of `--top` are reviewed, and written back", func(w world) (*model.Prediction, *certify.Audit) {
 		p := w.fit(w.atRandom())
 		return w.predict(p.Model, w.writtenBack(p, likeliest)), nil
 	}},
-	{"The same, and trained again with `--add-labels`", func(w world) (*model.Prediction, [][]string) { return w.fit(w.added(likeliest)), nil }},
-	{"The same, and trained again without it", func(w world) (*model.Prediction, [][]string) {
+	{"The same, and trained again with `--add-labels`", func(w world) (*model.Prediction, *certify.Audit) { return w.fit(w.added(likeliest)), nil }},
+	{"The same, and trained again without it", func(w world) (*model.Prediction, *certify.Audit) {
 		return w.fit(w.writtenBack(w.fit(w.atRandom()), likeliest)), nil
 	}},
-	{"The least confident are reviewed, and added", func(w world) (*model.Prediction, [][]string) { return w.fit(w.added(doubtful)), nil }},
+	{"The least confident are reviewed, and added", func(w world) (*model.Prediction, *certify.Audit) { return w.fit(w.added(doubtful)), nil }},
 	{"The model's mistakes are given to `--add-labels`", world.mistakesAdded},
 	{"`--link` on a table that is sorted by class", world.sortedAndLinked},
-	{"The labelled positives are copied under new ids", func(w world) (*model.Prediction, [][]string) { return w.oversampled(false) }},
-	{"The same, with a split column", func(w world) (*model.Prediction, [][]string) { return w.oversampled(true) }},
+	{"The labelled positives are copied under new ids", func(w world) (*model.Prediction, *certify.Audit) { return w.oversampled(false) }},
+	{"The same, with a split column", func(w world) (*model.Prediction, *certify.Audit) { return w.oversampled(true) }},
 	{"A table with no ids is sorted after training", world.sortedWithoutIDs},
-	{"Positives of a new kind are appended after training", func(w world) (*model.Prediction, [][]string) { return w.grown(false) }},
-	{"The same, with a split column", func(w world) (*model.Prediction, [][]string) { return w.grown(true) }},
+	{"Positives of a new kind are appended after training", func(w world) (*model.Prediction, *certify.Audit) { return w.grown(false) }},
+	{"The same, with a split column", func(w world) (*model.Prediction, *certify.Audit) { return w.grown(true) }},
 	{"The same number of test labels for each class", world.quota},
 	{"Only labelled nodes have a column filled in", world.filledColumn},
 	{"Half of many graphs have no labels", world.halfOfTheGraphs},
-	{"A split by time, with `--time`", func(w world) (*model.Prediction, [][]string) { return w.byTime(true), nil }},
-	{"A split by time in a column, with dates in another", func(w world) (*model.Prediction, [][]string) { return w.byTime(false), nil }},
+	{"A split by time, with `--time`", func(w world) (*model.Prediction, *certify.Audit) { return w.byTime(true), nil }},
+	{"A split by time in a column, with dates in another", func(w world) (*model.Prediction, *certify.Audit) { return w.byTime(false), nil }},
 	{"The same, and `--among` names the test period", world.testPeriod},
-	{"Clear cases were three times as likely to be labelled", func(w world) (*model.Prediction, [][]string) { return w.fit(w.clearCases()), nil }},
-	{"The same, with an audit of 400", func(w world) (*model.Prediction, [][]string) {
+	{"Clear cases were three times as likely to be labelled", func(w world) (*model.Prediction, *certify.Audit) { return w.fit(w.clearCases()), nil }},
+	{"The same, with an audit of 400", func(w world) (*model.Prediction, *certify.Audit) {
 		p := w.fit(w.clearCases())
-		table := lab.Must(certify.DrawAudit(p, 400, w.seed))
-		for _, row := range table[1:] {
-			node, _ := w.truth.Find(row[0])
-			row[1] = w.truth.Classes[w.truth.Labels[node]]
+		audit := lab.Must(certify.DrawAudit(p, certify.AuditOptions{Size: 400, Seed: w.seed}))
+		for at, row := range audit.Rows {
+			node, _ := w.truth.Find(row.ID)
+			audit.Rows[at].Label = w.truth.Classes[w.truth.Labels[node]]
 		}
-		return p, table
+		return p, audit
 	}},
 }
 
@@ -118,12 +118,10 @@ func (w world) fit(g *data.Graph) *model.Prediction {
 	return w.predict(lab.Train(g, learn.Options{NoTune: true, Seed: w.seed, Workers: w.workers}), g)
 }
 
-func (w world) certify(p *model.Prediction, audit [][]string) *certify.Report {
+func (w world) certify(p *model.Prediction, audit *certify.Audit) *certify.Report {
 	options := promises
 	options.Kinds = []certify.Kind{certify.Holdout}
-	if audit != nil {
-		return lab.Must(certify.CertifyAudit(lab.Context, p, audit, options))
-	}
+	options.Audit = audit
 	return lab.Must(certify.Certify(lab.Context, p, options))
 }
 
@@ -191,7 +189,7 @@ func (w world) added(order func(*model.Prediction, int) float64) *data.Graph {
 }
 
 // mistakesAdded offers for training every label that the model gets wrong.
-func (w world) mistakesAdded() (*model.Prediction, [][]string) {
+func (w world) mistakesAdded() (*model.Prediction, *certify.Audit) {
 	p, classes := w.fit(w.atRandom()), map[string]string{}
 	for node, label := range p.Labels {
 		if label != data.Unlabelled && label != p.Predicted[node] {
@@ -210,7 +208,7 @@ func (w world) split(splitOf func(node int) data.Split) *data.Graph {
 	return w.labelled(func(node int) float64 { return float64(ones(splits[node] != data.NoSplit)) }).WithSplits(splits)
 }
 
-func (w world) quota() (*model.Prediction, [][]string) {
+func (w world) quota() (*model.Prediction, *certify.Audit) {
 	left := []int{200, 200}
 	return w.fit(w.split(func(node int) data.Split {
 		if w.random.Float64() < 0.25 {
@@ -221,7 +219,7 @@ func (w world) quota() (*model.Prediction, [][]string) {
 	})), nil
 }
 
-func (w world) filledColumn() (*model.Prediction, [][]string) {
+func (w world) filledColumn() (*model.Prediction, *certify.Audit) {
 	g := w.atRandom()
 	column := data.NumberColumn{Name: "y0", Values: slices.Repeat([]float64{math.NaN()}, g.Nodes())}
 	for node, label := range g.Labels {
@@ -234,7 +232,7 @@ func (w world) filledColumn() (*model.Prediction, [][]string) {
 }
 
 // halfOfTheGraphs cuts the graph in 30, and labels nodes at random in 15. Their training labels are evidence.
-func (w world) halfOfTheGraphs() (*model.Prediction, [][]string) {
+func (w world) halfOfTheGraphs() (*model.Prediction, *certify.Audit) {
 	const graphs = 30
 	g := w.split(func(node int) data.Split {
 		return []data.Split{data.Train, data.Train, data.Test, data.NoSplit}[w.random.IntN(4)] * data.Split(node%2)
@@ -278,7 +276,7 @@ func (w world) byTime(declared bool) *model.Prediction {
 }
 
 // testPeriod narrows a split by time to the dates of its test nodes.
-func (w world) testPeriod() (*model.Prediction, [][]string) {
+func (w world) testPeriod() (*model.Prediction, *certify.Audit) {
 	p := w.byTime(false)
 	period := &model.Population{Name: "the test period"}
 	for _, split := range p.Splits {

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"math"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -65,15 +67,23 @@ func TestReportsSurviveJSONAndIgnoreWorkers(t *testing.T) {
 	}
 }
 
-func TestClaimsRoundUp(t *testing.T) {
-	for _, c := range [][2]string{
-		{percentUp(0.19901), "20.0%"}, {percentUp(0.2), "20.0%"}, {percentUp(1e-9), "0.1%"}, {percentUp(0), "0.0%"},
-		{figureUp(1), "1"}, {figureUp(1.001), "1.01"}, {figureUp(50101), "5.02e+04"},
-		{confidence(0.0004), "99.96%"}, {confidence(1e-20), "1 - 1e-20"},
-		{count(1, "node"), "1 node"}, {count(999, "node"), "999 nodes"}, {count(1234567, "node"), "1,234,567 nodes"},
-	} {
-		if c[0] != c[1] {
-			t.Errorf("got %q, want %q", c[0], c[1])
+func TestBareProbabilitiesGiveTheModelsCertificates(t *testing.T) {
+	p := sampled(untested(), 700, 1, nil)
+	bare := &sample.Predictions{Graph: p.Graph, Classes: p.Model.Classes(), Labels: p.Labels, Splits: p.Splits, Probabilities: p.Probabilities}
+	got, want := must(Probabilities(bare, allDecisions)), must(Certify(t.Context(), p, allDecisions))
+	if len(got.Certificates) != 5 || got.Headline != Holdout || !reflect.DeepEqual(got.Decisions, want.Decisions) {
+		t.Errorf("got %+v", got)
+	}
+	for _, c := range got.Certificates {
+		if own := want.Find(c.Kind); c.RiskBound != own.RiskBound || c.Claim != own.Claim || !reflect.DeepEqual(c.Premises, own.Premises) {
+			t.Errorf("got %+v, want %+v", c, own)
 		}
+	}
+	if _, err := Probabilities(bare, Options{Kinds: []Kind{PACBayes}}); err == nil || !strings.Contains(err.Error(), "needs a model") {
+		t.Errorf("pac-bayes without a model: %v", err)
+	}
+	bare.Labels = bare.Labels[1:]
+	if _, err := Probabilities(bare, Options{}); err == nil {
+		t.Error("a label is missing")
 	}
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn"
+	"github.com/ballast-ml/ballast/learn/certify/frommodel"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -18,8 +20,7 @@ func TestHoldoutCoverage(t *testing.T) {
 	for seed := range uint64(trials) {
 		g := dealt(whole, 0, 0, 150, seed)
 		p := predict(m, g)
-		s := newCertifier(p, testSample(p), Options{Delta: delta})
-		c := must(s.holdout(t.Context()))
+		c := must(sample.FromTests(frommodel.Prediction(p), delta).Holdout())
 		if errorOn(p, g, data.NoSplit) > float64(c.RiskBound) {
 			failed++
 		}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -172,7 +173,7 @@ func TestTooFewLabelsSayHowManyWouldDo(t *testing.T) {
 	base := untested()
 	for _, c := range must(Decide(sampled(base, 25, 1, nil), allDecisions)).Certificates {
 		needed := c.Inputs.(*DecisionInputs).LabelsNeeded
-		if !c.Vacuous || needed <= 25 || !strings.Contains(c.Claim, "about "+count(needed, "label")) {
+		if !c.Vacuous || needed <= 25 || !strings.Contains(c.Claim, "about "+words.Count(needed, "label")) {
 			t.Fatalf("got %+v", c)
 		}
 		enough := 0
@@ -263,8 +264,8 @@ func TestAPopulationNarrowsEverything(t *testing.T) {
 			t.Fatalf("node %d is covered", node)
 		}
 	}
-	for _, row := range must(DrawAudit(p, 100, 0))[1:] {
-		if node, _ := g.Find(row[0]); node%2 == 1 {
+	for _, row := range must(DrawAudit(p, AuditOptions{Size: 100})).Rows {
+		if node, _ := g.Find(row.ID); node%2 == 1 {
 			t.Fatalf("node %d was drawn", node)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
+	"github.com/ballast-ml/ballast/learn/certify/bound"
+	"github.com/ballast-ml/ballast/learn/certify/claim"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -141,11 +143,20 @@ func wantRefusal(t *testing.T, c *Certificate, words string) {
 }
 
 // statusOf returns the status of the premise with these words in its name.
-func statusOf(c *Certificate, words string) Status {
+func statusOf(c *Certificate, words string) claim.Status {
 	for _, premise := range c.Premises {
 		if strings.Contains(premise.Name, words) {
 			return premise.Status
 		}
 	}
 	return ""
+}
+
+// holdoutBound is the exact bound on the error outside a sample, at the default delta.
+func holdoutBound(population, size, errors int) float64 {
+	return float64(must(bound.Unseen(population, size, errors, DefaultDelta))) / float64(population-size)
+}
+
+func stabilityOf(p *model.Prediction) Stability {
+	return must(Certify(context.Background(), p, Options{Kinds: []Kind{OneGraph}})).Stability
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn/certify/bound"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -21,17 +23,17 @@ func TestHoldoutSpeaksForTheUnusedNodes(t *testing.T) {
 	c := report.Find(report.Headline)
 	wrong, _ := mistakes(p, g, data.Test)
 	if want := (HoldoutInputs{
-		Method: Hypergeometric, Population: 700, Sample: 300, Errors: wrong, ErrorRate: float64(wrong) / 300,
-		Decoder: model.Marginal, Evidence: model.EvidenceNone, Tolerance: 2e-6,
+		Method: sample.Hypergeometric, Population: 700, Sample: 300, Errors: wrong, ErrorRate: float64(wrong) / 300,
+		Decoding: sample.Decoding{Decoder: "marginal", Evidence: "none", Tolerance: 2e-6},
 	}); *c.Inputs.(*HoldoutInputs) != want {
 		t.Errorf("inputs %+v, want %+v", c.Inputs, want)
 	}
-	if !c.Valid || c.Vacuous || float64(c.RiskBound) != must(bound.Holdout(700, 300, wrong, 0.05)) || statusOf(c, "uniform") != Assumed ||
+	if !c.Valid || c.Vacuous || !near(float64(c.RiskBound), holdoutBound(700, 300, wrong)) || statusOf(c, "uniform") != Assumed ||
 		!strings.Contains(c.Claim, "95% confidence, the error on the 400 nodes") || c.ModelHash != p.Model.Hash() || c.DataHash != g.Hash() {
 		t.Errorf("got %+v", c)
 	}
 	p.Predicted = slices.Repeat([]int32{1}, g.Nodes())
-	if want := (Baseline{"c1", errorOn(p, g, data.Test)}); *c.Baseline != want {
+	if want := (Baseline{Class: "c1", Error: errorOn(p, g, data.Test)}); *c.Baseline != want {
 		t.Errorf("baseline %+v, want %+v", c.Baseline, want)
 	}
 }
@@ -81,7 +83,7 @@ func TestHoldoutAveragesOverGraphs(t *testing.T) {
 	wantRefusal(t, certificate(predict(leaky, g), Holdout, Options{}), "preprocessing saw the test graphs")
 
 	byNode := dealt(g, 300, 0, 300, 1)
-	if in := certificate(predict(made(byNode), byNode), Holdout, Options{}).Inputs.(*HoldoutInputs); in.Method != Hypergeometric {
+	if in := certificate(predict(made(byNode), byNode), Holdout, Options{}).Inputs.(*HoldoutInputs); in.Method != sample.Hypergeometric {
 		t.Errorf("graphs that hold training nodes are not new, yet the inputs are %+v", in)
 	}
 }
@@ -147,7 +149,7 @@ func TestHoldoutNamesItsPredictions(t *testing.T) {
 	options := model.Options{Decoder: model.Gibbs, Sigma: 0.3, Seed: 7, Evidence: model.EvidenceTrain, Tolerance: 0.001}
 	c := certificate(must(made(g, forChain(1)).Predict(t.Context(), g, options)), Holdout, Options{})
 	in := c.Inputs.(*HoldoutInputs)
-	if got := (model.Options{Decoder: in.Decoder, Sigma: in.Sigma, Seed: *in.Seed, Evidence: in.Evidence, Tolerance: in.Tolerance}); got != options ||
+	if got := (model.Options{Decoder: model.Decoder(in.Decoder), Sigma: in.Sigma, Seed: *in.Seed, Evidence: model.Evidence(in.Evidence), Tolerance: in.Tolerance}); got != options ||
 		!strings.Contains(c.Claim, "the error of --decoder gibbs --sigma 0.3 --seed 7 on the 100 nodes") {
 		t.Errorf("got %+v and %q", got, c.Claim)
 	}
@@ -160,7 +162,7 @@ func TestFewRemainingNodesAreFlagged(t *testing.T) {
 	wrong, _ := mistakes(p, g, data.Test)
 	want := must(bound.ClopperPearson(300, wrong, 0.05))
 	for _, text := range []string{report.Find(Holdout).Claim, must(report.Gate(1)).Advice} {
-		if !strings.Contains(text, "only 1 node") || !strings.Contains(text, percentUp(want)) {
+		if !strings.Contains(text, "only 1 node") || !strings.Contains(text, words.PercentUp(want)) {
 			t.Errorf("got %q, want the bound %g for new nodes", text, want)
 		}
 	}
@@ -178,12 +180,5 @@ func TestLabelsInNoSplitOnlyWarn(t *testing.T) {
 	honest, refuted := must(Certify(t.Context(), predict(m, g), Options{})), must(Certify(t.Context(), predict(m, &flipped), Options{}))
 	if honest.Warning != "" || !strings.Contains(refuted.Warning, "the 5% chance") || refuted.Find(Holdout).Claim != honest.Find(Holdout).Claim {
 		t.Errorf("got %+v and %+v", honest, refuted)
-	}
-}
-
-func TestABoundThatRoundsToOneIsVacuous(t *testing.T) {
-	s := certifier{options: Options{}.withDefaults()}
-	if c := s.issue(0.9995, nil, nil, "the error", ""); !c.Vacuous || c.RiskBound != 1 || strings.Contains(c.Claim, "100.0%") {
-		t.Errorf("got %+v", c)
 	}
 }

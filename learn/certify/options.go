@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/ballast-ml/ballast/learn/certify/internal/theory"
 )
 
 // Defaults of [Options].
@@ -21,6 +23,9 @@ const (
 type Options struct {
 	Kinds []Kind
 	Delta float64 // the chance, in (0, 1), that a certificate is wrong
+
+	// Audit, if not nil, takes the place of the test labels. Certify then always includes Holdout.
+	Audit *Audit
 
 	// Dependence is a known bound, 1 or more, on the norm of the data's
 	// dependency matrix (see package bound). OneGraph needs it. Without it the
@@ -75,7 +80,7 @@ func (o Options) validateKinds() error {
 		}
 	}
 	for _, d := range kinds {
-		if d.rate == nil {
+		if !d.decides() {
 			continue
 		}
 		rate := d.rate(o)
@@ -96,4 +101,11 @@ func (o Options) withDefaults() Options {
 		o.Progress = func(Progress) {}
 	}
 	return o
+}
+
+func (o Options) forTheory() theory.Options {
+	return theory.Options{
+		Delta: o.Delta, Dependence: o.Dependence, Named: len(o.Kinds) > 0, Sigma: o.Sigma, Draws: o.Draws, Seed: o.Seed,
+		Progress: func(fraction float64, activity string) { o.Progress(Progress{fraction, activity}) },
+	}
 }

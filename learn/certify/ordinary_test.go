@@ -10,6 +10,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -219,7 +220,7 @@ func TestAcceptingSaysWhatItDoesToTheRarestClass(t *testing.T) {
 	p := predict(trained(t, g), g)
 	c := must(Decide(p, Options{MaxError: 0.1})).Find(Selective)
 	in := c.Inputs.(*DecisionInputs)
-	want := RareClass{Class: "fraud"}
+	want := sample.RareClass{Class: "fraud"}
 	for _, node := range p.Labelled(data.Test) {
 		if g.Classes[g.Labels[node]] != "fraud" {
 			continue

@@ -1,7 +1,6 @@
 package certify
 
 import (
-	"encoding/csv"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -35,8 +34,8 @@ func TestAuditsOfEarlierReleasesStillCertify(t *testing.T) {
 			if err := json.NewDecoder(openFixture(t, c.audit+".json")).Decode(&released); err != nil {
 				t.Fatal(err)
 			}
-			table := must(csv.NewReader(openFixture(t, c.audit+".csv")).ReadAll())
-			report := must(CertifyAudit(t.Context(), predict(m, g), table, c.options))
+			c.options.Audit = must(ReadAudit(t.Context(), filepath.Join("testdata", c.audit+".csv"), format.Options{}))
+			report := must(Certify(t.Context(), predict(m, g), c.options))
 			if len(report.Certificates) != len(released) {
 				t.Fatalf("got %d certificates, want %d", len(report.Certificates), len(released))
 			}

@@ -1,6 +1,11 @@
 package certify
 
-import "github.com/ballast-ml/ballast/learn/eval"
+import (
+	"github.com/ballast-ml/ballast/learn/certify/claim"
+	"github.com/ballast-ml/ballast/learn/certify/internal/theory"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
+	"github.com/ballast-ml/ballast/learn/eval"
+)
 
 // Report is what can be proved of a prediction. It can be embedded in a larger
 // JSON object.
@@ -64,8 +69,9 @@ type Certificate struct {
 	// were picked at random". It is empty if the claim has none.
 	Condition string `json:"condition,omitempty"`
 
-	// Inputs are enough to recompute the bound. They are nil if it is undefined.
-	Inputs Inputs `json:"inputs"`
+	// Inputs are enough to recompute the bound, and nil if it is undefined. According to the kind they
+	// are a *HoldoutInputs, *DecisionInputs, *PACBayesInputs, *OneGraphInputs or *TheoremInputs.
+	Inputs any `json:"inputs"`
 
 	Baseline *Baseline    `json:"baseline,omitempty"`  // Holdout only
 	PerClass []ClassBound `json:"per_class,omitempty"` // Holdout only, with a split by node
@@ -79,75 +85,50 @@ type Certificate struct {
 	DataHash  string `json:"data_hash"`
 }
 
-// Premise is a condition of a certificate.
-type Premise struct {
-	Name   string `json:"name"` // a short statement, such as "the test nodes are a uniform sample"
-	Status Status `json:"status"`
-	Detail string `json:"detail,omitempty"` // why it is violated, or what would break it
+// Reason returns the detail of the first violated premise: why nothing is certified.
+// It is empty if the certificate is valid.
+func (c *Certificate) Reason() string { return claim.Reason(c.Premises) }
+
+func certificateOf(s claim.Statement) Certificate {
+	return Certificate{
+		RiskBound: s.RiskBound, Valid: s.Valid, Vacuous: s.Vacuous, Premises: s.Premises, Inputs: s.Inputs,
+		Claim: s.Text, Condition: s.Condition, Assumption: s.Assumption("This"),
+	}
 }
 
-// Status says what is known of a premise.
-type Status string
+// Premise is a condition of a certificate, with its status.
+type Premise = claim.Premise
 
-// The statuses.
+// The statuses of a premise.
 const (
-	Checked  Status = "checked"
-	Assumed  Status = "assumed"
-	Violated Status = "violated"
+	Checked  = claim.Checked
+	Assumed  = claim.Assumed
+	Violated = claim.Violated
 )
 
-// Baseline is the test error of always guessing the commonest class in training.
-type Baseline struct {
-	Class string  `json:"class"`
-	Error float64 `json:"error"`
-}
+// The parts of a report.
+type (
+	// Decisions say for each node whether it is accepted or flagged, and give its set of classes.
+	Decisions = sample.Decisions
 
-// ClassBound holds lower bounds for one class, on the nodes that the holdout
-// certificate speaks for. Those of all classes hold together with probability
-// 1 - delta; this is a statement apart from the bound on the error.
-type ClassBound struct {
-	Class     string      `json:"class"`
-	Precision eval.Number `json:"precision"` // undefined if no such node is predicted as the class
-	Recall    eval.Number `json:"recall"`
+	// Baseline is the test error of always guessing the commonest class in training.
+	Baseline = sample.Baseline
 
-	Predicted      int `json:"predicted"`       // nodes of the population that are predicted as the class
-	Sampled        int `json:"sampled"`         // those of them in the sample
-	FalsePositives int `json:"false_positives"` // in the sample
-	FalseNegatives int `json:"false_negatives"` // in the sample, counting any label that the model lacks
-}
+	// ClassBound holds lower bounds on one class's precision and recall.
+	ClassBound = sample.ClassBound
 
-// Terms are the parts of a theorem's bound, for RiskBound and for AsPublished.
-type Terms struct {
-	Proved      TheoremTerms `json:"proved"`
-	AsPublished TheoremTerms `json:"as_published"`
-}
+	// Terms are the parts of a theorem's bound, as proved and as published.
+	Terms = theory.Terms
 
-// TheoremTerms make up MarginLoss + Derandomisation + Rate * Stability * Complexity.
-type TheoremTerms struct {
-	MarginLoss      float64 `json:"margin_loss"`
-	Derandomisation float64 `json:"derandomisation"` // 2 / sqrt(mn) + 2 d / (mn); 0 in Theorem 5
-	Rate            float64 `json:"rate"`            // 2 dependence / sqrt(2 mn)
-	Stability       float64 `json:"stability"`       // 1 + 3 beta / gamma
-	Complexity      float64 `json:"complexity"`      // sqrt(KL + ln(2 / delta))
-}
+	// Stability bounds how far one node's features can move all the marginals.
+	Stability = theory.Stability
+)
 
-// Stability bounds beta: the most that the marginals of all nodes together can
-// move, in the 1-norm, when one node's features change. The proved bounds hold
-// with or without evidence. A bound whose proof does not apply is undefined.
-type Stability struct {
-	Theorem4    eval.Number `json:"theorem4"`    // with the modulus that holds, a / n
-	DegreeFree  eval.Number `json:"degree_free"` // sqrt(n Oscillation / a)
-	Contraction eval.Number `json:"contraction"` // free of n, if the coupling is weak enough
-
-	// Measured is the largest change that was found by really replacing a
-	// node's features, under the prediction's own decoder and evidence: a lower
-	// bound on beta. MeasuredAt is that node's id.
-	Measured     eval.Number `json:"measured"`
-	MeasuredAt   string      `json:"measured_at,omitempty"`
-	Replacements int         `json:"replacements"`
-
-	// Oscillation bounds max - min of the change in one node's potential.
-	Oscillation eval.Number `json:"oscillation"`
-
-	Note string `json:"note,omitempty"` // one sentence on why a value is undefined, or what it is about
-}
+// The inputs of each kind of certificate: the numbers that its bound was computed from.
+type (
+	HoldoutInputs  = sample.HoldoutInputs
+	DecisionInputs = sample.DecisionInputs // of Selective, Sets, Precision and Recall
+	PACBayesInputs = theory.PACBayesInputs
+	OneGraphInputs = theory.OneGraphInputs
+	TheoremInputs  = theory.TheoremInputs // of Theorem5 and Theorem6
+)

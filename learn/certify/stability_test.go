@@ -78,7 +78,7 @@ func TestNoChangeExceedsAProvedBound(t *testing.T) {
 		edges := randomEdges(random, len(nodes))
 		g := built(nodes, edges)
 		before := predict(made(g, randomWeights(random, g)), g)
-		st := must(MeasureStability(t.Context(), before.Binding))
+		st := stabilityOf(before)
 		compare := func(name string, found float64, proved eval.Number) {
 			if found > float64(proved)+noise {
 				t.Errorf("seed %d: found %g, above the %s bound of %g", seed, found, name, proved)
@@ -122,7 +122,7 @@ func TestContractionHoldsForAnUndecidedField(t *testing.T) {
 			field.Evidence[30] = int32(class)
 			ends[class] = must(inference.Marginals(t.Context(), field, inference.Settings{})).Marginals
 		}
-		found, proved := floats.Distance(ends[0], ends[1], 1), float64(must(MeasureStability(t.Context(), b)).Contraction)
+		found, proved := floats.Distance(ends[0], ends[1], 1), float64(stabilityOf(must(b.Predict(t.Context()))).Contraction)
 		if !(found <= proved && found > proved/5) {
 			t.Errorf("at a coupling of %g, the change is %g and its bound %g", same, found, proved)
 		}
@@ -131,7 +131,7 @@ func TestContractionHoldsForAnUndecidedField(t *testing.T) {
 
 func TestStabilityByHand(t *testing.T) {
 	g := chain(100, 1)
-	st := must(MeasureStability(t.Context(), must(made(g, forChain(1)).Bind(g, model.Options{}))))
+	st := stabilityOf(predict(made(g, forChain(1)), g))
 	// The feature spans 8, and the classes' weights differ by 4. B is 5.
 	if !near(float64(st.Oscillation), 32) || !near(float64(st.DegreeFree), math.Sqrt(100*32/0.25)) ||
 		!near(float64(st.Theorem4), 2*math.Sqrt(5*2*3*100/0.25)) || !(st.Measured > 1 && st.Measured < st.Contraction) || st.Note != "" {
@@ -141,7 +141,7 @@ func TestStabilityByHand(t *testing.T) {
 		"neighbours' features": func(p *model.Parts) { p.Template.Hops = 1 },
 		"Bethe":                func(p *model.Parts) { p.Template.Modulus = 0 },
 	} {
-		st := must(MeasureStability(t.Context(), must(made(g, forChain(1), change).Bind(g, model.Options{}))))
+		st := stabilityOf(predict(made(g, forChain(1), change), g))
 		if st.Theorem4.Defined() || st.DegreeFree.Defined() || !(st.Measured > 0) || !strings.Contains(st.Note, words) {
 			t.Errorf("got %+v, want a note with %q", st, words)
 		}

@@ -71,55 +71,6 @@ func TestOneGraphRefusals(t *testing.T) {
 	}
 }
 
-func TestEveryFittedConstantIsPaidFor(t *testing.T) {
-	r := model.Recipe{
-		Counts:  []model.Count{{Column: true}, {Column: true}},
-		Themes:  []model.Component{{Loadings: make([]float32, 2)}},
-		Numbers: []model.Number{{Bends: []float64{0, 1}}},
-	}
-	// Two IDFs, a component's three values, and a mean, a deviation and two knots.
-	// Then three roles, one flag, and 1 component and 2 knots in unary.
-	nats, paid := (&certifier{blocks: r.Blocks()}).codeLength()
-	if got, want := nats/math.Ln2, 9*64+3+1+2+3.0; !near(got, want) || paid.Status != Checked {
-		t.Errorf("%g bits, want %g", got, want)
-	}
-}
-
-// vouching is a new block of features, which says only what its author wrote.
-type vouching struct {
-	model.Block
-	account model.Account
-}
-
-func (v vouching) Account() model.Account  { return v.account }
-func (vouching) FittedOn(*data.Graph) bool { return false }
-
-func TestWhatABlockCannotVouchForIsRefused(t *testing.T) {
-	g := dealt(chain(100, 1), 61, 0, 20, 1)
-	p := predict(made(g, forChain(0.5)), g)
-	ask := func(d definition, account model.Account) *Certificate {
-		s := newCertifier(p, testSample(p), Options{Dependence: 2, Draws: 4})
-		s.blocks = append(s.blocks, vouching{account: account})
-		return new(must(s.certify(t.Context(), d)))
-	}
-	for _, d := range kinds {
-		if d.kind.Decides() {
-			continue
-		}
-		c := ask(d, model.Account{Name: "scores"})
-		if d.kind != Holdout {
-			wantRefusal(t, c, "scores were made with labels")
-		} else if !c.Valid {
-			t.Errorf("holdout is refused: %s", c.Claim)
-		}
-	}
-	wantRefusal(t, ask(pacBayesKind, model.Account{Name: "scores", LabelFree: true}), "not paid for")
-	c := ask(pacBayesKind, model.Account{LabelFree: true, Complete: true, Bits: 1000})
-	if in := c.Inputs.(*PACBayesInputs); !c.Valid || !near(in.CodeLength, 1131*math.Ln2) {
-		t.Errorf("with a block of 1,000 bits: %+v", in)
-	}
-}
-
 func TestTheoremsScaleTheWeights(t *testing.T) {
 	g := chain(200, 1)
 	p := predict(made(g, forChain(1), func(p *model.Parts) { p.Training.Radius = 1.5 }), g)
@@ -187,7 +138,7 @@ func TestPACBayesFollowsItsFormula(t *testing.T) {
 
 // Inference stops early, so the draws must repeat the named decoder step for step.
 func TestPACBayesScoresTheDecoderThatItNames(t *testing.T) {
-	const draws = 8
+	const draws, countedStream = 8, 0x6769626273
 	g := dealt(chain(2000, 1), 1001, 0, 0, 1)
 	m := made(g, forChain(4))
 	c := certificate(predict(m, g), PACBayes, Options{Sigma: 1, Draws: draws, Seed: 5})

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/learn/certify/frommodel"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -74,7 +76,7 @@ func TestAUniformSampleIsSeldomRefused(t *testing.T) {
 	base, refused := withColumn(untested(), "weekday", func(node int) float64 { return float64(node % 7) }), 0
 	for seed := range uint64(500) {
 		p := sampled(base, 20+int(seed), seed, nil)
-		if newCertifier(p, testSample(p), Options{}).unevenNodes() != "" {
+		if sample.FromTests(frommodel.Prediction(p), DefaultDelta).WhyUndecidable() != "" {
 			refused++
 		}
 	}
@@ -90,9 +92,9 @@ func TestAQuotaIsRefusedOnlyWhereChanceCannotExplainIt(t *testing.T) {
 		p = sampled(p, 100, 1, func(node int) bool { return base.Labels[node] == class })
 	}
 	for trained, refused := range map[[2]int]bool{{45, 55}: false, {900, 100}: true} {
-		s := newCertifier(p, testSample(p), Options{})
-		s.training.ClassCounts = trained[:]
-		if reason := s.unevenNodes(); strings.Contains(reason, "exactly 100 test labels") != refused {
+		plain := frommodel.Prediction(p)
+		plain.Predictor.ClassCounts = trained[:]
+		if reason := must(Probabilities(plain, Options{})).Find(Holdout).Reason(); strings.Contains(reason, "exactly 100 test labels") != refused {
 			t.Errorf("with the training labels %v: %q", trained, reason)
 		}
 	}

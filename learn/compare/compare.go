@@ -74,7 +74,7 @@ func compareWithin(ctx context.Context, b *model.Binding, options Options, limit
 		return nil, err
 	}
 	s.contrast(c, own.Predicted, joint.Classes)
-	c.Certified, err = s.certifyDifference(ctx, own, joint.Classes, c.Paired)
+	c.Certified, err = s.certifyDifference(own, joint.Classes, c.Paired)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func compareWithin(ctx context.Context, b *model.Binding, options Options, limit
 		return nil, err
 	}
 	c.Verdict = c.verdict()
-	c.Notes = s.notes(c)
+	c.setNotes(s.notes(c))
 	s.progress(1, "compared")
 	return c, nil
 }

@@ -96,7 +96,7 @@ func TestStabilityIsThatOfCertify(t *testing.T) {
 	c := compared(t, m, g, model.Options{Evidence: model.EvidenceTrain})
 	for _, name := range []string{Marginal, MAP, Gibbs} {
 		b := must(m.Bind(g, model.Options{Evidence: model.EvidenceTrain, Decoder: model.Decoder(name)}))
-		if got, want := c.Find(name).Stability, must(certify.MeasureStability(t.Context(), b)).Measured; got != want || !(got > 0) {
+		if got, want := c.Find(name).Stability, must(certify.Certify(t.Context(), must(b.Predict(t.Context())), certify.Options{})).Stability.Measured; got != want || !(got > 0) {
 			t.Errorf("%s: compare measures %g, and certify %g", name, got, want)
 		}
 	}
@@ -235,5 +235,17 @@ func TestPredictDecodesMAPAsCompareDoes(t *testing.T) {
 	}
 	if _, err := m.Predict(t.Context(), g, model.Options{Decoder: model.MAP, SpareMemory: 1}); err == nil {
 		t.Error("the search ran with no memory to spare")
+	}
+}
+
+func TestADecoderIsLeftOutWithItsNotes(t *testing.T) {
+	g := blocks(300)
+	c := compared(t, randomModel(g, 0.25, 2, 3), g, model.Options{})
+	fewer := c.Without(Local)
+	if fewer.Find(Local) != nil || c.Find(Local) == nil || len(fewer.Decoders) != len(c.Decoders)-1 {
+		t.Errorf("got %+v, of %+v", fewer.Decoders, c.Decoders)
+	}
+	if len(fewer.Notes) != len(c.Notes)-1 || strings.Contains(strings.Join(fewer.Notes, " "), "local decoder") {
+		t.Errorf("got %q, of %q", fewer.Notes, c.Notes)
 	}
 }

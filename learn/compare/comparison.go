@@ -1,6 +1,8 @@
 package compare
 
 import (
+	"slices"
+
 	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/model"
 )
@@ -41,6 +43,25 @@ type Comparison struct {
 
 	Verdict string   `json:"verdict"` // a sentence or two
 	Notes   []string `json:"notes"`   // what a fair reading must allow for
+
+	notes []note // the same, with their subjects
+}
+
+// note is a caveat, about one decoder or else about them all.
+type note struct{ decoder, text string }
+
+func (c *Comparison) setNotes(notes []note) {
+	c.notes, c.Notes = notes, nil
+	for _, n := range notes {
+		c.Notes = append(c.Notes, n.text)
+	}
+}
+
+// Without returns a copy that leaves out a decoder, and the notes about it.
+func (c Comparison) Without(decoder string) *Comparison {
+	c.Decoders = slices.DeleteFunc(slices.Clone(c.Decoders), func(d Decoder) bool { return d.Name == decoder })
+	c.setNotes(slices.DeleteFunc(slices.Clone(c.notes), func(n note) bool { return n.decoder == decoder }))
+	return &c
 }
 
 // Find returns the decoder of that name, or nil.

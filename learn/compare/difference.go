@@ -2,15 +2,16 @@ package compare
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/learn/certify/bound"
+	"github.com/ballast-ml/ballast/learn/certify/claim"
+	"github.com/ballast-ml/ballast/learn/certify/frommodel"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/model"
 )
@@ -30,6 +31,7 @@ type Difference struct {
 	Premises   []certify.Premise `json:"premises"`
 
 	condition, promise string // the two parts of a valid claim
+	note               string // the assumption, as the comparison's notes give it
 }
 
 // interval bounds a difference in accuracy.
@@ -42,19 +44,18 @@ type interval struct {
 var errPopulation = errors.New("the holdout certificate speaks for other nodes than were compared")
 
 // certifyDifference compares the marginal decoder's prediction with MAP's classes.
-func (s *study) certifyDifference(ctx context.Context, p *model.Prediction, joint []int32, paired *eval.Pairing) (Difference, error) {
-	undefined := eval.Number(math.NaN())
-	d := Difference{Low: undefined, High: undefined, Delta: s.delta, Premises: []certify.Premise{}}
+func (s *study) certifyDifference(p *model.Prediction, joint []int32, paired *eval.Pairing) (Difference, error) {
+	d := Difference{Low: claim.Undefined, High: claim.Undefined, Delta: s.delta, Premises: []certify.Premise{}}
 	if paired == nil {
-		d.Claim = "Nothing is certified, because no labelled node is in the test split."
+		d.Claim = claim.Nothing("no labelled node is in the test split")
 		return d, nil
 	}
-	report, err := certify.Certify(ctx, p, certify.Options{Kinds: []certify.Kind{certify.Holdout}, Delta: s.delta})
+	certifier := sample.FromTests(frommodel.Prediction(p), s.delta)
+	holdout, err := certifier.Holdout()
 	if err != nil {
 		return d, err
 	}
-	holdout := report.Find(certify.Holdout)
-	d.Claim, d.Premises, s.refutation = holdout.Claim, holdout.Premises, report.Warning
+	d.Claim, d.Premises, s.refutation = holdout.Text, holdout.Premises, holdout.Refutation
 	if !holdout.Valid {
 		return d, nil
 	}
@@ -62,35 +63,36 @@ func (s *study) certifyDifference(ctx context.Context, p *model.Prediction, join
 	// Each end needs one bound on the wins and one on the losses, so there are four.
 	each := s.delta / 4
 	var found interval
-	in := holdout.Inputs.(*certify.HoldoutInputs)
+	in := holdout.Inputs.(*sample.HoldoutInputs)
 	switch in.Method {
-	case certify.Hypergeometric:
-		others, disputed := others(p, joint)
+	case sample.Hypergeometric:
+		others, disputed := len(certifier.Others()), countDisputed(certifier.Others(), p.Predicted, joint)
 		if in.Sample != len(s.tested) || in.Population != in.Sample+others || in.Departed > 0 {
 			err = errPopulation
 			break
 		}
 		found, err = amongOthers(*paired, disputed, others, 2*each)
-	case certify.ClopperPearson:
+	case sample.ClopperPearson:
 		found, err = inPopulation(*paired, len(s.tested), each)
-	case certify.ByGraph:
+	case sample.ByGraph:
 		found, err = onNewGraph(s.graphRates(p.Predicted, joint), each)
 	default:
 		err = errPopulation
 	}
 	if errors.Is(err, errPopulation) {
-		d.Claim = fmt.Sprintf("Nothing is certified, because %v.", err)
+		d.Claim = claim.Nothing(err.Error())
 		return d, nil
 	}
-	d.Low, d.High, d.Valid, d.Assumption = eval.Number(found.low), eval.Number(found.high), true, holdout.Assumption
+	d.Low, d.High, d.Valid = eval.Number(found.low), eval.Number(found.high), true
+	d.Assumption, d.note = holdout.Assumption("This"), holdout.Assumption("The certified difference")
 	d.condition = cmp.Or(holdout.Condition, "If the test nodes were picked at random")
-	d.promise = fmt.Sprintf("with %.12g%% confidence, the accuracy of marginal inference less that of MAP is %v.", 100*(1-s.delta), found)
+	d.promise = fmt.Sprintf("with %s confidence, the accuracy of marginal inference less that of MAP is %v.", words.Confidence(s.delta), found)
 	if err == nil && in.NewNodesBound > 0 { // as the holdout certificate does, a statement apart
 		found, err = inPopulation(*paired, len(s.tested), each)
 		d.promise += fmt.Sprintf(" So few nodes say little about the decoders: it is %v.", found)
 	}
 	if in.Appended > 0 {
-		d.promise += " This leaves out " + english.Plural(in.Appended, "node", "") + " that came after the test nodes were chosen."
+		d.promise += " This leaves out " + words.Count(in.Appended, "node") + " that came after the test nodes were chosen."
 	}
 	d.Claim = d.condition + ", then " + d.promise
 	return d, err
@@ -108,34 +110,33 @@ func points(share float64) string {
 	return fmt.Sprintf("%+.1f", 100*share)
 }
 
-// others counts the nodes that the holdout certificate speaks for, and those of them on which another labelling differs.
-func others(p *model.Prediction, second []int32) (others, disputed int) {
-	population := certify.Population(p)
-	for _, node := range population {
-		if p.Predicted[node] != second[node] {
+// countDisputed counts the nodes on which two labellings differ.
+func countDisputed(nodes, first, second []int32) (disputed int) {
+	for _, node := range nodes {
+		if first[node] != second[node] {
 			disputed++
 		}
 	}
-	return len(population), disputed
+	return disputed
 }
 
 // amongOthers bounds the difference on the nodes outside the sample, each end at delta.
 // Agreements cancel, and the disputed test nodes are a uniform sample of all disputed nodes.
-func amongOthers(sample eval.Pairing, disputed, others int, delta float64) (interval, error) {
+func amongOthers(tested eval.Pairing, disputed, others int, delta float64) (interval, error) {
 	var failure error
 	lead := func(wins, losses int) float64 {
-		gain, err := bound.Gain(sample.Disagreements+disputed, sample.Disagreements, wins, losses, delta)
+		gain, err := bound.Gain(tested.Disagreements+disputed, tested.Disagreements, wins, losses, delta)
 		failure = cmp.Or(failure, err)
 		return float64(gain) / float64(others)
 	}
-	low, high := lead(sample.OnlyFirst, sample.OnlySecond), 0-lead(sample.OnlySecond, sample.OnlyFirst)
-	return interval{low, high, "on the " + english.Plural(others, "node", "") + " whose labels were not used"}, failure
+	low, high := lead(tested.OnlyFirst, tested.OnlySecond), 0-lead(tested.OnlySecond, tested.OnlyFirst)
+	return interval{low, high, "on the " + words.Count(others, "node") + " whose labels were not used"}, failure
 }
 
 // inPopulation is for a sample that leaves no node out. It bounds the chances of a win and of a loss.
-func inPopulation(sample eval.Pairing, nodes int, delta float64) (interval, error) {
+func inPopulation(tested eval.Pairing, nodes int, delta float64) (interval, error) {
 	most := func(marked float64) (float64, error) { return bound.ClopperPearson(nodes, int(marked), delta) }
-	return fromRates(most, float64(sample.OnlyFirst), float64(sample.OnlySecond), float64(nodes),
+	return fromRates(most, float64(tested.OnlyFirst), float64(tested.OnlySecond), float64(nodes),
 		"on a much larger population from which the test nodes were drawn at random")
 }
 

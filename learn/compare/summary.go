@@ -26,7 +26,7 @@ type Split struct {
 // independent trials, and it makes no test of significance.
 type Summary struct {
 	Decoders   []DecoderSummary `json:"decoders"`
-	Difference Spread           `json:"difference"` // paired: within each split
+	Difference MeanSD           `json:"difference"` // paired: within each split
 
 	// How many splits each of the two won.
 	MarginalAhead int `json:"marginal_ahead"`
@@ -38,34 +38,34 @@ type Summary struct {
 // DecoderSummary is how one decoder did over the splits.
 type DecoderSummary struct {
 	Name        string `json:"name"`
-	Accuracy    Spread `json:"accuracy"`
-	MacroF1     Spread `json:"macro_f1"`
-	Stability   Spread `json:"stability"`
+	Accuracy    MeanSD `json:"accuracy"`
+	MacroF1     MeanSD `json:"macro_f1"`
+	Stability   MeanSD `json:"stability"`
 	Unconverged int    `json:"unconverged"` // splits
 }
 
-// Spread is a mean and a sample standard deviation, which one split leaves undefined.
-type Spread struct {
+// MeanSD is a mean and a sample standard deviation, which one split leaves undefined.
+type MeanSD struct {
 	Mean      eval.Number `json:"mean"`
 	Deviation eval.Number `json:"sd"`
 }
 
 func summarise(splits []Split, tuned bool) Summary {
-	spread := func(of func(Split) eval.Number) Spread {
+	meanSD := func(of func(Split) eval.Number) MeanSD {
 		var values []float64
 		for _, split := range splits {
 			values = append(values, float64(of(split)))
 		}
 		mean, deviation := stat.MeanStdDev(values, nil)
-		return Spread{eval.Number(mean), eval.Number(deviation)}
+		return MeanSD{eval.Number(mean), eval.Number(deviation)}
 	}
-	s := Summary{Difference: spread(func(split Split) eval.Number { return split.Difference }), Tuned: tuned}
+	s := Summary{Difference: meanSD(func(split Split) eval.Number { return split.Difference }), Tuned: tuned}
 	for at, d := range splits[0].Decoders {
 		s.Decoders = append(s.Decoders, DecoderSummary{
 			Name:      d.Name,
-			Accuracy:  spread(func(split Split) eval.Number { return split.Decoders[at].Accuracy }),
-			MacroF1:   spread(func(split Split) eval.Number { return split.Decoders[at].MacroF1 }),
-			Stability: spread(func(split Split) eval.Number { return split.Decoders[at].Stability }),
+			Accuracy:  meanSD(func(split Split) eval.Number { return split.Decoders[at].Accuracy }),
+			MacroF1:   meanSD(func(split Split) eval.Number { return split.Decoders[at].MacroF1 }),
+			Stability: meanSD(func(split Split) eval.Number { return split.Decoders[at].Stability }),
 		})
 	}
 	for _, split := range splits {

@@ -3,7 +3,6 @@ package compare
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn"
@@ -44,30 +43,30 @@ func (c *Comparison) verdict() string {
 		finding, marginal, joint, chance)
 }
 
-func (s *study) notes(c *Comparison) []string {
-	notes := []string{"The weights were trained for marginal inference, which may put MAP at a disadvantage; the hinge loss trains them for MAP."}
+func (s *study) notes(c *Comparison) []note {
+	notes := []note{{text: "The weights were trained for marginal inference, which may put MAP at a disadvantage; the hinge loss trains them for MAP."}}
 	if learn.Loss(s.Model.Training().Loss) == learn.Hinge {
-		notes[0] = "The weights were trained for MAP, with the hinge loss, which may put marginal inference at a disadvantage."
+		notes[0].text = "The weights were trained for MAP, with the hinge loss, which may put marginal inference at a disadvantage."
 	}
 	if len(s.Grounding.Structure.Source) == 0 {
-		notes = append(notes, "The graph has no edges, so each node is decided alone and MAP is the same as marginal inference.")
+		notes = append(notes, note{text: "The graph has no edges, so each node is decided alone and MAP is the same as marginal inference."})
 	} else {
-		notes = append(notes, "The local decoder keeps the weights that were trained with the edges; a model trained without them may do better.")
+		notes = append(notes, note{decoder: Local, text: "The local decoder keeps the weights that were trained with the edges; a model trained without them may do better."})
 	}
 	if slices.ContainsFunc(s.tested, func(node int32) bool { return s.Used[node] != data.NoSplit }) {
-		notes = append(notes, "Some test labels helped to make the model, so every accuracy is flattered.")
+		notes = append(notes, note{text: "Some test labels helped to make the model, so every accuracy is flattered."})
 	}
 	if c.Certified.Valid {
-		notes = append(notes, strings.Replace(c.Certified.Assumption, "This assumes", "The certified difference assumes", 1))
+		notes = append(notes, note{text: c.Certified.note})
 	} else {
-		notes = append(notes, c.Certified.Claim)
+		notes = append(notes, note{text: c.Certified.Claim})
 	}
 	if s.refutation != "" {
-		notes = append(notes, "The certified difference is in doubt, because "+s.refutation+".")
+		notes = append(notes, note{text: "The certified difference is in doubt, because " + s.refutation + "."})
 	}
 	for _, d := range c.Decoders {
 		if !d.Converged {
-			notes = append(notes, fmt.Sprintf("The %s decoder did not converge; its figures are those of where it stopped.", d.Name))
+			notes = append(notes, note{decoder: d.Name, text: fmt.Sprintf("The %s decoder did not converge; its figures are those of where it stopped.", d.Name)})
 		}
 	}
 	return notes

@@ -22,8 +22,6 @@ type audit struct {
 	shown          []string
 }
 
-var auditColumns = []string{"id", "label", "ticket"}
-
 func (a *audit) flags() []cli.Flag {
 	return category("Audit",
 		intFlag(&a.size, "sample N", "draw N unlabelled nodes at random, for someone to label", 1, unlimited),
@@ -47,8 +45,8 @@ func (a *audit) blame(err error) error {
 	return fmt.Errorf("%s: %w", a.filled, err)
 }
 
-// givesAway matches the columns that predict writes, and those that an audit has of its own.
-var givesAway = regexp.MustCompile(`(?i)^(predicted|prediction|confidence|accepted|flagged|p_.*|id|label|ticket)$`)
+// forbiddenColumn matches the columns that predict writes, and those that an audit has of its own.
+var forbiddenColumn = regexp.MustCompile(`(?i)^(predicted|prediction|confidence|accepted|flagged|p_.*|id|label|ticket)$`)
 
 func (a *audit) check(s *state) error {
 	if a.size == 0 {
@@ -63,7 +61,7 @@ func (a *audit) check(s *state) error {
 	if name := cmp.Or(s.firstGiven("audit", "max-risk", "kind"), s.firstGiven(rateFlags...)); name != "" {
 		return usage("--sample only draws nodes, so --%s must wait until they are labelled", name)
 	}
-	if at := slices.IndexFunc(a.shown, givesAway.MatchString); at >= 0 {
+	if at := slices.IndexFunc(a.shown, forbiddenColumn.MatchString); at >= 0 {
 		return usage("--show %s: an audit has its own id, label and ticket, and never shows a prediction, which would sway whoever labels it", a.shown[at])
 	}
 	if a.output == "" {
@@ -76,8 +74,8 @@ func (a *audit) check(s *state) error {
 		return nil
 	}
 	// Never overwrite a sample that someone has begun to label.
-	earlier, err := format.ReadTable(s.ctx, a.output, auditColumns...)
-	if err == nil && slices.ContainsFunc(earlier.Rows, func(row format.Row) bool { return row.Cells[1] != "" }) {
+	earlier, err := certify.ReadAudit(s.ctx, a.output, format.Options{})
+	if err == nil && slices.ContainsFunc(earlier.Rows, func(row certify.AuditRow) bool { return row.Label != "" }) {
 		remedy := "name another file for the new sample"
 		if a.running {
 			remedy = "write the longer sample to another file, and copy its further rows to the end of this one"
@@ -88,16 +86,19 @@ func (a *audit) check(s *state) error {
 }
 
 func (a *audit) draw(s *state, p *model.Prediction, f *modelFlags) error {
-	draw, next := certify.DrawAudit, "fill in the label of every row, then give the file to certify --audit"
+	next := "fill in the label of every row, then give the file to certify --audit"
 	if a.running {
-		draw, next = certify.DrawRunningAudit, "fill in the labels from the top, and give the file to certify --audit whenever you like"
+		next = "fill in the labels from the top, and give the file to certify --audit whenever you like"
 	}
-	table, err := draw(p, a.size, s.seed)
-	if err == nil && a.shown != nil {
-		err = a.show(s, table, p.Graph, f)
-	}
+	drawn, err := certify.DrawAudit(p, certify.AuditOptions{Size: a.size, Seed: s.seed, Running: a.running})
 	if err != nil {
 		return err
+	}
+	table := drawn.Table()
+	if a.shown != nil {
+		if err := a.show(s, table, p.Graph, f); err != nil {
+			return err
+		}
 	}
 	if f.Encoding != "" { // a byte-order mark keeps this file from being read back in that encoding
 		table[0][0] = "\ufeff" + table[0][0]
@@ -125,24 +126,13 @@ func (a *audit) show(s *state, table [][]string, g *data.Graph, f *modelFlags) e
 	return nil
 }
 
-// read returns the filled-in table, or nil if there is none.
-func (a *audit) read(s *state, encoding string) ([][]string, error) {
+// load returns the filled-in audit, or nil if there is none.
+func (a *audit) load(s *state, encoding string) (*certify.Audit, error) {
 	if a.filled == "" {
 		return nil, nil
 	}
 	if err := s.protect(a.filled); err != nil {
 		return nil, err
 	}
-	file, err := format.Options{Encoding: encoding}.ReadTable(s.ctx, a.filled, auditColumns...)
-	if err != nil {
-		return nil, err
-	}
-	table := [][]string{auditColumns}
-	for _, row := range file.Rows {
-		for len(table) < row.Line-1 { // so that messages count rows as the file does
-			table = append(table, nil)
-		}
-		table = append(table, row.Cells)
-	}
-	return table, nil
+	return certify.ReadAudit(s.ctx, a.filled, format.Options{Encoding: encoding})
 }

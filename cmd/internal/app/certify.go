@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/urfave/cli/v2"
@@ -21,8 +20,6 @@ func certifyCommand(s *state) *cli.Command {
 	var asked certify.Options
 	var maxRisk float64
 	keep := func(kind certify.Kind) { asked.Kinds = append(asked.Kinds, kind) }
-	kinds := english.WordSeries(asStrings(certify.Kinds()), "or")
-	kinds = strings.Replace(kinds, "pac-bayes", "pac-bayes (slow)", 1)
 	return &cli.Command{
 		Name: "certify", ArgsUsage: "MODEL DATA",
 		Usage: "Bound a model's error, with proof",
@@ -39,7 +36,7 @@ func certifyCommand(s *state) *cli.Command {
 			ballast certify my.model my-graph --kind one-graph --dependence 2`,
 		Flags: slices.Concat(
 			category("Certificates",
-				choiceFuncFlag(keep, "kind KIND", kinds+" (repeatable; default holdout and the theorems)", append(certify.Kinds(), certify.DecisionKinds()...)...),
+				choiceFuncFlag(keep, "kind KIND", kindNames()+" (repeatable; default holdout and the theorems)", append(certify.Kinds(), certify.DecisionKinds()...)...),
 				deltaFlag(&asked.Delta),
 				floatFlag(&maxRisk, "max-risk X", "exit with status 3 unless an error of at most X, such as 0.2, is certified", above(0, 1)),
 				floatFlag(&asked.Dependence, "dependence X", "a known bound on the norm of the dependency matrix; one-graph needs it", from(1, 1e12)),
@@ -62,7 +59,7 @@ func certifyCommand(s *state) *cli.Command {
 			if err := asked.Validate(); err != nil {
 				return usageError{err}
 			}
-			table, err := a.read(s, f.Encoding)
+			filled, err := a.load(s, f.Encoding)
 			if err != nil {
 				return err
 			}
@@ -77,14 +74,27 @@ func certifyCommand(s *state) *cli.Command {
 			if a.size > 0 {
 				return a.draw(s, prediction, &f)
 			}
-			asked.Positive = f.positive
-			report, err := s.certify(prediction, table, asked)
+			asked.Positive, asked.Audit = f.positive, filled
+			report, err := s.certify(prediction, nil, asked)
 			if err != nil {
 				return a.blame(err)
 			}
 			return s.conclude(report, asked.Kinds, maxRisk)
 		},
 	}
+}
+
+// kindNames lists the kinds for the help.
+func kindNames() string {
+	var names []string
+	for _, kind := range certify.Kinds() {
+		name := string(kind)
+		if kind.Slow() {
+			name += " (slow)"
+		}
+		names = append(names, name)
+	}
+	return english.WordSeries(names, "or")
 }
 
 func deltaFlag(dst *float64) cli.Flag {

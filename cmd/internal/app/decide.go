@@ -41,7 +41,6 @@ func undecided(report *certify.Report) error {
 type decider struct {
 	options certify.Options
 	audit   audit
-	table   [][]string
 }
 
 func (d *decider) flags() []cli.Flag {
@@ -57,7 +56,7 @@ func (d *decider) prepare(s *state, f *modelFlags) (err error) {
 		return usage("--min-precision and --min-recall each decide the column flagged; give one of them")
 	}
 	d.options.Positive = f.positive
-	d.table, err = d.audit.read(s, f.Encoding)
+	d.options.Audit, err = d.audit.load(s, f.Encoding)
 	return err
 }
 
@@ -127,9 +126,6 @@ func marks(made *certify.Decisions, name string, marked []bool) decisionColumn {
 
 func (d *decider) report(s *state, p *model.Prediction) (*certify.Report, error) {
 	defer s.Begin("deciding").End()
-	if d.table != nil {
-		return certify.DecideAudit(p, d.table, d.options)
-	}
 	return certify.Decide(p, d.options)
 }
 

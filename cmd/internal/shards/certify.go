@@ -1,7 +1,6 @@
 package shards
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,16 +10,17 @@ import (
 	"github.com/ballast-ml/ballast/data/format"
 	"github.com/ballast-ml/ballast/data/shard"
 	"github.com/ballast-ml/ballast/learn/certify"
-	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/learn/certify/frommodel"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
 )
 
 // About so many test nodes, and so many others, make the pilot.
 const pilotTests, pilotOthers = 20_000, 80_000
 
-// certifying is what the leader gathers for a [certify.Sharded].
+// certifying is what the leader gathers to certify the whole graph.
 type certifying struct {
 	Rows  rows
-	Tally certify.Tally
+	Tally sample.Tally
 }
 
 func (p *predictor) beginCertifying() (Answer, error) {
@@ -55,12 +55,12 @@ func (p *predictor) afterListing() (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	list.Mistakes = certify.Mistakes(listed)
+	list.Mistakes = sample.Mistakes(listed)
 	return p.lead.command(&p.Memory, tallying)
 }
 
 func (p *predictor) afterSums() (Answer, error) {
-	var runs []certify.Run
+	var runs []sample.Run
 	if err := p.lead.hear(&p.Memory, func(_ int, r *report) { runs = append(runs, r.Tally.Runs...) }); err != nil {
 		return Answer{}, err
 	}
@@ -81,20 +81,25 @@ func idsOf(rows []row) (ids []string) {
 
 func (p *predictor) afterFetch() (Answer, error) {
 	order, task := &p.Memory.Order, p.task
-	listed, err := p.listed()
-	pilot, pilotErr := p.pilot()
-	if err := cmp.Or(err, pilotErr); err != nil {
+	whole, err := p.listed()
+	if err != nil {
 		return Answer{}, err
 	}
-	whole := certify.Sharded{Listed: listed, Unlisted: p.Sample.Tally, Pilot: pilot, PilotShare: order.List.PilotShare, DataHash: p.Facts.Hash}
-	report, last, err := whole.Certify(task.Delta, task.MaxError)
+	pilot, err := p.pilot()
+	if err != nil {
+		return Answer{}, err
+	}
+	whole.Unlisted = &sample.Unlisted{Tally: p.Sample.Tally, Pilot: pilot, PilotShare: order.List.PilotShare}
+	whole.DataHash = p.Facts.Hash
+	report, err := certify.Probabilities(whole, certify.Options{Delta: task.Delta, MaxError: task.MaxError})
 	if err != nil {
 		return Answer{}, err
 	}
 	if report.Warning != "" {
 		p.lead.Console.Warn("%s", report.Warning)
 	}
-	order.Accepts, order.Last, p.Sample = task.MaxError > 0, last, certifying{}
+	order.Accepts, order.Last = task.MaxError > 0, sample.LastAccepted(report.Decisions)
+	p.Sample = certifying{}
 	if err := p.conclude(report); err != nil {
 		return Answer{}, err
 	}
@@ -120,8 +125,8 @@ func (p *predictor) conclude(report *certify.Report) (err error) {
 	return err
 }
 
-// listed returns the prediction on the listed nodes, which have no features.
-func (p *predictor) listed() (*model.Prediction, error) {
+// listed returns the predictions on the listed nodes, which have no features.
+func (p *predictor) listed() (*sample.Predictions, error) {
 	rows, order := p.Sample.Rows.Listed, p.Memory.Order
 	g := &data.Graph{IDs: idsOf(rows), Reading: order.Reading}
 	for _, r := range rows {
@@ -137,11 +142,11 @@ func (p *predictor) listed() (*model.Prediction, error) {
 	if _, err := g.Canonicalise(); err != nil {
 		return nil, err
 	}
-	return p.predictionOf(g, rows)
+	return p.predictionsOf(g, rows)
 }
 
-// pilot returns the prediction on the nodes that were fetched.
-func (p *predictor) pilot() (*model.Prediction, error) {
+// pilot returns the predictions on the nodes that were fetched.
+func (p *predictor) pilot() (*sample.Predictions, error) {
 	order := p.Memory.Order
 	order.Reading.Derived = append([]string{}, order.Reading.Derived...)
 	g, _, err := p.lead.folder.readNodes(p.lead.ctx, p.lead.folder.path("fetched"), format.Options{Reading: order.Reading, Predicting: true})
@@ -149,27 +154,28 @@ func (p *predictor) pilot() (*model.Prediction, error) {
 		return nil, err
 	}
 	order.fillSplits(g)
-	return p.predictionOf(g, p.Sample.Rows.Pilot)
+	return p.predictionsOf(g, p.Sample.Rows.Pilot)
 }
 
-func (p *predictor) predictionOf(g *data.Graph, rows []row) (*model.Prediction, error) {
+// predictionsOf joins the classes that the shards sent to the graph of their nodes.
+func (p *predictor) predictionsOf(g *data.Graph, rows []row) (*sample.Predictions, error) {
 	if err := checkFetched(g, idsOf(rows)); err != nil {
 		return nil, err
 	}
-	classes := len(p.task.Model.Classes())
-	prediction := &model.Prediction{Probabilities: make([]float64, len(rows)*classes)}
 	g.Omitted = &data.Omitted{Nodes: p.Facts.Nodes - len(rows) - p.Sample.Tally.Appended, SumOfHashes: p.Facts.SumOfHashes - data.SumOfHashes(g.IDs)}
+	predicted, confidences := make([]int32, len(rows)), make([]float64, len(rows))
 	for node, r := range rows {
 		g.Omitted.Edges = append(g.Omitted.Edges, r.Degree)
-		prediction.Predicted = append(prediction.Predicted, r.Predicted)
-		prediction.Probabilities[node*classes+int(r.Predicted)] = r.Confidence
+		predicted[node], confidences[node] = r.Predicted, r.Confidence
 	}
+	// The model only looks the nodes up in its record of labels, which needs no arcs.
 	b, err := p.task.Model.BindShard(g, &shard.Arcs{}, p.Memory.Order.Options)
 	if err != nil {
 		return nil, err
 	}
-	prediction.Binding = b.Binding
-	return prediction, nil
+	predictions := frommodel.Binding(b.Binding)
+	predictions.Predicted, predictions.Confidences = predicted, confidences
+	return predictions, nil
 }
 
 func checkFetched(g *data.Graph, ids []string) error {

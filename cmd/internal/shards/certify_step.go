@@ -5,13 +5,14 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference/sharded"
-	"github.com/ballast-ml/ballast/learn/certify"
+	"github.com/ballast-ml/ballast/learn/certify/frommodel"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
 )
 
 // listOrder says which nodes make the pilot, and where the runs of a tally end.
 type listOrder struct {
 	TestShare, PilotShare float64
-	Mistakes              []certify.Rank
+	Mistakes              []sample.Rank
 	Shards                []int // those that have nodes
 }
 
@@ -24,7 +25,7 @@ type row struct {
 	Degree     float64
 }
 
-// rows are the nodes of a [certify.Sharded].
+// rows are the listed nodes, and those of the pilot; see [sample.Unlisted].
 type rows struct{ Listed, Pilot []row }
 
 func (s *step) list() error {
@@ -52,7 +53,7 @@ func (s *step) list() error {
 			s.report.Rows.Pilot = append(s.report.Rows.Pilot, r)
 		}
 	}
-	s.report.Tally = certify.NewTally(p, listed, nil)
+	s.report.Tally = sample.NewTally(frommodel.Prediction(p), listed, nil)
 	return nil
 }
 
@@ -62,9 +63,9 @@ func (s *step) tally() error {
 	if err != nil {
 		return err
 	}
-	runs, peers := certify.NewTally(p, b.Listed(), s.List.Mistakes).Runs, len(s.List.Shards)
+	runs, peers := sample.NewTally(frommodel.Prediction(p), b.Listed(), s.List.Mistakes).Runs, len(s.List.Shards)
 	for at, peer := range s.List.Shards {
-		stretch := certify.Tally{Runs: runs[len(runs)*at/peers : len(runs)*(at+1)/peers]}
+		stretch := sample.Tally{Runs: runs[len(runs)*at/peers : len(runs)*(at+1)/peers]}
 		if err := s.mail.Put(strconv.Itoa(peer), s.mail.Address, stretch); err != nil {
 			return err
 		}
@@ -74,7 +75,7 @@ func (s *step) tally() error {
 
 func (s *step) sum() error {
 	for _, peer := range s.List.Shards {
-		var stretch certify.Tally
+		var stretch sample.Tally
 		if err := s.mail.Get(strconv.Itoa(peer), &stretch); err != nil {
 			return err
 		}

@@ -2,18 +2,19 @@ package text
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/ballast-ml/ballast/learn/certify"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/learn/eval"
 )
 
 // Certificates gives each certificate with its premises, and then the stability.
 func (p *Page) Certificates(report *certify.Report) {
-	theory := func(c certify.Certificate) bool { return c.Kind != certify.Holdout && !c.Kind.Decides() }
+	fromTraining := func(c certify.Certificate) bool { return c.Kind != certify.Holdout && !c.Kind.Decides() }
 	for _, last := range []bool{false, true} {
 		for _, c := range report.Certificates {
-			if theory(c) == last {
+			if fromTraining(c) == last {
 				p.certificate(&c, report.Find(certify.Holdout))
 			}
 		}
@@ -23,14 +24,14 @@ func (p *Page) Certificates(report *certify.Report) {
 	p.Heading("Stability: how far one node's features can move all the marginals")
 	var rows [][]string
 	if s.Measured.Defined() {
-		rows = append(rows, []string{"at least", Figure(float64(s.Measured)), "measured, in " + Count(s.Replacements, "replacement")})
+		rows = append(rows, []string{"at least", words.Figure(float64(s.Measured)), "measured, in " + words.Count(s.Replacements, "replacement")})
 	}
 	for _, proved := range []struct {
 		bound eval.Number
 		proof string
 	}{{s.Contraction, "by contraction"}, {s.DegreeFree, "by the degree-free bound"}, {s.Theorem4, "by Theorem 4"}} {
 		if proved.bound.Defined() {
-			rows = append(rows, []string{"at most", FigureUp(float64(proved.bound)), proved.proof})
+			rows = append(rows, []string{"at most", words.FigureUp(float64(proved.bound)), proved.proof})
 		}
 	}
 	p.table("lrl", rows)
@@ -45,10 +46,10 @@ func (p *Page) certificate(c, holdout *certify.Certificate) {
 	p.Hanging("", 2, c.Claim)
 	if in, isHoldout := c.Inputs.(*certify.HoldoutInputs); isHoldout && c.Baseline != nil {
 		p.Hanging("", 2, fmt.Sprintf("%s Always guessing the commonest class in training, %q, is wrong on %s.",
-			sampleErrors(in), Short(c.Baseline.Class), Percent(c.Baseline.Error)))
+			sampleErrors(in), Short(c.Baseline.Class), words.Percent(c.Baseline.Error)))
 	}
 	if c.AsPublished > 0 && c.RiskBound.Defined() {
-		p.Hanging("", 2, fmt.Sprintf("The formula gives %s, or %s as published.", FigureUp(float64(c.RiskBound)), FigureUp(float64(c.AsPublished))))
+		p.Hanging("", 2, fmt.Sprintf("The formula gives %s, or %s as published.", words.FigureUp(float64(c.RiskBound)), words.FigureUp(float64(c.AsPublished))))
 	}
 	if c.Kind.Decides() && holdout != nil {
 		if c.Valid && !c.Vacuous {
@@ -70,7 +71,7 @@ func (p *Page) premises(c *certify.Certificate) {
 			continue
 		}
 		p.Hanging("  "+string(premise.Status), labelWidth, "that "+premise.Name)
-		if premise.Detail != "" && premise.Status != certify.Checked && !strings.Contains(c.Claim, premise.Detail) {
+		if premise.Detail != "" && premise.Status != certify.Checked && premise.Detail != c.Reason() { // which the claim gives
 			p.Hanging("", labelWidth+2, Sentence(premise.Detail))
 		}
 	}
@@ -79,19 +80,19 @@ func (p *Page) premises(c *certify.Certificate) {
 func (p *Page) classBounds(c *certify.Certificate) {
 	rows := [][]string{{"class", "precision", "recall"}}
 	for _, b := range c.PerClass[:min(len(c.PerClass), mostClasses)] {
-		rows = append(rows, []string{Short(b.Class), PercentDown(float64(b.Precision)), PercentDown(float64(b.Recall))})
+		rows = append(rows, []string{Short(b.Class), words.PercentDown(float64(b.Precision)), words.PercentDown(float64(b.Recall))})
 	}
 	p.Gap()
-	p.Line("  Lower bounds, which hold together with %s confidence:", Confidence(c.Delta))
+	p.Line("  Lower bounds, which hold together with %s confidence:", words.Confidence(c.Delta))
 	p.table("lrr", rows)
 	p.omitted(len(c.PerClass))
 }
 
 func sampleErrors(in *certify.HoldoutInputs) string {
-	if in.Method == certify.ByGraph {
-		return fmt.Sprintf("The sample of %s has %s, and a mean error of %s.", Count(in.Sample, "graph"), Count(in.Errors, "wrong node"), Percent(in.ErrorRate))
+	if in.Method == sample.ByGraph {
+		return fmt.Sprintf("The sample of %s has %s, and a mean error of %s.", words.Count(in.Sample, "graph"), words.Count(in.Errors, "wrong node"), words.Percent(in.ErrorRate))
 	}
-	return fmt.Sprintf("The sample of %s has %s (%s).", Count(in.Sample, "node"), Count(in.Errors, "error"), Percent(in.ErrorRate))
+	return fmt.Sprintf("The sample of %s has %s (%s).", words.Count(in.Sample, "node"), words.Count(in.Errors, "error"), words.Percent(in.ErrorRate))
 }
 
 // Decision sums up the certificate of a decision in a few words.
@@ -100,14 +101,14 @@ func Decision(c *certify.Certificate) string {
 	if !ok || !c.Valid || c.Vacuous {
 		return "nothing is certified"
 	}
-	rate, share := Rate(in.Rate), PercentDown(float64(in.Chosen)/float64(in.Nodes))
+	rate, share := words.Rate(in.Rate), words.PercentDown(float64(in.Chosen)/float64(in.Nodes))
 	switch c.Kind {
 	case certify.Selective:
 		return fmt.Sprintf("%s accepted, with an error of at most %s", share, rate)
 	case certify.Sets:
 		return fmt.Sprintf("at least %s hold the truth", rate)
 	}
-	return fmt.Sprintf("at least %s, with %s flagged", rate, Count(in.Chosen, "node"))
+	return fmt.Sprintf("at least %s, with %s flagged", rate, words.Count(in.Chosen, "node"))
 }
 
 func status(c *certify.Certificate) string {
@@ -121,9 +122,9 @@ func status(c *certify.Certificate) string {
 	case c.Vacuous:
 		return "vacuous"
 	}
-	most := "error at most " + PercentUp(float64(c.RiskBound))
+	most := "error at most " + words.PercentUp(float64(c.RiskBound))
 	if in, isHoldout := c.Inputs.(*certify.HoldoutInputs); isHoldout && in.NewNodesBound > 0 {
-		return fmt.Sprintf("%s on only %s, and %s on others like them", most, Count(in.Population-in.Sample, "node"), PercentUp(in.NewNodesBound))
+		return fmt.Sprintf("%s on only %s, and %s on others like them", most, words.Count(in.Population-in.Sample, "node"), words.PercentUp(in.NewNodesBound))
 	}
 	return most
 }

@@ -138,12 +138,11 @@ func TestBadArguments(t *testing.T) {
 	_, _, ramp := OneGraph(s, 2, 10, [10]float64{3: 1.5})
 	_, _, lambda := Theorem1(Function{10, 1, 1, 0.1, 1}, 0, 1)
 	for name, err := range map[string]error{
-		"delta 0":               failure(Holdout(10, 5, 1, 0)),
+		"delta 0":               failure(Unseen(10, 5, 1, 0)),
 		"delta 1":               failure(ClopperPearson(5, 1, 1)),
 		"delta NaN":             failure(Maurer(5, 0.1, 1, nan)),
 		"too many errors":       failure(Unseen(10, 5, 6, 0.05)),
 		"too large a sample":    failure(Unseen(4, 5, 1, 0.05)),
-		"no other nodes":        failure(Holdout(5, 5, 1, 0.05)),
 		"a mean above 1":        failure(InverseKL(1.1, 1)),
 		"sigma 0":               failure(GaussianKL(3, 1, 0, 1)),
 		"dependence below 1":    failure(Theorem5(Sample{1, 100, 0.5, 0.05}, class, 1)),

@@ -8,13 +8,13 @@ import (
 )
 
 // A uniform sample of 1,000 of 2,068 nodes has 171 errors.
-func ExampleHoldout() {
-	risk, err := bound.Holdout(2068, 1000, 171, 0.05)
+func ExampleUnseen() {
+	most, err := bound.Unseen(2068, 1000, 171, 0.05)
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("the other nodes' error is at most %.5f\n", risk)
-	// Output: the other nodes' error is at most 0.19944
+	fmt.Printf("at most %d of the other 1,068 nodes are wrong\n", most)
+	// Output: at most 213 of the other 1,068 nodes are wrong
 }
 
 // Theorem 2 for one chain of a million nodes, whose transition rows differ by a half.

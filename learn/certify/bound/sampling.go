@@ -50,20 +50,6 @@ func LikelyErrors(population, sample int, rate, chance float64) (int, error) {
 	return sort.Search(sample, func(count int) bool { return errors.mayExceed(count, chance) }), nil
 }
 
-// Holdout is [Unseen] as a share of the population outside the sample.
-func Holdout(population, sample, errors int, delta float64) (float64, error) {
-	unseen, err := Unseen(population, sample, errors, delta)
-	if err := cmp.Or(err, atLeast(sample+1, "the population", population)); err != nil {
-		return 0, err
-	}
-	others := float64(population - sample)
-	share := float64(unseen) / others
-	if math.FMA(share, others, -float64(unseen)) < 0 {
-		share = math.Nextafter(share, 1)
-	}
-	return share, nil
-}
-
 // ClopperPearson is the limit of [Holdout] in an infinite population: the p with
 // P[Binomial(sample, p) <= errors] = delta, or 1 if every trial is an error.
 func ClopperPearson(sample, errors int, delta float64) (float64, error) {

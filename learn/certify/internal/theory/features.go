@@ -1,0 +1,55 @@
+package theory
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ballast-ml/ballast/learn/certify/claim"
+	"github.com/ballast-ml/ballast/model"
+)
+
+// guaranteed is a premise that every block of features must guarantee. The reason
+// has a %s for the name of one that does not.
+func (s *Analysis) guaranteed(name string, guarantees func(model.Account) bool, reason string) claim.Premise {
+	for _, block := range s.blocks {
+		if account := block.Account(); !guarantees(account) {
+			return claim.Check(name, false, reason, account.Name)
+		}
+	}
+	return claim.Holds(name)
+}
+
+func (s *Analysis) labelFree() claim.Premise {
+	return s.guaranteed("no label had a part in the features", func(a model.Account) bool { return a.LabelFree },
+		"the model's %s were made with labels, which the proof does not cover")
+}
+
+// codeLength returns the nats that describe the features, given the names of the
+// numeric columns, and the premise that they describe all of them.
+func (s *Analysis) codeLength() (float64, claim.Premise) {
+	bits := 0
+	for _, block := range s.blocks {
+		account := block.Account()
+		bits += account.Bits + 64*account.Constants
+	}
+	return math.Ln2 * float64(bits), s.guaranteed("every feature is a numeric column", func(a model.Account) bool { return a.Complete },
+		"the model has %s, whose vocabulary came from its training data and is not paid for")
+}
+
+// fittedOnEveryNode reports whether the blocks are those that all of this graph's
+// nodes give. A model does not record what it was fitted on, which may have been
+// the training nodes alone.
+func (s *Analysis) fittedOnEveryNode() bool {
+	return !s.template.Recipe.Inductive && !slices.ContainsFunc(s.blocks, func(b model.Block) bool { return !b.FittedOn(s.Graph) })
+}
+
+// independentOfSample is the premise for blocks that were fitted on every node.
+func (s *Analysis) independentOfSample() claim.Premise {
+	const name = "preprocessing does not depend on which nodes train"
+	for _, block := range s.blocks {
+		if unchecked := block.Account().Unchecked; unchecked != "" {
+			return claim.Assume(name, unchecked)
+		}
+	}
+	return claim.Holds(name)
+}

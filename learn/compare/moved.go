@@ -1,0 +1,4 @@
+package compare
+
+// Spread is now called MeanSD.
+type Spread = MeanSD
