@@ -127,7 +127,7 @@ func (s *Certifier) decisionPremises() (premises []claim.Premise, assumes string
 		return premises, ""
 	}
 	whole, _ := s.testGraphs(s.test)
-	applies := claim.Check("the sample is of nodes, and leaves some to decide", !whole, "the split is by graph, and decisions need a sample of nodes; "+s.remedy(drawAudit)).
+	applies := claim.Check("the sample is of nodes, and leaves some to decide", !whole, "the split is by graph, and decisions need a sample of nodes; %s", s.remedy(drawAudit)).
 		Unless(s.test.outside() == 0 && s.test.appended+len(s.test.late) == 0, "every node%s already has a label that was used, so none is left to decide", s.among())
 	if applies.Status == claim.Violated {
 		return append(premises, applies), ""

@@ -40,7 +40,7 @@ func (s *Certifier) repeats() Repeats {
 	return *s.repeated
 }
 
-// trainingAndTestNodes returns the nodes that made the model, but for later labels, and the test nodes of the whole graph.
+// trainingAndTestNodes returns the nodes that made the model, without those labelled later, and the test nodes of the whole graph.
 func (s *Certifier) trainingAndTestNodes() (made, tested []int32) {
 	for node, label := range s.Labels {
 		switch {
@@ -60,7 +60,7 @@ func (s *Certifier) covered(nodes []int32) []int32 {
 
 // splitFollowsTime finds a split by time, in the whole graph or within the population.
 func (s *Certifier) splitFollowsTime() string {
-	const enough = 20 // test nodes, for no column to pass for a time by chance
+	const enough = 20 // test nodes; with fewer, a random column could look like a time
 	made, tested := s.trainingAndTestNodes()
 	for _, sides := range [][2][]int32{{made, tested}, {s.covered(made), s.test.nodes}} {
 		if s.Graph.Times != nil && testsComeLast(sides[1], sides[0], s.Graph.Times, 1) {

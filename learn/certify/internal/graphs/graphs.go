@@ -42,7 +42,7 @@ type Mixing struct {
 	chance float64  // the pairs to expect if the nodes were dealt out at random
 }
 
-// MixingOf measures it. Data that is one graph has none.
+// MixingOf measures the mixing of some nodes with the foreign ones. Data that is one graph has none.
 func MixingOf(g *data.Graph, nodes []int32, foreign func(node int) bool) (m Mixing) {
 	if g.ExampleOf == nil {
 		return m
@@ -72,7 +72,7 @@ func MixingOf(g *data.Graph, nodes []int32, foreign func(node int) bool) (m Mixi
 // split by node. A bound by node would then count dependent nodes as a sample.
 func (m Mixing) NearlyByGraph() bool { return m.pairs < m.chance/2 }
 
-// Named gives the first mixed graph, and counts the rest.
+// Named names the first mixed graph, and counts the rest.
 func (m Mixing) Named() string {
 	switch len(m.Mixed) {
 	case 0:
