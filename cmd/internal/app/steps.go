@@ -5,6 +5,7 @@ package app
 import (
 	"cmp"
 	"errors"
+	"math"
 	"runtime/debug"
 	"slices"
 
@@ -50,6 +51,25 @@ func (s *state) noteLaterLabels(b *model.Binding) {
 	}
 }
 
+// warnOfLaterTraining says if the weights were fitted to labels that are later than test nodes.
+func (s *state) warnOfLaterTraining(b *model.Binding) {
+	times, latest, earlier := b.Graph.Times, math.Inf(-1), 0
+	if times == nil {
+		return
+	}
+	for _, node := range b.Labelled(data.Train) {
+		latest = max(latest, times[node])
+	}
+	for _, node := range b.Labelled(data.Test) {
+		if times[node] < latest {
+			earlier++
+		}
+	}
+	if earlier > 0 {
+		s.Warn("some training labels are later than %s, so the test figures may flatter a forecast; to test one, mark only the latest rows as test in a split column", text.Count(earlier, "test node"))
+	}
+}
+
 // lacksEvidence reports whether a model that was trained to use evidence has none.
 func lacksEvidence(b *model.Binding) bool {
 	return b.Model.UsesEvidence() && b.Revealed.States == nil && !slices.ContainsFunc(b.Evidence, func(class int32) bool { return class != inference.Free })
@@ -65,6 +85,16 @@ func (s *state) predict(binding *model.Binding) (*model.Prediction, error) {
 	s.warnUnlessMAPConverged(prediction.MAP)
 	debug.FreeOSMemory()
 	return prediction, nil
+}
+
+// hidingTests predicts again if the labels that are to be scored were evidence for later nodes.
+func (s *state) hidingTests(p *model.Prediction) (*model.Prediction, error) {
+	if !p.RevealsTests() {
+		return p, nil
+	}
+	options := p.Options
+	options.HideTests = true
+	return p.Model.Predict(s.ctx, p.Graph, options)
 }
 
 // evaluate scores a prediction and warns of what flatters or undermines the
@@ -136,9 +166,9 @@ func (s *state) warnOf(report *certify.Report) {
 // fixed beforehand, as a certificate's rate must be.
 const usualError = 0.05
 
-// test evaluates a prediction, and gives it the default certificates and a selective one.
-func (s *state) test(p *model.Prediction, table [][]string, options certify.Options) (*learn.Evaluation, *certify.Report, error) {
-	evaluation, err := s.evaluate(p, options.Positive)
+// test evaluates one prediction, and gives another the default certificates and a selective one; see hidingTests.
+func (s *state) test(p, scored *model.Prediction, table [][]string, options certify.Options) (*learn.Evaluation, *certify.Report, error) {
+	evaluation, err := s.evaluate(scored, options.Positive)
 	if err != nil {
 		return nil, nil, err
 	}

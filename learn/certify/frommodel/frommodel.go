@@ -43,7 +43,7 @@ func predictor(b *model.Binding, training model.Training) sample.Predictor {
 		Hash: b.Model.Hash(), Decoding: decoding, DecoderFlags: decoderFlags(decoding),
 		ClassCounts: training.ClassCounts, LabelsUsed: b.Model.LabelsUsed(),
 		Transductive: !recipe.Inductive && recipe.Size() > 0, FilledIn: training.Reading.UnlabelledAs != "",
-		LearnedScores: recipe.Scores != nil, Linear: b.Model.Carried(),
+		LearnedScores: recipe.Scores != nil, Linear: b.Model.Carried(), Refit: training.Refit,
 	}
 }
 

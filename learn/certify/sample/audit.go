@@ -151,9 +151,11 @@ var ErrOtherPredictions = errors.New("the audit was drawn for other predictions:
 	"--linear, --add-labels and --among that it was drawn with, and keep its labels out of the data")
 
 // mismatchError adds the corrections that may have changed the predictions since an earlier release drew the audit.
-func mismatchError(p *Predictions) error {
+func mismatchError(p *Predictions, hasPool bool) error {
 	var causes string
-	if p.Graph.Times != nil {
+	if p.Graph.Times != nil && hasPool { // so it was drawn with inference in time order
+		causes += "; a row or a label that was added since may be no later than the rows that it was drawn from"
+	} else if p.Graph.Times != nil {
 		causes += "; if an earlier release drew it, inference in time order has changed the predictions"
 	} else if len(p.Graph.Links) > 0 {
 		causes += "; if an earlier release drew it, the order in which --link joins rows has changed the predictions"
@@ -183,7 +185,7 @@ func redraw(p *Predictions, row AuditRow) (sample, error) {
 		drawn.ticket, _, _ = strings.Cut(drawn.ticket, "-of-")
 	}
 	if err != nil || drawn.ticket != row.Ticket {
-		return sample{}, mismatchError(p)
+		return sample{}, mismatchError(p, hasPool)
 	}
 	return drawn, nil
 }

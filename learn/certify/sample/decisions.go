@@ -120,7 +120,7 @@ func (s *Certifier) WhyUndecidable() string {
 // decisionPremises are those of Holdout, for a sample of nodes that leaves some to decide.
 func (s *Certifier) decisionPremises() (premises []claim.Premise, assumes string) {
 	premises = s.freshness(s.test)
-	if len(s.test.nodes) == 0 {
+	if len(s.test.nodes) == 0 && !s.Predictor.Refit { // WhyNoTests names the remedy already
 		premises[0].Detail += "; " + s.remedy(drawAudit)
 	}
 	if claim.AnyViolated(premises) {

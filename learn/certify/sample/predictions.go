@@ -59,6 +59,7 @@ type Predictor struct {
 
 	Transductive  bool // its preprocessing was fitted on every node of the training data
 	FilledIn      bool // the reader made up some of its training labels
+	Refit         bool // it was fitted again on every label, which leaves none to test with
 	LearnedScores bool // it predicts from learned scores
 	Linear        bool // it is the linear model that a file carries beside such scores
 }
