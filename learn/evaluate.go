@@ -3,7 +3,6 @@ package learn
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
@@ -31,13 +30,16 @@ type Evaluation struct {
 	// helped to make the model. A split that training drew has none.
 	Copied int `json:"copied"`
 
+	// Warnings say what flatters or undermines these figures.
+	Warnings []Warning `json:"-"`
+
 	Input eval.Input `json:"-"` // for the curves of package eval
 }
 
 // Evaluate scores a prediction on the test split. With two classes, the ranking
 // metrics are for the class called positive: if empty, the rarer in training.
 func Evaluate(p *model.Prediction, positive string) (*Evaluation, error) {
-	class, err := PositiveClass(p.Model, positive)
+	class, err := p.Model.PositiveClass(positive)
 	if err != nil {
 		return nil, err
 	}
@@ -59,20 +61,6 @@ func Evaluate(p *model.Prediction, positive string) (*Evaluation, error) {
 	}
 	e.Copied = p.Repeats().Tests
 	e.Metrics = eval.Measure(in)
+	e.Warnings = e.warnings(p)
 	return e, nil
-}
-
-// PositiveClass returns the index of a named class, or for no name, that of the
-// class with the fewest training labels.
-func PositiveClass(m *model.Model, name string) (int, error) {
-	if name == "" {
-		counts := m.Training().ClassCounts
-		slices.Reverse(counts) // among equals the last, as in "0, 1" and "no, yes"
-		return len(counts) - 1 - slices.Index(counts, slices.Min(counts)), nil
-	}
-	class := slices.Index(m.Classes(), name)
-	if class < 0 {
-		return 0, fmt.Errorf("the model has no class %q, only %q", name, m.Classes())
-	}
-	return class, nil
 }

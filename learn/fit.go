@@ -22,7 +22,7 @@ type fit struct {
 	lambda float64
 	ridge  float64 // the weight of stage 2's penalty
 	value  float64 // of the last stage's objective
-	stop   string
+	stop   model.StopReason
 
 	stage1Accuracy float64 // on the training labels; 0 if that stage did not run
 }
@@ -108,7 +108,7 @@ func (f *fit) stage2(ctx context.Context) error {
 	}
 	o := f.objective(f.options.Loss, f.ridge, halfSquare)
 	_, err := f.minimise(ctx, rule2, o)
-	if err == nil && f.stop == stopStalled {
+	if err == nil && f.stop == model.StopStalled {
 		_, err = f.minimise(ctx, rule2.tighter(), o)
 	}
 	return err
@@ -139,10 +139,10 @@ func (f *fit) stage3(ctx context.Context) error {
 	stalls := 0
 	for range mostRuns {
 		fall, err := f.minimise(ctx, r, o)
-		if err != nil || (f.stop == stopConverged && fall < settled) {
+		if err != nil || (f.stop == model.StopConverged && fall < settled) {
 			return err
 		}
-		if f.stop == stopStalled {
+		if f.stop == model.StopStalled {
 			stalls++
 			r = r.tighter()
 		}
@@ -150,7 +150,7 @@ func (f *fit) stage3(ctx context.Context) error {
 			return nil
 		}
 	}
-	f.stop = stopSteps
+	f.stop = model.StopStepLimit
 	return nil
 }
 
@@ -160,8 +160,8 @@ func (f *fit) finalValue(ctx context.Context) (float64, error) {
 	const allowed = 0.01
 	f.risk.require(thorough)
 	value, err := f.objective(f.options.Loss, f.lambda, f.size()).value(ctx, f.omega)
-	if value > (1+allowed)*f.value && f.stop == stopConverged {
-		f.stop = stopStalled
+	if value > (1+allowed)*f.value && f.stop == model.StopConverged {
+		f.stop = model.StopStalled
 	}
 	return value, err
 }

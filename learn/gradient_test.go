@@ -13,6 +13,7 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/template"
 )
 
 // randomFit returns a fit at random weights, whose inference is exact to 1e-9.
@@ -54,7 +55,7 @@ func checkSlope(t *testing.T, name string, got float64, value func(step float64)
 }
 
 // parts names the weights of each template.
-func parts(w model.Weights) map[string][]float64 {
+func parts(w template.Weights) map[string][]float64 {
 	named := map[string][]float64{"bias": w.Bias}
 	for hop, weights := range w.Features {
 		named[fmt.Sprint("hop ", hop)] = weights

@@ -9,13 +9,7 @@ import (
 	"gonum.org/v1/gonum/optimize"
 
 	"github.com/ballast-ml/ballast/inference"
-)
-
-// Why a minimisation stopped.
-const (
-	stopConverged = "converged"
-	stopStalled   = "stalled" // no step went down, as happens at the noise of inference
-	stopSteps     = "step limit"
+	"github.com/ballast-ml/ballast/model"
 )
 
 // lbfgs is one run of gonum's L-BFGS, in preconditioned coordinates.
@@ -34,7 +28,7 @@ type lbfgs struct {
 }
 
 // minimise moves omega downhill, and says why it stopped.
-func (o *lbfgs) minimise(ctx context.Context, omega []float64) (stop string, err error) {
+func (o *lbfgs) minimise(ctx context.Context, omega []float64) (stop model.StopReason, err error) {
 	size := len(o.coordinates.free)
 	o.omega, o.gradient = make([]float64, len(omega)), make([]float64, len(omega))
 	at := &optimize.Location{X: make([]float64, size), Gradient: make([]float64, size)}
@@ -47,7 +41,7 @@ func (o *lbfgs) minimise(ctx context.Context, omega []float64) (stop string, err
 	o.accept(omega, at.F)
 	const flat = 1e-9
 	if floats.Norm(at.Gradient, math.Inf(1)) < flat {
-		return stopConverged, nil
+		return model.StopConverged, nil
 	}
 	method := optimize.LinesearchMethod{
 		NextDirectioner: &cautious{LBFGS: optimize.LBFGS{Store: storedSteps(size)}, firstFall: o.firstFall},
@@ -64,12 +58,12 @@ func (o *lbfgs) minimise(ctx context.Context, omega []float64) (stop string, err
 		o.accept(omega, at.F)
 		switch {
 		case o.converged(at):
-			return stopConverged, nil
+			return model.StopConverged, nil
 		case len(o.values) > o.steps:
-			return stopSteps, nil
+			return model.StopStepLimit, nil
 		}
 	}
-	return stopStalled, nil
+	return model.StopStalled, nil
 }
 
 // converged reports whether the last steps gained little, and the gradient

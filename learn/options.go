@@ -8,10 +8,11 @@ import (
 	"slices"
 
 	"github.com/ballast-ml/ballast/learn/certify/bound"
+	"github.com/ballast-ml/ballast/model"
 )
 
 // Loss is what training minimises, beside the penalty.
-type Loss string
+type Loss = model.Loss
 
 // The losses.
 const (
@@ -22,7 +23,7 @@ const (
 )
 
 // Penalty is what lambda multiplies.
-type Penalty string
+type Penalty = model.Penalty
 
 // The penalties.
 const (
@@ -60,7 +61,7 @@ type Options struct {
 	// NoTune makes one linear fit with the defaults.
 	NoTune bool
 
-	// Linear keeps tuning from trying learned scores; see [model.Scores]. So do
+	// Linear keeps tuning from trying learned scores; see [scores.Scores]. So do
 	// Kappa and the penalty Theorem6, which are there for the theorems' sake.
 	Linear bool
 
@@ -73,7 +74,7 @@ type Options struct {
 	Progress func(Progress) // called from one goroutine at a time; may be nil
 }
 
-// Progress says how far training is.
+// Progress says how far a long call is.
 type Progress struct {
 	Fraction float64 // from 0 to 1; an estimate that never falls
 	Activity string  // such as "tuning" or "fitting"

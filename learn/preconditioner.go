@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/inference"
-	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/template"
 )
 
 // preconditioner is P = T S R, a guess at the inverse root of the objective's Hessian.
@@ -16,7 +16,7 @@ import (
 //	T  takes from a class's bias what a change to its A_aa adds. The two act almost
 //	   alike, so the objective has a long, narrow valley between them.
 type preconditioner struct {
-	template model.Template
+	template template.Template
 	free     []int32   // the weights that are not fixed at 0
 	bounds   []float64 // by free weight: on its size, or +Inf
 

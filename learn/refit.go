@@ -7,6 +7,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/scores"
 )
 
 // Refit fits a model's setting again on every label of the graph, with the options that trained it.
@@ -48,21 +49,21 @@ func Refit(ctx context.Context, earlier *model.Model, g *data.Graph, options Opt
 
 // warmStart returns a model's weights, unless the further labels or rows have changed its classes or edge types.
 func (t *trainer) warmStart(m *model.Model) *checkpoint {
-	template := m.Template()
-	if !slices.Equal(template.Classes, t.base.Classes) || !slices.Equal(template.EdgeTypes, t.base.EdgeTypes) {
+	form := m.Template()
+	if !slices.Equal(form.Classes, t.base.Classes) || !slices.Equal(form.EdgeTypes, t.base.EdgeTypes) {
 		return nil
 	}
-	return &checkpoint{template: template, omega: m.Omega()}
+	return &checkpoint{template: form, omega: m.Omega()}
 }
 
 func (t *trainer) refitScores(ctx context.Context, earlier *model.Model, carried model.Parts) (model.Parts, error) {
 	t.carried, t.cache = false, cache{}
 	t.progress.begin("learning scores", 0.5, 20)
-	scores, err := earlier.Template().Recipe.Scores.Refit(ctx, t.sample.graph, t.base.Recipe, t.options.Seed, t.team)
+	learned, err := scores.Of(earlier.Template().Recipe).Refit(ctx, t.sample.graph, t.base.Recipe, t.options.Seed, t.team)
 	if err != nil {
 		return model.Parts{}, err
 	}
-	scored := t.over(scores)
+	scored := t.over(learned)
 	parts, err := scored.refit(ctx, earlier, atScores(scored.base))
 	parts.Linear = &carried
 	return parts, err

@@ -9,7 +9,7 @@ import (
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/parallel"
 	"github.com/ballast-ml/ballast/learn/internal/marginal"
-	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/template"
 )
 
 // hingeTemperature smooths the hinge loss: its maxima become T ln sum exp(. / T).
@@ -17,7 +17,7 @@ const hingeTemperature = 0.5
 
 // risk is the weighted mean loss of the training labels, as a function of omega.
 type risk struct {
-	grounding *model.Grounding
+	grounding *template.Grounding
 	team      *parallel.Team
 	settings  inference.Settings
 	labels    []int32   // by node

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/model/scores"
 )
 
 // sample is a graph from visibleLabels, with its labelled nodes listed by split.
@@ -95,20 +96,16 @@ func (s sample) evidence() []int32 {
 	return evidence
 }
 
-// stratify shuffles the training nodes and deals them into parts, class by class,
-// so that each part has its share of a rare class.
+// stratify splits the training nodes into stratified folds, each in ascending order.
 func (s sample) stratify(parts int, seed uint64) [][]int32 {
-	nodes := slices.Clone(s.train)
-	rand.New(rand.NewPCG(seed, uint64(parts))).Shuffle(len(nodes), func(i, j int) { nodes[i], nodes[j] = nodes[j], nodes[i] })
-	slices.SortStableFunc(nodes, func(a, b int32) int { return int(s.graph.Labels[a] - s.graph.Labels[b]) })
-	dealt := make([][]int32, parts)
-	for at, node := range nodes {
-		dealt[at%parts] = append(dealt[at%parts], node)
+	folds := make([][]int32, parts)
+	for nth, fold := range scores.StratifiedFolds(s.graph.Labels, s.train, parts, seed) {
+		folds[fold] = append(folds[fold], s.train[nth])
 	}
-	for _, part := range dealt {
-		slices.Sort(part)
+	for _, fold := range folds {
+		slices.Sort(fold)
 	}
-	return dealt
+	return folds
 }
 
 // withValidation moves a fifth of the training nodes to validation: whole

@@ -5,6 +5,9 @@ import (
 	"math"
 
 	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/feature"
+	"github.com/ballast-ml/ballast/model/scores"
+	"github.com/ballast-ml/ballast/model/template"
 )
 
 // compete tunes the linear model, and returns a search over learned scores unless
@@ -70,28 +73,28 @@ func (s *search) beginScores(ctx context.Context) (*search, error) {
 }
 
 // withScores returns a trainer whose only features are scores learned from this one's labels.
-func (t *trainer) withScores(ctx context.Context, rival float64) (*trainer, error) {
-	scores, err := model.FitScores(ctx, t.sample.graph, t.base.Recipe, rival, t.options.Seed, t.team)
+func (t *trainer) withScores(ctx context.Context, baselineLoss float64) (*trainer, error) {
+	learned, err := scores.Fit(ctx, t.sample.graph, t.base.Recipe, baselineLoss, t.options.Seed, t.team)
 	if err != nil {
 		return nil, err
 	}
-	return t.over(scores), nil
+	return t.over(learned), nil
 }
 
 // over returns a trainer whose only features are some learned scores.
-func (t *trainer) over(scores *model.Scores) *trainer {
+func (t *trainer) over(learned *scores.Scores) *trainer {
 	scored := *t
-	scored.base.Recipe = model.Recipe{Scores: scores, Inductive: t.base.Recipe.Inductive}
+	scored.base.Recipe = feature.Recipe{Scores: learned, Inductive: t.base.Recipe.Inductive}
 	scored.components = componentsOf(scored.base, t.sample.graph, t.team)
 	scored.cache = cache{}
 	return &scored
 }
 
 // atScores returns fresh weights under which a node's potential is about its learners' mean score.
-func atScores(template model.Template) *checkpoint {
-	w := &checkpoint{template: template, omega: make([]float64, template.Size())}
-	classes, features := len(template.Classes), template.Recipe.Size()
-	weights := template.Weights(w.omega).Features[0]
+func atScores(form template.Template) *checkpoint {
+	w := &checkpoint{template: form, omega: make([]float64, form.Size())}
+	classes, features := len(form.Classes), form.Recipe.Size()
+	weights := form.Weights(w.omega).Features[0]
 	for feature := range features {
 		weights[feature*classes+feature%classes] = 2 * float64(classes) / float64(features)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/scores"
 )
 
 // No trial starts once tuning has cost fitsToTune times the first. A first trial
@@ -241,7 +242,7 @@ func (s *search) judge(ctx context.Context, trial model.Trial, from *checkpoint)
 		return nil, validation{}, err
 	}
 	with, err := f.validate(ctx, true, brisk)
-	if err != nil || !s.hasFeatures() || s.base.Recipe.Scores.ReadLabels() {
+	if err != nil || !s.hasFeatures() || scores.Of(s.base.Recipe).ReadLabels() {
 		return f, with, err
 	}
 	without, err := f.validate(ctx, false, brisk)

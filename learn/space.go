@@ -47,7 +47,7 @@ type choice struct {
 // space is every choice that makes up a setting, in the order of tuning.
 type space []choice
 
-// discounts are the values of [model.Template.Discount].
+// discounts are the values of [template.Template.Discount].
 func discounts(weighted bool) []float64 {
 	if !weighted {
 		return []float64{0}

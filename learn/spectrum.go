@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ballast-ml/ballast/inference"
-	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/template"
 )
 
 // spectrum is the low-rank part of the preconditioner, R = I + U' diag(factors - 1) U.
@@ -31,13 +31,13 @@ type spectrum struct {
 const together = 4
 
 // newSpectrum uses subspace iteration, and uses up the grounding.
-func newSpectrum(g *model.Grounding, scales []float64, curvature, strength float64) *spectrum {
+func newSpectrum(g *template.Grounding, scales []float64, curvature, strength float64) *spectrum {
 	const rank, rounds = 8, 2
 	classes := g.Structure.States
 	rows := (g.Template.Hops+1)*g.Template.Recipe.Size() + 1
 	width := min(rows, rank)
 	// With a class for each vector of the basis, the potentials are x' basis.
-	g.Template = model.Template{Classes: make([]string, width), Recipe: g.Template.Recipe, Hops: g.Template.Hops}
+	g.Template = template.Template{Classes: make([]string, width), Recipe: g.Template.Recipe, Hops: g.Template.Hops}
 	g.Structure.States = width
 	scale := func(row, _ int, value float64) float64 { return scales[row*classes] * value }
 
@@ -67,7 +67,7 @@ func newSpectrum(g *model.Grounding, scales []float64, curvature, strength float
 }
 
 // multiplyHessian sets weights = H weights.
-func multiplyHessian(weights []float64, g *model.Grounding, curvature, strength float64) {
+func multiplyHessian(weights []float64, g *template.Grounding, curvature, strength float64) {
 	var potentials inference.Potentials
 	g.Potentials(&potentials, weights)
 	nodes := float64(g.Structure.Nodes)

@@ -135,7 +135,7 @@ func (f *fit) restart(ctx context.Context) error {
 			return err
 		}
 		collapsed := floats.Norm(f.omega, 2) < floats.Norm(best.omega, 2)/50
-		if !collapsed && (f.value < (1-worthwhile)*best.value || (f.value <= (1+worthwhile)*best.value && best.stop != stopConverged)) {
+		if !collapsed && (f.value < (1-worthwhile)*best.value || (f.value <= (1+worthwhile)*best.value && best.stop != model.StopConverged)) {
 			best = *f
 		}
 	}

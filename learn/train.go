@@ -99,7 +99,7 @@ func (t *trainer) finish(ctx context.Context, s *search) (model.Parts, error) {
 		return model.Parts{}, err
 	}
 	record := model.Training{
-		Loss: string(t.options.Loss), Penalty: string(t.options.Penalty), Lambda: f.lambda, Gamma: t.options.Gamma,
+		Loss: t.options.Loss, Penalty: t.options.Penalty, Lambda: f.lambda, Gamma: t.options.Gamma,
 		Radius: t.options.Radius, Balanced: t.options.Balanced, Seed: t.options.Seed,
 		ClassCounts: t.sample.classCounts(),
 		Chosen:      v.record(f.trial), Trials: s.trials, Metric: t.metric(), Structures: 1,
@@ -120,7 +120,7 @@ func (t *trainer) finish(ctx context.Context, s *search) (model.Parts, error) {
 		return model.Parts{}, err
 	}
 	record.StopReason = f.stop
-	record.Converged = f.stop == stopConverged && !f.risk.unsettled
+	record.Converged = f.stop == model.StopConverged && !f.risk.unsettled
 	record.Warnings = f.warnings(record, s.chosen.Strength, calibrated)
 	if s.skipped > 0 {
 		record.Warnings = append(record.Warnings, "tuning left out "+english.Plural(s.skipped, "setting", "")+" that would not fit the memory limit")

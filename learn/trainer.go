@@ -7,6 +7,8 @@ import (
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/parallel"
 	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/feature"
+	"github.com/ballast-ml/ballast/model/template"
 )
 
 // trainer is what the fits on one sample share.
@@ -14,8 +16,8 @@ type trainer struct {
 	options    Options
 	space      space
 	sample     sample
-	base       model.Template // with every spline knot, and no other choice made
-	components func(discount float64) ([]model.Component, error)
+	base       template.Template // with every spline knot, and no other choice made
+	components func(discount float64) ([]feature.Component, error)
 	team       *parallel.Team
 	progress   *progress
 	carried    bool // whether the model only goes along with a better one
@@ -30,7 +32,7 @@ type trainer struct {
 // whose messages are a warm start.
 type cache struct {
 	trial         model.Trial
-	grounding     *model.Grounding
+	grounding     *template.Grounding
 	spectrum      *spectrum         // of those rows; nil until it is needed
 	free, clamped *inference.Solver // without and with the training labels as evidence
 }
@@ -48,7 +50,7 @@ func newTrainer(g *data.Graph, options Options) (*trainer, error) {
 	t := &trainer{options: options, space: newSpace(options, g.Edges.Weight != nil), team: parallel.NewTeam(options.Workers), progress: &progress{report: options.Progress}}
 
 	// The recipe sees every node that is left, so as not to depend on which of them train.
-	t.base = model.Template{Classes: g.Classes, EdgeTypes: g.CommonEdgeTypes(), Weighted: g.Edges.Weight != nil, Recipe: model.FitRecipe(s.graph)}
+	t.base = template.Template{Classes: g.Classes, EdgeTypes: g.CommonEdgeTypes(), Weighted: g.Edges.Weight != nil, Recipe: feature.Fit(s.graph)}
 	t.base.Recipe.Inductive = g.ExampleOf != nil
 	t.components = componentsOf(t.base, s.graph, t.team)
 	t.examples = max(1, len(s.trainingExamples()))
@@ -61,9 +63,9 @@ func newTrainer(g *data.Graph, options Options) (*trainer, error) {
 
 // componentsOf finds the principal components when they are first needed. Tuning
 // has settled the discount by then.
-func componentsOf(base model.Template, g *data.Graph, team *parallel.Team) func(discount float64) ([]model.Component, error) {
-	var found []model.Component
-	return func(discount float64) (_ []model.Component, err error) {
+func componentsOf(base template.Template, g *data.Graph, team *parallel.Team) func(discount float64) ([]feature.Component, error) {
+	var found []feature.Component
+	return func(discount float64) (_ []feature.Component, err error) {
 		if found == nil {
 			smoothed := *g
 			if discount > 0 {
@@ -78,20 +80,20 @@ func componentsOf(base model.Template, g *data.Graph, team *parallel.Team) func(
 // newFit prepares a setting. It starts from the weights of an earlier fit, as
 // far as they apply, or afresh if that is nil.
 func (t *trainer) newFit(trial model.Trial, from *checkpoint) (*fit, error) {
-	template, err := t.templateOf(trial)
+	form, err := t.templateOf(trial)
 	if err != nil {
 		return nil, err
 	}
-	f := &fit{trainer: t, checkpoint: checkpoint{trial: trial, template: template, omega: make([]float64, template.Size()), labels: len(t.sample.train)}}
-	if from == nil && template.Recipe.Size() == 0 && t.sample.graph.Edges.Len() > 0 {
-		from = coupled(template, startingCoupling)
+	f := &fit{trainer: t, checkpoint: checkpoint{trial: trial, template: form, omega: make([]float64, form.Size()), labels: len(t.sample.train)}}
+	if from == nil && form.Recipe.Size() == 0 && t.sample.graph.Edges.Len() > 0 {
+		from = coupled(form, startingCoupling)
 	}
 	if from != nil {
 		f.inherit(from)
 	} else if !t.options.Balanced {
 		f.startAtShares(t.sample.classCounts())
 	}
-	if err := t.prepare(trial, template); err != nil {
+	if err := t.prepare(trial, form); err != nil {
 		return nil, err
 	}
 	f.risk = t.newRisk(trial.Folds)
@@ -101,13 +103,13 @@ func (t *trainer) newFit(trial model.Trial, from *checkpoint) (*fit, error) {
 }
 
 // prepare renews the parts of the cache that a setting outdates.
-func (t *trainer) prepare(trial model.Trial, template model.Template) (err error) {
+func (t *trainer) prepare(trial model.Trial, form template.Template) (err error) {
 	c := &t.cache
 	changed := t.space.change(c.trial, trial)
 	c.trial = trial
 	if c.grounding == nil || changed >= onFeatures {
 		c.grounding, c.spectrum = nil, nil // so that the old rows can be freed first
-		c.grounding, err = template.Ground(t.sample.graph, t.team)
+		c.grounding, err = form.Ground(t.sample.graph, t.team)
 		if err != nil {
 			return err
 		}
@@ -126,18 +128,18 @@ func (t *trainer) prepare(trial model.Trial, template model.Template) (err error
 	return nil
 }
 
-func (t *trainer) templateOf(trial model.Trial) (template model.Template, err error) {
-	template = t.base
-	template.Modulus = trial.Modulus
-	template.Hops = trial.Hops
-	template.Discount = trial.Discount
+func (t *trainer) templateOf(trial model.Trial) (form template.Template, err error) {
+	form = t.base
+	form.Modulus = trial.Modulus
+	form.Hops = trial.Hops
+	form.Discount = trial.Discount
 	if !trial.Bends {
-		template.Recipe = t.base.Recipe.Straight()
+		form.Recipe = t.base.Recipe.Straight()
 	}
 	if trial.Themes {
-		template.Recipe.Themes, err = t.components(trial.Discount)
+		form.Recipe.Themes, err = t.components(trial.Discount)
 	}
-	return template, err
+	return form, err
 }
 
 func (t *trainer) newRisk(folds int) *risk {

@@ -28,12 +28,12 @@ func (f *fit) warnings(record model.Training, intended float64, calibrated calib
 	case f.trial.Strength < intended:
 		warn(true, fmt.Sprintf("training collapsed toward uniform marginals at the strength %.2g, and was repeated at %.2g", intended, f.trial.Strength))
 	}
-	warn(f.stop == stopSteps, "training did not converge within its limit of steps, so the objective may be well above its minimum; a larger lambda makes it easier")
+	warn(f.stop == model.StopStepLimit, "training did not converge within its limit of steps, so the objective may be well above its minimum; a larger lambda makes it easier")
 	remedy := "a larger modulus or lambda makes it easier"
 	if f.options.Bethe {
 		remedy = "the convex entropy makes it easier"
 	}
-	warn(f.stop == stopStalled, "training stalled before it converged, so the objective may be above its minimum; "+remedy)
+	warn(f.stop == model.StopStalled, "training stalled before it converged, so the objective may be above its minimum; "+remedy)
 	warn(f.risk.unsettled, "inference did not converge with the trained weights; "+remedy)
 	warn(f.options.Bethe && hasCycle(f.sample.graph), "the graph has cycles, so under the plain Bethe entropy a small change in the data can flip many predictions")
 	warn(!calibrated.fitted, "the probabilities are not calibrated, since no label was left for validation")

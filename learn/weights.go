@@ -7,12 +7,13 @@ import (
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/learn/certify/bound"
 	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/template"
 )
 
 // checkpoint is a setting with its weights, from which another fit can start.
 type checkpoint struct {
 	trial    model.Trial
-	template model.Template
+	template template.Template
 	omega    []float64
 	curve    []model.Step
 	labels   int // how many it was fitted to
@@ -26,9 +27,9 @@ func (w *checkpoint) isFresh() bool { return w == nil || w.labels == 0 }
 const startingCoupling = 2
 
 // coupled returns fresh weights that are all 0 but c.
-func coupled(template model.Template, c float64) *checkpoint {
-	w := &checkpoint{template: template, omega: make([]float64, template.Size())}
-	for _, edge := range template.Weights(w.omega).Edges {
+func coupled(form template.Template, c float64) *checkpoint {
+	w := &checkpoint{template: form, omega: make([]float64, form.Size())}
+	for _, edge := range form.Weights(w.omega).Edges {
 		*edge.Same = c
 	}
 	return w

@@ -9,17 +9,22 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/parallel"
+	"github.com/ballast-ml/ballast/model/internal/lookup"
+	"github.com/ballast-ml/ballast/model/internal/readcheck"
+	"github.com/ballast-ml/ballast/model/provenance"
+	"github.com/ballast-ml/ballast/model/scores"
+	"github.com/ballast-ml/ballast/model/template"
 )
 
 // Unseen stands in Binding.Labels for a class that the model does not have.
-const Unseen = -2
+const Unseen = lookup.Unseen
 
 // Binding is a model applied to a graph. Its slices are by node, and read-only.
 // It is not for concurrent use.
 type Binding struct {
 	Model     *Model
 	Graph     *data.Graph
-	Grounding *Grounding
+	Grounding *template.Grounding
 	Options   Options // with the defaults filled in
 
 	// Labels are indices into the model's classes, data.Unlabelled or Unseen.
@@ -46,12 +51,12 @@ type Binding struct {
 	OtherRows bool
 
 	// Draw is nil unless the test nodes are those that training had.
-	Draw *Draw
+	Draw *provenance.TestSetChange
 
 	// Evidence is the class at which each node is fixed, or inference.Free.
 	Evidence []int32
 
-	// Revealed has the further labels that the late nodes hear; see [Binding.Late].
+	// Revealed has the further labels that the late nodes read; see [Binding.Late].
 	Revealed inference.Revealed
 
 	team *parallel.Team
@@ -63,7 +68,7 @@ func (m *Model) Bind(g *data.Graph, options Options) (*Binding, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := m.checkReading(g); err != nil {
+	if err := m.checkReading(g, readcheck.EdgesOf(g)); err != nil {
 		return nil, err
 	}
 	b.narrowTests()
@@ -91,7 +96,7 @@ func (m *Model) bindLabels(g *data.Graph, options Options) (*Binding, error) {
 	}
 	b := &Binding{Model: m, Graph: g, Options: options, team: parallel.NewTeam(options.Workers)}
 	b.Labels = m.parts.Template.Labels(g)
-	b.assignSplits()
+	b.assignRoles()
 	b.Evidence = slices.Repeat([]int32{inference.Free}, g.Nodes())
 	for node, label := range b.Labels {
 		if label >= 0 && options.Evidence.admits(b.Splits[node]) {
@@ -103,15 +108,34 @@ func (m *Model) bindLabels(g *data.Graph, options Options) (*Binding, error) {
 
 // ground lets learned scores read the labels that are evidence, and no others.
 func (b *Binding) ground() (err error) {
-	template := b.Model.Template()
-	if template.Recipe.Scores != nil && (b.Options.NewGraph || b.OtherRows) {
-		template.Recipe.Scores = template.Recipe.Scores.withoutMembers()
+	b.Grounding, err = b.templateHere(b.Model.Template()).Ground(b.withEvidence(), b.team)
+	if err != nil {
+		return err
 	}
-	if template.Recipe.Scores.ReadLabels() && b.Revealed.States != nil {
-		template.Recipe.Scores = template.Recipe.Scores.revealing(b.Revealed)
+	b.Grounding.Notes = append(b.Grounding.Notes, b.Model.notes...)
+	return nil
+}
+
+// templateHere tells a template's learned scores whether this is the graph of training, and what is revealed.
+func (b *Binding) templateHere(t template.Template) template.Template {
+	sc := scores.Of(t.Recipe)
+	if sc == nil {
+		return t
 	}
-	b.Grounding, err = template.Ground(b.withEvidence(), b.team)
-	return err
+	if b.Options.NewGraph || b.OtherRows {
+		sc = sc.WithoutMembers()
+	}
+	if sc.ReadLabels() && b.Revealed.States != nil {
+		sc = sc.Revealing(b.Revealed)
+	}
+	t.Recipe.Scores = sc
+	return t
+}
+
+// LacksEvidence reports whether a model that was trained to use known labels has none here.
+func (b *Binding) LacksEvidence() bool {
+	isFixed := func(class int32) bool { return class != inference.Free }
+	return b.Model.UsesEvidence() && b.Revealed.States == nil && !slices.ContainsFunc(b.Evidence, isFixed)
 }
 
 // withEvidence returns the graph with the evidence as its Train split.
@@ -123,23 +147,6 @@ func (b *Binding) withEvidence() *data.Graph {
 		}
 	}
 	return b.Graph.WithSplits(splits)
-}
-
-// Labels returns each node's class among the template's, data.Unlabelled or Unseen.
-func (t Template) Labels(g *data.Graph) []int32 {
-	classOf := positions(g.Classes, t.Classes)
-	labels := make([]int32, g.Nodes())
-	for node, label := range g.Labels {
-		switch {
-		case label == data.Unlabelled:
-			labels[node] = data.Unlabelled
-		case classOf[label] < 0:
-			labels[node] = Unseen
-		default:
-			labels[node] = classOf[label]
-		}
-	}
-	return labels
 }
 
 func (e Evidence) admits(split data.Split) bool {

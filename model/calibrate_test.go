@@ -11,10 +11,11 @@ import (
 
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/model/internal/format2"
+	"github.com/ballast-ml/ballast/model/internal/graphtest"
 )
 
 func TestABalancedModelOfFormat2GetsItsClassesSharesBack(t *testing.T) {
-	g := motley(t, 1)
+	g := graphtest.Motley(t, 1)
 	parts := randomModel(t, g).parts
 	counts := []int{90, 9, 1}
 	parts.Training.ClassCounts = counts
@@ -64,7 +65,7 @@ func TestABalancedModelOfFormat2GetsItsClassesSharesBack(t *testing.T) {
 }
 
 func TestOffsetsAreChecked(t *testing.T) {
-	g := motley(t, 1)
+	g := graphtest.Motley(t, 1)
 	parts := randomModel(t, g).parts
 	for _, parts.Offsets = range [][]float64{{0}, {0, 0, 1e3}, {0, 0, math.NaN()}} {
 		if _, err := New(parts, g); err == nil {

@@ -2,7 +2,6 @@ package model_test
 
 import (
 	"bytes"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"github.com/ballast-ml/ballast/data/synth"
 	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/internal/graphtest"
 )
 
 // accounts returns a graph with a normal column, a heavy-tailed one, one of mostly zeros and a count.
@@ -155,7 +155,7 @@ func TestTextOfAnotherLanguageIsNamed(t *testing.T) {
 	}
 }
 
-func TestFormat1TellsDriftFromItsMoments(t *testing.T) {
+func TestFormat1SaysWhatItCannotCheck(t *testing.T) {
 	file, err := os.ReadFile("testdata/format1.model")
 	if err != nil {
 		t.Fatal(err)
@@ -164,14 +164,14 @@ func TestFormat1TellsDriftFromItsMoments(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	g := model.Motley(t, 1)
-	if found := drift(t, m, g); found != "" {
-		t.Errorf("its own data has drifted: %s", found)
+	b, err := m.Bind(graphtest.Motley(t, 1), model.Options{})
+	if err != nil {
+		t.Fatal(err)
 	}
-	for node := range g.IDs {
-		g.Numbers[0].Values[node] *= 100
+	if found := b.Drift(); len(found) != 1 || !strings.Contains(found[0], "no profile") {
+		t.Errorf("the drift is %q", found)
 	}
-	if found := drift(t, m, g); !strings.Contains(found, fmt.Sprintf("%q is far from its range", g.Numbers[0].Name)) {
-		t.Errorf("got %q", found)
+	if notes := b.Grounding.Notes; len(notes) != 1 || !strings.Contains(notes[0], "Matrix Market") {
+		t.Errorf("the notes are %q", notes)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/model/scores"
 )
 
 // Explanation splits a node's log-odds, ln(mu_for / mu_against) before calibration,
@@ -41,9 +42,9 @@ type Explanation struct {
 
 // Contribution is one term of an [Explanation].
 type Contribution struct {
-	Name    string  `json:"name"`
-	Kind    string  `json:"kind"` // "feature", "neighbours' feature", "bias" or "neighbour"
-	LogOdds float64 `json:"log_odds"`
+	Name    string           `json:"name"`
+	Kind    ContributionKind `json:"kind"`
+	LogOdds float64          `json:"log_odds"`
 
 	// Value is, for one of the node's own features, what the data has in its column.
 	Value string `json:"value,omitempty"`
@@ -55,6 +56,17 @@ type Contribution struct {
 	EdgeType  string `json:"edge_type,omitempty"`
 	Direction string `json:"direction,omitempty"`
 }
+
+// ContributionKind says where a [Contribution] comes from.
+type ContributionKind string
+
+// The kinds of contribution.
+const (
+	KindFeature           ContributionKind = "feature"             // a column of the node itself
+	KindNeighboursFeature ContributionKind = "neighbours' feature" // a column, reduced over the nodes nearby
+	KindBias              ContributionKind = "bias"
+	KindNeighbour         ContributionKind = "neighbour" // the message along one edge
+)
 
 // Explain says why marginal inference gives a node its class.
 func (b *Binding) Explain(ctx context.Context, id string) (*Explanation, error) {
@@ -68,7 +80,7 @@ func (b *Binding) Explain(ctx context.Context, id string) (*Explanation, error) 
 // ExplainNodes is [Binding.Explain] for several nodes. If a class is named, the terms are
 // for and against that class, whether or not it is the predicted one.
 func (b *Binding) ExplainNodes(ctx context.Context, ids []string, class string) ([]*Explanation, error) {
-	x := explainer{Binding: b, wanted: slices.Index(b.Grounding.Template.Classes, class)}
+	x := explainer{Binding: b, origins: b.Model.parts.inputs().Origins(), wanted: slices.Index(b.Grounding.Template.Classes, class)}
 	if class != "" && x.wanted < 0 {
 		return nil, fmt.Errorf("the model has no class %q, only %q", class, b.Grounding.Template.Classes)
 	}
@@ -138,8 +150,9 @@ func (b *Binding) beliefsWithout(ctx context.Context, node int) (*beliefs, error
 // explainer holds what the explanations of several nodes share.
 type explainer struct {
 	*Binding
-	wanted     int         // a class, or -1
-	attributor *attributor // nil without learned scores
+	origins    map[string]string  // see [feature.Recipe.Origins]
+	wanted     int                // a class, or -1
+	attributor *scores.Attributor // nil without learned scores
 }
 
 func (x explainer) explain(node int, from *beliefs) *Explanation {
@@ -151,8 +164,8 @@ func (x explainer) explain(node int, from *beliefs) *Explanation {
 	var edges []int
 	for edge, source := range field.Source {
 		target := field.Target[edge]
-		heard := field.Times == nil || max(field.Times[source], field.Times[target]) == field.Times[node]
-		if (int(source) == node || int(target) == node) && heard {
+		incoming := field.Times == nil || max(field.Times[source], field.Times[target]) == field.Times[node]
+		if (int(source) == node || int(target) == node) && incoming {
 			edges = append(edges, edge)
 			floats.Add(belief, from.solver.Message(edge, node))
 		}
@@ -180,9 +193,9 @@ func (x explainer) explain(node int, from *beliefs) *Explanation {
 	e.For, e.Against, e.Probability = classes[first], classes[second], probabilities[first]
 	e.LogOdds = belief[first] - belief[second]
 	e.Contributions = x.ownTerms(node, first, second)
-	values := valuesOf(x.Graph, node)
+	values := valuesOf(x.Graph, node, x.origins)
 	for at, term := range e.Contributions {
-		if term.Kind == featureKind(true) {
+		if term.Kind == KindFeature {
 			e.Contributions[at].Value = values.of(term.Name)
 		}
 	}
@@ -194,81 +207,4 @@ func (x explainer) explain(node int, from *beliefs) *Explanation {
 	}
 	sortBySize(e.Contributions)
 	return e
-}
-
-// ownTerms splits theta(first) - theta(second).
-func (x explainer) ownTerms(node, first, second int) []Contribution {
-	if x.attributor == nil {
-		return x.linearTerms(node, first, second)
-	}
-	contrast := make([]float64, len(x.attributor.classes))
-	contrast[first], contrast[second] = 1, -1
-	return x.attributor.terms([]int32{int32(node)}, contrast)
-}
-
-// linearTerms gives each weight its value times the derivative. The share of a
-// principal component goes to its counts.
-func (b *Binding) linearTerms(node, first, second int) []Contribution {
-	t, omega := b.Grounding.Template, b.Model.parts.Omega
-	classes := len(t.Classes)
-	gradient := inference.Gradient{Node: make([]float64, b.Graph.Nodes()*classes), Tables: make([]float64, len(t.EdgeTypes)*classes*classes)}
-	gradient.Node[node*classes+first] = 1
-	derivative := make([]float64, len(omega))
-	b.Grounding.Backward(derivative, gradient)
-
-	w := t.Weights(omega)
-	names := t.Recipe.Names()
-	terms := []Contribution{{Name: "bias", Kind: "bias", LogOdds: w.Bias[first] - w.Bias[second]}}
-	for hop, rows := range t.Weights(derivative).Features {
-		values, weights := make([]float64, len(names)), make([]float64, len(names))
-		for feature := range names {
-			at := feature * classes
-			values[feature] = rows[at+first]
-			weights[feature] = w.Features[hop][at+first] - w.Features[hop][at+second]
-		}
-		whole := floats.Dot(values, weights)
-		t.Recipe.tfidf().foldComponents(weights)
-		terms[0].LogOdds += whole - floats.Dot(values, weights) // the components' means
-		for feature, name := range names {
-			term := Contribution{Name: t.FeatureName(name, hop), Kind: featureKind(hop == 0), LogOdds: values[feature] * weights[feature]}
-			if term.LogOdds != 0 {
-				terms = append(terms, term)
-			}
-		}
-	}
-	return terms
-}
-
-// FeatureName describes a feature of the recipe as it enters at a hop.
-func (t Template) FeatureName(name string, hop int) string {
-	switch {
-	case hop > 1:
-		return fmt.Sprintf("%s, %d steps away", name, hop)
-	case hop == 1:
-		return name + ", among neighbours"
-	}
-	return name
-}
-
-func (b *Binding) neighbourTerm(edge, node int, likeliest []int32) Contribution {
-	t, s := b.Grounding.Template, b.Grounding.Structure
-	kind := t.EdgeTypes[0]
-	if s.TableOf != nil {
-		kind = t.EdgeTypes[int(s.TableOf[edge])%len(t.EdgeTypes)]
-	}
-	neighbour, direction := s.Source[edge], "in"
-	if int(neighbour) == node {
-		neighbour, direction = s.Target[edge], "out"
-	}
-	if !kind.Directed {
-		direction = ""
-	}
-	id, class := b.Graph.IDs[neighbour], likeliest[neighbour]
-	if b.Late(node) && b.Reveals(int(neighbour)) && b.Graph.Times[neighbour] < b.Graph.Times[node] {
-		class = b.Revealed.States[neighbour]
-	}
-	return Contribution{
-		Name: "neighbour " + id, Kind: "neighbour",
-		Neighbour: id, Class: t.Classes[class], EdgeType: kind.Name, Direction: direction,
-	}
 }

@@ -18,6 +18,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/model/internal/graphtest"
+	"github.com/ballast-ml/ballast/model/internal/seq"
 )
 
 func saved(t testing.TB, m *Model) []byte {
@@ -50,7 +52,7 @@ const newestReleased = 2
 
 // remade returns the model that today's code makes of some parts, with every field of the record set.
 func remade(t *testing.T, parts Parts) *Model {
-	g := motley(t, 1)
+	g := graphtest.Motley(t, 1)
 	g.Times, g.Reading.Added = make([]float64, g.Nodes()), []string{g.IDs[slices.Index(g.Splits, data.Train)]}
 	g.Aggregates = []data.NumberColumn{{Name: "card: other rows", Values: g.Numbers[1].Values}}
 	g.Times[slices.Index(g.Splits, data.Test)] = 1
@@ -69,7 +71,7 @@ func writeNewestFixture(t *testing.T) {
 		t.Fatal(err)
 	}
 	m := remade(t, before.parts)
-	probabilities, err := json.Marshal(predict(t, m, asIfReadFor(m, motley(t, 1)), Options{}).Probabilities)
+	probabilities, err := json.Marshal(predict(t, m, asIfReadFor(m, graphtest.Motley(t, 1)), Options{}).Probabilities)
 	name := fmt.Sprint("testdata/format", newestReleased+1)
 	if err := errors.Join(err, os.WriteFile(name+".model", saved(t, m), 0o666), os.WriteFile(name+".json", probabilities, 0o666)); err != nil {
 		t.Fatal(err)
@@ -77,7 +79,7 @@ func writeNewestFixture(t *testing.T) {
 }
 
 // Each fixture holds every field of its format, and the probabilities that it
-// gave for motley(1) when it was written. Once released, neither may be rewritten.
+// gave for graphtest.Motley(1) when it was written. Once released, neither may be rewritten.
 func TestEveryFormatStillOpensWhole(t *testing.T) {
 	if *update && len(migrations) > newestReleased {
 		writeNewestFixture(t)
@@ -92,7 +94,7 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 		if err := json.Unmarshal(read(t, fmt.Sprintf("testdata/format%d.json", version)), &want); err != nil {
 			t.Fatal(err)
 		}
-		if got := predict(t, m, asIfReadFor(m, motley(t, 1)), Options{}).Probabilities; !floats.EqualApprox(got, want, 1e-4) {
+		if got := predict(t, m, asIfReadFor(m, graphtest.Motley(t, 1)), Options{}).Probabilities; !floats.EqualApprox(got, want, 1e-4) {
 			t.Errorf("format %d predicts %v, not %v", version, got, want)
 		}
 		if !bytes.Equal(saved(t, m), file) || !bytes.HasSuffix(file, []byte(m.Hash()+"\n")) {
@@ -118,7 +120,7 @@ func TestALoadedModelKeepsTheHashOfItsFile(t *testing.T) {
 }
 
 func TestSavingLosesNothing(t *testing.T) {
-	m := randomModel(t, motley(t, 2))
+	m := randomModel(t, graphtest.Motley(t, 2))
 	file := saved(t, m)
 	if !bytes.HasSuffix(file, []byte(m.Hash()+"\n")) {
 		t.Errorf("the file does not end with the hash %s", m.Hash())
@@ -148,13 +150,15 @@ func TestTheFileHoldsEveryField(t *testing.T) {
 	}
 }
 
-// fill gives everything but pointers a random value that is not zero.
+// fill gives everything but pointers and interfaces a random value that is not zero.
 func fill(v reflect.Value, random *rand.Rand) {
 	switch v.Kind() {
-	case reflect.Pointer:
+	case reflect.Pointer, reflect.Interface:
 	case reflect.Struct:
 		for at := range v.NumField() {
-			fill(v.Field(at), random)
+			if v.Type().Field(at).Name != "Legacy" { // which no file keeps
+				fill(v.Field(at), random)
+			}
 		}
 	case reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
@@ -168,7 +172,7 @@ func fill(v reflect.Value, random *rand.Rand) {
 }
 
 func TestAModelIgnoresLaterChangesToItsParts(t *testing.T) {
-	g := motley(t, 1)
+	g := graphtest.Motley(t, 1)
 	parts := randomModel(t, g).parts
 	m, err := New(parts, g)
 	if err != nil {
@@ -212,7 +216,7 @@ func FuzzLoad(f *testing.F) {
 		`"kappa":1,"temperature":1,"evidence":true,"training":{"gamma":0.3,"structures":1,"class_counts":[1,1]},"used":{"train":"AAAAAAAAAAA="}}`)
 	f.Add("{}")
 	f.Add(strings.Split(string(read(f, "testdata/format2.model")), "\n")[1])
-	g := motley(f, 1)
+	g := graphtest.Motley(f, 1)
 	f.Fuzz(func(t *testing.T, body string) {
 		Load(strings.NewReader(body))
 		m, err := Load(bytes.NewReader(withChecksum(1, body)))
@@ -230,7 +234,7 @@ func FuzzLoad(f *testing.F) {
 			return
 		}
 		p.Drift()
-		if !finite(p.Probabilities...) {
+		if !seq.Finite(p.Probabilities...) {
 			t.Fatalf("the probabilities are %v", p.Probabilities)
 		}
 	})

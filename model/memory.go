@@ -7,6 +7,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/model/scores"
 )
 
 // WorkingMemory estimates the bytes that the model's features and weights take on a
@@ -15,32 +16,14 @@ func (m *Model) WorkingMemory(g *data.Graph) int64 {
 	t := m.parts.Template
 	nodes, edges := int64(g.Nodes()), int64(g.Edges.Len())
 	classes := int64(len(t.Classes)+7) / 8 * 8 // as the products pad them
-	bytes := 24*int64(t.Size()) + t.Recipe.denseMemory(nodes)
+	bytes := 24*int64(t.Size()) + t.Recipe.DenseMemory(nodes)
 	if t.Hops > 0 || t.Recipe.Themes != nil { // the neighbours' mean, and rows to multiply
 		bytes += 32*edges + 8*classes*nodes
 	}
-	sc := t.Recipe.Scores
-	if sc == nil {
-		return bytes
-	}
-	byNode := int64(len(sc.cuts)+4*len(sc.plain)+3*4*sc.ownWidth()) + 32*classes // bins, dense columns and scores
-	bytes += sc.inputs.denseMemory(nodes) + byNode*nodes + 32*edges
-	if sc.logistic != nil {
-		bytes += 4 * (logisticHops + 1) * classes * (int64(sc.inputs.Size()) + nodes)
-	}
-	if sc.passes != nil { // m and q on both arcs
-		bytes += 16 * int64(len(t.Classes)) * edges
+	if sc := scores.Of(t.Recipe); sc != nil {
+		bytes += sc.WorkingMemory(nodes, edges, classes)
 	}
 	return bytes
-}
-
-// denseMemory estimates the bytes of the features that a recipe adds to every node: components and knots.
-func (r Recipe) denseMemory(nodes int64) int64 {
-	features := len(r.Themes)
-	for _, number := range r.Numbers {
-		features += len(number.Bends)
-	}
-	return 8 * int64(features) * nodes
 }
 
 // checkSearchMemory refuses a search for MAP that the options leave no room for. The search

@@ -2,15 +2,18 @@ package model
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
-	"errors"
 
 	"github.com/ballast-ml/ballast/data"
-	"github.com/ballast-ml/ballast/model/internal/boost"
+	"github.com/ballast-ml/ballast/model/internal/codec"
+	"github.com/ballast-ml/ballast/model/internal/drift"
 	"github.com/ballast-ml/ballast/model/internal/format1"
 	"github.com/ballast-ml/ballast/model/internal/format2"
 	"github.com/ballast-ml/ballast/model/internal/format3"
+	"github.com/ballast-ml/ballast/model/internal/seq"
+	"github.com/ballast-ml/ballast/model/provenance"
+	"github.com/ballast-ml/ballast/model/scores"
+	"github.com/ballast-ml/ballast/model/template"
 )
 
 // fromFormat1 migrates the JSON object of a file of format 1.
@@ -19,7 +22,12 @@ func fromFormat1(object []byte) (*Model, error) {
 	if err := decodeStrictly(&f, object); err != nil {
 		return nil, err
 	}
-	return modelOf(format3.Upgrade(format2.Upgrade(f)))
+	m, err := modelOf(format3.Upgrade(format2.Upgrade(f)))
+	if err != nil {
+		return nil, err
+	}
+	m.notes = []string{"this model predates corrections to the readers; train it again if its data was Parquet or Matrix Market"}
+	return m, nil
 }
 
 func fromFormat2(object []byte) (*Model, error) {
@@ -44,109 +52,46 @@ func decodeStrictly(dst any, object []byte) error {
 	return decoder.Decode(dst)
 }
 
-func modelOf(f format3.Model) (*Model, error) {
-	parts, err := partsOf(f.Fit)
-	if err == nil && f.Linear != nil {
-		parts.Linear = new(Parts)
-		*parts.Linear, err = partsOf(*f.Linear)
+func modelOf(f format3.Model) (m *Model, err error) {
+	m = &Model{}
+	m.parts, err = partsOf(f.Fit)
+	if err != nil {
+		return nil, err
 	}
-	used, usedErr := usedOf(f.Used)
-	described := profileOf(f.Profile)
-	return &Model{parts: parts, used: used, profile: described}, cmp.Or(err, usedErr, described.check())
-}
-
-func profileOf(f *format3.Profile) *profile {
-	if f == nil {
-		return nil
-	}
-	read := func(s format2.Spread) spread { return spread(s) }
-	rare := rareShares{map[string]rareShare{}, rareShare(f.RareCounts), rareShare(f.RareEdges)}
-	for column, share := range f.RareLevels {
-		rare.Levels[column] = rareShare(share)
-	}
-	return &profile{f.Nodes, f.WithEdges, f.WithCounts, each(f.Numbers, read), each(f.Aggregates, read), read(f.Weights), each(f.Categories, read), rare}
-}
-
-func usedOf(f format3.Used) (used usedIDs, err error) {
-	unpack := func(packed []byte) idSet {
-		ids, malformed := unpackIDs(packed)
-		err = cmp.Or(err, malformed)
-		return ids
-	}
-	used = usedIDs{train: unpack(f.Train), validation: unpack(f.Validation), added: unpack(f.Added), horizon: f.Horizon}
-	used.rows = usedRows{unique: unpack(f.Rows.Unique), twice: f.Rows.Twice, numbered: unpack(f.Rows.Numbered)}
-	if r := f.Roster; r != nil {
-		used.roster = &roster{
-			nodes: r.Nodes, drawn: r.Drawn, byTime: r.ByTime,
-			test: unpack(r.Test), copies: unpack(r.Copies), others: unpack(r.Others), sum: r.Sum, lowest: unpack(r.Lowest),
+	if f.Linear != nil {
+		linear, err := partsOf(*f.Linear)
+		if err != nil {
+			return nil, err
 		}
+		m.parts.Linear = &linear
 	}
-	if used.rows.twice < 0 || used.rows.unique != nil && used.labels() == 0 || used.rows.numbered != nil && used.roster == nil {
-		return used, errors.New("the record of the rows does not match that of the ids")
+	m.record, err = provenance.Decode(f.Used)
+	if err != nil {
+		return nil, err
 	}
-	return used, err
+	m.profile, err = drift.Decode(f.Profile)
+	return m, err
 }
 
 func partsOf(f format3.Fit) (Parts, error) {
 	t, n := f.Template, f.Training
-	recipe, err := recipeOf(t.Recipe, t.Classes)
-	edgeTypes := each(t.EdgeTypes, func(e format1.EdgeType) data.EdgeType { return data.EdgeType(e) })
-	template := Template{Classes: t.Classes, EdgeTypes: edgeTypes, Weighted: t.Weighted, Recipe: recipe, Hops: t.Hops, Modulus: t.Modulus, Discount: t.Discount}
+	recipe, err := codec.DecodeRecipe(t.Recipe)
+	if err == nil && f.Scores != nil {
+		recipe.Scores, err = scores.Decode(f.Scores, t.Classes)
+	}
+	edgeTypes := seq.Map(t.EdgeTypes, func(e format1.EdgeType) data.EdgeType { return data.EdgeType(e) })
+	form := template.Template{Classes: t.Classes, EdgeTypes: edgeTypes, Weighted: t.Weighted, Recipe: recipe, Hops: t.Hops, Modulus: t.Modulus, Discount: t.Discount}
 	training := Training{
-		n.Loss, n.Penalty, n.Lambda, n.Gamma, n.Radius, n.Balanced, n.Seed, n.ClassCounts,
-		trialOf(n.Chosen), each(n.Trials, trialOf), n.Metric, n.Structures,
-		n.MarginLoss, n.Objective, n.StopReason, n.Converged, each(n.Curve, func(s format1.Step) Step { return Step(s) }),
+		Loss(n.Loss), Penalty(n.Penalty), n.Lambda, n.Gamma, n.Radius, n.Balanced, n.Seed, n.ClassCounts,
+		trialOf(n.Chosen), seq.Map(n.Trials, trialOf), n.Metric, n.Structures,
+		n.MarginLoss, n.Objective, StopReason(n.StopReason), n.Converged, seq.Map(n.Curve, func(s format1.Step) Step { return Step(s) }),
 		n.Warnings, readingOf(n.Reading), f.Refit,
 	}
 	training.Reading.WeightName, training.Reading.EdgeTime = f.WeightName, f.EdgeTime
 	return Parts{
-		Template: template, Omega: f.Omega, Kappa: f.Kappa, Temperature: f.Temperature, Offsets: f.Offsets,
+		Template: form, Omega: f.Omega, Kappa: f.Kappa, Temperature: f.Temperature, Offsets: f.Offsets,
 		Evidence: f.Evidence, Training: training, Tolerance: f.Tolerance,
 	}, err
-}
-
-func recipeOf(r format2.Recipe, classes []string) (recipe Recipe, err error) {
-	recipe = Recipe{
-		Counts:  each(r.Counts, func(c format1.Count) Count { return Count(c) }),
-		Themes:  each(r.Components, func(c format1.Component) Component { return Component(c) }),
-		Numbers: each(r.Numbers, numberOf), NumberScale: r.NumberScale, Aggregates: each(r.Aggregates, numberOf),
-		Categories: each(r.Categories, func(c format1.Category) Category { return Category(c) }), Inductive: r.Inductive,
-	}
-	if r.Scores != nil {
-		recipe.Scores, err = scoresOf(*r.Scores, classes)
-	}
-	return recipe, err
-}
-
-func numberOf(n format2.Number) Number {
-	return Number{n.Name, n.Mean, n.Deviation, n.Bends, n.Flagged, n.Quantiles}
-}
-
-func scoresOf(s format2.Scores, classes []string) (*Scores, error) {
-	inputs, err := recipeOf(s.Inputs, classes)
-	sc := &Scores{
-		classes: classes, inputs: inputs, spread: s.Spread, plain: s.Plain, edges: s.Edges, shares: s.Shares, reach: s.Reach,
-		relations: each(s.Relations, func(r format2.Relation) relation { return relation(r) }),
-		forest:    forestOf(s.Forest), passes: each(s.Messages, forestOf),
-		logistic: each(s.Logistic, func(packed []byte) logistic { return format2.UnpackHalves(packed) }),
-	}
-	for tenth, packed := range s.Tenths {
-		var malformed error
-		sc.members[tenth], malformed = unpackIDs(packed)
-		err = errors.Join(err, malformed)
-	}
-	return sc, err
-}
-
-func forestOf(f format2.Forest) forest {
-	return forest{each(f.Cuts, func(cuts []float32) boost.Cuts { return cuts }), each(f.Boosters, boosterOf)}
-}
-
-func boosterOf(b format2.Booster) boost.Booster {
-	return boost.Booster{Base: b.Base, Trees: each(b.Trees, func(t format2.Tree) boost.Tree {
-		nodes := each(format2.UnpackNodes(t.Nodes), func(n format2.Node) boost.Node { return boost.Node(n) })
-		return boost.Tree{Nodes: nodes, Values: format2.UnpackHalves(t.Values)}
-	})}
 }
 
 func readingOf(r format2.Reading) data.Reading {
@@ -155,7 +100,7 @@ func readingOf(r format2.Reading) data.Reading {
 		EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight, Ignore: r.Ignore, Numeric: r.Numeric, Categorical: r.Categorical, Counts: r.Counts,
 		Decimal: r.Decimal, UnlabelledAs: r.UnlabelledAs, Unlabelled: r.Unlabelled, SameClass: r.SameClass,
 		AddMissingNodes: r.AddMissingNodes, SplitIndex: r.SplitIndex, Text: r.Text, Dates: r.Dates, Link: r.Link, Time: r.Time,
-		DateOrder: r.DateOrder, Derived: r.Derived, Legacy: r.Legacy,
+		DateOrder: r.DateOrder, Derived: r.Derived,
 	}
 }
 

@@ -3,7 +3,10 @@
 // maximise <w, f(x, mu)> + kappa H(mu) over the local polytope.
 //
 // Package learn makes a [Model]; [Model.Save] and [Load] keep it; and
-// [Model.Predict] labels a graph with it.
+// [Model.Predict] labels a graph with it. The [Prediction] gives each node's [Result], explains it
+// with [Binding.Explain], and compares the data with that of training with [Binding.Drift].
+//
+// The packages below this one are its building blocks, which most programs do not need.
 package model
 
 import (
@@ -13,19 +16,23 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/model/internal/drift"
+	"github.com/ballast-ml/ballast/model/internal/seq"
+	"github.com/ballast-ml/ballast/model/provenance"
+	"github.com/ballast-ml/ballast/model/template"
 )
 
 // Model is immutable, and safe to share between goroutines.
 type Model struct {
 	parts   Parts
-	used    usedIDs
-	profile *profile // of the training data; nil in format 1
+	record  provenance.Record
+	profile *drift.Profile // of the training data; nil in format 1
+	notes   []string       // of its migration, for every graph that it is bound to
 	carried bool
 
 	content []byte // the first two lines of its file: as loaded, or in the newest format
@@ -34,9 +41,9 @@ type Model struct {
 
 // Parts are what a model is made of.
 type Parts struct {
-	Template Template  `json:"template"`
-	Omega    []float64 `json:"omega"` // w / kappa, which alone decides the predictions
-	Kappa    float64   `json:"kappa"`
+	Template template.Template `json:"template"`
+	Omega    []float64         `json:"omega"` // w / kappa, which alone decides the predictions
+	Kappa    float64           `json:"kappa"`
 
 	// Temperature and Offsets calibrate: probabilities are proportional to
 	// marginals^(1 / Temperature) exp(Offsets). The offsets, by class, give back
@@ -57,29 +64,28 @@ type Parts struct {
 }
 
 // New makes a model that was trained on a graph's Train and Validation labels.
-// It remembers which those were, how the graph was read, and how its columns were spread. It copies the parts.
+// It remembers which those were, how the graph was read, and a profile of its columns. It copies the parts.
 func New(parts Parts, trainedOn *data.Graph) (*Model, error) {
-	return remembering(parts, trainedOn, false)
+	return newTrainedOn(parts, trainedOn, false)
 }
 
 // NewWithTestNodes is [New] for a graph whose split was drawn for this model: at random,
 // or by time if it has times. The model applies that split to the same data, so that
 // labels which arrive later never join its test nodes.
 func NewWithTestNodes(parts Parts, trainedOn *data.Graph) (*Model, error) {
-	return remembering(parts, trainedOn, true)
+	return newTrainedOn(parts, trainedOn, true)
 }
 
-func remembering(parts Parts, g *data.Graph, drawn bool) (*Model, error) {
-	used := newUsedIDs(g, drawn)
-	used.rows = newUsedRows(parts, g)
-	return newModel(parts, used, newProfile(parts, g))
+func newTrainedOn(parts Parts, g *data.Graph, drawn bool) (*Model, error) {
+	record := provenance.New(g, parts.inputs().Columns(), drawn)
+	return newModel(parts, record, drift.NewProfile(g, parts.columnsRead(), parts.Template.Weighted))
 }
 
-func newModel(parts Parts, used usedIDs, described *profile) (*Model, error) {
+func newModel(parts Parts, record provenance.Record, profile *drift.Profile) (*Model, error) {
 	if err := parts.check(); err != nil {
 		return nil, err
 	}
-	m := &Model{parts: parts, used: used, profile: described}
+	m := &Model{parts: parts, record: record, profile: profile}
 	object, err := json.Marshal(m.toFormat3())
 	if err != nil {
 		return nil, fmt.Errorf("the model cannot be saved: %w", err)
@@ -91,7 +97,7 @@ func newModel(parts Parts, used usedIDs, described *profile) (*Model, error) {
 }
 
 func (p Parts) clone() Parts {
-	p.Template = p.Template.clone()
+	p.Template = p.Template.Clone()
 	p.Omega = slices.Clone(p.Omega)
 	p.Offsets = slices.Clone(p.Offsets)
 	p.Training = p.Training.clone()
@@ -103,15 +109,15 @@ func (p Parts) clone() Parts {
 
 func (p Parts) check() error {
 	const largest = 1e12 // far above any trained weight, and safe in single precision
-	if err := cmp.Or(p.Template.check(), p.checkOffsets()); err != nil {
+	if err := cmp.Or(p.Template.Check(), p.checkOffsets()); err != nil {
 		return err
 	}
 	switch {
 	case len(p.Omega) != p.Template.Size():
 		return fmt.Errorf("%d weights, where the template has %d", len(p.Omega), p.Template.Size())
-	case !finite(p.Omega...) || floats.Norm(p.Omega, math.Inf(1)) > largest:
+	case !seq.Finite(p.Omega...) || floats.Norm(p.Omega, math.Inf(1)) > largest:
 		return errors.New("a weight is too large, or not a number")
-	case !(finite(p.Kappa, p.Temperature) && p.Kappa > 0 && p.Temperature > 0):
+	case !(seq.Finite(p.Kappa, p.Temperature) && p.Kappa > 0 && p.Temperature > 0):
 		return fmt.Errorf("kappa (%g) and the temperature (%g) must be positive and finite", p.Kappa, p.Temperature)
 	case !(p.Tolerance >= 0 && p.Tolerance < 1):
 		return fmt.Errorf("the tolerance is %g, outside [0, 1)", p.Tolerance)
@@ -133,14 +139,14 @@ func (m *Model) Linear() *Model {
 	if m.parts.Linear == nil {
 		return m
 	}
-	return &Model{parts: *m.parts.Linear, used: m.used, profile: m.profile, content: m.content, hash: m.hash, carried: true}
+	return &Model{parts: *m.parts.Linear, record: m.record, notes: m.notes, profile: m.profile, content: m.content, hash: m.hash, carried: true}
 }
 
 // Carried reports whether this is the linear model of a file whose own has learned scores.
 func (m *Model) Carried() bool { return m.carried }
 
 // Template returns a copy of the model's form.
-func (m *Model) Template() Template { return m.parts.Template.clone() }
+func (m *Model) Template() template.Template { return m.parts.Template.Clone() }
 
 // Classes returns the names of the classes.
 func (m *Model) Classes() []string { return slices.Clone(m.parts.Template.Classes) }
@@ -176,40 +182,17 @@ func (m *Model) InferenceSettings(tolerance float64) inference.Settings {
 // Training returns a copy of the record of how the model was trained.
 func (m *Model) Training() Training { return m.parts.Training.clone() }
 
-// Reading returns how to read data for this model: as its training data was
-// read, with the kind of each feature column fixed. Give it to format.Read, with Predicting
-// set, or to a [data.Builder]. A column's name may be changed first, to suit the new data.
-func (m *Model) Reading() data.Reading {
-	recipe := m.Linear().parts.Template.Recipe
-	reading := m.Training().Reading
-	reading.Numeric, reading.Categorical = nil, nil
-	reading.Inherited = true
-	if reading.Derived == nil && len(recipe.Aggregates) == 0 && m.parts.Template.Recipe.Scores == nil {
-		reading.Derived = []string{} // it reads no aggregate, so none is made
+// PositiveClass returns the index of a named class, or for no name, that of the
+// class with the fewest training labels.
+func (m *Model) PositiveClass(name string) (int, error) {
+	if name == "" {
+		counts := m.Training().ClassCounts
+		slices.Reverse(counts) // among equals the last, as in "0, 1" and "no, yes"
+		return len(counts) - 1 - slices.Index(counts, slices.Min(counts)), nil
 	}
-	if reading.Derived == nil { // a graph that was built in memory records none
-		reading.Derived = each(m.parts.columnsRead().Aggregates, func(n Number) string { return n.Name })
+	class := slices.Index(m.Classes(), name)
+	if class < 0 {
+		return 0, fmt.Errorf("the model has no class %q, only %q", name, m.Classes())
 	}
-	if len(reading.Derived) > 0 {
-		reading.WeightName = reading.NameOfWeight()
-	}
-	for _, count := range recipe.Counts {
-		if count.Column && reading.DateOf(count.Name) == "" {
-			reading.Numeric = append(reading.Numeric, count.Name)
-		}
-	}
-	for _, number := range recipe.Numbers {
-		if reading.DateOf(number.Name) == "" {
-			reading.Numeric = append(reading.Numeric, number.Name)
-		}
-	}
-	for _, category := range recipe.Categories {
-		reading.Categorical = append(reading.Categorical, category.Name)
-	}
-	return reading
-}
-
-// isPartOf reports whether a feature was made of one of the columns.
-func isPartOf(columns []string, feature string) bool {
-	return slices.ContainsFunc(columns, func(column string) bool { return strings.HasPrefix(feature, data.PartOf(column, "")) })
+	return class, nil
 }

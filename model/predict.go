@@ -10,6 +10,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/model/internal/product"
 )
 
 // Prediction is a class for each node of a graph. A node that is evidence gets
@@ -53,7 +54,7 @@ func (b *Binding) Predict(ctx context.Context) (*Prediction, error) {
 		return nil, err
 	}
 	p.Probabilities = slices.Clone(p.Marginals)
-	b.team.Ranges(field.Nodes, rowsPerTask, func(from, to int) {
+	b.team.Ranges(field.Nodes, product.RowsPerTask, func(from, to int) {
 		b.Model.parts.calibrate(p.Probabilities[from*field.States : to*field.States])
 	})
 	if b.usesMAP() {

@@ -11,10 +11,12 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/model/internal/graphtest"
+	"github.com/ballast-ml/ballast/model/template"
 )
 
 func TestEveryDecoderHonoursEvidenceAndItsSeed(t *testing.T) {
-	g := motley(t, 1)
+	g := graphtest.Motley(t, 1)
 	m := randomModel(t, g)
 	for _, decoder := range []Decoder{Marginal, MAP, Gibbs, GibbsMAP, Perturb} {
 		draw := func(seed uint64) *Prediction {
@@ -33,20 +35,20 @@ func TestEveryDecoderHonoursEvidenceAndItsSeed(t *testing.T) {
 }
 
 func TestCalibrationKeepsTheClass(t *testing.T) {
-	g := motley(t, 1)
+	g := graphtest.Motley(t, 1)
 	p := predict(t, randomModel(t, g), g, Options{})
 	if !slices.Equal(Likeliest(p.Probabilities, 3), p.Predicted) || math.Abs(floats.Sum(p.Probabilities)-float64(g.Nodes())) > 1e-9 {
 		t.Errorf("the probabilities are %v", p.Probabilities)
 	}
 	row := []float64{0.2, 0.8, 0}
-	Parts{Template: Template{Classes: make([]string, 3)}, Temperature: 0.5}.calibrate(row)
+	Parts{Template: template.Template{Classes: make([]string, 3)}, Temperature: 0.5}.calibrate(row)
 	if !floats.EqualApprox(row, []float64{1. / 17, 16. / 17, 0}, 1e-12) {
 		t.Errorf("squared and normalised, the row is %v", row)
 	}
 }
 
 func TestDataWithNoSplitRecoversTheRolesOfUsedLabels(t *testing.T) {
-	g := motley(t, 1)
+	g := graphtest.Motley(t, 1)
 	m := randomModel(t, g)
 	same, fresh := predict(t, m, g.WithSplits(nil), Options{}), predict(t, m, g.WithSplits(nil), Options{NewGraph: true})
 	for node, split := range g.Splits {
@@ -60,28 +62,28 @@ func TestDataWithNoSplitRecoversTheRolesOfUsedLabels(t *testing.T) {
 }
 
 func TestDataThatLacksWhatTheModelNeedsIsRefused(t *testing.T) {
-	m := randomModel(t, motley(t, 1))
+	m := randomModel(t, graphtest.Motley(t, 1))
 	for want, change := range map[string]func(*data.Graph){
 		`numeric column "x"`:   func(g *data.Graph) { g.Numbers = g.Numbers[1:] },
 		`text column "colour"`: func(g *data.Graph) { g.Categories = nil },
 		"sparse features":      func(g *data.Graph) { g.Counts = data.Sparse{} },
 		"edge types":           func(g *data.Graph) { g.EdgeTypes[0].Name, g.EdgeTypes[1].Name = "a", "b" },
 	} {
-		g := motley(t, 1)
+		g := graphtest.Motley(t, 1)
 		change(g)
 		if _, err := m.Bind(g, Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("the error %v does not mention %s", err, want)
 		}
 	}
 	for _, options := range []Options{{Decoder: "best"}, {Evidence: "some"}, {Sigma: -1}, {Sigma: math.NaN()}, {Tolerance: -1}} {
-		if _, err := m.Bind(motley(t, 1), options); err == nil {
+		if _, err := m.Bind(graphtest.Motley(t, 1), options); err == nil {
 			t.Errorf("%+v was accepted", options)
 		}
 	}
 }
 
 func TestDataThatHasChangedIsNoted(t *testing.T) {
-	g := motley(t, 1)
+	g := graphtest.Motley(t, 1)
 	m := randomModel(t, g)
 	if notes := predict(t, m, g, Options{}).Grounding.Notes; len(notes) > 0 {
 		t.Errorf("the training data has the notes %q", notes)
@@ -93,7 +95,7 @@ func TestDataThatHasChangedIsNoted(t *testing.T) {
 }
 
 func TestAModelCanBeSharedAndNotChanged(t *testing.T) {
-	g := motley(t, 1)
+	g := graphtest.Motley(t, 1)
 	m := randomModel(t, g)
 	hash, want := m.Hash(), predict(t, m, g, Options{}).Probabilities
 	var group sync.WaitGroup
@@ -115,7 +117,7 @@ func TestAModelCanBeSharedAndNotChanged(t *testing.T) {
 }
 
 func TestExplanationsSumToTheLogOdds(t *testing.T) {
-	g := motley(t, 1)
+	g := graphtest.Motley(t, 1)
 	p := predict(t, randomModel(t, g), g, Options{Tolerance: 1e-10})
 	for node, id := range g.IDs {
 		e, err := p.Explain(t.Context(), id)

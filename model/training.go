@@ -12,11 +12,24 @@ import (
 // ErrRefit says why a model whose Training is a Refit has no test nodes.
 var ErrRefit = errors.New("the model was fitted again on every label (--refit), which leaves none to test it with; an audit can certify it: draw one with certify --sample N -o FILE")
 
+// Loss is what training minimised, beside the penalty. Package learn has its values.
+type Loss string
+
+// Penalty is what lambda multiplied. Package learn has its values.
+type Penalty string
+
+// The reasons for which training stops.
+const (
+	StopConverged StopReason = "converged"
+	StopStalled   StopReason = "stalled" // no step lowered the objective, as happens at the noise of inference
+	StopStepLimit StopReason = "step limit"
+)
+
 // Training records how a model was made. It holds nothing that depends on a
 // test label, a clock or a path.
 type Training struct {
-	Loss     string  `json:"loss"`
-	Penalty  string  `json:"penalty"`
+	Loss     Loss    `json:"loss"`
+	Penalty  Penalty `json:"penalty"`
 	Lambda   float64 `json:"lambda"`
 	Gamma    float64 `json:"gamma"`
 	Radius   float64 `json:"radius,omitempty"` // ||w||_inf <= Radius in Theorem 5's class; else 0
@@ -36,11 +49,11 @@ type Training struct {
 	// not it tried them; it is 1 without tuning.
 	Structures int `json:"structures"`
 
-	MarginLoss float64 `json:"margin_loss"` // the share of training nodes with a margin of at most Gamma
-	Objective  float64 `json:"objective"`
-	StopReason string  `json:"stop_reason"`
-	Converged  bool    `json:"converged"`
-	Curve      []Step  `json:"curve"`
+	MarginLoss float64    `json:"margin_loss"` // the share of training nodes with a margin of at most Gamma
+	Objective  float64    `json:"objective"`
+	StopReason StopReason `json:"stop_reason"`
+	Converged  bool       `json:"converged"`
+	Curve      []Step     `json:"curve"`
 
 	Warnings []string     `json:"warnings,omitempty"`
 	Reading  data.Reading `json:"reading"`
@@ -67,7 +80,7 @@ type Trial struct {
 
 	Diagonal bool `json:"diagonal,omitempty"` // each A is 0 off its diagonal, as suits many classes
 
-	Discount float64 `json:"discount,omitempty"` // of the edges' weights; see [Template]
+	Discount float64 `json:"discount,omitempty"` // of the edges' weights; see [template.Template]
 	Scores   bool    `json:"scores,omitempty"`   // learned scores, in place of the columns
 }
 

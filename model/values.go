@@ -4,21 +4,19 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/model/feature"
 )
 
 // values are what the data says of one node, by the name of a column or of a count.
 type values struct {
-	byName map[string]string
-	counts []string // the names of all counts, in canonical order
+	byName  map[string]string
+	counts  []string          // the names of all counts, in canonical order
+	origins map[string]string // the column of each feature
 }
 
-const (
-	blank      = "blank"
-	degreeName = "number of edges" // of the column that learned scores make of it
-)
+const blank = "blank"
 
 // numberText writes a whole number in full, and any other to so many digits.
 func numberText(x float64, digits int) string {
@@ -31,8 +29,8 @@ func numberText(x float64, digits int) string {
 	return strconv.FormatFloat(x, 'g', digits, 64)
 }
 
-func valuesOf(g *data.Graph, node int) values {
-	v := values{map[string]string{}, g.Counts.Names}
+func valuesOf(g *data.Graph, node int, origins map[string]string) values {
+	v := values{map[string]string{}, g.Counts.Names, origins}
 	for _, column := range g.Aggregates {
 		v.byName[column.Name] = numberText(column.Values[node], 6)
 	}
@@ -50,33 +48,28 @@ func valuesOf(g *data.Graph, node int) values {
 			v.byName[g.Counts.Names[g.Counts.Column[at]]] = strconv.FormatFloat(float64(g.Counts.Value[at]), 'g', -1, 32)
 		}
 	}
-	if _, taken := v.byName[degreeName]; !taken && g.Times == nil { // with times, only the earlier edges count
+	if _, taken := v.byName[feature.DegreeName]; !taken && g.Times == nil { // with times, only the earlier edges count
 		neighbours := 0
 		for edge, source := range g.Edges.Source {
 			if int(source) == node || int(g.Edges.Target[edge]) == node {
 				neighbours++
 			}
 		}
-		v.byName[degreeName] = strconv.Itoa(neighbours)
+		v.byName[feature.DegreeName] = strconv.Itoa(neighbours)
 	}
 	return v
 }
 
-// of returns the value behind a feature, or "". A level, a spline's knot and a flag
-// for blanks are named by their column and a suffix.
-func (v values) of(feature string) string {
-	if value, found := v.byName[feature]; found {
+// of returns the value behind a feature, or "".
+func (v values) of(name string) string {
+	if value, found := v.byName[name]; found {
 		return value
 	}
-	if _, found := slices.BinarySearchFunc(v.counts, feature, data.CompareNames); found {
+	if _, found := slices.BinarySearchFunc(v.counts, name, data.CompareNames); found {
 		return "0"
 	}
-	for end := len(feature) - 1; end > 0; end-- {
-		suffix := feature[end:]
-		value, found := v.byName[feature[:end]]
-		if found && (suffix[0] == '=' || suffix == " missing" || strings.HasPrefix(suffix, " above ")) {
-			return value
-		}
+	if column, found := v.origins[name]; found {
+		return v.byName[column]
 	}
 	return ""
 }

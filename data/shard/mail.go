@@ -2,9 +2,9 @@ package shard
 
 import (
 	"bufio"
-	"cmp"
 	"encoding/binary"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -52,7 +52,11 @@ func (m Mail) write(to, name string, fill func(*bufio.Writer) error) error {
 		return err
 	}
 	buffer := bufio.NewWriterSize(file, 1<<16)
-	return cmp.Or(fill(buffer), buffer.Flush(), file.Close())
+	err = fill(buffer)
+	if err == nil {
+		err = buffer.Flush()
+	}
+	return errors.Join(err, file.Close())
 }
 
 // Route is the arcs that an exchange uses. A shard sends a file to each that it shares one of

@@ -1,6 +1,8 @@
 // Package shard holds a part of a graph that is too large for one process: the nodes
 // whose ids hash to it, and their ends of the edges. Shards learn of each other only
 // through rows of numbers that are sent along the edges, as files.
+//
+// It is a building block; may change.
 package shard
 
 import (

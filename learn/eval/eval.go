@@ -5,10 +5,7 @@
 // to score. Slices of the wrong length are a programming mistake and panic.
 package eval
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // smallestProbability keeps the log loss of a confident mistake finite.
 const smallestProbability = 1e-15
@@ -132,24 +129,6 @@ func (in Input) probability(node, class int32) float64 {
 		return 0
 	}
 	return in.Probabilities[int(node)*len(in.Classes)+int(class)]
-}
-
-// Commonest returns the class that most of the given nodes belong to, the
-// lowest among equals, or -1 if none of them has a known class.
-func Commonest(truth, nodes []int32) int32 {
-	var counts []int
-	for _, node := range nodes {
-		if class := int(truth[node]); class >= 0 {
-			for class >= len(counts) {
-				counts = append(counts, 0)
-			}
-			counts[class]++
-		}
-	}
-	if len(counts) == 0 {
-		return -1
-	}
-	return int32(slices.Index(counts, slices.Max(counts)))
 }
 
 // Baseline returns the accuracy of predicting one class for every scored node.

@@ -44,8 +44,8 @@ func TestWorkedCase(t *testing.T) {
 	if m.ROCAUC.Defined() || m.PerClass[2].F1.Defined() {
 		t.Errorf("ROC AUC %g and an absent class's F1 %g should be undefined", m.ROCAUC, m.PerClass[2].F1)
 	}
-	near(t, "baseline", Baseline(in.Truth, in.Scored, Commonest(in.Truth, in.Scored)), 0.5)
-	near(t, "baseline of unseen nodes", Baseline(in.Truth, []int32{3}, Commonest(in.Truth, []int32{3})), 0)
+	near(t, "baseline", Baseline(in.Truth, in.Scored, 0), 0.5)
+	near(t, "baseline of unseen nodes", Baseline(in.Truth, []int32{3}, 0), 0)
 }
 
 func TestUndefinedIsNull(t *testing.T) {

@@ -32,6 +32,7 @@ import (
 	"github.com/ballast-ml/ballast/inference/sharded"
 	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/provenance"
 )
 
 // Next is what is to be done before the leader's next turn.
@@ -56,7 +57,7 @@ type Answer struct {
 const leaderAddress, everyShard = "leader", "all"
 
 // protocol changes with the orders, the reports or the messages.
-const protocol = 1
+const protocol = 2
 
 // mostLabels bounds what the leader holds of the whole graph, and the size of a model.
 const mostLabels = 5_000_000
@@ -99,7 +100,7 @@ type report struct {
 	Tally    certify.Tally
 
 	Survey  survey
-	Roster  model.Roster
+	Roster  provenance.Roster
 	Sizes   sizes
 	Excerpt excerpt
 }

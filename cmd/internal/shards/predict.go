@@ -57,7 +57,10 @@ func (j Job) Predict(ctx context.Context, task Predicting) (answer Answer, err e
 		return answer, err
 	}
 	answer, err = p.turn()
-	return answer, cmp.Or(err, p.lead.Mail.Keep(p))
+	if err != nil {
+		return answer, err
+	}
+	return answer, p.lead.Mail.Keep(p)
 }
 
 func (p *predictor) turn() (Answer, error) {

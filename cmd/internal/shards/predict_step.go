@@ -1,7 +1,6 @@
 package shards
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 
@@ -120,13 +119,19 @@ func (s *step) start() error {
 		return err
 	}
 	arcs.Type, arcs.Weight = nil, nil // the field has what they meant
-	return cmp.Or(s.save("field", f), s.advance(f, sharded.State{}))
+	if err := s.save("field", f); err != nil {
+		return err
+	}
+	return s.advance(f, sharded.State{})
 }
 
 func (s *step) round() error {
 	var f field
 	var state sharded.State
-	if err := cmp.Or(s.load("field", &f), s.mail.Recall(&state)); err != nil {
+	if err := s.load("field", &f); err != nil {
+		return err
+	}
+	if err := s.mail.Recall(&state); err != nil {
 		return err
 	}
 	return s.advance(f, state)
@@ -144,7 +149,10 @@ func (s *step) advance(f field, state sharded.State) (err error) {
 func (s *step) prediction() (*model.Shard, *model.Prediction, *shard.Arcs, error) {
 	var state sharded.State
 	b, arcs, err := s.bind()
-	if err := cmp.Or(err, s.mail.Recall(&state)); err != nil {
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	if err := s.mail.Recall(&state); err != nil {
 		return nil, nil, nil, err
 	}
 	return b, b.Prediction(sharded.Marginals(state.Beliefs, len(b.Model.Classes()))), arcs, s.mail.Keep(state)
@@ -152,7 +160,10 @@ func (s *step) prediction() (*model.Shard, *model.Prediction, *shard.Arcs, error
 
 func (s *step) write() error {
 	_, p, _, err := s.prediction()
-	if err := cmp.Or(err, os.MkdirAll(s.folder.path("predictions"), 0o777)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(s.folder.path("predictions"), 0o777); err != nil {
 		return err
 	}
 	var decisions *certify.Decisions

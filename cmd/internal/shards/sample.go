@@ -12,13 +12,13 @@ import (
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
-	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/provenance"
 )
 
 // Sample is a part of a graph to train on.
 type Sample struct {
 	Graph  *data.Graph
-	Roster model.Roster
+	Roster provenance.Roster
 	Drawn  bool // the split was drawn, since the data has none
 	Sizes  SampleSizes
 }
@@ -71,7 +71,10 @@ func (j Job) Draw(ctx context.Context, seed uint64, bytes int64) (answer Answer,
 	default:
 		return Answer{Next: Done}, &s.Sample, s.assemble()
 	}
-	return answer, nil, cmp.Or(err, s.lead.Mail.Keep(s))
+	if err != nil {
+		return answer, nil, err
+	}
+	return answer, nil, s.lead.Mail.Keep(s)
 }
 
 func (s *sampler) afterSurvey() (Answer, error) {

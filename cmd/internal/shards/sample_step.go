@@ -6,7 +6,6 @@ package shards
 // up: the lowest that fits the memory. Level 0 is thus the whole graph.
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"math"
@@ -15,7 +14,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
-	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/provenance"
 )
 
 const levels, levelsToHalve = 256, 8
@@ -49,8 +48,8 @@ type drawn struct {
 // sizes count by level.
 type sizes struct{ Nodes, Edges, Labels [levels]int }
 
-// reached is what a shard knows of the levels in the end.
-type reached struct {
+// sampleLevels holds the final sampling levels, after both hops.
+type sampleLevels struct {
 	Levels    []float32 // by node
 	FarLevels []float32 // by arc
 	FarNodes  []int32   // by arc: the other end's number in its own shard
@@ -145,13 +144,16 @@ func (s *step) draw() error {
 			d.Ranks[arc] = float32(degrees[node] * uniform(seed, g.IDs[node], t.edges.IDs[t.far[arc]]))
 		}
 	}
-	s.report.Roster = model.NewRoster(g)
+	s.report.Roster = provenance.NewRoster(g)
 	d.Part = part{&data.Graph{IDs: g.IDs, Labels: g.Labels, Splits: g.Splits, Aggregates: g.Aggregates}, t.Arcs}
-	return cmp.Or(s.save("drawn", d), s.spread(d, d.Levels, hubCaps[0]))
+	if err := s.save("drawn", d); err != nil {
+		return err
+	}
+	return s.sendLevels(d, d.Levels, hubCaps[0])
 }
 
-// spread sends each node's level along the arcs that a cap leaves it.
-func (s *step) spread(d drawn, levels []float32, hubCap float32) error {
+// sendLevels sends each node's level along the arcs that a cap leaves it.
+func (s *step) sendLevels(d drawn, levels []float32, hubCap float32) error {
 	return d.Part.Arcs.All().Send(s.mail, 1, func(arc int, row []float32) {
 		if d.Ranks[arc] < hubCap {
 			row[0] = levels[d.Part.Arcs.Node[arc]]
@@ -159,7 +161,7 @@ func (s *step) spread(d drawn, levels []float32, hubCap float32) error {
 	})
 }
 
-// raise lifts each node's level to the highest that was spread to it.
+// raise lifts each node's level to the highest that was sent to it.
 func (s *step) raise(d drawn, levels []float32) error {
 	return d.Part.Arcs.All().Receive(s.mail, 1, func(arc int, row []float32) {
 		node := d.Part.Arcs.Node[arc]
@@ -175,11 +177,17 @@ func (s *step) hop() error {
 	if err := s.raise(d, d.Levels); err != nil {
 		return err
 	}
-	return cmp.Or(s.spread(d, d.Levels, hubCaps[1]), s.mail.Keep(reached{Levels: d.Levels}))
+	if err := s.sendLevels(d, d.Levels, hubCaps[1]); err != nil {
+		return err
+	}
+	return s.mail.Keep(sampleLevels{Levels: d.Levels})
 }
 
-func (s *step) recallLevels() (d drawn, r reached, err error) {
-	err = cmp.Or(s.load("drawn", &d), s.mail.Recall(&r))
+func (s *step) recallLevels() (d drawn, r sampleLevels, err error) {
+	if err := s.load("drawn", &d); err != nil {
+		return d, r, err
+	}
+	err = s.mail.Recall(&r)
 	return d, r, err
 }
 
@@ -198,7 +206,10 @@ func (s *step) reach() error {
 	}
 	arcs := d.Part.Arcs
 	err = arcs.All().Send(s.mail, 2, func(arc int, row []float32) { row[0], row[1] = r.Levels[arcs.Node[arc]], float32(arcs.Node[arc]) })
-	return cmp.Or(err, s.mail.Keep(r))
+	if err != nil {
+		return err
+	}
+	return s.mail.Keep(r)
 }
 
 func (s *step) size() error {
@@ -220,7 +231,10 @@ func (s *step) size() error {
 			sizes.Labels[int(d.Levels[node])]++
 		}
 	}
-	return cmp.Or(err, s.mail.Keep(r))
+	if err != nil {
+		return err
+	}
+	return s.mail.Keep(r)
 }
 
 func (s *step) extract() error {

@@ -1,7 +1,6 @@
 package shards
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -68,11 +67,12 @@ func Step(ctx context.Context, work string, number int, mail shard.Mail, write W
 	case s.folder.find("nodes") == "":
 		return fmt.Errorf("%s has no shards; every executor must reach that folder by the same path", work)
 	}
-	var err error
 	if s.folder.table("nodes", number) != "" {
-		err = steps[s.Stage](s)
+		if err := steps[s.Stage](s); err != nil {
+			return err
+		}
 	}
-	return cmp.Or(err, mail.Put(leaderAddress, mail.Address, s.report))
+	return mail.Put(leaderAddress, mail.Address, s.report)
 }
 
 func (s *step) save(name string, value any) error {

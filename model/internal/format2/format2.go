@@ -152,5 +152,5 @@ type Reading struct {
 	Time      string   `json:"time,omitempty"`
 	DateOrder string   `json:"date_order,omitempty"`
 	Derived   []string `json:"derived,omitempty"`
-	Legacy    bool     `json:"legacy,omitempty"`
+	Legacy    bool     `json:"legacy,omitempty"` // accepted, and ignored
 }

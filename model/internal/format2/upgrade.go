@@ -3,7 +3,7 @@ package format2
 import "github.com/ballast-ml/ballast/model/internal/format1"
 
 // Upgrade returns a model of format 1 as one of format 2. The zero value of each
-// new field but Legacy means what format 1 did.
+// new field means what format 1 did.
 func Upgrade(m format1.Model) Model {
 	t := m.Training
 	var trials []Trial
@@ -20,7 +20,7 @@ func Upgrade(m format1.Model) Model {
 		Omega:    m.Omega, Kappa: m.Kappa, Temperature: m.Temperature, Evidence: m.Evidence,
 		Training: Training{
 			t.Loss, t.Penalty, t.Lambda, t.Gamma, t.Radius, t.Balanced, t.Seed, t.ClassCounts, Trial{Trial: t.Chosen}, trials, t.Metric,
-			t.Structures, t.MarginLoss, t.Objective, t.StopReason, t.Converged, t.Curve, t.Warnings, Reading{Reading: t.Reading, Legacy: true},
+			t.Structures, t.MarginLoss, t.Objective, t.StopReason, t.Converged, t.Curve, t.Warnings, Reading{Reading: t.Reading},
 		},
 	}}
 }

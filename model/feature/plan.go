@@ -1,0 +1,158 @@
+package feature
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/model/internal/neighbour"
+	"github.com/ballast-ml/ballast/model/internal/seq"
+)
+
+// Plan lists the columns that the trees read, in their order. A model stores its plan, and
+// runs it alike in memory and on shards. To give new models a column, add a [Group] in [NewPlan].
+type Plan struct {
+	// Aggregated and Plain are features of a recipe; see [Source].
+	Aggregated, Plain []int32
+
+	Groups []Group
+}
+
+// Group is a run of columns: those of a source, reduced over the neighbours at some distance.
+type Group struct {
+	Source   Source
+	Hops     int                // 0 for the node itself, 1 or 2
+	Reduce   neighbour.Reduce   // empty for 0 hops
+	Relation neighbour.Relation // the zero value takes all neighbours alike
+}
+
+const (
+	// mostRawCounts is how many counts the trees read one by one.
+	mostRawCounts = 256
+
+	// mostAggregated is how many columns of the source Own get every reduction.
+	mostAggregated = 64
+)
+
+// NewPlan chooses the trees' columns for a training graph. They include the classes
+// of the labels nearby if in.Prior is set.
+func NewPlan(in *Inputs) Plan {
+	var p Plan
+	p.Aggregated, p.Plain = chooseFeatures(in)
+	p.Groups = []Group{{Source: Own}, {Source: Plain}}
+	if in.Graph.Edges.Len() == 0 {
+		return p
+	}
+	addIf := func(wanted bool, groups ...Group) {
+		if wanted {
+			p.Groups = append(p.Groups, groups...)
+		}
+	}
+	var all neighbour.Relation
+	narrow, labelled, relations := p.OwnWidth() <= mostAggregated, in.Prior != nil, relationsOf(in.Graph)
+	addIf(true, Group{Own, 1, neighbour.Mean, all})
+	addIf(narrow, Group{Own, 2, neighbour.Mean, all})
+	addIf(narrow && len(in.Recipe.Numbers) > 0, Group{Own, 1, neighbour.Least, all}, Group{Own, 1, neighbour.Greatest, all})
+	addIf(labelled, Group{Labels, 1, neighbour.Mean, all}, Group{Labels, 2, neighbour.OutOfFold, all})
+	for _, r := range relations {
+		addIf(p.OwnWidth()*len(relations) <= 2*mostAggregated, Group{Own, 1, neighbour.Mean, r})
+		addIf(labelled, Group{Labels, 1, neighbour.Mean, r})
+	}
+	return p
+}
+
+// chooseFeatures aggregates the components, the numbers and the commonest levels.
+// The counts and the next levels are plain, if they are few.
+func chooseFeatures(in *Inputs) (aggregated, plain []int32) {
+	const aggregatedLevels, mostLevels = 16, 128
+	counts, firstLevel := len(in.Recipe.Counts), in.Recipe.Size()-oneHotBlock(in.Recipe.Categories).Size()
+	var levels []int32
+	for feature := range int32(in.X.Columns) {
+		switch {
+		case int(feature) >= firstLevel:
+			levels = append(levels, feature)
+		case int(feature) >= counts:
+			aggregated = append(aggregated, feature)
+		case counts < ManyCounts: // too few for components
+			aggregated = append(aggregated, feature)
+		case counts <= mostRawCounts:
+			plain = append(plain, feature)
+		}
+	}
+	frequency := seq.Frequencies(in.X.Column, in.X.Columns)
+	slices.SortStableFunc(levels, func(a, b int32) int { return cmp.Compare(frequency[b], frequency[a]) })
+	few := min(len(levels), aggregatedLevels)
+	return append(aggregated, levels[:few]...), append(plain, levels[few:min(len(levels), mostLevels)]...)
+}
+
+// relationsOf returns the weights, and the directions of the commonest edge types.
+func relationsOf(g *data.Graph) (relations []neighbour.Relation) {
+	const most = 6
+	if g.Edges.Weight != nil {
+		relations = append(relations, neighbour.Relation{Weighted: true})
+	}
+	edges := map[data.EdgeType]int{}
+	for _, kind := range g.Edges.Type {
+		edges[g.EdgeTypes[kind]]++
+	}
+	kinds := g.CommonEdgeTypes()
+	slices.SortStableFunc(kinds, func(a, b data.EdgeType) int { return cmp.Compare(edges[b], edges[a]) })
+	for _, kind := range kinds {
+		switch {
+		case kind.Directed:
+			relations = append(relations, neighbour.Relation{Typed: true, Type: kind.Name, Direction: neighbour.In}, neighbour.Relation{Typed: true, Type: kind.Name, Direction: neighbour.Out})
+		case len(kinds) > 1:
+			relations = append(relations, neighbour.Relation{Typed: true, Type: kind.Name})
+		}
+	}
+	return relations[:min(most, len(relations))]
+}
+
+// OwnWidth returns the width of the rows of the source Own.
+func (p Plan) OwnWidth() int { return len(p.Aggregated) + 2 }
+
+// Check validates the plan against its recipe, and returns the number of its columns.
+// Classes is nil for a model that reads no labels.
+func (p Plan) Check(r Recipe, classes []string) (columns int, err error) {
+	features := r.Size()
+	outside := func(feature int32) bool { return feature < 0 || int(feature) >= features }
+	if slices.ContainsFunc(slices.Concat(p.Aggregated, p.Plain), outside) {
+		return 0, errors.New("the plan of columns names a feature that its recipe lacks")
+	}
+	names := namer{p, r, InputNames(r), classes}
+	for _, g := range p.Groups {
+		if !g.valid() || g.Source == Labels && classes == nil {
+			return 0, fmt.Errorf("the plan of columns has the group %+v, which cannot be computed", g)
+		}
+		columns += len(sources[g.Source].names(names))
+	}
+	return columns, nil
+}
+
+func (g Group) valid() bool {
+	_, known := sources[g.Source]
+	switch {
+	case !known || !slices.Contains([]neighbour.Direction{neighbour.Both, neighbour.In, neighbour.Out}, g.Relation.Direction):
+		return false
+	case g.Source == Labels: // anything else would show a node its own label
+		return g.Hops == 1 && g.Reduce == neighbour.Mean || g.Hops == 2 && g.Reduce == neighbour.OutOfFold
+	case g.Hops == 0:
+		return g == Group{Source: g.Source}
+	case g.Reduce == neighbour.Mean:
+		return g.Hops == 1 || g.Hops == 2
+	}
+	return g.Hops == 1 && (g.Reduce == neighbour.Least || g.Reduce == neighbour.Greatest)
+}
+
+// suffix ends the names of the group's columns.
+func (g Group) suffix() string {
+	switch {
+	case g.Hops != 1:
+		return NameAtHop("", g.Hops)
+	case g.Reduce == neighbour.Mean:
+		return ", " + g.Relation.String()
+	}
+	return fmt.Sprintf(", %s %s", g.Reduce, g.Relation)
+}

@@ -1,0 +1,174 @@
+// Package drift profiles the data that a model was trained on, and compares later data with that profile.
+package drift
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/model/feature"
+	"github.com/ballast-ml/ballast/model/internal/lookup"
+	"github.com/ballast-ml/ballast/model/internal/seq"
+)
+
+// Check is a graph, with what a model knows of its training data.
+type Check struct {
+	Graph            *data.Graph
+	Labels, Evidence []int32 // as in model.Binding
+
+	// Recent are nodes whose drift the rest would hide, or nil. RecentName is a phrase that names them.
+	Recent     []int32
+	RecentName string
+
+	Profile   *Profile // nil if the model has none
+	Recipe    feature.Recipe
+	Classes   []string
+	EdgeTypes []data.EdgeType
+}
+
+// Warnings returns a sentence for each thing that has changed.
+func (c Check) Warnings() []string {
+	warnings := slices.Concat(c.newNames(), c.unknownClasses(), c.compareWithProfile())
+	if bare := c.bareNodes(); len(bare) > 0 {
+		warnings = append(warnings, fmt.Sprintf("there is no evidence of any kind for %s, such as %.80q: no feature, no edge and no known label. The prediction is then only the model's prior",
+			english.Plural(len(bare), "node", ""), c.Graph.IDs[bare[0]]))
+	}
+	return warnings
+}
+
+// mostNamed is how many classes or columns are described one by one.
+const mostNamed = 5
+
+func listSome(items []string) string {
+	if len(items) > mostNamed {
+		items = append(items[:mostNamed:mostNamed], fmt.Sprintf("%d more", len(items)-mostNamed))
+	}
+	return english.WordSeries(items, "and")
+}
+
+// bareNodes returns those with no edge, no label as evidence, and no value that the model can use.
+func (c Check) bareNodes() []int32 {
+	g, r := c.Graph, c.Recipe
+	degrees := g.Degrees()
+	bare := slices.DeleteFunc(allNodes(g), func(node int32) bool { return degrees[node] > 0 || c.Evidence[node] != inference.Free })
+	if len(bare) == 0 {
+		return nil
+	}
+	numeric := lookup.ByName(g.Numbers)
+	for _, number := range r.Numbers {
+		if values := numeric[number.Name]; values != nil {
+			bare = slices.DeleteFunc(bare, func(node int32) bool { return !math.IsNaN(values[node]) })
+		}
+	}
+	for _, count := range r.Counts {
+		if values := numeric[count.Name]; values != nil {
+			bare = slices.DeleteFunc(bare, func(node int32) bool { return values[node] > 0 })
+		}
+	}
+	for _, column := range g.Categories {
+		if at := slices.IndexFunc(r.Categories, func(f feature.Category) bool { return f.Name == column.Name }); at >= 0 {
+			places := seq.Positions(column.Levels, r.Categories[at].Levels)
+			bare = slices.DeleteFunc(bare, func(node int32) bool { return column.Codes[node] >= 0 && places[column.Codes[node]] >= 0 })
+		}
+	}
+	features := seq.Positions(g.Counts.Names, seq.Map(r.Counts, func(f feature.Count) string { return f.Name }))
+	return slices.DeleteFunc(bare, func(node int32) bool {
+		return hasCounts(g, node) && slices.ContainsFunc(g.Counts.Column[g.Counts.Start[node]:g.Counts.Start[node+1]], func(column int32) bool { return features[column] >= 0 })
+	})
+}
+
+// moves lists the columns that have moved, and how.
+type moves struct{ names, changes []string }
+
+func (m *moves) add(name string, f finding) {
+	if f.found() {
+		m.names = append(m.names, fmt.Sprintf("%q", name))
+		m.changes = append(m.changes, f.String())
+	}
+}
+
+// warnings describes the first few, and names some of the rest.
+func (m moves) warnings(noun string, most int) (warnings []string) {
+	for at, name := range m.names[:min(len(m.names), most)] {
+		warnings = append(warnings, fmt.Sprintf("the %s %s %s", noun, name, m.changes[at]))
+	}
+	if len(m.names) > most {
+		warnings = append(warnings, fmt.Sprintf("%s moved too: %s", english.Plural(len(m.names)-most, "more "+noun, ""), listSome(m.names[most:])))
+	}
+	return warnings
+}
+
+func (then *Profile) compare(g *data.Graph) (warnings []string) {
+	nodes := allNodes(g)
+	now := countNodes(g, nodes)
+	edgesChange, edgesMoved := shareMoved(then.WithEdges, then.Nodes, now.WithEdges, now.Nodes)
+	if edgesMoved {
+		warnings = append(warnings, "the share of the nodes that have an edge is "+edgesChange+"; check that the edges are complete, and use the nodes' ids")
+	}
+	if change, moved := shareMoved(then.WithCounts, then.Nodes, now.WithCounts, now.Nodes); moved && then.WithCounts > 0 {
+		warnings = append(warnings, "the share of the nodes that have words or sparse features is "+change+"; check that those are complete")
+	}
+	warnings = append(warnings, then.compareColumns(g, nodes)...)
+	if then.Weights.Rows > 0 {
+		if f := then.Weights.compare(weightsOf(g), false); f.found() {
+			warnings = append(warnings, "the weight of the edges "+f.String())
+		}
+	}
+	if warnings != nil { // the aggregates are made of these, and would only repeat them
+		return warnings
+	}
+	var aggregates moves
+	derived := lookup.ByName(g.Aggregates)
+	for _, s := range then.Aggregates {
+		aggregates.add(s.Name, finding{s.compare(derived[s.Name], true).change, checkSums})
+	}
+	if g.Times != nil && 4*len(aggregates.names) <= len(then.Aggregates) { // some grow with a group's history
+		return nil
+	}
+	return aggregates.warnings("aggregate", 1)
+}
+
+func (then *Profile) compareColumns(g *data.Graph, nodes []int32) []string {
+	var columns moves
+	numeric := lookup.ByName(g.Numbers)
+	for _, s := range then.Numbers {
+		var values []float64
+		if all := numeric[s.Name]; all != nil {
+			values = seq.Map(nodes, func(node int32) float64 { return all[node] })
+		}
+		if g.Reading.DateOf(s.Name) == "" {
+			columns.add(s.Name, s.compare(values, false))
+		} else if strings.HasSuffix(s.Name, data.PartOf("", "days since 1970")) { // dates move on by nature
+			dates, _ := sampleOf(s.Name, values)
+			columns.add(s.Name, s.compareBlanks(dates))
+		}
+		if len(nodes) < g.Nodes() && s.Blanks == 0 && len(values) >= data.FewestRows && floats.Count(math.IsNaN, values) == len(values) {
+			columns.add(s.Name, finding{"is wholly blank, and had no blank in training", checkExport})
+		}
+	}
+	for _, column := range g.Categories {
+		if at := slices.IndexFunc(then.Categories, func(s columnProfile) bool { return s.Name == column.Name }); at >= 0 {
+			columns.add(column.Name, then.Categories[at].compareBlanks(blanksOf(column, nodes)))
+		}
+	}
+	return columns.warnings("column", mostNamed)
+}
+
+// compareWithProfile looks first at the recent nodes alone, and at the whole graph if they show nothing.
+func (c Check) compareWithProfile() []string {
+	if c.Profile == nil {
+		return []string{"the model has no profile of its training data, so the columns are not checked for drift; train it again to get one"}
+	}
+	if c.Recent != nil {
+		if warnings := c.Profile.compareColumns(c.Graph, c.Recent); warnings != nil {
+			return seq.Map(warnings, func(warning string) string { return c.RecentName + ", " + warning })
+		}
+	}
+	return c.Profile.compare(c.Graph)
+}

@@ -1,0 +1,190 @@
+package scores
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/optimize"
+
+	"github.com/ballast-ml/ballast/model/feature"
+	"github.com/ballast-ml/ballast/model/internal/neighbour"
+	"github.com/ballast-ml/ballast/model/internal/product"
+)
+
+// logisticHops is how many steps away the linear score reads features.
+const logisticHops = 2
+
+// logistic is the linear score of one fold: X U_0 + P X U_1 + P^2 X U_2 + b, with
+// X centred. Its weights are a row for each feature and then one for the offsets that
+// stand for the centring and for b. A row has the classes of each hop in turn.
+type logistic []float32
+
+// scorer applies such weights to a graph's features. It is not for concurrent use.
+type scorer struct {
+	*feature.Inputs
+	classes       int
+	weights, wide product.Dense   // U by feature and X U by node, with every hop
+	loaded        *neighbour.Expr // the expression whose X U is in wide
+}
+
+func newScorer(in *feature.Inputs, classes int) *scorer {
+	return &scorer{Inputs: in, classes: classes, weights: product.NewDense(in.X.Columns, (logisticHops+1)*classes)}
+}
+
+// multiply sets s.wide to X U. It allocates late, so that the trees' columns are gone by then.
+func (s *scorer) multiply(l logistic) {
+	if s.wide.Values == nil {
+		s.wide = product.NewDense(s.Graph.Nodes(), s.weights.Width)
+	}
+	for row := range s.X.Columns {
+		copy(s.weights.Row(row), l[row*s.weights.Width:])
+	}
+	s.X.Apply(s.wide, product.Dense{}, s.weights, s.Team)
+}
+
+// expr returns the linear score of some weights. One product gives X U for all of its hops.
+func (s *scorer) expr(l logistic) (score *neighbour.Expr) {
+	width := s.weights.Width
+	score = neighbour.MultiHop(logisticHops, s.classes, func(dst product.Dense, hop int) {
+		if s.loaded != score {
+			s.multiply(l)
+			s.loaded = score
+		}
+		offsets := l[s.X.Columns*width+hop*s.classes:][:s.classes]
+		for node := range s.Graph.Nodes() {
+			row, own := dst.Row(node), s.wide.Row(node)[hop*s.classes:]
+			for class, offset := range offsets {
+				row[class] = own[class] + offset
+			}
+		}
+	})
+	return score
+}
+
+// regression is the logistic regression of one fold.
+type regression struct {
+	*scorer
+	transposes
+	nodes  []int32 // those fitted
+	result logistic
+
+	scores, spare product.Dense // by node
+}
+
+// transposes are what the folds share for their gradients.
+type transposes struct {
+	mean            *product.Sparse // P itself
+	xBack, meanBack *product.Sparse
+	centre          []float64 // the mean of each feature
+	scale           []float64 // of the optimiser's steps in its weights
+}
+
+func newTransposes(s *graphInputs) transposes {
+	t := transposes{s.memory.All, s.X.Transposed(), s.memory.All.Transposed(), make([]float64, s.X.Columns), make([]float64, s.X.Columns)}
+	squares := make([]float64, s.X.Columns)
+	for at, value := range s.X.Value {
+		share := float64(value) / float64(s.Graph.Nodes())
+		t.centre[s.X.Column[at]] += share
+		squares[s.X.Column[at]] += share * float64(value)
+	}
+	for feature, mean := range t.centre {
+		deviation := math.Sqrt(max(0, squares[feature]-mean*mean))
+		t.scale[feature] = denseScale / max(denseScale, deviation)
+	}
+	return t
+}
+
+// fitLogistic minimises the summed log loss of some nodes, plus 0.2 ||U||^2.
+func fitLogistic(ctx context.Context, s *feature.Inputs, t transposes, classes int, nodes []int32) (logistic, error) {
+	const steps, span, fall = 25, 3, 0.01
+	r := &regression{scorer: newScorer(s, classes), transposes: t, nodes: nodes}
+	r.scores, r.spare = product.NewDense(s.Graph.Nodes(), classes), product.NewDense(s.Graph.Nodes(), classes)
+	r.result = make(logistic, (s.X.Columns+1)*r.weights.Width)
+	size := s.X.Columns*r.weights.Width + classes
+	gradient := make([]float64, size)
+	problem := optimize.Problem{ // the line search asks for both at each point, in this order
+		Func:   func(x []float64) float64 { return r.evaluate(gradient, x) },
+		Grad:   func(dst, _ []float64) { copy(dst, gradient) },
+		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
+	}
+	method := &optimize.LBFGS{Store: 5, Linesearcher: &optimize.MoreThuente{DecreaseFactor: 1e-4, CurvatureFactor: 0.9}}
+	settings := &optimize.Settings{MajorIterations: steps, FuncEvaluations: 3 * steps, Converger: &optimize.FunctionConverge{Relative: fall, Iterations: span}}
+	// Any other error is a failed line search, which leaves the last step good.
+	found, err := optimize.Minimize(problem, make([]float64, size), settings, method)
+	if found == nil || ctx.Err() != nil {
+		return nil, err
+	}
+	r.set(found.X)
+	return r.result, nil
+}
+
+// denseScale shrinks the optimiser's steps in b, and in the weights of a feature of
+// deviation 1. Their curvature would otherwise leave those of rare words unfitted.
+const denseScale = 0.1
+
+// set makes r.result of U and then b, each over its scale.
+func (r *regression) set(x []float64) {
+	width := r.weights.Width
+	offsets := make([]float64, width)
+	floats.ScaleTo(offsets[:r.classes], denseScale, x[len(x)-r.classes:])
+	for feature, mean := range r.centre {
+		floats.AddScaled(offsets, -mean*r.scale[feature], x[feature*width:][:width])
+	}
+	for at, value := range x[:len(x)-r.classes] {
+		r.result[at] = float32(r.scale[at/width] * value)
+	}
+	for at, value := range offsets {
+		r.result[len(r.centre)*width+at] = float32(value)
+	}
+}
+
+func (r *regression) evaluate(gradient, x []float64) (value float64) {
+	const strength = 0.2
+	r.set(x)
+	r.expr(r.result).Into(r.scores, r.spare, func() *product.Sparse { return r.mean }, r.Team)
+	clear(r.spare.Values)
+	logits := make([]float64, r.classes)
+	for _, node := range r.nodes {
+		for class, score := range r.scores.Row(int(node)) {
+			logits[class] = float64(score)
+		}
+		total, residual := floats.LogSumExp(logits), r.spare.Row(int(node))
+		value += total - logits[r.Labels.Class[node]]
+		for class, logit := range logits {
+			residual[class] = float32(math.Exp(max(-40, logit-total))) // not subnormal
+		}
+		residual[r.Labels.Class[node]]--
+	}
+	sums := r.backward()
+	width := r.weights.Width
+	for feature, mean := range r.centre {
+		for at, product := range r.weights.Row(feature) {
+			weight := r.scale[feature] * x[feature*width+at]
+			value += strength * weight * weight
+			gradient[feature*width+at] = r.scale[feature] * (float64(product) - mean*sums[at] + 2*strength*weight)
+		}
+	}
+	floats.ScaleTo(gradient[len(x)-r.classes:], denseScale, sums[:r.classes])
+	return value
+}
+
+// backward takes the gradient by the scores from r.spare. It leaves that by the
+// weights of the uncentred features in r.weights, and returns that by the offsets.
+func (r *regression) backward() (sums []float64) {
+	sums = make([]float64, r.weights.Width)
+	for hop := range logisticHops + 1 {
+		if hop > 0 {
+			r.meanBack.Apply(r.scores, product.Dense{}, r.spare, r.Team)
+			r.scores, r.spare = r.spare, r.scores
+		}
+		for node := range r.Graph.Nodes() {
+			for class, value := range r.spare.Row(node) {
+				r.wide.Row(node)[hop*r.classes+class] = value
+				sums[hop*r.classes+class] += float64(value)
+			}
+		}
+	}
+	r.xBack.Apply(r.weights, product.Dense{}, r.wide, r.Team)
+	return sums
+}
