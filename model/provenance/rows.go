@@ -77,7 +77,7 @@ func (m *matcher) checkRows(hashes []uint64) {
 		m.OtherRows = m.compareNumberedRows(hashes)
 	case m.Graph.Numbered && m.trainingLabelsDiffer():
 		m.OtherRows = true
-	case used.rows.unique != nil && countUsed(m.Used) == used.Labels():
+	case used.rows.unique != nil && countUsed(m.Used) > 0:
 		m.OtherRows = m.rowsChangedIDs()
 	}
 }
@@ -139,16 +139,20 @@ func (m *matcher) trainingLabelsDiffer() bool {
 	return false
 }
 
-// rowsChangedIDs reports whether rows that made the model have left its ids for others.
+// rowsChangedIDs reports whether rows that made the model have left its ids for others, and other
+// rows have taken their place. Without those, a removed row may just have left its copy behind.
 func (m *matcher) rowsChangedIDs() bool {
 	used := m.record
 	atHome, elsewhere := make([]bool, len(used.rows.unique)), make([]bool, len(used.rows.unique))
+	replacements := 0
 	for node, row := range fingerprints(m.Graph, m.Columns) {
 		at, found := slices.BinarySearch(used.rows.unique, row)
 		if found && m.Used[node] != data.NoSplit {
 			atHome[at] = true
 		} else if found {
 			elsewhere[at] = true
+		} else if m.Used[node] != data.NoSplit {
+			replacements++
 		}
 	}
 	moved := 0
@@ -157,5 +161,5 @@ func (m *matcher) rowsChangedIDs() bool {
 			moved++
 		}
 	}
-	return used.beyondChance(moved, m.Graph.Nodes()-used.Labels())
+	return used.beyondChance(min(moved, replacements), m.Graph.Nodes()-countUsed(m.Used))
 }
