@@ -17,7 +17,7 @@ type coordinates struct {
 func newCoordinates(p *preconditioner, omega []float64) *coordinates {
 	c := &coordinates{preconditioner: p, start: make([]float64, len(p.free)), slope: make([]float64, len(p.free)), spare: make([]float64, len(omega))}
 	for nth, at := range p.free {
-		c.start[nth] = unlimit(omega[at], p.bounds[nth])
+		c.start[nth] = inverseLimit(omega[at], p.bounds[nth])
 	}
 	return c
 }
@@ -57,8 +57,8 @@ func limit(x, bound float64) (value, slope float64) {
 	return math.Copysign(half*(1+sine), x), cosine
 }
 
-// unlimit inverts limit, but stays short of the crest, where the slope is 0.
-func unlimit(value, bound float64) float64 {
+// inverseLimit inverts limit, but stays short of the sine's peak, where the slope is 0.
+func inverseLimit(value, bound float64) float64 {
 	const highest = 0.999
 	half := bound / 2
 	if math.Abs(value) <= half {

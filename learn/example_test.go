@@ -39,15 +39,15 @@ func Example() {
 	// better than 90%: true
 }
 
-// writePayments writes a table in which every payment with one card in five is a fraud.
+// writePayments writes a table in which one card in five is stolen, and spends more.
 func writePayments(path string, rows int) error {
 	table := "id,day,card,amount,label\n"
 	for row := range rows {
-		card, label := row*7%50, "fine"
+		card, amount, label := row*7%50, 10+row*13%89, "fine"
 		if card%5 == 0 {
-			label = "fraud"
+			amount, label = amount+70, "fraud"
 		}
-		table += fmt.Sprintf("p%d,%d,card%d,%d,%s\n", row, row/5, card, 10+row*13%89, label)
+		table += fmt.Sprintf("p%d,%d,card%d,%d,%s\n", row, row/5, card, amount, label)
 	}
 	return os.WriteFile(path, []byte(table), 0o666)
 }

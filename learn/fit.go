@@ -50,7 +50,7 @@ var (
 	rule3 = rule{stage: 3, steps: 100, span: 6, fall: 0.001, firstFall: 0.002, residual: 0.003}
 )
 
-// ruleCarried ends the linear model that learned scores have beaten. Stage 2's minimum
+// ruleCarried is the stopping rule of the linear model that is stored beside learned scores. Stage 2's minimum
 // is a stationary point of stage 3, so it is only refined to stage 2's precision.
 var ruleCarried = rule{stage: 3, steps: 60, span: 3, fall: 0.005, firstFall: 0.002, residual: 0.003}
 

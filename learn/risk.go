@@ -29,14 +29,14 @@ type risk struct {
 	// With times, the joint losses also need the folds on the edges within each time, the clamped one first.
 	within []fold
 
-	potentials inference.Potentials
-	marginals  []float64
-	total      inference.Gradient // with respect to the potentials
-	part       inference.Gradient // one fold's, if there are several
-	unsettled  bool               // whether some inference in the last evaluation did not converge
-	sharpness  float64            // of the last scored marginals; 0 before the first
-	accuracy   float64            // on the labels that the last evaluation scored, weighted; 0 under a joint loss
-	inferences int                // so far
+	potentials     inference.Potentials
+	marginals      []float64
+	total          inference.Gradient // with respect to the potentials
+	part           inference.Gradient // one fold's, if there are several
+	unsettled      bool               // whether some inference in the last evaluation did not converge
+	toleranceScale float64            // of the last scored marginals; 0 before the first
+	accuracy       float64            // on the labels that the last evaluation scored, weighted; 0 under a joint loss
+	inferences     int                // so far
 }
 
 // fold scores some labels with others, never the same, as evidence.
@@ -51,7 +51,7 @@ func (r *risk) solve(ctx context.Context, f fold) error {
 	r.potentials.Evidence = f.evidence
 	settings := r.settings
 	if settings.Damped {
-		settings.Tolerance *= cmp.Or(r.sharpness, 1)
+		settings.Tolerance *= cmp.Or(r.toleranceScale, 1)
 	}
 	status, err := f.solver.Solve(ctx, r.marginals, r.potentials, settings)
 	// From a warm start, a hub's heavily damped belief can need thousands of sweeps
@@ -65,7 +65,7 @@ func (r *risk) solve(ctx context.Context, f fold) error {
 	}
 	r.unsettled = r.unsettled || !status.Converged
 	if len(f.scored) > 0 && f.solver != r.clamped.solver {
-		r.sharpness = sharpness(r.marginals, r.grounding.Structure.States, f.scored)
+		r.toleranceScale = toleranceScale(r.marginals, r.grounding.Structure.States, f.scored)
 	}
 	r.inferences++
 	return err

@@ -165,7 +165,7 @@ func (s sample) withoutFuture() sample {
 	return newSample(subgraph(s.graph, nodes))
 }
 
-// keeping returns the parts that have a label, if that is fewer nodes than most.
+// keeping returns the sample without its unlabelled parts, if that leaves fewer than most nodes.
 func (s sample) keeping(partOf []int32, most int) sample {
 	labelled := make([]bool, slices.Max(partOf)+1)
 	for node, label := range s.graph.Labels {

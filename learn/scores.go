@@ -10,9 +10,9 @@ import (
 	"github.com/ballast-ml/ballast/model/template"
 )
 
-// compete tunes the linear model, and returns a search over learned scores unless
+// tuneBoth tunes the linear model, and returns a search over learned scores unless
 // those were not tried. The linear model is cheaper, so it goes first.
-func (s *search) compete(ctx context.Context) (learned *search, err error) {
+func (s *search) tuneBoth(ctx context.Context) (learned *search, err error) {
 	if err := s.checkMemory(s.chosen); err != nil || !s.tuned {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (s *search) compete(ctx context.Context) (learned *search, err error) {
 // mayOvertake reports whether further tuning could close the gap to learned scores.
 // With many labels, it finds little that they have not.
 func (s *search) mayOvertake(learned *search) bool {
-	return s.validation.merit()+0.5/math.Sqrt(float64(len(s.sample.train))) > learned.validation.merit()
+	return s.validation.selectionScore()+0.5/math.Sqrt(float64(len(s.sample.train))) > learned.validation.selectionScore()
 }
 
 func (s *search) suitsScores() bool {
@@ -43,7 +43,7 @@ func (s *search) suitsScores() bool {
 	switch {
 	case o.Linear || o.Kappa > 0 || o.Penalty == Theorem6:
 		return false
-	case len(s.sample.train) < fewestLabels || len(s.base.Classes) > mostClasses || s.validation.merit() > 1-nearPerfect:
+	case len(s.sample.train) < fewestLabels || len(s.base.Classes) > mostClasses || s.validation.selectionScore() > 1-nearPerfect:
 		return false
 	case !s.hasRoom(s.scoresMemory()):
 		s.skipped++

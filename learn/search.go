@@ -14,10 +14,10 @@ import (
 // that finds nothing to learn ends at once, so it counts as at least leastFit.
 const fitsToTune, leastFit = 6, 25
 
-// Tuning also ends when nothing is left to gain: when the merit is within
-// nearPerfect of 1, or since the last worthwhile gain, mostLevel trials have
-// moved it by less than that either way.
-const nearPerfect, worthwhile, mostLevel = 0.01, 0.004, 3
+// Tuning also ends when nothing is left to gain: when the selection score is within
+// nearPerfect of 1, or since the last worthwhile gain, mostFlatTrials trials have
+// each moved the score by less than a worthwhile gain.
+const nearPerfect, worthwhile, mostFlatTrials = 0.01, 0.004, 3
 
 // search changes one choice at a time, refits from the best weights so far, and
 // keeps the change if the validation labels support it.
@@ -32,7 +32,7 @@ type search struct {
 	trials        []model.Trial
 	calibrated    *calibration // of an earlier fit, which is to be kept; or nil
 	spent, budget int          // in inferences
-	level         int          // trials that hardly moved the merit, since the last worthwhile gain
+	level         int          // trials that hardly moved the selectionScore, since the last worthwhile gain
 	skipped       int          // settings, for want of memory
 	err           error
 }
@@ -186,7 +186,7 @@ func (s *search) try(ctx context.Context, change func(*model.Trial)) bool {
 
 // over reports whether no further trial should start.
 func (s *search) over() bool {
-	return s.err != nil || s.spent > s.budget || s.level >= mostLevel || s.validation.merit() > 1-nearPerfect
+	return s.err != nil || s.spent > s.budget || s.level >= mostFlatTrials || s.validation.selectionScore() > 1-nearPerfect
 }
 
 func (s *search) tryFrom(ctx context.Context, from *checkpoint, change func(*model.Trial)) bool {
@@ -202,7 +202,7 @@ func (s *search) tryFrom(ctx context.Context, from *checkpoint, change func(*mod
 		s.skipped++
 		return false
 	}
-	f, v, err := s.judge(ctx, trial, from)
+	f, v, err := s.runTrial(ctx, trial, from)
 	if err != nil {
 		s.err = err
 		return false
@@ -210,7 +210,7 @@ func (s *search) tryFrom(ctx context.Context, from *checkpoint, change func(*mod
 	trial = f.trial
 	s.trials = append(s.trials, v.record(trial))
 	s.spent += f.risk.inferences
-	switch gain := v.merit() - s.validation.merit(); {
+	switch gain := v.selectionScore() - s.validation.selectionScore(); {
 	case s.best == nil || gain >= worthwhile:
 		s.level = 0
 	case gain > -worthwhile:
@@ -231,12 +231,12 @@ func (s *search) tryFrom(ctx context.Context, from *checkpoint, change func(*mod
 
 // prefers ignores a gain that is a small share of the labels' sampling error.
 func (s *search) prefers(v, to validation) bool {
-	return v.merit() > to.merit()+0.05/math.Sqrt(float64(len(s.sample.validation)))
+	return v.selectionScore() > to.selectionScore()+0.05/math.Sqrt(float64(len(s.sample.validation)))
 }
 
-// judge fits a setting as far as stage 2, and validates it with and without
+// runTrial fits a setting as far as stage 2, and validates it with and without
 // evidence.
-func (s *search) judge(ctx context.Context, trial model.Trial, from *checkpoint) (*fit, validation, error) {
+func (s *search) runTrial(ctx context.Context, trial model.Trial, from *checkpoint) (*fit, validation, error) {
 	f, err := s.warmUp(ctx, trial, from)
 	if err != nil {
 		return nil, validation{}, err
@@ -247,7 +247,7 @@ func (s *search) judge(ctx context.Context, trial model.Trial, from *checkpoint)
 	}
 	without, err := f.validate(ctx, false, brisk)
 	if s.prefers(with, without) {
-		with.byEvidence = with.merit() - without.merit()
+		with.byEvidence = with.selectionScore() - without.selectionScore()
 		return f, with, err
 	}
 	return f, without, err

@@ -17,9 +17,9 @@ var (
 	thorough = inference.Settings{Tolerance: 5e-4, MaxSweeps: 1000, Damped: true}
 )
 
-// sharpness scales the tolerances of training, given some nodes' marginals. When
+// toleranceScale scales the tolerances of training, given some nodes' marginals. When
 // those are nearly uniform, as with many classes, the usual ones are met at once.
-func sharpness(marginals []float64, classes int, nodes []int32) float64 {
+func toleranceScale(marginals []float64, classes int, nodes []int32) float64 {
 	const least, sharpLead, mostNodes = 0.01, 0.3, 1000
 	var leads, count float64
 	for at := 0; at < len(nodes); at += 1 + len(nodes)/mostNodes {
@@ -32,7 +32,7 @@ func sharpness(marginals []float64, classes int, nodes []int32) float64 {
 
 // ownTolerance returns the residual at which a model's predictions are to stop. A
 // residual says little of the error, which on a long chain is hundreds of times more.
-// So it predicts, sweeps half as long again, and tightens while that changes much.
+// So it predicts, runs 50% more sweeps, and tightens the tolerance while those change the prediction much.
 func (f *fit) ownTolerance(ctx context.Context, v validation) (float64, error) {
 	const fewestSweeps, mostChanged, tightest = 10, 0.002, 1e-5
 	r, with := f.risk, f.foldOf(v.evidence)

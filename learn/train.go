@@ -52,7 +52,7 @@ func Train(ctx context.Context, g *data.Graph, options Options) (*model.Model, e
 // better. The linear one is finished in any case, since the other carries it.
 func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 	linear := newSearch(t)
-	learned, err := linear.compete(ctx)
+	learned, err := linear.tuneBoth(ctx)
 	if err != nil {
 		return model.Parts{}, err
 	}

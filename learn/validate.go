@@ -14,12 +14,12 @@ type validation struct {
 	logLoss     float64 // at the temperature
 	temperature float64
 	evidence    bool
-	byEvidence  float64 // what it adds to the merit, if both were tried
+	byEvidence  float64 // what it adds to the selectionScore, if both were tried
 }
 
-// merit ranks settings. The score alone moves by whole nodes, so that on a few
+// selectionScore ranks settings. The score alone moves by whole nodes, so that on a few
 // hundred labels it would mostly choose noise; the log loss steadies it.
-func (v validation) merit() float64 { return v.score - v.logLoss/2 }
+func (v validation) selectionScore() float64 { return v.score - v.logLoss/2 }
 
 func (v validation) record(trial model.Trial) model.Trial {
 	trial.Evidence = v.evidence

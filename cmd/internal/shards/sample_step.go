@@ -29,7 +29,7 @@ type sampleOrder struct {
 	Level        int     // to extract from
 }
 
-// survey is what a shard says of its tables.
+// survey counts what a shard's tables hold.
 type survey struct {
 	Nodes, Labels    int
 	Values           int // of features; for text, as estimated from the size of the files
