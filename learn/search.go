@@ -32,7 +32,7 @@ type search struct {
 	trials        []model.Trial
 	calibrated    *calibration // of an earlier fit, which is to be kept; or nil
 	spent, budget int          // in inferences
-	level         int          // trials that hardly moved the selectionScore, since the last worthwhile gain
+	flatTrials    int          // trials that hardly moved the selection score, since the last worthwhile gain
 	skipped       int          // settings, for want of memory
 	err           error
 }
@@ -186,7 +186,7 @@ func (s *search) try(ctx context.Context, change func(*model.Trial)) bool {
 
 // over reports whether no further trial should start.
 func (s *search) over() bool {
-	return s.err != nil || s.spent > s.budget || s.level >= mostFlatTrials || s.validation.selectionScore() > 1-nearPerfect
+	return s.err != nil || s.spent > s.budget || s.flatTrials >= mostFlatTrials || s.validation.selectionScore() > 1-nearPerfect
 }
 
 func (s *search) tryFrom(ctx context.Context, from *checkpoint, change func(*model.Trial)) bool {
@@ -212,9 +212,9 @@ func (s *search) tryFrom(ctx context.Context, from *checkpoint, change func(*mod
 	s.spent += f.risk.inferences
 	switch gain := v.selectionScore() - s.validation.selectionScore(); {
 	case s.best == nil || gain >= worthwhile:
-		s.level = 0
+		s.flatTrials = 0
 	case gain > -worthwhile:
-		s.level++
+		s.flatTrials++
 	}
 	if s.best == nil {
 		s.budget = fitsToTune * max(s.spent, leastFit)
