@@ -15,7 +15,7 @@ import (
 func (b *Binding) Drift() []string {
 	parts := b.Model.parts
 	c := drift.Check{
-		Graph: b.Graph, Labels: b.Labels, Evidence: b.Evidence,
+		Graph: b.Graph, Labels: b.Labels, Splits: b.Splits, Evidence: b.Evidence,
 		Profile: b.Model.profile, Recipe: parts.columnsRead(), Classes: parts.Template.Classes, EdgeTypes: parts.Template.EdgeTypes,
 	}
 	c.Recent, c.RecentName = b.recentNodes()

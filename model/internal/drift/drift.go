@@ -21,6 +21,7 @@ import (
 type Check struct {
 	Graph            *data.Graph
 	Labels, Evidence []int32 // as in model.Binding
+	Splits           []data.Split
 
 	// Recent are nodes whose drift the rest would hide, or nil. RecentName is a phrase that names them.
 	Recent     []int32
@@ -34,7 +35,7 @@ type Check struct {
 
 // Warnings returns a sentence for each thing that has changed.
 func (c Check) Warnings() []string {
-	warnings := slices.Concat(c.newNames(), c.unknownClasses(), c.compareWithProfile())
+	warnings := slices.Concat(c.recentFirst(c.newNames, c.newNames), c.recentFirst(c.newWords, c.newWords), c.newEdgeTypes(), c.unknownClasses(), c.compareWithProfile())
 	if bare := c.bareNodes(); len(bare) > 0 {
 		warnings = append(warnings, fmt.Sprintf("there is no evidence of any kind for %s, such as %.80q: no feature, no edge and no known label. The prediction is then only the model's prior",
 			english.Plural(len(bare), "node", ""), c.Graph.IDs[bare[0]]))
@@ -104,8 +105,7 @@ func (m moves) warnings(noun string, most int) (warnings []string) {
 	return warnings
 }
 
-func (then *Profile) compare(g *data.Graph) (warnings []string) {
-	nodes := allNodes(g)
+func (then *Profile) compare(g *data.Graph, nodes []int32) (warnings []string) {
 	now := countNodes(g, nodes)
 	edgesChange, edgesMoved := shareMoved(then.WithEdges, then.Nodes, now.WithEdges, now.Nodes)
 	if edgesMoved {
@@ -126,7 +126,7 @@ func (then *Profile) compare(g *data.Graph) (warnings []string) {
 	var aggregates moves
 	derived := lookup.ByName(g.Aggregates)
 	for _, s := range then.Aggregates {
-		aggregates.add(s.Name, finding{s.compare(derived[s.Name], true).change, checkSums})
+		aggregates.add(s.Name, finding{s.compare(valuesAt(derived[s.Name], nodes), true).change, checkSums})
 	}
 	if g.Times != nil && 4*len(aggregates.names) <= len(then.Aggregates) { // some grow with a group's history
 		return nil
@@ -134,14 +134,19 @@ func (then *Profile) compare(g *data.Graph) (warnings []string) {
 	return aggregates.warnings("aggregate", 1)
 }
 
+// valuesAt returns nil for a column that is missing.
+func valuesAt(column []float64, nodes []int32) []float64 {
+	if column == nil {
+		return nil
+	}
+	return seq.Map(nodes, func(node int32) float64 { return column[node] })
+}
+
 func (then *Profile) compareColumns(g *data.Graph, nodes []int32) []string {
 	var columns moves
 	numeric := lookup.ByName(g.Numbers)
 	for _, s := range then.Numbers {
-		var values []float64
-		if all := numeric[s.Name]; all != nil {
-			values = seq.Map(nodes, func(node int32) float64 { return all[node] })
-		}
+		values := valuesAt(numeric[s.Name], nodes)
 		if g.Reading.DateOf(s.Name) == "" {
 			columns.add(s.Name, s.compare(values, false))
 		} else if strings.HasSuffix(s.Name, data.PartOf("", "days since 1970")) { // dates move on by nature
@@ -160,15 +165,21 @@ func (then *Profile) compareColumns(g *data.Graph, nodes []int32) []string {
 	return columns.warnings("column", mostNamed)
 }
 
-// compareWithProfile looks first at the recent nodes alone, and at the whole graph if they show nothing.
 func (c Check) compareWithProfile() []string {
 	if c.Profile == nil {
 		return []string{"the model has no profile of its training data, so the columns are not checked for drift; train it again to get one"}
 	}
+	columns := func(nodes []int32) []string { return c.Profile.compareColumns(c.Graph, nodes) }
+	everything := func(nodes []int32) []string { return c.Profile.compare(c.Graph, nodes) }
+	return c.recentFirst(columns, everything)
+}
+
+// recentFirst checks the recent nodes alone, and then the whole graph if they show nothing.
+func (c Check) recentFirst(ofRecent, ofAll func(nodes []int32) (warnings []string)) []string {
 	if c.Recent != nil {
-		if warnings := c.Profile.compareColumns(c.Graph, c.Recent); warnings != nil {
+		if warnings := ofRecent(c.Recent); warnings != nil {
 			return seq.Map(warnings, func(warning string) string { return c.RecentName + ", " + warning })
 		}
 	}
-	return c.Profile.compare(c.Graph)
+	return ofAll(distinctNodes(allNodes(c.Graph), c.Splits))
 }

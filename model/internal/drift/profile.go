@@ -125,6 +125,11 @@ func allNodes(g *data.Graph) []int32 {
 	return nodes
 }
 
+// distinctNodes leaves out the copies of rows.
+func distinctNodes(nodes []int32, splits []data.Split) []int32 {
+	return slices.DeleteFunc(nodes, func(node int32) bool { return splits != nil && splits[node] == data.Copy })
+}
+
 // fittedNodes returns the nodes that a recipe was fitted to; of a sample, those that stand for the whole.
 func fittedNodes(r feature.Recipe, g *data.Graph) []int32 {
 	if g.Omitted != nil && slices.Contains(g.Omitted.Uniform, true) {
@@ -147,7 +152,7 @@ func fittedNodes(r feature.Recipe, g *data.Graph) []int32 {
 
 // NewProfile describes the columns that a recipe reads, and the edges' weights if the model has those.
 func NewProfile(g *data.Graph, r feature.Recipe, weighted bool) *Profile {
-	nodes := fittedNodes(r, g)
+	nodes := distinctNodes(fittedNodes(r, g), g.Splits)
 	p := countNodes(g, nodes)
 	profiles := func(read []feature.Number, columns []data.NumberColumn) (found []columnProfile) {
 		values := lookup.ByName(columns)
@@ -163,7 +168,7 @@ func NewProfile(g *data.Graph, r feature.Recipe, weighted bool) *Profile {
 		coarse.Blur(s.Deciles)
 		slices.Sort(s.Deciles)
 	}
-	p.Rare = newRareShares(g)
+	p.Rare = newRareShares(g, distinctNodes(allNodes(g), g.Splits))
 	for _, column := range g.Categories {
 		p.Categories = append(p.Categories, blanksOf(column, nodes))
 	}

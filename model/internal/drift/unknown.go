@@ -60,9 +60,25 @@ func (s rareShares) usable() bool {
 	return !slices.ContainsFunc(all, func(share rareShare) bool { return share.Rare < 0 || share.Rare > share.Of })
 }
 
+func levelFrequencies(column data.CategoryColumn, nodes []int32) []int {
+	return seq.Frequencies(seq.Map(nodes, func(node int32) int32 { return column.Codes[node] }), len(column.Levels))
+}
+
+func countFrequencies(g *data.Graph, nodes []int32) []int {
+	counts := make([]int, len(g.Counts.Names))
+	for _, node := range nodes {
+		if hasCounts(g, node) {
+			for _, column := range g.Counts.Column[g.Counts.Start[node]:g.Counts.Start[node+1]] {
+				counts[column]++
+			}
+		}
+	}
+	return counts
+}
+
 // sparseFrequencies gives 0 for the words of a text, since any text has new ones.
-func sparseFrequencies(g *data.Graph) []int {
-	counts := seq.Frequencies(g.Counts.Column, len(g.Counts.Names))
+func sparseFrequencies(g *data.Graph, nodes []int32) []int {
+	counts := countFrequencies(g, nodes)
 	for column, name := range g.Counts.Names {
 		if lookup.IsPartOf(g.Reading.Text, name) {
 			counts[column] = 0
@@ -71,13 +87,13 @@ func sparseFrequencies(g *data.Graph) []int {
 	return counts
 }
 
-func newRareShares(g *data.Graph) rareShares {
-	s := rareShares{Levels: map[string]rareShare{}, Counts: rareShareOf(sparseFrequencies(g))}
+func newRareShares(g *data.Graph, nodes []int32) rareShares {
+	s := rareShares{Levels: map[string]rareShare{}, Counts: rareShareOf(sparseFrequencies(g, nodes))}
 	if !slices.Equal(g.EdgeTypes, g.CommonEdgeTypes()) {
 		s.Edges = rareShareOf(lookup.TypeFrequencies(g))
 	}
 	for _, column := range g.Categories {
-		share := rareShareOf(seq.Frequencies(column.Codes, len(column.Levels)))
+		share := rareShareOf(levelFrequencies(column, nodes))
 		if share.Rare > 0 {
 			s.Levels[column.Name] = share
 		}
@@ -130,10 +146,10 @@ func (u unknownNames) describe(noun string) string {
 }
 
 // newNames warns of the names that the model lacks, unless they are as few as the rare ones of training.
-func (c Check) newNames() (warnings []string) {
+func (c Check) newNames(nodes []int32) (warnings []string) {
 	g, recipe, rare := c.Graph, c.Recipe, c.Profile.rare()
 	vocabulary := seq.Map(recipe.Counts, func(f feature.Count) string { return f.Name })
-	u := unknownOf(g.Counts.Names, sparseFrequencies(g), seq.Positions(g.Counts.Names, vocabulary))
+	u := unknownOf(g.Counts.Names, sparseFrequencies(g, nodes), seq.Positions(g.Counts.Names, vocabulary))
 	if rare.Counts.exceededBy(u.rows, u.ofRows) {
 		warnings = append(warnings, fmt.Sprintf("the data has %s new to the model, in %s, which add nothing",
 			u.describe("sparse feature"), english.Plural(u.rows, "entry", "entries")))
@@ -143,12 +159,32 @@ func (c Check) newNames() (warnings []string) {
 		if at < 0 {
 			continue
 		}
-		u := unknownOf(column.Levels, seq.Frequencies(column.Codes, len(column.Levels)), seq.Positions(column.Levels, recipe.Categories[at].Levels))
+		u := unknownOf(column.Levels, levelFrequencies(column, nodes), seq.Positions(column.Levels, recipe.Categories[at].Levels))
 		if rare.Levels[column.Name].exceededBy(u.rows, u.ofRows) {
 			warnings = append(warnings, fmt.Sprintf("the column %q has %s new to the model, in %s, which get nothing from it",
 				column.Name, u.describe("value"), english.Plural(u.rows, "row", "")))
 		}
 	}
+	return warnings
+}
+
+// newWords warns if hardly any word of the nodes' text is in the model.
+func (c Check) newWords(nodes []int32) []string {
+	g, recipe := c.Graph, c.Recipe
+	if len(g.Reading.Text) == 0 || len(recipe.Counts) == 0 {
+		return nil
+	}
+	vocabulary := seq.Map(recipe.Counts, func(f feature.Count) string { return f.Name })
+	u := unknownOf(g.Counts.Names, countFrequencies(g, nodes), seq.Positions(g.Counts.Names, vocabulary))
+	const enough = 100 // entries, to tell another language from a few rare words
+	if u.ofRows < enough || 20*(u.ofRows-u.rows) >= u.ofRows {
+		return nil
+	}
+	return []string{"over 95% of the words are new to the model, and add nothing; check that the text is of the same kind as in training"}
+}
+
+func (c Check) newEdgeTypes() (warnings []string) {
+	g, rare := c.Graph, c.Profile.rare()
 	dropped := 0
 	for kind, edges := range lookup.TypeFrequencies(g) {
 		if !slices.Contains(c.EdgeTypes, g.EdgeTypes[kind]) {
