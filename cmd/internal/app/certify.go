@@ -75,7 +75,7 @@ func certifyCommand(s *state) *cli.Command {
 				return a.draw(s, prediction, &f)
 			}
 			asked.Positive, asked.Audit = f.positive, filled
-			report, err := s.certify(prediction, nil, asked)
+			report, err := s.certify(prediction, asked)
 			if err != nil {
 				return a.blame(err)
 			}

@@ -38,7 +38,7 @@ func reportCommand(s *state) *cli.Command {
 			if err := s.claim(output); err != nil {
 				return err
 			}
-			table, err := a.read(s, f.Encoding)
+			filled, err := a.load(s, f.Encoding)
 			if err != nil {
 				return err
 			}
@@ -47,12 +47,12 @@ func reportCommand(s *state) *cli.Command {
 				return err
 			}
 			r := page.Report{Title: cmp.Or(title, nameOf(s.argument(1)), nameOf(s.argument(0))), Prediction: prediction}
-			asked.Positive = f.positive
+			asked.Positive, asked.Audit = f.positive, filled
 			scored, err := s.hidingTests(prediction)
 			if err != nil {
 				return err
 			}
-			r.Evaluation, r.Certificates, err = s.test(prediction, scored, table, asked)
+			r.Evaluation, r.Certificates, err = s.test(prediction, scored, asked)
 			if err != nil {
 				return a.blame(err)
 			}

@@ -136,17 +136,13 @@ func (s *state) evaluate(prediction *model.Prediction, positive string) (*learn.
 	return e, nil
 }
 
-// certify certifies from an audit's table if there is one, and otherwise from the test labels.
-func (s *state) certify(p *model.Prediction, table [][]string, options certify.Options) (report *certify.Report, err error) {
+// certify certifies from the options' audit if there is one, and otherwise from the test labels.
+func (s *state) certify(p *model.Prediction, options certify.Options) (report *certify.Report, err error) {
 	task := s.Begin("certifying")
 	defer task.End()
 	options.Seed = s.seed
 	options.Progress = func(p certify.Progress) { task.Report(p.Fraction, p.Activity) }
-	if table != nil {
-		report, err = certify.CertifyAudit(s.ctx, p, table, options)
-	} else {
-		report, err = certify.Certify(s.ctx, p, options)
-	}
+	report, err = certify.Certify(s.ctx, p, options)
 	if err == nil {
 		s.warnOf(report)
 	}
@@ -167,13 +163,13 @@ func (s *state) warnOf(report *certify.Report) {
 const usualError = 0.05
 
 // test evaluates one prediction, and gives another the default certificates and a selective one; see hidingTests.
-func (s *state) test(p, scored *model.Prediction, table [][]string, options certify.Options) (*learn.Evaluation, *certify.Report, error) {
+func (s *state) test(p, scored *model.Prediction, options certify.Options) (*learn.Evaluation, *certify.Report, error) {
 	evaluation, err := s.evaluate(scored, options.Positive)
 	if err != nil {
 		return nil, nil, err
 	}
 	options.MaxError = cmp.Or(options.MaxError, usualError)
-	report, err := s.certify(p, table, options)
+	report, err := s.certify(p, options)
 	return evaluation, report, err
 }
 

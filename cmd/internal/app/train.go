@@ -267,7 +267,7 @@ func (t *trainer) assess(s *state, m *model.Model, graph *data.Graph, seconds fl
 	if err != nil {
 		return nil, err
 	}
-	test, report, err := s.test(prediction, prediction, nil, certify.Options{Delta: t.delta, Positive: t.positive})
+	test, report, err := s.test(prediction, prediction, certify.Options{Delta: t.delta, Positive: t.positive})
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
@@ -76,14 +75,6 @@ func newFigure(title string, p picture, format string, args ...any) figure {
 	return figure{Title: title, Caption: fmt.Sprintf(format, args...), SVG: p.svg(title)}
 }
 
-// withoutLocal drops the decoder that has no edges. It keeps weights that were trained
-// with them, so a reader would take its accuracy for more than it is.
-func withoutLocal(c compare.Comparison) compare.Comparison {
-	c.Decoders = slices.DeleteFunc(slices.Clone(c.Decoders), func(d compare.Decoder) bool { return d.Name == compare.Local })
-	c.Notes = slices.DeleteFunc(slices.Clone(c.Notes), func(note string) bool { return strings.Contains(note, compare.Local+" decoder") })
-	return c
-}
-
 // Write writes the page. Equal reports give equal bytes, whatever their times.
 func (r Report) Write(w io.Writer) error {
 	page, err := template.New("page.html").Funcs(functions).ParseFS(files, "*")
@@ -97,7 +88,7 @@ func (r Report) Write(w io.Writer) error {
 		Sweep: newFigure(sweepTitle, sweepPicture(r.Comparison),
 			"The same weights with less hedging (left) or more (right); at kappa = 0, marginal inference becomes MAP. The confidence is before calibration."),
 	}
-	v.Decoders = new(withoutLocal(*r.Comparison))
+	v.Decoders = r.Comparison.Without(compare.Local)
 	v.Review, err = r.review()
 	if err != nil {
 		return err

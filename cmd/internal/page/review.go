@@ -13,6 +13,7 @@ import (
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn/certify"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -54,7 +55,7 @@ func (r Report) review() (review, error) {
 	return v, err
 }
 
-func acceptanceFigure(curve []certify.CurvePoint, selective *certify.Certificate) figure {
+func acceptanceFigure(curve []sample.CurvePoint, selective *certify.Certificate) figure {
 	in := selective.Inputs.(*certify.DecisionInputs)
 	var certified, measured plotter.XYs
 	for at, point := range curve {

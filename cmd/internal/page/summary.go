@@ -7,6 +7,7 @@ import (
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn/certify"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -102,10 +103,10 @@ func (s *summary) headline(c *certify.Certificate) {
 		among = " among " + in.Among
 	}
 	switch in.Method {
-	case certify.ByGraph:
+	case sample.ByGraph:
 		s.After = " of a new graph’s nodes" + among + ", on average."
 		s.Detail = s.Detail[1:]
-	case certify.ClopperPearson:
+	case sample.ClopperPearson:
 		s.After = " of further nodes of the same kind" + among + "."
 		s.Detail[0] = "Those in the data all have labels already, so this is about others like them. It does not cover later data, or a graph that has grown."
 	default:

@@ -30,7 +30,7 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
 	"github.com/ballast-ml/ballast/inference/sharded"
-	"github.com/ballast-ml/ballast/learn/certify"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
 	"github.com/ballast-ml/ballast/model"
 	"github.com/ballast-ml/ballast/model/provenance"
 )
@@ -84,8 +84,8 @@ type order struct {
 	Options model.Options
 	Linear  bool
 	List    listOrder
-	Accepts bool          // the predictions get the column accepted
-	Last    *certify.Rank // the last node to accept
+	Accepts bool         // the predictions get the column accepted
+	Last    *sample.Rank // the last node to accept
 
 	Sample sampleOrder
 }
@@ -97,7 +97,7 @@ type report struct {
 	Facts    facts
 	Progress sharded.Progress
 	Rows     rows
-	Tally    certify.Tally
+	Tally    sample.Tally
 
 	Survey  survey
 	Roster  provenance.Roster

@@ -9,6 +9,8 @@ import (
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/sharded"
 	"github.com/ballast-ml/ballast/learn/certify"
+	"github.com/ballast-ml/ballast/learn/certify/frommodel"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -168,7 +170,7 @@ func (s *step) write() error {
 	}
 	var decisions *certify.Decisions
 	if s.Accepts {
-		decisions = certify.Accept(p, s.Last)
+		decisions = sample.Accept(frommodel.Prediction(p), s.Last)
 	}
 	return s.writer(s.folder.path("predictions", fmt.Sprintf("part-%05d.parquet", s.shard)), p, decisions)
 }

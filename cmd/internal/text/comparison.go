@@ -76,7 +76,7 @@ func (p *Page) disagreements(c *compare.Comparison, listed int) {
 
 // Repeats gives each decoder's mean and standard deviation over the splits, and the paired difference.
 func (p *Page) Repeats(r *compare.Repeats) {
-	spread := func(s compare.Spread, scale float64, places int) string {
+	spread := func(s compare.MeanSD, scale float64, places int) string {
 		mean := fixed(scale*float64(s.Mean), places, "")
 		if !s.Deviation.Defined() {
 			return mean

@@ -1,4 +1,0 @@
-package compare
-
-// Spread is now called MeanSD.
-type Spread = MeanSD
