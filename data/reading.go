@@ -74,7 +74,7 @@ type Reading struct {
 
 	// Derived lists the aggregates and the parts of dates. While it is open, a reader
 	// chooses them by the data; it then fixes the plan, so that later data gets the same ones.
-	Derived aggregate.Plan `json:"-"`
+	Derived aggregate.Plan `json:"derived,omitzero"`
 
 	// Inherited says that this began as a model's reading, so that where it differs, that is meant.
 	Inherited bool `json:"-"`

@@ -71,7 +71,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		"plain":          {Modulus: 0.25},
 		"bethe":          {},
 		"folds":          {Modulus: 0.5, Folds: 3},
-		"every template": {Modulus: 0.1, Hops: 2, Themes: true, Bends: true},
+		"every template": {Modulus: 0.1, Hops: 2, Components: true, Knots: true},
 		"5 times":        {Modulus: 0.25, Hops: 1, Folds: 2},
 		"40 times":       {Modulus: 0.25, Folds: 2},
 	}
@@ -86,7 +86,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 					}
 				}
 				f := randomFit(t, g, options, trial, random)
-				if trial.Themes && len(f.template.Recipe.Themes) == 0 {
+				if trial.Components && len(f.template.Recipe.Components) == 0 {
 					t.Fatal("the graph has no principal components")
 				}
 				gradient, spare, direction := slices.Clone(f.omega), slices.Clone(f.omega), make([]float64, len(f.omega))

@@ -15,19 +15,19 @@ func (t *trainer) extraMemory(trial model.Trial) int64 {
 	g := t.sample.graph
 	nodes, edges := int64(g.Nodes()), int64(g.Edges.Len())
 	classes := int64(len(t.base.Classes))
-	plain := int64(t.base.Recipe.Straight().Size())
+	plain := int64(t.base.Recipe.WithoutKnots().Size())
 	var dense int64 // further features, which most nodes have
-	if trial.Bends {
+	if trial.Knots {
 		dense += int64(t.base.Recipe.Size()) - plain
 	}
-	if trial.Themes {
+	if trial.Components {
 		dense += components
 	}
 	extra := perValue*dense*nodes + perWeight*classes*((plain+dense)*int64(trial.Hops+1)-plain)
-	if trial.Hops > 0 || trial.Themes { // the adjacency matrix, its transpose, and rows to multiply
+	if trial.Hops > 0 || trial.Components { // the adjacency matrix, its transpose, and rows to multiply
 		extra += 32*edges + 8*max(classes, components)*nodes
 	}
-	if trial.Themes { // finding them takes a second copy of the counts, and its transpose
+	if trial.Components { // finding them takes a second copy of the counts, and its transpose
 		extra += 16 * int64(len(g.Counts.Value))
 	}
 	if trial.Folds > 1 { // each has its own messages
@@ -52,7 +52,7 @@ func (t *trainer) fitsThinned(trial model.Trial, edges int64) bool {
 func (t *trainer) scoresMemory() int64 {
 	const trees, perTree, perSpread = 2000, 63, 4*4 + 6 // a column that is spread has four dense copies at once, and six of bins
 	g := t.sample.graph
-	nodes, classes, features := int64(g.Nodes()), int64(len(t.base.Classes)), int64(t.base.Recipe.Straight().Size()+len(g.Aggregates))
+	nodes, classes, features := int64(g.Nodes()), int64(len(t.base.Classes)), int64(t.base.Recipe.WithoutKnots().Size()+len(g.Aggregates))
 	dense := features - int64(len(t.base.Recipe.Counts)) + min(32, int64(len(t.base.Recipe.Counts)))
 	byNode := perSpread*min(dense, 1024) + 20*2*classes + 5*4*classes + 64
 	byWeight := 3 * classes * features * (5*4 + 2*20*8) // five folds' weights, and two optimisers

@@ -90,7 +90,7 @@ func (s *search) hasEdges() bool    { return s.sample.graph.Edges.Len() > 0 }
 // tuneComponents strengthens the penalty too, since principal components reach
 // the same potentials with smaller weights.
 func (s *search) tuneComponents(ctx context.Context) {
-	if len(s.base.Recipe.Counts) > 0 && !s.fitsMemory(model.Trial{Themes: true}) {
+	if len(s.base.Recipe.Counts) > 0 && !s.fitsMemory(model.Trial{Components: true}) {
 		s.skipped++
 		return
 	}
@@ -98,7 +98,7 @@ func (s *search) tuneComponents(ctx context.Context) {
 	s.err = err
 	if len(components) > 0 {
 		s.try(ctx, func(t *model.Trial) {
-			t.Themes = true
+			t.Components = true
 			t.Strength *= stronger
 		})
 	}
@@ -113,8 +113,8 @@ func (s *search) tuneHops(ctx context.Context) {
 }
 
 func (s *search) tuneKnots(ctx context.Context) {
-	if s.base.Recipe.Size() > s.base.Recipe.Straight().Size() {
-		s.try(ctx, func(t *model.Trial) { t.Bends = true })
+	if s.base.Recipe.Size() > s.base.Recipe.WithoutKnots().Size() {
+		s.try(ctx, func(t *model.Trial) { t.Knots = true })
 	}
 }
 

@@ -40,7 +40,7 @@ func TestTuningFindsNeighbourFeatures(t *testing.T) {
 
 func TestTuningFindsSplineKnots(t *testing.T) {
 	g := ring(t, func(_, own, _ float64) bool { return math.Abs(own) > 0.7 })
-	if m := train(t, g, Options{Linear: true}); !m.Training().Chosen.Bends || accuracy(t, m, g) < 0.95 {
+	if m := train(t, g, Options{Linear: true}); !m.Training().Chosen.Knots || accuracy(t, m, g) < 0.95 {
 		t.Errorf("chose %+v, with accuracy %.3f", m.Training().Chosen, accuracy(t, m, g))
 	}
 }

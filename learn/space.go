@@ -63,9 +63,9 @@ func newSpace(o Options, weighted bool) space {
 	return space{
 		{onPrediction, func(t model.Trial) float64 { return bit(t.Evidence) }, yesNo, nil},
 		{onEntropy, func(t model.Trial) float64 { return t.Discount }, discounts(weighted), nil},
-		{onFeatures, func(t model.Trial) float64 { return bit(t.Themes) }, yesNo, (*search).tuneComponents},
+		{onFeatures, func(t model.Trial) float64 { return bit(t.Components) }, yesNo, (*search).tuneComponents},
 		{onFeatures, func(t model.Trial) float64 { return float64(t.Hops) }, hops, (*search).tuneHops},
-		{onFeatures, func(t model.Trial) float64 { return bit(t.Bends) }, yesNo, (*search).tuneKnots},
+		{onFeatures, func(t model.Trial) float64 { return bit(t.Knots) }, yesNo, (*search).tuneKnots},
 		{onWeights, func(t model.Trial) float64 { return bit(t.Diagonal) }, nil, nil},
 		{onWeights, func(t model.Trial) float64 { return bit(t.Potts) }, nil, (*search).tunePotts},
 		{onWeights, func(t model.Trial) float64 { return float64(t.Folds) }, nil, (*search).tuneFolds},

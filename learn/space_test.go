@@ -34,7 +34,7 @@ func TestStructuresCountTheSettingsThatAreAllowed(t *testing.T) {
 		allowed := 0
 		for _, modulus := range []float64{0, 0.1, 0.25, 0.5, 0.7} {
 			for code := range 5 * 8 {
-				if s.contains(model.Trial{Modulus: modulus, Hops: code / 8, Themes: code&1 > 0, Bends: code&2 > 0, Evidence: code&4 > 0}) {
+				if s.contains(model.Trial{Modulus: modulus, Hops: code / 8, Components: code&1 > 0, Knots: code&2 > 0, Evidence: code&4 > 0}) {
 					allowed++
 				}
 			}

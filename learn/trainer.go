@@ -134,11 +134,11 @@ func (t *trainer) templateOf(trial model.Trial) (form template.Template, err err
 	form.Modulus = trial.Modulus
 	form.Hops = trial.Hops
 	form.Discount = trial.Discount
-	if !trial.Bends {
-		form.Recipe = t.base.Recipe.Straight()
+	if !trial.Knots {
+		form.Recipe = t.base.Recipe.WithoutKnots()
 	}
-	if trial.Themes {
-		form.Recipe.Themes, err = t.components(trial.Discount)
+	if trial.Components {
+		form.Recipe.Components, err = t.components(trial.Discount)
 	}
 	return form, err
 }

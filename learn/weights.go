@@ -83,7 +83,7 @@ func (f *fit) round() {
 // weightBounds keeps the tables within the range of fast inference, where
 // neighbours can already be e^48 times likelier to agree than not.
 func (f *fit) weightBounds() []float64 {
-	spread := 0.98 * inference.MaxFastSpread
+	spread := 0.98 * inference.MaxFastRange
 	if f.options.Loss == Hinge {
 		spread *= hingeTemperature
 	}

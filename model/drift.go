@@ -5,14 +5,21 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/model/internal/drift"
+	"github.com/ballast-ml/ballast/model/internal/seq"
 )
 
 // Drift compares the graph with the one that the model was trained on, and returns a warning
 // for each thing that has moved: the levels, the classes, a column's range or blanks, or the share of
 // nodes with edges. It also counts the nodes of which nothing is known. It finds gross changes, such as
 // another unit, so its silence does not show that the data is alike.
-func (b *Binding) Drift() []string {
+func (b *Binding) Drift() []string { return seq.Map(b.drift(), data.Warning.String) }
+
+// Warnings returns those of [Binding.Drift] with their codes, after what the data lacks of what the model reads.
+func (b *Binding) Warnings() []data.Warning { return slices.Concat(b.Grounding.Notes, b.drift()) }
+
+func (b *Binding) drift() []data.Warning {
 	parts := b.Model.parts
 	c := drift.Check{
 		Graph: b.Graph, Labels: b.Labels, Splits: b.Splits, Evidence: b.Evidence,

@@ -171,7 +171,7 @@ func TestFormat1SaysWhatItCannotCheck(t *testing.T) {
 	if found := b.Drift(); len(found) != 1 || !strings.Contains(found[0], "no profile") {
 		t.Errorf("the drift is %q", found)
 	}
-	if notes := b.Grounding.Notes; len(notes) != 1 || !strings.Contains(notes[0], "Matrix Market") {
+	if notes := b.Grounding.Notes; len(notes) != 1 || !strings.Contains(notes[0].Text, "Matrix Market") {
 		t.Errorf("the notes are %q", notes)
 	}
 }

@@ -4,6 +4,7 @@ package model
 
 import (
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/model/internal/codec"
 	"github.com/ballast-ml/ballast/model/internal/format1"
 	"github.com/ballast-ml/ballast/model/internal/format2"
@@ -22,7 +23,10 @@ func (m *Model) toFormat3() format3.Model {
 
 func (p Parts) toFormat3() format3.Fit {
 	reading := p.Training.Reading
-	f := format3.Fit{Fit: p.toFormat2(), Offsets: p.Offsets, WeightName: reading.WeightName, EdgeTime: reading.EdgeTime, Refit: p.Training.Refit}
+	f := format3.Fit{Fit: p.toFormat2(), Offsets: p.Offsets, EdgeTime: reading.EdgeTime, Refit: p.Training.Refit}
+	f.Derived = seq.Map(reading.Derived.Specs, func(s aggregate.Spec) format3.Derived {
+		return format3.Derived{Name: s.Name, Over: string(s.Over), Key: s.Key, OneType: s.OneType, Op: string(s.Op), Column: s.Column, Weight: s.Weight}
+	})
 	if sc := scores.Of(p.Template.Recipe); sc != nil {
 		f.Scores = sc.Encode()
 	}
@@ -50,7 +54,7 @@ func (p Parts) toFormat2() format2.Fit {
 }
 
 func readingToFormat2(r data.Reading) format2.Reading {
-	return format2.Reading{Text: r.Text, Dates: r.Dates, Link: r.Link, Time: r.Time, DateOrder: r.DateOrder, Derived: r.Derived, Reading: format1.Reading{
+	return format2.Reading{Text: r.Text, Dates: r.Dates, Link: r.Link, Time: r.Time, DateOrder: r.DateOrder, Reading: format1.Reading{
 		Directed: r.Directed, ID: r.ID, Label: r.Label, Split: r.Split, Example: r.Example, Source: r.Source, Target: r.Target,
 		EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight, Ignore: r.Ignore, Numeric: r.Numeric, Categorical: r.Categorical, Counts: r.Counts,
 		Decimal: r.Decimal, UnlabelledAs: r.UnlabelledAs, Unlabelled: r.Unlabelled, SameClass: r.SameClass,
@@ -60,7 +64,7 @@ func readingToFormat2(r data.Reading) format2.Reading {
 
 func (t Trial) toFormat2() format2.Trial {
 	return format2.Trial{Diagonal: t.Diagonal, Discount: t.Discount, Scores: t.Scores, Trial: format1.Trial{
-		Strength: t.Strength, Modulus: t.Modulus, Hops: t.Hops, Themes: t.Themes, Bends: t.Bends, Folds: t.Folds,
+		Strength: t.Strength, Modulus: t.Modulus, Hops: t.Hops, Components: t.Components, Knots: t.Knots, Folds: t.Folds,
 		Potts: t.Potts, Evidence: t.Evidence, Score: t.Score, LogLoss: t.LogLoss,
 	}}
 }

@@ -156,9 +156,7 @@ func fill(v reflect.Value, random *rand.Rand) {
 	case reflect.Pointer, reflect.Interface:
 	case reflect.Struct:
 		for at := range v.NumField() {
-			if v.Type().Field(at).Name != "Legacy" { // which no file keeps
-				fill(v.Field(at), random)
-			}
+			fill(v.Field(at), random)
 		}
 	case reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))

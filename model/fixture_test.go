@@ -20,7 +20,7 @@ func randomModel(t testing.TB, g *data.Graph) *Model {
 		form.Recipe.Counts = append(form.Recipe.Counts, feature.Count{Name: g.Counts.Names[column], Rarity: 1 + math.Log(float64(1+g.Nodes())/float64(1+nodes))})
 	}
 	var err error
-	form.Recipe.Themes, err = form.Recipe.FitComponents(g, nil)
+	form.Recipe.Components, err = form.Recipe.FitComponents(g, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

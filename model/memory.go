@@ -17,7 +17,7 @@ func (m *Model) WorkingMemory(g *data.Graph) int64 {
 	nodes, edges := int64(g.Nodes()), int64(g.Edges.Len())
 	classes := int64(len(t.Classes)+7) / 8 * 8 // as the products pad them
 	bytes := 24*int64(t.Size()) + t.Recipe.DenseMemory(nodes)
-	if t.Hops > 0 || t.Recipe.Themes != nil { // the neighbours' mean, and rows to multiply
+	if t.Hops > 0 || t.Recipe.Components != nil { // the neighbours' mean, and rows to multiply
 		bytes += 32*edges + 8*classes*nodes
 	}
 	if sc := scores.Of(t.Recipe); sc != nil {

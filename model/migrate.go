@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/model/internal/codec"
 	"github.com/ballast-ml/ballast/model/internal/drift"
 	"github.com/ballast-ml/ballast/model/internal/format1"
@@ -26,7 +27,7 @@ func fromFormat1(object []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.notes = []string{"this model predates corrections to the readers; train it again if its data was Parquet or Matrix Market"}
+	m.notes = []data.Warning{{Code: "old-readers", Text: "this model predates corrections to the readers; train it again if its data was Parquet or Matrix Market"}}
 	return m, nil
 }
 
@@ -87,11 +88,16 @@ func partsOf(f format3.Fit) (Parts, error) {
 		n.MarginLoss, n.Objective, StopReason(n.StopReason), n.Converged, seq.Map(n.Curve, func(s format1.Step) Step { return Step(s) }),
 		n.Warnings, readingOf(n.Reading), f.Refit,
 	}
-	training.Reading.WeightName, training.Reading.EdgeTime = f.WeightName, f.EdgeTime
+	training.Reading.EdgeTime = f.EdgeTime
+	training.Reading.Derived = aggregate.Plan{Fixed: true, Specs: seq.Map(f.Derived, specOf)}
 	return Parts{
 		Template: form, Omega: f.Omega, Kappa: f.Kappa, Temperature: f.Temperature, Offsets: f.Offsets,
 		Evidence: f.Evidence, Training: training, Tolerance: f.Tolerance,
 	}, err
+}
+
+func specOf(d format3.Derived) aggregate.Spec {
+	return aggregate.Spec{Name: d.Name, Over: aggregate.Over(d.Over), Key: d.Key, OneType: d.OneType, Op: aggregate.Op(d.Op), Column: d.Column, Weight: d.Weight}
 }
 
 func readingOf(r format2.Reading) data.Reading {
@@ -100,13 +106,13 @@ func readingOf(r format2.Reading) data.Reading {
 		EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight, Ignore: r.Ignore, Numeric: r.Numeric, Categorical: r.Categorical, Counts: r.Counts,
 		Decimal: r.Decimal, UnlabelledAs: r.UnlabelledAs, Unlabelled: r.Unlabelled, SameClass: r.SameClass,
 		AddMissingNodes: r.AddMissingNodes, SplitIndex: r.SplitIndex, Text: r.Text, Dates: r.Dates, Link: r.Link, Time: r.Time,
-		DateOrder: r.DateOrder, Derived: r.Derived,
+		DateOrder: r.DateOrder,
 	}
 }
 
 func trialOf(t format2.Trial) Trial {
 	return Trial{
-		Strength: t.Strength, Modulus: t.Modulus, Hops: t.Hops, Themes: t.Themes, Bends: t.Bends, Folds: t.Folds, Potts: t.Potts,
+		Strength: t.Strength, Modulus: t.Modulus, Hops: t.Hops, Components: t.Components, Knots: t.Knots, Folds: t.Folds, Potts: t.Potts,
 		Evidence: t.Evidence, Score: t.Score, LogLoss: t.LogLoss, Diagonal: t.Diagonal, Discount: t.Discount, Scores: t.Scores,
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/model/internal/drift"
 	"github.com/ballast-ml/ballast/model/internal/seq"
@@ -32,7 +33,7 @@ type Model struct {
 	parts   Parts
 	record  provenance.Record
 	profile *drift.Profile // of the training data; nil in format 1
-	notes   []string       // of its migration, for every graph that it is bound to
+	notes   []data.Warning // of its migration, for every graph that it is bound to
 	carried bool
 
 	content []byte // the first two lines of its file: as loaded, or in the newest format
@@ -101,6 +102,7 @@ func (p Parts) clone() Parts {
 	p.Omega = slices.Clone(p.Omega)
 	p.Offsets = slices.Clone(p.Offsets)
 	p.Training = p.Training.clone()
+	p.Training.Reading.Derived.Fixed = true // later data gets the columns of training
 	if p.Linear != nil {
 		p.Linear = new(p.Linear.clone())
 	}
@@ -123,6 +125,8 @@ func (p Parts) check() error {
 		return fmt.Errorf("the tolerance is %g, outside [0, 1)", p.Tolerance)
 	case p.Training.Structures < 1 || !(p.Training.Gamma > 0) || len(p.Training.ClassCounts) != len(p.Template.Classes):
 		return errors.New("the training record needs a margin, and counts of the structures and of each class")
+	case p.Training.Reading.Derived.Has(func(s aggregate.Spec) bool { return !s.Known() }):
+		return errors.New("an aggregate is of an unknown kind")
 	case (p.Linear == nil) != (p.Template.Recipe.Scores == nil):
 		return errors.New("learned scores and a linear model go together")
 	case p.Linear == nil:

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -89,7 +90,7 @@ func TestDataThatHasChangedIsNoted(t *testing.T) {
 		t.Errorf("the training data has the notes %q", notes)
 	}
 	floats.AddConst(math.NaN(), g.Numbers[0].Values)
-	if notes := strings.Join(predict(t, m, g, Options{}).Grounding.Notes, "\n"); !strings.Contains(notes, "wholly blank") {
+	if notes := fmt.Sprint(predict(t, m, g, Options{}).Grounding.Notes); !strings.Contains(notes, "wholly blank") {
 		t.Errorf("the notes are %q", notes)
 	}
 }
@@ -103,7 +104,7 @@ func TestAModelCanBeSharedAndNotChanged(t *testing.T) {
 		group.Go(func() {
 			m.Omega()[0]++
 			m.Classes()[0] = "changed"
-			m.Template().Recipe.Themes[0].Loadings[0]++
+			m.Template().Recipe.Components[0].Loadings[0]++
 			m.Training().ClassCounts[0]++
 			if p, err := m.Predict(t.Context(), g, Options{}); err != nil || !slices.Equal(p.Probabilities, want) {
 				t.Errorf("the prediction changed, with the error %v", err)

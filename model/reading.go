@@ -7,7 +7,6 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/model/feature"
 	"github.com/ballast-ml/ballast/model/internal/readcheck"
-	"github.com/ballast-ml/ballast/model/internal/seq"
 	"github.com/ballast-ml/ballast/model/scores"
 )
 
@@ -23,15 +22,6 @@ func (m *Model) Reading() data.Reading {
 	reading := m.Training().Reading
 	reading.Numeric, reading.Categorical = nil, nil
 	reading.Inherited = true
-	if reading.Derived == nil && len(recipe.Aggregates) == 0 && m.parts.Template.Recipe.Scores == nil {
-		reading.Derived = []string{} // it reads no aggregate, so none is made
-	}
-	if reading.Derived == nil { // a graph that was built in memory records none
-		reading.Derived = seq.Map(m.parts.columnsRead().Aggregates, func(n feature.Number) string { return n.Name })
-	}
-	if len(reading.Derived) > 0 {
-		reading.WeightName = reading.NameOfWeight()
-	}
 	for _, count := range recipe.Counts {
 		if count.Column && reading.DateOf(count.Name) == "" {
 			reading.Numeric = append(reading.Numeric, count.Name)

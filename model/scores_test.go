@@ -109,7 +109,7 @@ func TestScoresThatLackLabelledNeighboursSaySo(t *testing.T) {
 	splits := make([]data.Split, g.Nodes())
 	splits[0] = data.Train
 	usual, lacking := predict(t, m, g, Options{}).Grounding.Notes, predict(t, m, g.WithSplits(splits), Options{}).Grounding.Notes
-	if len(usual) > 0 || len(lacking) != 1 || !strings.Contains(lacking[0], "labelled neighbours") {
+	if len(usual) > 0 || len(lacking) != 1 || !strings.Contains(lacking[0].Text, "labelled neighbours") {
 		t.Errorf("the notes are %q, and with one label %q", usual, lacking)
 	}
 }

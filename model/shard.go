@@ -54,13 +54,24 @@ type Shard struct {
 	grounding *sharded.Grounding
 }
 
+// BindPart gives the nodes of a part of a graph their labels, splits and evidence. The result has no
+// Grounding, and cannot predict. For the options, see [Model.BindShard].
+func (m *Model) BindPart(g *data.Graph, options Options) (*Binding, error) {
+	part := *g
+	part.Omitted = cmp.Or(g.Omitted, &data.Omitted{})
+	b, err := m.bindLabels(&part, options)
+	if err != nil {
+		return nil, err
+	}
+	b.findNewTests()
+	return b, nil
+}
+
 // BindShard applies the model to a shard: a graph of its nodes without edges, and their arcs.
 // The options must say SameGraph if, without that, any shard has a Draw or a node that was Used,
 // and NewTests if any shard does.
 func (m *Model) BindShard(g *data.Graph, arcs *shard.Arcs, options Options) (*Shard, error) {
-	part := *g
-	part.Omitted = cmp.Or(g.Omitted, &data.Omitted{})
-	b, err := m.bindLabels(&part, options)
+	b, err := m.BindPart(g, options)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +81,6 @@ func (m *Model) BindShard(g *data.Graph, arcs *shard.Arcs, options Options) (*Sh
 	if b.Options.Decoder != Marginal || options.Among != nil {
 		return nil, fmt.Errorf("--decoder and --among %w", ErrUnshardable)
 	}
-	b.findNewTests()
 	t := b.templateHere(m.parts.Template)
 	b.Grounding = &template.Grounding{Template: t, Structure: inference.Structure{Nodes: g.Nodes(), States: len(t.Classes)}}
 	return &Shard{b, arcs, sharded.Ground(t, m.parts.Omega, b.withEvidence(), arcs, b.team)}, nil
@@ -89,13 +99,12 @@ func (s *Shard) UnknownArcs() (unknown int) {
 	return unknown
 }
 
-// Drift is [Binding.Drift] for the shard's nodes, with what the model has to say of their features.
-// Call it after [Shard.Offer].
-func (s *Shard) Drift() []string {
+// Warnings is [Binding.Warnings] for the shard's nodes. Call it after [Shard.Offer].
+func (s *Shard) Warnings() []data.Warning {
 	b, g := *s.Binding, *s.Graph
 	g.Omitted = &data.Omitted{Edges: s.arcs.Degrees(g.Nodes())}
 	b.Graph = &g
-	return slices.Concat(s.Model.notes, s.grounding.Notes, b.Drift())
+	return slices.Concat(s.Model.notes, s.grounding.Notes, b.drift())
 }
 
 // Listed marks the nodes that have a label or a role in the model's record. A graph of every

@@ -25,6 +25,9 @@ const (
 	StopStepLimit StopReason = "step limit"
 )
 
+// StopReason says why training stopped.
+type StopReason string
+
 // Training records how a model was made. It holds nothing that depends on a
 // test label, a clock or a path.
 type Training struct {
@@ -65,14 +68,14 @@ type Training struct {
 
 // Trial is one setting of the choices that tuning makes.
 type Trial struct {
-	Strength float64 `json:"strength"` // C, from which lambda follows
-	Modulus  float64 `json:"modulus"`
-	Hops     int     `json:"hops"`     // of neighbours' features
-	Themes   bool    `json:"themes"`   // the counts' principal components, as further features
-	Bends    bool    `json:"bends"`    // spline knots for the numeric columns
-	Folds    int     `json:"folds"`    // of evidence in training; 0 for none
-	Potts    bool    `json:"potts"`    // no bias, and only the "same class" weight of each edge type
-	Evidence bool    `json:"evidence"` // in prediction
+	Strength   float64 `json:"strength"` // C, from which lambda follows
+	Modulus    float64 `json:"modulus"`
+	Hops       int     `json:"hops"`     // of neighbours' features
+	Components bool    `json:"themes"`   // the counts' principal components, as further features
+	Knots      bool    `json:"bends"`    // spline knots for the numeric columns
+	Folds      int     `json:"folds"`    // of evidence in training; 0 for none
+	Potts      bool    `json:"potts"`    // no bias, and only the "same class" weight of each edge type
+	Evidence   bool    `json:"evidence"` // in prediction
 
 	// On the validation labels; both are 0 if there were none.
 	Score   float64 `json:"score"`

@@ -93,7 +93,7 @@ func lightGBM(python string, g *data.Graph) (r result) {
 		neighbours = "unlabelled"
 	}
 	slices.SortFunc(flat.Numbers, func(a, b data.NumberColumn) int { return data.CompareNames(a.Name, b.Name) })
-	lab.Check(format.WriteTables(lab.Context, folder, &flat))
+	lab.Check(format.WriteGraph(lab.Context, folder, &flat))
 	command := exec.Command(python, "-W", "ignore", "-c", script, folder, neighbours)
 	command.Env = append(os.Environ(), "OMP_NUM_THREADS=1")
 	command.Stderr = os.Stderr

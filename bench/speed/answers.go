@@ -80,7 +80,7 @@ func (c command) planted(nodes, classes, degree int, skew float64) (path string)
 		g.Edges.Target = append(g.Edges.Target, pair[1])
 	}
 	path = c.path(fmt.Sprint(nodes, "-", classes, "-", degree, "-", skew))
-	lab.Check(format.WriteTables(lab.Context, path, g))
+	lab.Check(format.WriteGraph(lab.Context, path, g))
 	return path
 }
 

@@ -37,7 +37,7 @@ func grid(classes int) inference.Field {
 	const nodes, coupling = 100 * 100, 5
 	g := lab.Must(synth.Grid(synth.Options{Size: nodes}))
 	field := inference.Field{Structure: inference.Structure{Nodes: nodes, States: classes, Source: g.Edges.Source, Target: g.Edges.Target}}
-	field.Rho = inference.CountingNumbers(nodes, field.Source, field.Target, nil, learn.DefaultModulus)
+	field.Rho = field.CountingNumbers(nil, nil, learn.DefaultModulus)
 	field.Node, field.Tables = make([]float64, nodes*classes), make([]float64, classes*classes)
 	random := rand.New(rand.NewPCG(1, 1))
 	for at := range field.Node {

@@ -31,11 +31,11 @@ var operators = map[string][]schema.Sign{
 // stands for all of its day or month, in UTC. It is an error if no node is left, or if a condition
 // drops nodes for their labels and keeps unlabelled ones. The warnings tell of ids that are not
 // in the graph, and of guesses in reading a column that Read left out.
-func (o Options) Select(ctx context.Context, path string, g *data.Graph, conditions ...string) (nodes []bool, warnings []Warning, err error) {
+func (o Options) Select(ctx context.Context, path string, g *data.Graph, conditions ...string) (nodes []bool, warnings []data.Warning, err error) {
 	nodes = slices.Repeat([]bool{true}, g.Nodes())
 	for _, condition := range conditions {
 		var meets []bool
-		var found []Warning
+		var found []data.Warning
 		parts := comparison.FindStringSubmatch(condition)
 		if _, absent := os.Stat(condition); absent == nil {
 			meets, found, err = o.listed(ctx, condition, g)
@@ -58,7 +58,7 @@ func (o Options) Select(ctx context.Context, path string, g *data.Graph, conditi
 	return nodes, warnings, nil
 }
 
-func (o Options) listed(ctx context.Context, path string, g *data.Graph) (meets []bool, warnings []Warning, err error) {
+func (o Options) listed(ctx context.Context, path string, g *data.Graph) (meets []bool, warnings []data.Warning, err error) {
 	set, err := newDataset(ctx, path, o)
 	if err != nil {
 		return nil, nil, err
@@ -81,12 +81,12 @@ func (o Options) listed(ctx context.Context, path string, g *data.Graph) (meets 
 		return nil, nil, errors.New("it matches no node, since none of its ids is in the data")
 	} else if unknown != nil {
 		text := fmt.Sprintf("%s names %s that the data lacks, such as %s", path, input.Count(len(unknown), "node"), input.Quote(unknown[0]))
-		warnings = []Warning{{Code: "unknown-ids", Subject: path, Text: text}}
+		warnings = []data.Warning{{Code: "unknown-ids", Subject: path, Text: text}}
 	}
 	return meets, warnings, checkNotByLabel(g, meets, false)
 }
 
-func (o Options) compared(ctx context.Context, path string, g *data.Graph, column, operator, value string) (meets []bool, warnings []Warning, err error) {
+func (o Options) compared(ctx context.Context, path string, g *data.Graph, column, operator, value string) (meets []bool, warnings []data.Warning, err error) {
 	set, err := o.openAgain(ctx, path, g)
 	if err != nil {
 		return nil, nil, err

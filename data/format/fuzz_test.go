@@ -128,7 +128,7 @@ func FuzzSideTables(f *testing.F) {
 				t.Fatalf("%q selects among %d nodes", among, len(nodes))
 			}
 		}
-		ReadTable(t.Context(), path, "id", "label")
+		Options{}.ReadTable(t.Context(), path, "id", "label")
 		options.AddLabels = []string{path}
 		if added, _, err := Read(t.Context(), folder, options); err == nil && added.Validate() != nil {
 			t.Fatal(added.Validate())

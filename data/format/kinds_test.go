@@ -11,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/aggregate"
 )
 
 func predicting(r data.Reading) Options { return Options{Reading: r, Predicting: true} }
@@ -63,7 +64,9 @@ func TestDatesHoweverWritten(t *testing.T) {
 	}
 	swappable := withColumn("01/03/2024", "01/03/2024", "02/03/2024")
 	const instant = "v: days since 1970"
-	remembered := data.Reading{Dates: []string{"v"}, Derived: []string{instant, "v: hour"}, DateOrder: "mdy"}
+	remembered := data.Reading{Dates: []string{"v"}, Derived: aggregate.Plan{Fixed: true, Specs: []aggregate.Spec{
+		{Name: instant, Over: aggregate.Date, Key: "v", Op: aggregate.Days}, {Name: "v: hour", Over: aggregate.Date, Key: "v", Op: aggregate.Hour},
+	}}, DateOrder: "mdy"}
 	check(t, []example{
 		{name: "either order", files: swappable, graph: "a x v:01/03/2024; b y v:01/03/2024; c x v:02/03/2024; a-b", warning: `"01/03/2024"|--date-order dmy`},
 		{name: "either order as the time", files: swappable, options: with(data.Reading{Time: "v"}), refusal: "--date-order dmy"},

@@ -8,12 +8,13 @@ import (
 	"testing"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/aggregate"
 )
 
 const payments = "payment_id,label,at,account_id,amount\na,x,3,k,10\nb,y,1,k,20\nc,x,2,,30\nd,y,2,,40\ne,y,2,k,60\n"
 
 // aggregate spells the values of one, or returns "absent".
-func aggregate(g *data.Graph, name string) string {
+func aggregateOf(g *data.Graph, name string) string {
 	for _, column := range g.Aggregates {
 		if column.Name == name {
 			return fmt.Sprint(column.Values)
@@ -34,10 +35,10 @@ func TestOneTableIsEnough(t *testing.T) {
 		if spell(g) != want || len(report.Warnings) > 0 || fmt.Sprint(g.Times) != "[3 1 2 2 2]" {
 			t.Errorf("read %s at %v, with the warnings %q", spell(g), g.Times, report.Warnings)
 		}
-		if got := aggregate(g, "account_id: time since the tenth last"); got != "absent" {
+		if got := aggregateOf(g, "account_id: time since the tenth last"); got != "absent" {
 			t.Errorf("a blank aggregate was kept: %s", got)
 		}
-		if got := aggregate(g, "account_id: mean earlier amount"); got != "[40 NaN NaN NaN 20]" {
+		if got := aggregateOf(g, "account_id: mean earlier amount"); got != "[40 NaN NaN NaN 20]" {
 			t.Errorf("the means are %s", got)
 		}
 	}
@@ -83,8 +84,8 @@ func TestWideTablesGiveTheSameFewAggregatesLater(t *testing.T) {
 		})}
 	}
 	g, _ := wide(25).read(t, with(data.Reading{Link: []string{"k"}}))
-	if len(g.Aggregates) != 13 || aggregate(g, "k: v25 less the mean") == "absent" {
-		t.Errorf("the aggregates are %q", g.Reading.Derived)
+	if len(g.Aggregates) != 13 || aggregateOf(g, "k: v25 less the mean") == "absent" {
+		t.Errorf("the aggregates are %v", g.Reading.Derived)
 	}
 	if later, _ := wide(20).read(t, predicting(g.Reading)); !slices.Equal(later.Summary().Aggregates, g.Summary().Aggregates) {
 		t.Errorf("later data has %q", later.Summary().Aggregates)
@@ -98,14 +99,14 @@ func TestEdgeColumns(t *testing.T) {
 		"outgoing edges: total amount": "[12 0 0]", "incoming edges: greatest amount": "[NaN 7 NaN]", "outgoing edges: count": "[1 0 1]",
 		"incoming edges: repeats": "[0 1 0]", "outgoing edges: total tx_id": "absent", "outgoing edges: total weight": "absent",
 	} {
-		if got := aggregate(g, name); got != want {
+		if got := aggregateOf(g, name); got != want {
 			t.Errorf("%s is %s, want %s", name, got, want)
 		}
 	}
 	if again, _ := tables(threeNodes, edges).read(t, predicting(g.Reading)); again.Hash() != g.Hash() {
 		t.Error("prediction reads the training data as another graph")
 	}
-	if none, _ := tables(threeNodes, edges).read(t, predicting(data.Reading{Derived: []string{}})); none.Aggregates != nil {
+	if none, _ := tables(threeNodes, edges).read(t, predicting(data.Reading{Derived: aggregate.Plan{Fixed: true}})); none.Aggregates != nil {
 		t.Errorf("a reading that wants no aggregates gets %q", none.Summary().Aggregates)
 	}
 	check(t, []example{

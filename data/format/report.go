@@ -23,8 +23,8 @@ type Report struct {
 	// EstimatedMemory is roughly what training will need, in bytes.
 	EstimatedMemory int64 `json:"estimated_memory"`
 
-	Notes    []string  `json:"notes"`    // choices that were made, for whoever asks
-	Warnings []Warning `json:"warnings"` // likely mistakes, to be shown in any case
+	Notes    []string       `json:"notes"`    // choices that were made, for whoever asks
+	Warnings []data.Warning `json:"warnings"` // likely mistakes, to be shown in any case
 }
 
 // TrainingMemory estimates the bytes that one plain fit on a graph needs. Tuning can take twice that.

@@ -2,7 +2,6 @@ package certify
 
 import (
 	"context"
-	"encoding/csv"
 	"io"
 	"slices"
 
@@ -67,11 +66,11 @@ func (a *Audit) Table() [][]string {
 
 // Save writes the audit as CSV, for [ReadAudit]. A cell that a spreadsheet would run as a formula gets an apostrophe before it.
 func (a *Audit) Save(w io.Writer) error {
-	table := a.Table()
-	for _, row := range table {
-		for at, cell := range row {
-			row[at] = format.Guard(cell)
-		}
+	rows := a.Table()[1:]
+	table := format.Output{Rows: len(rows)}
+	for at, name := range auditColumns {
+		table.Columns = append(table.Columns, format.OutputColumn{Name: name, Text: func(row int) string { return rows[row][at] }})
 	}
-	return csv.NewWriter(w).WriteAll(table)
+	_, err := format.WriteTable(w, "audit.csv", table)
+	return err
 }

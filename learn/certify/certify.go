@@ -16,15 +16,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/learn/certify/frommodel"
 	"github.com/ballast-ml/ballast/learn/certify/internal/theory"
 	"github.com/ballast-ml/ballast/learn/certify/sample"
 	"github.com/ballast-ml/ballast/model"
 )
-
-// ErrNoTestNodes means that Holdout was asked for by name, and no labelled node
-// is in the test split.
-var ErrNoTestNodes = errors.New("the holdout certificate needs labelled test nodes, and the data has none: mark some as test, or label an audit sample")
 
 // ErrNoSample means that no decision can rest on the labels: there are none to test
 // with, or they are no uniform sample of nodes, or no other node is left to decide.
@@ -121,7 +118,7 @@ func newCertifier(p *sample.Predictions, options Options) (s *certifier, err err
 // checkTestNodes fails if Holdout was asked for by name and has no labels, unless its refusal can say more.
 func (s *certifier) checkTestNodes() error {
 	if s.sample.Size() == 0 && s.sample.WhyNoTests == nil && slices.Contains(s.options.Kinds, Holdout) {
-		return ErrNoTestNodes
+		return fmt.Errorf("the holdout certificate needs labelled test nodes, but %w: mark some as test, or label an audit sample", learn.ErrNoTestNodes)
 	}
 	return nil
 }

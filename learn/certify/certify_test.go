@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/learn/certify/sample"
 	"github.com/ballast-ml/ballast/model"
 )
@@ -33,7 +34,7 @@ func TestSlowKindsWaitToBeAskedFor(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if _, err := Certify(ctx, p, Options{Kinds: []Kind{PACBayes}, Progress: func(Progress) { cancel() }}); !errors.Is(err, context.Canceled) {
+	if _, err := Certify(ctx, p, Options{Kinds: []Kind{PACBayes}, Progress: func(learn.Progress) { cancel() }}); !errors.Is(err, context.Canceled) {
 		t.Errorf("after cancelling: %v", err)
 	}
 }

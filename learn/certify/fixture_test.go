@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ballast-ml/ballast/model/feature"
+	"github.com/ballast-ml/ballast/model/template"
+
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
 	"github.com/ballast-ml/ballast/learn/certify/bound"
@@ -83,7 +86,7 @@ func chains(sizes []int, splitOf func(example int) data.Split) *data.Graph {
 
 // made returns a model of a graph, with all weights 0 before the changes.
 func made(g *data.Graph, changes ...func(*model.Parts)) *model.Model {
-	template := model.Template{Classes: g.Classes, EdgeTypes: g.EdgeTypes, Recipe: model.FitRecipe(g).Straight(), Modulus: 0.25}
+	template := template.Template{Classes: g.Classes, EdgeTypes: g.EdgeTypes, Recipe: feature.Fit(g).WithoutKnots(), Modulus: 0.25}
 	template.Recipe.Inductive = g.ExampleOf != nil
 	template.Weighted = g.Edges.Weight != nil
 	parts := model.Parts{

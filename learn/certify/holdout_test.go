@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/learn/certify/bound"
 	"github.com/ballast-ml/ballast/learn/certify/sample"
 	"github.com/ballast-ml/ballast/learn/certify/words"
@@ -127,7 +128,7 @@ func TestUsedLabelsCannotCertify(t *testing.T) {
 func TestHoldoutNeedsTestNodes(t *testing.T) {
 	g := chain(50, 1)
 	p := predict(made(g), g)
-	if _, err := Certify(t.Context(), p, Options{Kinds: []Kind{Holdout}}); !errors.Is(err, ErrNoTestNodes) {
+	if _, err := Certify(t.Context(), p, Options{Kinds: []Kind{Holdout}}); !errors.Is(err, learn.ErrNoTestNodes) {
 		t.Errorf("asked for by name: %v", err)
 	}
 	wantRefusal(t, must(Certify(t.Context(), p, Options{})).Find(Holdout), "no labelled node is in the test split")

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/learn/certify/internal/theory"
 )
 
@@ -44,13 +45,7 @@ type Options struct {
 	Draws int     // of the weights, to estimate the Gibbs predictor's training error
 	Seed  uint64
 
-	Progress func(Progress) // called from one goroutine at a time; may be nil
-}
-
-// Progress says how far a slow certificate is.
-type Progress struct {
-	Fraction float64 // of the activity, from 0 to 1
-	Activity string
+	Progress func(learn.Progress) // called from one goroutine at a time; may be nil
 }
 
 // Validate reports the first option that is out of range.
@@ -98,7 +93,7 @@ func (o Options) withDefaults() Options {
 	o.Delta = cmp.Or(o.Delta, DefaultDelta)
 	o.Draws = cmp.Or(o.Draws, DefaultDraws)
 	if o.Progress == nil {
-		o.Progress = func(Progress) {}
+		o.Progress = func(learn.Progress) {}
 	}
 	return o
 }
@@ -106,6 +101,8 @@ func (o Options) withDefaults() Options {
 func (o Options) forTheory() theory.Options {
 	return theory.Options{
 		Delta: o.Delta, Dependence: o.Dependence, Named: len(o.Kinds) > 0, Sigma: o.Sigma, Draws: o.Draws, Seed: o.Seed,
-		Progress: func(fraction float64, activity string) { o.Progress(Progress{fraction, activity}) },
+		Progress: func(fraction float64, activity string) {
+			o.Progress(learn.Progress{Fraction: fraction, Activity: activity})
+		},
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/learn/certify/sample"
 	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/provenance"
 )
 
 // rows returns labelled rows with the ids from first on, of which a fifth are fraud.
@@ -97,7 +98,7 @@ func TestNewNodesAreCoveredIfTheyWereSampledToo(t *testing.T) {
 func TestAModelOfShardsRefusesAnyOtherNodes(t *testing.T) {
 	old := edited(edited(rows(0, 2000), splitInTurn), hideHalf)
 	g := graphOf(old)
-	m := must(trained(t, g).WithRoster(model.NewRoster(g), false))
+	m := must(trained(t, g).WithRoster(provenance.NewRoster(g), false))
 	if c := certificate(predict(m, g), Holdout, Options{}); !c.Valid {
 		t.Error(c.Claim)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/feature"
 )
 
 // randomFeatures has every kind of feature, with values missing and far out.
@@ -53,8 +54,8 @@ func built(nodes []data.Node, edges []data.Edge) *data.Graph {
 // randomWeights also gives the recipe spline knots and a principal component, and picks a modulus.
 func randomWeights(random *rand.Rand, g *data.Graph) func(*model.Parts) {
 	return func(p *model.Parts) {
-		p.Template.Recipe, p.Template.Modulus = model.FitRecipe(g), []float64{0, 0.05, 0.25, 0.9}[random.IntN(4)]
-		p.Template.Recipe.Themes = []model.Component{{Loadings: []float32{2, -1}, Mean: 0.5}}
+		p.Template.Recipe, p.Template.Modulus = feature.Fit(g), []float64{0, 0.05, 0.25, 0.9}[random.IntN(4)]
+		p.Template.Recipe.Components = []feature.Component{{Loadings: []float32{2, -1}, Mean: 0.5}}
 		p.Omega = make([]float64, p.Template.Size())
 		features, coupling := []float64{0.02, 0.3, 3}[random.IntN(3)], []float64{0.1, 0.5, 2}[random.IntN(3)]
 		for at := range p.Omega {

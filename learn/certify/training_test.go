@@ -13,6 +13,7 @@ import (
 	"github.com/ballast-ml/ballast/data/synth"
 	"github.com/ballast-ml/ballast/learn/certify/bound"
 	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/feature"
 )
 
 func tuned(p *model.Parts) { p.Training.Structures = 6 }
@@ -157,7 +158,7 @@ func TestPACBayesPremises(t *testing.T) {
 	ask := func(g *data.Graph, changes ...func(*model.Parts)) *Certificate {
 		return certificate(predict(made(g, changes...), g), PACBayes, Options{Draws: 4})
 	}
-	knotted := func(p *model.Parts) { p.Template.Recipe = model.FitRecipe(g) }
+	knotted := func(p *model.Parts) { p.Template.Recipe = feature.Fit(g) }
 	for _, c := range []*Certificate{ask(g), ask(g, knotted), ask(worded(g))} {
 		if !c.Valid || statusOf(c, "preprocessing") != Checked || statusOf(c, "uniform") != Assumed {
 			t.Errorf("with a recipe fitted on every node: %+v", c)

@@ -10,6 +10,7 @@ import (
 	"github.com/ballast-ml/ballast/learn/certify/frommodel"
 	"github.com/ballast-ml/ballast/learn/certify/sample"
 	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/provenance"
 )
 
 // withGraph returns the same prediction, on a graph that was changed.
@@ -38,7 +39,7 @@ func TestALopsidedSampleIsRefusedWithItsGroup(t *testing.T) {
 	for node := range 400 {
 		codes[node] = 1
 	}
-	drawn := func(draw model.Draw) *model.Prediction {
+	drawn := func(draw provenance.TestSetChange) *model.Prediction {
 		p := copied(uniform)
 		p.Draw = &draw
 		return p
@@ -53,11 +54,11 @@ func TestALopsidedSampleIsRefusedWithItsGroup(t *testing.T) {
 		`whose "plan" is`: withGraph(sampled(base, 400, 1, func(node int) bool { return node >= 400 }), func(g *data.Graph) {
 			g.Categories = []data.CategoryColumn{{Name: "plan", Levels: []string{"a", "b"}, Codes: codes}}
 		}),
-		"the split is by time":   drawn(model.Draw{ByTime: true}),
-		"has lost the labels":    drawn(model.Draw{Lost: 1}),
-		"which are new":          drawn(model.Draw{Grown: true}),
+		"the split is by time":   drawn(provenance.TestSetChange{ByTime: true}),
+		"has lost the labels":    drawn(provenance.TestSetChange{Lost: 1}),
+		"which are new":          drawn(provenance.TestSetChange{Grown: true}),
 		"arrived after training": later,
-		"have been removed":      drawn(model.Draw{Pool: 4000, Tests: 440, Removed: 60, RemovedTests: 40}),
+		"have been removed":      drawn(provenance.TestSetChange{Pool: 4000, Tests: 440, Removed: 60, RemovedTests: 40}),
 	} {
 		report := must(Certify(t.Context(), p, Options{Kinds: []Kind{Holdout}, MaxError: 0.1}))
 		for _, c := range report.Certificates {

@@ -33,7 +33,7 @@ func budgetFor(s inference.Structure) budget {
 // sweeps returns how many sweeps a warm inference on a field may take.
 func (b budget) sweeps(field inference.Field) int {
 	for table := range slices.Chunk(field.Tables, field.States*field.States) {
-		if slices.Max(table)-slices.Min(table) > inference.MaxFastSpread {
+		if slices.Max(table)-slices.Min(table) > inference.MaxFastRange {
 			return b.slowSweeps
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
 	"github.com/ballast-ml/ballast/inference"
-	"github.com/ballast-ml/ballast/inference/exact"
 	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/learn/internal/marginal"
@@ -225,7 +224,7 @@ func TestPredictDecodesMAPAsCompareDoes(t *testing.T) {
 	*m.Template().Weights(omega).Edges[0].Same = -20 // neighbours repel, so the relaxation is loose
 	m = must(model.New(model.Parts{Template: m.Template(), Omega: omega, Kappa: 0.5, Temperature: 1, Training: m.Training()}, g))
 	p := must(m.Predict(t.Context(), g, model.Options{Decoder: model.MAP}))
-	best := must(exact.MAP(t.Context(), p.Field(), exact.Settings{}))
+	best := must(exactMAP(t.Context(), p.Field()))
 	if unsearched := must(inference.MAP(t.Context(), p.Field(), inference.MAPSettings{})); unsearched.Score > best.Score-1e-6 {
 		t.Fatal("message passing alone solves the field")
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/ballast-ml/ballast/model/template"
+
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/learn/eval"
@@ -80,13 +82,13 @@ func (s *study) runLocal(ctx context.Context, c *Comparison, swaps []marginal.Re
 }
 
 // rebound returns the binding with another decoder or grounding.
-func (s *study) rebound(decoder model.Decoder, grounding *model.Grounding) *model.Binding {
+func (s *study) rebound(decoder model.Decoder, grounding *template.Grounding) *model.Binding {
 	b := *s.Binding
 	b.Options.Decoder, b.Grounding = decoder, grounding
 	return &b
 }
 
-func (s *study) predict(ctx context.Context, decoder model.Decoder, grounding *model.Grounding) (p *model.Prediction, seconds float64, err error) {
+func (s *study) predict(ctx context.Context, decoder model.Decoder, grounding *template.Grounding) (p *model.Prediction, seconds float64, err error) {
 	start := time.Now()
 	p, err = s.rebound(decoder, grounding).Predict(ctx)
 	return p, time.Since(start).Seconds(), err

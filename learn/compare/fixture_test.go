@@ -1,10 +1,17 @@
 package compare
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/ballast-ml/ballast/inference/exact"
+	"github.com/ballast-ml/ballast/inference/factor"
+	"github.com/ballast-ml/ballast/model/feature"
+	"github.com/ballast-ml/ballast/model/template"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
@@ -23,7 +30,7 @@ func blocks(nodes int) *data.Graph { return must(synth.Blocks(synth.Options{Size
 
 // randomModel has normal weights of a given spread. A modulus of 0 is the Bethe entropy.
 func randomModel(g *data.Graph, modulus, spread float64, seed uint64) *model.Model {
-	template := model.Template{Classes: g.Classes, EdgeTypes: g.EdgeTypes, Recipe: model.FitRecipe(g).Straight(), Modulus: modulus}
+	template := template.Template{Classes: g.Classes, EdgeTypes: g.EdgeTypes, Recipe: feature.Fit(g).WithoutKnots(), Modulus: modulus}
 	template.Recipe.Inductive = g.ExampleOf != nil
 	omega, random := make([]float64, template.Size()), rand.New(rand.NewPCG(seed, 1))
 	for at := range omega {
@@ -88,4 +95,17 @@ func meanLargest(marginals []float64, classes int) (mean float64) {
 		mean += slices.Max(row) * float64(classes) / float64(len(marginals))
 	}
 	return mean
+}
+
+func exactMAP(ctx context.Context, field inference.Field) (inference.Labelling, error) {
+	g := factor.Graph{States: slices.Repeat([]int{field.States}, field.Nodes), Evidence: field.Evidence}
+	for node := range field.Nodes {
+		g.Factors = append(g.Factors, factor.Factor{Scope: []int32{int32(node)}, Scores: field.Node[node*field.States:][:field.States]})
+	}
+	for edge, rho := range field.Rho {
+		scores := slices.Clone(field.Table(edge))
+		floats.Scale(rho, scores)
+		g.Factors = append(g.Factors, factor.Factor{Scope: []int32{field.Source[edge], field.Target[edge]}, Scores: scores})
+	}
+	return must(exact.NewPlan(ctx, g, exact.Settings{})).MAP(ctx)
 }

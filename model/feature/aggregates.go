@@ -39,7 +39,7 @@ func (r rules) fitAggregates(g *data.Graph) (numbers []Number) {
 	return numbers
 }
 
-func (b aggregateBlock) Account() Guarantees {
+func (b aggregateBlock) Guarantees() Guarantees {
 	empty := len(b.columns) == 0
 	return Guarantees{Name: "aggregates", LabelFree: true, Local: empty, Complete: empty}
 }
@@ -50,7 +50,7 @@ func (b aggregateBlock) FittedOn(g *data.Graph) bool {
 
 // Bind takes an aggregate that the graph lacks as blank: new data may well have
 // no edge of some type.
-func (b aggregateBlock) Bind(g *data.Graph, team *parallel.Team) (Rows, []string, error) {
+func (b aggregateBlock) Bind(g *data.Graph, team *parallel.Team) (Rows, []data.Warning, error) {
 	present := lookup.ByName(g.Aggregates)
 	view := *g
 	view.Numbers = seq.Map(b.columns, func(n Number) data.NumberColumn {
@@ -62,7 +62,8 @@ func (b aggregateBlock) Bind(g *data.Graph, team *parallel.Team) (Rows, []string
 	})
 	r, blank, err := b.numberBlock.Bind(&view, team)
 	if len(blank) > 1 {
-		blank = []string{fmt.Sprintf("%d of the %d aggregates that the model uses are wholly blank: give the earlier rows and the edges too", len(blank), len(b.columns))}
+		text := fmt.Sprintf("%d of the %d aggregates that the model uses are wholly blank: give the earlier rows and the edges too", len(blank), len(b.columns))
+		blank = []data.Warning{{Code: "blank-aggregates", Text: text}}
 	}
 	return r, blank, err
 }

@@ -18,8 +18,8 @@ import (
 // Block is a run of features that are made in one way. A model, an explanation
 // and a certificate know the features only through their blocks.
 type Block interface {
-	// Account returns the block's guarantees.
-	Account() Guarantees
+	// Guarantees returns what certificates may rely on.
+	Guarantees() Guarantees
 
 	// FittedOn reports whether fitting the block to all of a graph's nodes gives the same block.
 	FittedOn(g *data.Graph) bool
@@ -34,7 +34,7 @@ type Block interface {
 	// Bind finds the block's columns in a graph, by name. The graph has no labels,
 	// except that a block which is not LabelFree gets those of the Train split.
 	// The notes say what the graph lacks.
-	Bind(g *data.Graph, team *parallel.Team) (r Rows, notes []string, err error)
+	Bind(g *data.Graph, team *parallel.Team) (r Rows, notes []data.Warning, err error)
 
 	// NormBound bounds the 1-norm of any row, on any graph.
 	NormBound() float64
@@ -88,14 +88,14 @@ func (x *RowWriter) Set(feature int32, value float64) {
 // Matrix returns X, the blocks' rows side by side, and their notes. No block gets a label
 // outside the Train split, since a row that read a test label would make every
 // certificate false.
-func Matrix(g *data.Graph, team *parallel.Team, blocks ...Block) (*product.Sparse, []string, error) {
+func Matrix(g *data.Graph, team *parallel.Team, blocks ...Block) (*product.Sparse, []data.Warning, error) {
 	unlabelled := *g
 	unlabelled.Labels, unlabelled.Classes = nil, nil
-	var notes []string
+	var notes []data.Warning
 	var bound []Rows
 	for _, block := range blocks {
 		visible := &unlabelled
-		if !block.Account().LabelFree {
+		if !block.Guarantees().LabelFree {
 			visible = TrainingLabels(g)
 		}
 		r, more, err := block.Bind(visible, team)
@@ -145,8 +145,8 @@ func missingColumn(kind, name string) error {
 	return fmt.Errorf("the model needs the %s column %q, which the data lacks", kind, name)
 }
 
-func blankColumn(name string) string {
-	return fmt.Sprintf("the column %q, which the model uses, is wholly blank", name)
+func blankColumn(name string) data.Warning {
+	return data.Warning{Code: "blank-column", Subject: name, Text: fmt.Sprintf("the column %q, which the model uses, is wholly blank", name)}
 }
 
 // countUnknown counts the codes that are present and have no position.

@@ -25,7 +25,7 @@ type Inputs struct {
 }
 
 // NewInputs encodes a graph's nodes. The notes say what the graph lacks.
-func NewInputs(g *data.Graph, r Recipe, team *parallel.Team) (in *Inputs, notes []string, err error) {
+func NewInputs(g *data.Graph, r Recipe, team *parallel.Team) (in *Inputs, notes []data.Warning, err error) {
 	in = &Inputs{Graph: g, Team: team, Recipe: r}
 	in.X, notes, err = Matrix(g, team, r.Blocks()...)
 	if err == nil && len(r.Counts) <= mostRawCounts {
@@ -41,8 +41,8 @@ func (r Recipe) ForTrees(g *data.Graph, team *parallel.Team) (inputs Recipe, err
 	if r.Aggregates == nil {
 		r.Aggregates = currentRules.fitAggregates(g)
 	}
-	inputs = r.Straight().Clone()
-	inputs.Themes, err = inputs.fitComponents(g, data.Edges{}, components, team)
+	inputs = r.WithoutKnots().Clone()
+	inputs.Components, err = inputs.fitComponents(g, data.Edges{}, components, team)
 	return inputs, err
 }
 

@@ -30,9 +30,9 @@ type Number struct {
 	Mean      float64 `json:"mean"`
 	Deviation float64 `json:"deviation"`
 
-	// Bends are the knots of a linear spline, in standard deviations. Each adds
+	// Knots are those of a linear spline, in standard deviations. Each adds
 	// the feature max(0, z - knot).
-	Bends []float64 `json:"bends,omitempty"`
+	Knots []float64 `json:"bends,omitempty"`
 
 	// Flagged adds a feature that is 1 where the value is missing.
 	Flagged bool `json:"flagged,omitempty"`
@@ -43,20 +43,20 @@ type Number struct {
 }
 
 func (n Number) clone() Number {
-	n.Bends, n.Quantiles = slices.Clone(n.Bends), slices.Clone(n.Quantiles)
+	n.Knots, n.Quantiles = slices.Clone(n.Knots), slices.Clone(n.Quantiles)
 	return n
 }
 
 func (n Number) straight() Number {
-	n.Bends = nil
+	n.Knots = nil
 	return n
 }
 
 func (n Number) size() int {
 	if n.Flagged {
-		return 2 + len(n.Bends)
+		return 2 + len(n.Knots)
 	}
-	return 1 + len(n.Bends)
+	return 1 + len(n.Knots)
 }
 
 // features appends the number's features for a value.
@@ -69,7 +69,7 @@ func (n Number) features(dst []float64, value, scale float64) []float64 {
 	}
 	z = max(-clip, min(clip, z))
 	dst = append(dst, scale*z)
-	for _, knot := range n.Bends {
+	for _, knot := range n.Knots {
 		dst = append(dst, scale*max(0, z-knot))
 	}
 	if n.Flagged {
@@ -83,7 +83,7 @@ func (n Number) features(dst []float64, value, scale float64) []float64 {
 func (n Number) atVertices(scale float64, function func(features []float64) float64) []float64 {
 	n.Quantiles = nil // the vertices are normal scores already
 	vertices := []float64{math.NaN(), math.Inf(-1), math.Inf(1)}
-	for _, knot := range n.Bends {
+	for _, knot := range n.Knots {
 		vertices = append(vertices, n.Mean+knot*n.Deviation)
 	}
 	return seq.Map(vertices, func(value float64) float64 { return function(n.features(nil, value, scale)) })
@@ -144,7 +144,7 @@ func (r rules) fitNumber(column data.NumberColumn, spline bool) Number {
 			number.Mean, number.Deviation = coarse.RoundMoments(number.Mean, number.Deviation, 3)
 		}
 		if spline {
-			number.Bends = r.fitKnots(present, mean, deviation)
+			number.Knots = r.fitKnots(present, mean, deviation)
 		}
 	}
 	return number
@@ -168,13 +168,13 @@ func (r rules) fitKnots(values []float64, mean, deviation float64) (knots []floa
 	return slices.Compact(knots)
 }
 
-// Account charges each column a bit for being a number and one for its flag,
+// Guarantees charges each column a bit for being a number and one for its flag,
 // and its number of knots in unary. The deviation's idle sign bit says whether quantiles follow.
-func (b numberBlock) Account() Guarantees {
+func (b numberBlock) Guarantees() Guarantees {
 	a := Guarantees{Name: "numbers", LabelFree: true, Local: true, Complete: true}
 	for _, number := range b.columns {
-		a.Constants += 2 + len(number.Bends) + len(number.Quantiles)
-		a.Bits += 3 + len(number.Bends)
+		a.Constants += 2 + len(number.Knots) + len(number.Quantiles)
+		a.Bits += 3 + len(number.Knots)
 	}
 	return a
 }
@@ -182,7 +182,7 @@ func (b numberBlock) Account() Guarantees {
 // matches reports whether fitting again gave the same constants.
 func (n Number) matches(refit Number) bool {
 	return n.Name == refit.Name && n.Flagged == refit.Flagged && near(n.Deviation/refit.Deviation, 1) &&
-		near(n.Mean/refit.Deviation, refit.Mean/refit.Deviation) && slices.EqualFunc(n.Bends, refit.Bends, near) && slices.Equal(n.Quantiles, refit.Quantiles)
+		near(n.Mean/refit.Deviation, refit.Mean/refit.Deviation) && slices.EqualFunc(n.Knots, refit.Knots, near) && slices.Equal(n.Quantiles, refit.Quantiles)
 }
 
 func (b numberBlock) FittedOn(g *data.Graph) bool {
@@ -207,7 +207,7 @@ func (b numberBlock) Size() (size int) {
 func (b numberBlock) Names() (names []string) {
 	for _, number := range b.columns {
 		names = append(names, number.Name)
-		for _, knot := range number.Bends {
+		for _, knot := range number.Knots {
 			names = append(names, fmt.Sprintf("%s above %.3g", number.Name, quantiles(number.Quantiles).value(number.Mean+knot*number.Deviation)))
 		}
 		if number.Flagged {
@@ -219,7 +219,7 @@ func (b numberBlock) Names() (names []string) {
 
 func (b numberBlock) Check() error {
 	for _, number := range b.columns {
-		inside := !slices.ContainsFunc(number.Bends, func(knot float64) bool { return !(math.Abs(knot) <= clip) })
+		inside := !slices.ContainsFunc(number.Knots, func(knot float64) bool { return !(math.Abs(knot) <= clip) })
 		if !(inside && quantiles(number.Quantiles).usable() && seq.Finite(number.Mean, number.Deviation) && number.Deviation > 0 && b.scale > 0 && b.scale <= 1) {
 			return fmt.Errorf("the column %q has no usable mean, deviation or scale", number.Name)
 		}
@@ -243,7 +243,7 @@ func (b numberBlock) Range(direction []float64) (total float64) {
 	return total
 }
 
-func (b numberBlock) Bind(g *data.Graph, _ *parallel.Team) (r Rows, notes []string, err error) {
+func (b numberBlock) Bind(g *data.Graph, _ *parallel.Team) (r Rows, notes []data.Warning, err error) {
 	numeric := lookup.ByName(g.Numbers)
 	var columns [][]float64
 	for _, number := range b.columns {
@@ -255,7 +255,7 @@ func (b numberBlock) Bind(g *data.Graph, _ *parallel.Team) (r Rows, notes []stri
 			notes = append(notes, blankColumn(number.Name))
 		}
 		columns = append(columns, values)
-		r.Entries += g.Nodes() * (1 + len(number.Bends)/2)
+		r.Entries += g.Nodes() * (1 + len(number.Knots)/2)
 	}
 	var row []float64
 	r.Width = b.Size()

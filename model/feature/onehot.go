@@ -31,8 +31,8 @@ func (r rules) fitOneHot(g *data.Graph) (b oneHotBlock) {
 	return b
 }
 
-// Account has no code for the levels.
-func (b oneHotBlock) Account() Guarantees {
+// Guarantees has no code for the levels.
+func (b oneHotBlock) Guarantees() Guarantees {
 	return Guarantees{Name: "text features", LabelFree: true, Local: true, Complete: len(b) == 0}
 }
 
@@ -72,7 +72,7 @@ func (b oneHotBlock) Range(direction []float64) (total float64) {
 	return total
 }
 
-func (b oneHotBlock) Bind(g *data.Graph, _ *parallel.Team) (r Rows, notes []string, err error) {
+func (b oneHotBlock) Bind(g *data.Graph, _ *parallel.Team) (r Rows, notes []data.Warning, err error) {
 	var codes, levelOf [][]int32 // by category: each node's level in the graph, and that level's place in the block or -1
 	for _, category := range b {
 		at := slices.IndexFunc(g.Categories, func(column data.CategoryColumn) bool { return column.Name == category.Name })

@@ -12,9 +12,9 @@ import (
 // constants of its [Recipe.Blocks].
 type Recipe struct {
 	// Counts are weighted by their IDF; each node's are then scaled to unit
-	// Euclidean length. Themes are their principal components.
-	Counts []Count     `json:"counts,omitempty"`
-	Themes []Component `json:"themes,omitempty"`
+	// Euclidean length. Components are the principal components of those rows.
+	Counts     []Count     `json:"counts,omitempty"`
+	Components []Component `json:"themes,omitempty"`
 
 	// Numbers are standardised, clipped at 4, and multiplied by NumberScale.
 	Numbers     []Number `json:"numbers,omitempty"`
@@ -42,7 +42,7 @@ func (r Recipe) Blocks() []Block {
 	return []Block{r.tfidf(), numberBlock{r.Numbers, r.NumberScale}, newAggregateBlock(r.Aggregates), oneHotBlock(r.Categories)}
 }
 
-func (r Recipe) tfidf() tfidfBlock { return tfidfBlock{counts: r.Counts, components: r.Themes} }
+func (r Recipe) tfidf() tfidfBlock { return tfidfBlock{counts: r.Counts, components: r.Components} }
 
 // Fit fits a recipe to every node's features. It reads no label.
 func Fit(g *data.Graph) Recipe {
@@ -92,8 +92,8 @@ func (r Recipe) Range(direction []float64) (total float64) {
 	return total
 }
 
-// Straight returns the recipe without its spline knots.
-func (r Recipe) Straight() Recipe {
+// WithoutKnots returns the recipe without its spline knots.
+func (r Recipe) WithoutKnots() Recipe {
 	r.Numbers, r.Aggregates = seq.Map(r.Numbers, Number.straight), seq.Map(r.Aggregates, Number.straight)
 	return r
 }
@@ -111,7 +111,7 @@ func (r Recipe) Check() error {
 // Clone returns a deep copy. Scores are immutable, and are shared.
 func (r Recipe) Clone() Recipe {
 	r.Counts = slices.Clone(r.Counts)
-	r.Themes = seq.Map(r.Themes, func(c Component) Component { return Component{slices.Clone(c.Loadings), c.Mean} })
+	r.Components = seq.Map(r.Components, func(c Component) Component { return Component{slices.Clone(c.Loadings), c.Mean} })
 	r.Categories = seq.Map(r.Categories, func(c Category) Category { return Category{c.Name, slices.Clone(c.Levels)} })
 	r.Numbers, r.Aggregates = seq.Map(r.Numbers, Number.clone), seq.Map(r.Aggregates, Number.clone)
 	return r
@@ -154,9 +154,9 @@ func (r Recipe) Origins() map[string]string {
 
 // DenseMemory estimates the bytes of the features that a recipe adds to every node: components and knots.
 func (r Recipe) DenseMemory(nodes int64) int64 {
-	features := len(r.Themes)
+	features := len(r.Components)
 	for _, number := range r.Numbers {
-		features += len(number.Bends)
+		features += len(number.Knots)
 	}
 	return 8 * int64(features) * nodes
 }

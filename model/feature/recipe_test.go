@@ -44,7 +44,7 @@ type spy struct {
 	seen **data.Graph
 }
 
-func (s spy) Bind(g *data.Graph, team *parallel.Team) (Rows, []string, error) {
+func (s spy) Bind(g *data.Graph, team *parallel.Team) (Rows, []data.Warning, error) {
 	*s.seen = g
 	return s.oneHotBlock.Bind(g, team)
 }
@@ -60,7 +60,7 @@ func TestBlocksAreGivenNoLabels(t *testing.T) {
 // Otherwise a new kind of block would cost every older model its certificates.
 func TestEmptyBlocksGuaranteeEverything(t *testing.T) {
 	for _, block := range (Recipe{}).Blocks() {
-		a := block.Account()
+		a := block.Guarantees()
 		if want := (Guarantees{Name: a.Name, LabelFree: true, Local: true, Complete: true}); a != want {
 			t.Errorf("got %+v", a)
 		}
@@ -73,7 +73,7 @@ func TestExtremeColumnsStayFinite(t *testing.T) {
 		b.AddNode(data.Node{ID: fmt.Sprint(node), Numbers: map[string]float64{"huge": sign * math.MaxFloat64, "tiny": sign * 1e-310, "flat": 7}})
 	}
 	g := graphtest.Build(t, &b)
-	r := Fit(g).Straight()
+	r := Fit(g).WithoutKnots()
 	rows := featureRows(t, r, g)
 	if row := rows.RawRowView(0); r.Check() != nil || !seq.Finite(rows.RawMatrix().Data...) || row[0] != 0 || math.Abs(row[1]-row[2]) > 0.02 || row[1] > -1 {
 		t.Errorf("the first row is %v, with the error %v", row, r.Check())
@@ -87,8 +87,8 @@ func TestRowsStayWithinTheRecipesBounds(t *testing.T) {
 	r := Fit(g)
 	r.Counts, _ = rules{Rule: coarse.Rule{FewestRows: 1}}.fitCounts(g) // enough for components
 	var err error
-	r.Themes, err = r.FitComponents(g, nil)
-	if err != nil || r.Themes == nil {
+	r.Components, err = r.FitComponents(g, nil)
+	if err != nil || r.Components == nil {
 		t.Fatalf("there are no components (%v)", err)
 	}
 	floats.Scale(5, other.Numbers[0].Values)

@@ -41,7 +41,7 @@ type namer struct {
 // InputNames is [Recipe.Names] with one name for all principal components, since they mean nothing apart.
 func InputNames(r Recipe) []string {
 	names := r.Names()
-	for at := range r.Themes {
+	for at := range r.Components {
 		names[len(r.Counts)+at] = "the counts together"
 	}
 	return names

@@ -87,9 +87,9 @@ func asCount(values []float64) (frequency int, ok bool) {
 	return frequency, 2*frequency < len(values)
 }
 
-// Account charges a bit for each column's being a count, and the number of
+// Guarantees charges a bit for each column's being a count, and the number of
 // components in unary.
-func (b tfidfBlock) Account() Guarantees {
+func (b tfidfBlock) Guarantees() Guarantees {
 	a := Guarantees{Name: "sparse features", LabelFree: true, Local: true}
 	a.Complete = !slices.ContainsFunc(b.counts, func(c Count) bool { return !c.Column })
 	a.Constants = len(b.counts) + len(b.components)*(len(b.counts)+1)
@@ -163,7 +163,7 @@ func (b tfidfBlock) foldComponents(weights []float64) {
 	}
 }
 
-func (b tfidfBlock) Bind(g *data.Graph, _ *parallel.Team) (r Rows, _ []string, err error) {
+func (b tfidfBlock) Bind(g *data.Graph, _ *parallel.Team) (r Rows, _ []data.Warning, err error) {
 	t := &tfidfRows{tfidfBlock: b, sparse: g.Counts}
 	numeric := lookup.ByName(g.Numbers)
 	var vocabulary []string // these come first among the counts

@@ -22,7 +22,7 @@ type graphInputs struct {
 }
 
 // read prepares a graph whose only labels are those that may be read.
-func (sc *Scores) read(g *data.Graph, neighbours neighbour.Evaluator, team *parallel.Team) (*graphInputs, []string, error) {
+func (sc *Scores) read(g *data.Graph, neighbours neighbour.Evaluator, team *parallel.Team) (*graphInputs, []data.Warning, error) {
 	in, notes, err := feature.NewInputs(g, sc.inputs, team)
 	if err != nil {
 		return nil, nil, err
@@ -38,7 +38,7 @@ func (sc *Scores) read(g *data.Graph, neighbours neighbour.Evaluator, team *para
 }
 
 // inMemory is read for a whole graph.
-func (sc *Scores) inMemory(g *data.Graph, team *parallel.Team) (*graphInputs, []string, error) {
+func (sc *Scores) inMemory(g *data.Graph, team *parallel.Team) (*graphInputs, []data.Warning, error) {
 	memory := neighbour.NewMemory(g, sc.revealed, team)
 	in, notes, err := sc.read(g, memory, team)
 	if err != nil {
@@ -66,7 +66,7 @@ type Pipeline struct {
 
 // Compile binds scores without learned messages to some nodes, whose neighbours an evaluator
 // knows. The graph's only labels must be those that may be read. The notes say what it lacks.
-func (sc *Scores) Compile(g *data.Graph, neighbours neighbour.Evaluator, team *parallel.Team) (*Pipeline, []string, error) {
+func (sc *Scores) Compile(g *data.Graph, neighbours neighbour.Evaluator, team *parallel.Team) (*Pipeline, []data.Warning, error) {
 	if sc.HasMessages() {
 		return nil, nil, errors.New("learned messages need the whole graph")
 	}

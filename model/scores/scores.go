@@ -82,8 +82,8 @@ func (sc *Scores) learners() int {
 	return 2
 }
 
-// Account gives no guarantee, since scores are made of labels and of neighbours.
-func (sc *Scores) Account() feature.Guarantees { return feature.Guarantees{Name: "learned scores"} }
+// Guarantees gives none, since scores are made of labels and of neighbours.
+func (sc *Scores) Guarantees() feature.Guarantees { return feature.Guarantees{Name: "learned scores"} }
 
 // FittedOn is false, since the fit is not repeated.
 func (sc *Scores) FittedOn(*data.Graph) bool { return false }
@@ -163,14 +163,15 @@ func (sc *Scores) checkColumns() error {
 }
 
 // Bind scores a whole graph, whose only labels are those that may be read.
-func (sc *Scores) Bind(g *data.Graph, team *parallel.Team) (feature.Rows, []string, error) {
+func (sc *Scores) Bind(g *data.Graph, team *parallel.Team) (feature.Rows, []data.Warning, error) {
 	in, notes, err := sc.inMemory(g, team)
 	if err != nil {
 		return feature.Rows{}, nil, err
 	}
 	if coverage := in.memory.Coverage(&in.Labels); coverage < sc.coverage/4 {
-		notes = append(notes, fmt.Sprintf("the learned scores rely on labelled neighbours, which %.0f%% of the other nodes had in training and %.0f%% have here, "+
-			"so the predictions may be poor; give the labelled nodes too, as evidence, or use --linear", 100*sc.coverage, 100*coverage))
+		text := fmt.Sprintf("the learned scores rely on labelled neighbours, which %.0f%% of the other nodes had in training and %.0f%% have here, "+
+			"so the predictions may be poor; give the labelled nodes too, as evidence, or use --linear", 100*sc.coverage, 100*coverage)
+		notes = append(notes, data.Warning{Code: "few-labelled-neighbours", Text: text})
 	}
 	return sc.compile(in).Rows(), notes, nil
 }

@@ -32,7 +32,7 @@ type Grounding struct {
 	Types []int32
 
 	// Notes say what the shard lacks of what the template reads. Each step sets them.
-	Notes []string
+	Notes []data.Warning
 
 	template template.Template
 	omega    []float64

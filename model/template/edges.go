@@ -52,12 +52,20 @@ func discounted(edges data.Edges, discount float64) data.Edges {
 	return edges
 }
 
-func structureOf(t Template, nodes int, edges data.Edges) inference.Structure {
-	s := inference.Structure{Nodes: nodes, States: len(t.Classes), Source: edges.Source, Target: edges.Target, TableOf: edges.Type}
+// structureOf gives a sample of a graph the counting numbers of the whole.
+func structureOf(t Template, g *data.Graph, edges data.Edges) inference.Structure {
+	s := inference.Structure{Nodes: g.Nodes(), States: len(t.Classes), Source: edges.Source, Target: edges.Target, TableOf: edges.Type}
+	if g.Times != nil {
+		s = inTimeOrder(t, g.Times, edges)
+	}
 	if t.Modulus == 0 {
 		s.Rho = inference.BetheNumbers(edges.Len())
-	} else {
-		s.Rho = inference.CountingNumbers(nodes, edges.Source, edges.Target, edges.Weight, t.Modulus)
+		return s
 	}
+	var omitted []float64
+	for node := 0; g.Omitted != nil && node < g.Nodes(); node++ {
+		omitted = append(omitted, g.Omitted.Degree(node, 1-t.Discount))
+	}
+	s.Rho = s.CountingNumbers(edges.Weight, omitted, t.Modulus)
 	return s
 }

@@ -17,7 +17,7 @@ import (
 type Grounding struct {
 	Template  Template
 	Structure inference.Structure
-	Notes     []string // what the graph lacks of what the template reads
+	Notes     []data.Warning // what the graph lacks of what the template reads
 
 	*operators
 	team                   *parallel.Team
@@ -55,7 +55,7 @@ func (t Template) Ground(g *data.Graph, team *parallel.Team) (*Grounding, error)
 		return neighbour.Adjacency(nodes, edges, 0, func(own, _ float64) float64 { return 1 / own })
 	})
 	o.meanBack = sync.OnceValue(func() *product.Sparse { return o.mean().Transposed() })
-	return &Grounding{Template: t, Structure: sampleStructure(t, g, edges), Notes: notes, operators: o, team: team}, nil
+	return &Grounding{Template: t, Structure: structureOf(t, g, edges), Notes: notes, operators: o, team: team}, nil
 }
 
 // Features returns X. It is read-only.

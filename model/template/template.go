@@ -53,7 +53,7 @@ type EdgeWeights struct {
 
 // Local reports whether each node's potential depends on its own features alone.
 func (t Template) Local() bool {
-	return t.Hops == 0 && !slices.ContainsFunc(t.Recipe.Blocks(), func(b feature.Block) bool { return !b.Account().Local })
+	return t.Hops == 0 && !slices.ContainsFunc(t.Recipe.Blocks(), func(b feature.Block) bool { return !b.Guarantees().Local })
 }
 
 // Size returns d, the number of weights.

@@ -8,9 +8,10 @@ import (
 	"github.com/ballast-ml/ballast/model/internal/seq"
 )
 
-// timedStructure is structureOf for nodes with times. An undirected edge between two times
+// inTimeOrder returns the structure of nodes with times, without its counting numbers.
+// An undirected edge between two times
 // points to its later end, and takes its type's second table; see tablesInOrder.
-func timedStructure(t Template, times []float64, edges data.Edges) inference.Structure {
+func inTimeOrder(t Template, times []float64, edges data.Edges) inference.Structure {
 	s := inference.Structure{
 		Nodes: len(times), States: len(t.Classes), Times: times,
 		Source: slices.Clone(edges.Source), Target: slices.Clone(edges.Target), TableOf: make([]int32, edges.Len()),
@@ -25,11 +26,6 @@ func timedStructure(t Template, times []float64, edges data.Edges) inference.Str
 		if times[source] > times[target] {
 			s.Source[edge], s.Target[edge] = target, source
 		}
-	}
-	if t.Modulus == 0 {
-		s.Rho = inference.BetheNumbers(edges.Len())
-	} else {
-		s.Rho = inference.CountingNumbersInOrder(times, s.Source, s.Target, edges.Weight, t.Modulus)
 	}
 	return s
 }

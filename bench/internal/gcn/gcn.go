@@ -29,7 +29,7 @@ func Seconds(g *data.Graph) float64 { return run(g, "seconds") }
 func run(g *data.Graph, job string) (result float64) {
 	folder := lab.Must(os.MkdirTemp("", "ballast-gcn"))
 	defer os.RemoveAll(folder)
-	lab.Check(format.WriteTables(lab.Context, folder, g))
+	lab.Check(format.WriteGraph(lab.Context, folder, g))
 	command := exec.Command(*Python, "-W", "ignore", "-c", script, job, folder)
 	command.Stderr = os.Stderr
 	lab.Check(json.Unmarshal(lab.Must(command.Output()), &result))

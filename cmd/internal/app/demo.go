@@ -9,6 +9,7 @@ import (
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 )
 
 func demoCommand(s *state) *cli.Command {
@@ -46,7 +47,7 @@ func demoCommand(s *state) *cli.Command {
 			}{o, rate}, func(p *text.Page) {
 				p.Summary(o.summary)
 				p.Entry("The truth", "This graph was generated, so the %s are known: %s of those nodes were predicted wrongly.",
-					text.Count(hidden, "hidden label"), text.Percent(rate))
+					words.Count(hidden, "hidden label"), words.Percent(rate))
 				p.Gap()
 				p.Line("Next, with your own nodes.csv and edges.csv in a folder:")
 				p.Line("  ballast train my-graph -o my.model")

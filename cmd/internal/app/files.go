@@ -15,8 +15,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data/format"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 )
 
 // claim checks, before the long work, that an output can be written, and records
@@ -140,7 +140,7 @@ func (s *state) writeOutput(path string, table format.Output) error {
 		return err
 	})
 	if err == nil && guarded > 0 {
-		s.Note("put an apostrophe before %s that a spreadsheet would run as a formula; --raw leaves it out", text.Count(guarded, "cell"))
+		s.Note("put an apostrophe before %s that a spreadsheet would run as a formula; --raw leaves it out", words.Count(guarded, "cell"))
 	}
 	return err
 }
@@ -164,7 +164,7 @@ func (s *state) wrote(path string, rows int, noun string) error {
 		}{path, rows})
 	}
 	if path != "" && !isStdout(path) {
-		s.Note("wrote %s to %s", text.Count(rows, noun), path)
+		s.Note("wrote %s to %s", words.Count(rows, noun), path)
 	}
 	return nil
 }

@@ -11,10 +11,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
-
-	"github.com/ballast-ml/ballast/cmd/internal/text"
 )
 
 // category puts flags under one title in the help.
@@ -122,11 +121,11 @@ type interval struct {
 var probability = interval{"above 0 and below 1", func(x float64) bool { return x > 0 && x < 1 }}
 
 func above(low, high float64) interval {
-	return interval{fmt.Sprintf("above %s and at most %s", text.Figure(low), text.Figure(high)), func(x float64) bool { return x > low && x <= high }}
+	return interval{fmt.Sprintf("above %s and at most %s", words.Figure(low), words.Figure(high)), func(x float64) bool { return x > low && x <= high }}
 }
 
 func from(low, high float64) interval {
-	return interval{fmt.Sprintf("from %s to %s", text.Figure(low), text.Figure(high)), func(x float64) bool { return x >= low && x <= high }}
+	return interval{fmt.Sprintf("from %s to %s", words.Figure(low), words.Figure(high)), func(x float64) bool { return x >= low && x <= high }}
 }
 
 // decimal returns NaN, which is in no interval, for anything but a number such as 010 or -1.5e6.
@@ -159,7 +158,7 @@ func intFlag(dst *int, signature, help string, low, high int) cli.Flag {
 			return nil
 		}
 		if high < unlimited || x > unlimited {
-			return fmt.Errorf("must be a whole number from %d to %s", low, text.Whole(high))
+			return fmt.Errorf("must be a whole number from %d to %s", low, words.Whole(high))
 		}
 		return fmt.Errorf("must be a whole number from %d up", low)
 	})

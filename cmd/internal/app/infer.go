@@ -10,13 +10,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/exact"
 	"github.com/ballast-ml/ballast/inference/factor"
 	"github.com/ballast-ml/ballast/inference/solve"
 	"github.com/ballast-ml/ballast/inference/uai"
 	"github.com/ballast-ml/ballast/learn"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/learn/eval"
 )
 
@@ -178,7 +178,7 @@ func (r *inferrer) assignment(s *state, g factor.Graph) (any, func(io.Writer) er
 	seconds := time.Since(started).Seconds()
 	s.warnUnlessMAPConverged(&found)
 	if found.Converged && !found.Optimal {
-		r.qualify(s, "this is an approximation: the assignment scores %.6g, and the best may score up to %s more%s", found.Score, text.FigureUp(found.UpperBound-found.Score), r.advice(s, g, method))
+		r.qualify(s, "this is an approximation: the assignment scores %.6g, and the best may score up to %s more%s", found.Score, words.FigureUp(found.UpperBound-found.Score), r.advice(s, g, method))
 	} else if found.Optimal && r.options.Method == solve.Auto {
 		s.Note("this assignment is proved to be the best")
 	}

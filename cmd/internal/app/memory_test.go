@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ballast-ml/ballast/model/feature"
+	"github.com/ballast-ml/ballast/model/template"
+
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
 	"github.com/ballast-ml/ballast/model"
@@ -20,7 +23,7 @@ func wideModel(t *testing.T) (*data.Graph, []byte) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	template := model.Template{EdgeTypes: g.EdgeTypes, Recipe: model.FitRecipe(g).Straight(), Modulus: 0.25}
+	template := template.Template{EdgeTypes: g.EdgeTypes, Recipe: feature.Fit(g).WithoutKnots(), Modulus: 0.25}
 	for class := range 450 {
 		template.Classes = append(template.Classes, fmt.Sprint("c", class))
 	}

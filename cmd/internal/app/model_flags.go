@@ -11,7 +11,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ballast-ml/ballast/data"
-	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -158,7 +157,7 @@ func (f *modelFlags) loadModel(s *state, path string) (*model.Model, error) {
 		m = m.Linear()
 	}
 	f.positive = classMeant(m.Classes(), f.positive)
-	if _, err := learn.PositiveClass(m, f.positive); err != nil {
+	if _, err := m.PositiveClass(f.positive); err != nil {
 		return nil, usage("--positive: %v", err)
 	}
 	return m, nil
@@ -170,7 +169,7 @@ func (f *modelFlags) predict(s *state) (*model.Prediction, error) {
 	if err != nil {
 		return nil, err
 	}
-	if lacksEvidence(binding) && f.options.Evidence != model.EvidenceNone {
+	if binding.LacksEvidence() && f.options.Evidence != model.EvidenceNone {
 		s.Warn("the model relies on known labels as evidence, and no node here is evidence, so its predictions may be poor; " +
 			"put some labelled nodes in the train split, or give predict --evidence all")
 	}

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -9,9 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
-	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -57,15 +54,9 @@ func predictCommand(s *state) *cli.Command {
 			if err != nil {
 				return err
 			}
-			nodes := p.Graph.InputOrder
-			if f.among != nil {
-				nodes = slices.DeleteFunc(slices.Clone(nodes), func(node int32) bool { return !p.Covers(int(node)) })
-			}
-			if top > 0 {
-				nodes, err = f.likeliest(s, p, top)
-				if err != nil {
-					return err
-				}
+			nodes, err := f.rows(s, p, top)
+			if err != nil {
+				return err
 			}
 			if top > 0 && decided.columns != nil {
 				s.Warn("the promise is about all the nodes that it covers, and not about the rows of --top alone")
@@ -81,28 +72,26 @@ func predictCommand(s *state) *cli.Command {
 	}
 }
 
-// likeliest returns the unlabelled nodes with the highest probability of the
-// positive class. Equals stay in the order of their ids.
-func (f *modelFlags) likeliest(s *state, p *model.Prediction, top int) ([]int32, error) {
-	positive, err := learn.PositiveClass(p.Model, f.positive)
-	if err != nil {
-		return nil, err
-	}
-	var nodes []int32
-	for node, label := range p.Graph.Labels {
-		if p.Covers(node) && (label == data.Unlabelled || p.Graph.Classes[label] == f.Reading.UnlabelledAs) {
-			nodes = append(nodes, int32(node))
+// rows returns the nodes to write: all that the population covers, or the top few.
+func (f *modelFlags) rows(s *state, p *model.Prediction, top int) (nodes []int32, err error) {
+	results := p.Results()
+	if top > 0 {
+		ranked, err := p.Top(f.positive, top)
+		if err != nil {
+			return nil, err
 		}
+		if len(ranked) == 0 {
+			s.Warn("--top ranks the nodes that have no label, and every node has one")
+		} else if f.positive == "" {
+			rarest, _ := p.Model.PositiveClass("") // only a name can be wrong
+			s.Note("ranked by the probability of %q, the rarest class; --positive names another", p.Model.Classes()[rarest])
+		}
+		results = slices.Values(ranked)
 	}
-	classes := p.Model.Classes()
-	if nodes == nil {
-		s.Warn("--top ranks the nodes that have no label, and every node has one")
-	} else if f.positive == "" {
-		s.Note("ranked by the probability of %q, the rarest class; --positive names another", classes[positive])
+	for result := range results {
+		nodes = append(nodes, int32(result.Node))
 	}
-	chance := func(node int32) float64 { return p.Probabilities[int(node)*len(classes)+positive] }
-	slices.SortFunc(nodes, func(a, b int32) int { return cmp.Or(cmp.Compare(chance(b), chance(a)), cmp.Compare(a, b)) })
-	return nodes[:min(top, len(nodes))], nil
+	return nodes, nil
 }
 
 // predictionTable has a row for each of the nodes.
@@ -159,7 +148,8 @@ func writePredictionsJSON(w io.Writer, p *model.Prediction, nodes []int32, decid
 	separator := ""
 	for _, node := range nodes {
 		at := int(node)
-		line, err := json.Marshal(row{p.Graph.IDs[at], p.Class(at), p.Confidence(at), p.Probabilities[at*len(classes):][:len(classes)]})
+		result := p.Result(at)
+		line, err := json.Marshal(row{result.ID, result.Class, result.Confidence, result.Probabilities})
 		if err != nil {
 			return err
 		}

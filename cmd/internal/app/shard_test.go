@@ -54,7 +54,7 @@ func TestShardsAgreeWithMemory(t *testing.T) {
 		"plain":                {planted(1500, plain), []string{"--no-tune"}, `"evidence":`},
 		"evidence":             {planted(1500, withSplit), []string{"--no-tune", "--folds", "2"}, `"evidence":true`},
 		"neighbours' features": {planted(1500, rich), []string{"--no-tune", "--neighbour-features", "--directed"}, `"hops":1`},
-		"learned scores":       {planted(2500, rich|twisted|dense), []string{"--directed"}, `"relations"`},
+		"learned scores":       {planted(2500, rich|twisted|dense), []string{"--directed"}, `"direction":"in"`},
 		"learned from words":   {planted(2500, wordy|twisted), nil, `"logistic"`},
 	} {
 		t.Run(name, func(t *testing.T) {

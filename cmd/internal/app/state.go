@@ -13,6 +13,7 @@ import (
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 )
 
 // state is what every command shares: its streams, its command line, the general
@@ -94,7 +95,7 @@ func orEmpty[Item any](list []Item) []Item { return append([]Item{}, list...) }
 func (s *state) warnUnlessConverged(status inference.Status) {
 	if !status.Converged {
 		s.Warn("inference did not converge: after %s the residual is %s, so the probabilities are approximate",
-			text.Count(status.Sweeps, "sweep"), text.Figure(status.Residual))
+			words.Count(status.Sweeps, "sweep"), words.Figure(status.Residual))
 	}
 }
 
@@ -102,6 +103,6 @@ func (s *state) warnUnlessConverged(status inference.Status) {
 func (s *state) warnUnlessMAPConverged(labelling *inference.Labelling) {
 	if labelling != nil && !labelling.Converged {
 		s.Warn("MAP inference did not converge: after %s the best labelling may score up to %s more",
-			text.Count(labelling.Sweeps, "sweep"), text.FigureUp(labelling.UpperBound-labelling.Score))
+			words.Count(labelling.Sweeps, "sweep"), words.FigureUp(labelling.UpperBound-labelling.Score))
 	}
 }

@@ -7,13 +7,11 @@ import (
 	"errors"
 	"math"
 	"runtime/debug"
-	"slices"
 
-	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data"
-	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/learn/certify"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/learn/compare"
 	"github.com/ballast-ml/ballast/model"
 )
@@ -25,7 +23,7 @@ func (s *state) bind(m *model.Model, graph *data.Graph, options model.Options) (
 	if err != nil {
 		return nil, err
 	}
-	for _, note := range slices.Concat(binding.Grounding.Notes, binding.Drift()) {
+	for _, note := range binding.Warnings() {
 		s.Warn("%s", note)
 	}
 	if binding.OtherRows {
@@ -36,18 +34,11 @@ func (s *state) bind(m *model.Model, graph *data.Graph, options model.Options) (
 
 // noteLaterLabels says what becomes of labels that the model's own split has no place for.
 func (s *state) noteLaterLabels(b *model.Binding) {
-	var idle, scored int
-	for node, later := range b.Later {
-		if later && b.Splits[node] == data.NoSplit {
-			idle++
-		} else if later && b.Splits[node] == data.Test {
-			scored++
-		}
-	}
+	scored, idle := b.LaterLabels()
 	if scored > 0 {
-		s.Note("none of the test nodes that train drew is here, so the test figures are for %s that arrived later", text.Count(scored, "label"))
+		s.Note("none of the test nodes that train drew is here, so the test figures are for %s that arrived later", words.Count(scored, "label"))
 	} else if idle > 0 {
-		s.Note("left out of the test: %s that arrived after training; train --add-labels learns from such labels", text.Count(idle, "label"))
+		s.Note("left out of the test: %s that arrived after training; train --add-labels learns from such labels", words.Count(idle, "label"))
 	}
 }
 
@@ -66,13 +57,8 @@ func (s *state) warnOfLaterTraining(b *model.Binding) {
 		}
 	}
 	if earlier > 0 {
-		s.Warn("some training labels are later than %s, so the test figures may flatter a forecast; to test one, mark only the latest rows as test in a split column", text.Count(earlier, "test node"))
+		s.Warn("some training labels are later than %s, so the test figures may flatter a forecast; to test one, mark only the latest rows as test in a split column", words.Count(earlier, "test node"))
 	}
-}
-
-// lacksEvidence reports whether a model that was trained to use evidence has none.
-func lacksEvidence(b *model.Binding) bool {
-	return b.Model.UsesEvidence() && b.Revealed.States == nil && !slices.ContainsFunc(b.Evidence, func(class int32) bool { return class != inference.Free })
 }
 
 func (s *state) predict(binding *model.Binding) (*model.Prediction, error) {
@@ -106,32 +92,12 @@ func (s *state) evaluate(prediction *model.Prediction, positive string) (*learn.
 	} else if err != nil {
 		return nil, err
 	}
-	if e.Reused > 0 {
-		s.Warn("the model was trained or tuned on the labels of %s of the %s, which flatters it; "+
-			"if these are other nodes with the same ids, pass --new-graph", text.Whole(e.Reused), text.Count(e.Nodes, "test node"))
-	}
-	if e.Copied > 0 && 50*e.Copied < e.Nodes { // as real data has
-		s.Note("%s", text.Copied(e))
-	} else if e.Copied > 0 {
-		s.Warn("%s", text.Copied(e))
-	}
-	if e.Unseen > 0 {
-		s.Warn("training never saw the class of %s; each counts as an error", text.Count(e.Unseen, "test node"))
-	}
-	var missed []string
-	for _, class := range e.PerClass {
-		if class.Predicted == 0 && class.Support > 0 {
-			missed = append(missed, class.Class)
+	for _, w := range e.Warnings {
+		if w.Minor {
+			s.Note("%s", w.Text)
+		} else {
+			s.Warn("%s", w.Text)
 		}
-	}
-	if missed != nil {
-		remedy := "train with --class-weight balanced, or rank the nodes with predict --top"
-		if lacksEvidence(prediction.Binding) {
-			remedy = "the model relies on evidence, and has none"
-		} else if prediction.Model.Training().Balanced {
-			remedy = "more labels would help, and predict --top ranks the nodes"
-		}
-		s.Warn("never predicted for any test node: %s; %s", text.Few(missed), remedy)
 	}
 	return e, nil
 }
@@ -141,7 +107,7 @@ func (s *state) certify(p *model.Prediction, options certify.Options) (report *c
 	task := s.Begin("certifying")
 	defer task.End()
 	options.Seed = s.seed
-	options.Progress = func(p certify.Progress) { task.Report(p.Fraction, p.Activity) }
+	options.Progress = func(p learn.Progress) { task.Report(p.Fraction, p.Activity) }
 	report, err = certify.Certify(s.ctx, p, options)
 	if err == nil {
 		s.warnOf(report)

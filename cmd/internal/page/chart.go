@@ -5,12 +5,11 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"github.com/ballast-ml/ballast/cmd/internal/text"
 )
 
 // The colours are those of style.css.
@@ -65,7 +64,7 @@ func newChart(across, up string) *chart {
 		}
 		axis.Label.Padding, axis.Padding, axis.Tick.Length = 6, 4, 0
 		axis.Width, axis.Tick.Width = 0, 0
-		axis.Tick.Marker = roundTicks(text.Figure)
+		axis.Tick.Marker = roundTicks(words.Figure)
 	}
 	grid := draw.LineStyle{Color: rule, Width: 1}
 	p.Add(&plotter.Grid{Vertical: grid, Horizontal: grid})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/learn"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/model"
 )
@@ -113,7 +114,7 @@ func trainingFigures(m *model.Model) []figure {
 			"Each stage starts where the last one ended and has an objective of its own, so only the fall within a stage counts."),
 		newFigure("Kappa during training", stages(curve, "kappa", func(step model.Step) float64 { return step.Kappa }),
 			"Kappa is how much the model hedges; it ends at %s. Only w / kappa affects a prediction, and the weights w have length %s.",
-			text.Figure(m.Kappa()), text.Figure(m.WeightNorm())),
+			words.Figure(m.Kappa()), words.Figure(m.WeightNorm())),
 	}
 }
 

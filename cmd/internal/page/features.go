@@ -9,15 +9,16 @@ import (
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/feature"
 )
 
 // classFeatures are the features with the largest weights for a class, then those against it.
 type classFeatures struct {
 	Class    string
-	Features []feature
+	Features []featureBar
 }
 
-type feature struct {
+type featureBar struct {
 	Name  string
 	Lead  float64 // its weight for the class, less the mean of those for the others
 	Share float64 // of the largest lead on the page, in size
@@ -36,7 +37,7 @@ func featuresOf(p *model.Prediction, shown classList) (lists []classFeatures, er
 		list := classFeatures{Class: shown.Names[at].Full}
 		for _, term := range terms[class] {
 			if term.LogOdds > 0 && len(list.Features) < most {
-				list.Features = append(list.Features, feature{Name: text.Feature(label(term.Name)), Lead: term.LogOdds})
+				list.Features = append(list.Features, featureBar{Name: text.Feature(label(term.Name)), Lead: term.LogOdds})
 			}
 		}
 		lists = append(lists, list)
@@ -73,11 +74,11 @@ func strongestFeatures(m *model.Model, shown classList) (lists []classFeatures) 
 		favouring = 3
 	}
 	for at, class := range shown.indices {
-		var best, worst []feature
+		var best, worst []featureBar
 		for hop := range weights {
 			for index := range names {
 				row := weights[hop][index*classes:][:classes]
-				f := feature{Lead: row[class] - (floats.Sum(row)-row[class])/float64(classes-1), hop: hop, index: index}
+				f := featureBar{Lead: row[class] - (floats.Sum(row)-row[class])/float64(classes-1), hop: hop, index: index}
 				if f.Lead > 0 {
 					best = admit(best, f, favouring)
 				} else if f.Lead < 0 {
@@ -87,7 +88,7 @@ func strongestFeatures(m *model.Model, shown classList) (lists []classFeatures) 
 		}
 		kept := append(best, worst...)
 		for at, f := range kept {
-			kept[at].Name = template.FeatureName(text.Feature(label(names[f.index])), f.hop)
+			kept[at].Name = feature.NameAtHop(text.Feature(label(names[f.index])), f.hop)
 		}
 		lists = append(lists, classFeatures{shown.Names[at].Full, kept})
 	}
@@ -101,9 +102,9 @@ func userFeatures(m *model.Model) (names []string, weights [][]float64) {
 	template := m.Template()
 	recipe := template.Recipe
 	classes := len(template.Classes)
-	first, end := len(recipe.Counts), len(recipe.Counts)+len(recipe.Themes)
+	first, end := len(recipe.Counts), len(recipe.Counts)+len(recipe.Components)
 	for _, all := range template.Weights(m.Omega()).Features {
-		for at, component := range recipe.Themes {
+		for at, component := range recipe.Components {
 			for count, loading := range component.Loadings {
 				floats.AddScaled(all[count*classes:][:classes], float64(loading), all[(first+at)*classes:][:classes])
 			}
@@ -114,8 +115,8 @@ func userFeatures(m *model.Model) (names []string, weights [][]float64) {
 }
 
 // admit adds a feature to a list of bounded length, if it is among the largest.
-func admit(list []feature, f feature, length int) []feature {
-	place, _ := slices.BinarySearchFunc(list, f, func(a, b feature) int { return cmp.Compare(math.Abs(b.Lead), math.Abs(a.Lead)) })
+func admit(list []featureBar, f featureBar, length int) []featureBar {
+	place, _ := slices.BinarySearchFunc(list, f, func(a, b featureBar) int { return cmp.Compare(math.Abs(b.Lead), math.Abs(a.Lead)) })
 	if place >= length {
 		return list
 	}

@@ -6,6 +6,9 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"github.com/ballast-ml/ballast/model/feature"
+	"github.com/ballast-ml/ballast/model/template"
+
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
 	"github.com/ballast-ml/ballast/learn"
@@ -54,8 +57,8 @@ func trained(g *data.Graph) *model.Model {
 }
 
 // untrained has small random weights, which is far quicker than training.
-func untrained(g *data.Graph, recipe model.Recipe) *model.Model {
-	template := model.Template{Classes: g.Classes, EdgeTypes: g.EdgeTypes, Recipe: recipe, Modulus: 0.25}
+func untrained(g *data.Graph, recipe feature.Recipe) *model.Model {
+	template := template.Template{Classes: g.Classes, EdgeTypes: g.EdgeTypes, Recipe: recipe, Modulus: 0.25}
 	omega, random := make([]float64, template.Size()), rand.New(rand.NewPCG(1, 2))
 	for at := range omega {
 		omega[at] = 0.1 * random.NormFloat64()
@@ -75,7 +78,7 @@ func reportOn(m *model.Model, g *data.Graph) Report {
 }
 
 func trainedReport(g *data.Graph) Report   { return reportOn(trained(g), g) }
-func untrainedReport(g *data.Graph) Report { return reportOn(untrained(g, model.FitRecipe(g)), g) }
+func untrainedReport(g *data.Graph) Report { return reportOn(untrained(g, feature.Fit(g)), g) }
 
 func written(r Report) string {
 	var page strings.Builder

@@ -14,8 +14,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -165,7 +165,7 @@ func signed(value float64, places int) string {
 	case size < 0.5*math.Pow10(-places):
 		return "0"
 	case size >= 100:
-		return text.Figure(value)
+		return words.Figure(value)
 	case value < 0:
 		return fmt.Sprintf("−%.*f", places, size)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/learn/certify"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/learn/compare"
 	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/model"
@@ -33,11 +34,11 @@ var files embed.FS
 
 // functions are what the templates may call.
 var functions = template.FuncMap{
-	"percent": text.Percent[eval.Number], "share": text.Percent[float64], "decimal": text.Decimal[eval.Number],
-	"atLeast": func(bound eval.Number) string { return text.PercentDown(float64(bound)) },
-	"figure":  func(value eval.Number) string { return text.Figure(float64(value)) },
-	"atMost":  text.FigureUp, "kappa": text.Figure, "whole": text.Whole, "count": text.Count, "signed": signed,
-	"confidence": text.Confidence, "sentence": text.Sentence,
+	"percent": words.Percent[eval.Number], "share": words.Percent[float64], "decimal": text.Decimal[eval.Number],
+	"atLeast": func(bound eval.Number) string { return words.PercentDown(float64(bound)) },
+	"figure":  func(value eval.Number) string { return words.Figure(float64(value)) },
+	"atMost":  words.FigureUp, "kappa": words.Figure, "whole": words.Whole, "count": words.Count, "signed": signed,
+	"confidence": words.Confidence, "sentence": text.Sentence,
 	"remark": text.Remark, "paired": text.PairedNote, "gap": text.GapNote, "stability": text.StabilityNote,
 	"decoder": func(name string) string { return text.DecoderTitles[name] },
 }

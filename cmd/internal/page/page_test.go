@@ -17,7 +17,7 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
 	"github.com/ballast-ml/ballast/learn/certify"
-	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/feature"
 )
 
 var (
@@ -137,10 +137,10 @@ func TestWarnsOfTestLabelsThatTrainedTheModel(t *testing.T) {
 }
 
 func TestComponentsPassTheirWeightToTheCounts(t *testing.T) {
-	m := untrained(blocks(20, 2), model.Recipe{
-		Counts:  []model.Count{{Name: "a", Rarity: 1}, {Name: "b", Rarity: 1}},
-		Themes:  []model.Component{{Loadings: []float32{2, -1}}},
-		Numbers: []model.Number{{Name: "x0", Deviation: 1}}, NumberScale: 1,
+	m := untrained(blocks(20, 2), feature.Recipe{
+		Counts:     []feature.Count{{Name: "a", Rarity: 1}, {Name: "b", Rarity: 1}},
+		Components: []feature.Component{{Loadings: []float32{2, -1}}},
+		Numbers:    []feature.Number{{Name: "x0", Deviation: 1}}, NumberScale: 1,
 	})
 	names, weights := userFeatures(m)
 	w := m.Omega()

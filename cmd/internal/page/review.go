@@ -14,6 +14,7 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/learn/certify/sample"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -71,7 +72,7 @@ func acceptanceFigure(curve []sample.CurvePoint, selective *certify.Certificate)
 	c.line("certified, at most", certified, solid(blue))
 	c.marks("", certified, draw.GlyphStyle{Color: blue, Radius: 1.6, Shape: draw.CircleGlyph{}})
 	c.line("on the sample", measured, draw.LineStyle{Color: muted, Width: 1})
-	c.line("limit of "+text.Rate(in.Rate), plotter.XYs{{X: 0, Y: in.Rate}, {X: 1, Y: in.Rate}}, dashed(amber))
+	c.line("limit of "+words.Rate(in.Rate), plotter.XYs{{X: 0, Y: in.Rate}, {X: 1, Y: in.Rate}}, dashed(amber))
 	if !selective.Vacuous {
 		point := plotter.XY{X: float64(in.Chosen) / float64(in.Nodes), Y: float64(selective.RiskBound)}
 		c.marks("certified for that limit alone", plotter.XYs{point}, draw.GlyphStyle{Color: amber, Radius: 4, Shape: draw.CircleGlyph{}})
@@ -81,7 +82,7 @@ func acceptanceFigure(curve []sample.CurvePoint, selective *certify.Certificate)
 	c.Y.Tick.Marker = roundTicks(func(share float64) string { return fmt.Sprintf("%.3g%%", 100*share) })
 	return newFigure("Certified error against the share accepted", c.picture(),
 		"The blue dots hold together with %s confidence, on the headline’s premises. They cover every limit at once, so they accept less than the certificate for one limit that was fixed beforehand.",
-		text.Confidence(selective.Delta))
+		words.Confidence(selective.Delta))
 }
 
 // mostDoubtful returns the least confident of the nodes that the decisions cover, or with

@@ -2,12 +2,13 @@ package page
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/learn/certify/sample"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -41,8 +42,8 @@ func (r Report) summary() summary {
 		s.Bars = append(s.Bars, bar{"certified", "Certified error, at most", s.Figure, float64(holdout.RiskBound)})
 	}
 	s.Bars = append(s.Bars,
-		bar{"measured", "Error on " + m.nodes, text.Percent(m.error), m.error},
-		bar{"baseline", "Error of always guessing " + m.which + ", “" + label(m.class) + "”", text.Percent(m.guessing), m.guessing},
+		bar{"measured", "Error on " + m.nodes, words.Percent(m.error), m.error},
+		bar{"baseline", "Error of always guessing " + m.which + ", “" + label(m.class) + "”", words.Percent(m.guessing), m.guessing},
 	)
 	switch {
 	case s.Figure != "" && max(m.error, float64(holdout.RiskBound)) >= m.guessing:
@@ -62,14 +63,14 @@ type measurement struct {
 // measure returns the error on the sample behind the headline certificate.
 func (r Report) measure(holdout *certify.Certificate) (m measurement, measured bool) {
 	if in, ok := holdout.Inputs.(*certify.HoldoutInputs); ok && in.Ticket != "" {
-		return measurement{text.Count(in.Sample, "audited node"), "the commonest class in training", holdout.Baseline.Class, in.ErrorRate, holdout.Baseline.Error}, true
+		return measurement{words.Count(in.Sample, "audited node"), "the commonest class in training", holdout.Baseline.Class, in.ErrorRate, holdout.Baseline.Error}, true
 	}
 	e := r.Evaluation
 	if e == nil {
 		return m, false
 	}
 	class, accuracy := text.BestGuess(e)
-	return measurement{text.Count(e.Nodes, "test node"), "their commonest class", class, float64(1 - e.Accuracy), 1 - accuracy}, true
+	return measurement{words.Count(e.Nodes, "test node"), "their commonest class", class, float64(1 - e.Accuracy), 1 - accuracy}, true
 }
 
 // soberHeadline is the headline for a bound that is no better than always guessing one class.
@@ -80,7 +81,7 @@ func (s *summary) soberHeadline(c *certify.Certificate, m measurement) {
 	}
 	s.Condition, s.Figure, s.After = "", "", ""
 	s.Before = "This model " + verdict + " than always guessing “" + label(m.class) + "”."
-	s.Detail = []string{c.Claim, "That guess is wrong on " + text.Percent(m.guessing) + " of the " + m.nodes + ". Where one class is rare, its precision and recall say more than the error does."}
+	s.Detail = []string{c.Claim, "That guess is wrong on " + words.Percent(m.guessing) + " of the " + m.nodes + ". Where one class is rare, its precision and recall say more than the error does."}
 	s.Bars[0].Kind = "baseline"
 }
 
@@ -96,8 +97,8 @@ func (s *summary) headline(c *certify.Certificate) {
 		s.Before = "The certificate is vacuous: it cannot rule out that every prediction is wrong."
 		return
 	}
-	s.Before = "With " + text.Confidence(c.Delta) + " confidence, the model is wrong on at most "
-	s.Figure = text.PercentUp(float64(c.RiskBound))
+	s.Before = "With " + words.Confidence(c.Delta) + " confidence, the model is wrong on at most "
+	s.Figure = words.PercentUp(float64(c.RiskBound))
 	among := ""
 	if in.Among != "" {
 		among = " among " + in.Among
@@ -110,7 +111,7 @@ func (s *summary) headline(c *certify.Certificate) {
 		s.After = " of further nodes of the same kind" + among + "."
 		s.Detail[0] = "Those in the data all have labels already, so this is about others like them. It does not cover later data, or a graph that has grown."
 	default:
-		s.After = " of the " + text.Count(in.Population-in.Sample, "unchecked node") + among + "."
+		s.After = " of the " + words.Count(in.Population-in.Sample, "unchecked node") + among + "."
 		switch {
 		case in.NewNodesBound > 0 || in.Departed > 0 || in.Appended > 0 || in.Copies > 0: // the claim goes on to say more
 		case in.Ticket != "":
@@ -127,17 +128,17 @@ func (s *summary) headline(c *certify.Certificate) {
 
 func (r Report) tiles() []fact {
 	g := r.Prediction.Graph
-	tiles := []fact{{"nodes", text.Whole(g.Nodes())}, {"edges", text.Whole(g.Edges.Len())}, {"classes", text.Whole(len(r.Prediction.Model.Classes()))}}
+	tiles := []fact{{"nodes", words.Whole(g.Nodes())}, {"edges", words.Whole(g.Edges.Len())}, {"classes", words.Whole(len(r.Prediction.Model.Classes()))}}
 	if e := r.Evaluation; e != nil {
 		score := fact{"macro F1", text.Decimal(e.MacroF1)}
 		if e.ROCAUC.Defined() {
 			score = fact{"ROC AUC", text.Decimal(e.ROCAUC)}
 		}
-		tiles = append(tiles, fact{"test accuracy", text.Percent(e.Accuracy)}, score)
+		tiles = append(tiles, fact{"test accuracy", words.Percent(e.Accuracy)}, score)
 	}
 	if c := r.Certificates.Find(certify.Selective); c != nil && c.Valid && !c.Vacuous {
 		in := c.Inputs.(*certify.DecisionInputs)
-		tiles = append(tiles, fact{"accepted at " + text.Rate(in.Rate) + " error", text.PercentDown(float64(in.Chosen) / float64(in.Nodes))})
+		tiles = append(tiles, fact{"accepted at " + words.Rate(in.Rate) + " error", words.PercentDown(float64(in.Chosen) / float64(in.Nodes))})
 	}
 	return tiles
 }
@@ -155,18 +156,17 @@ func (r Report) warnings() (warnings []string) {
 		warnings = append(warnings, text.Sentence(caution))
 	}
 	if e := r.Evaluation; e != nil {
-		if e.Reused > 0 {
-			warnings = append(warnings, fmt.Sprintf("The labels of %s helped to make the model, which flatters every test figure.", text.Count(e.Reused, "test node")))
-		}
-		if e.Copied > 0 {
-			warnings = append(warnings, text.Sentence(text.Copied(e)))
-		}
-		if e.Unseen > 0 {
-			warnings = append(warnings, fmt.Sprintf("Training never saw the class of %s; each counts as an error.", text.Count(e.Unseen, "test node")))
+		for _, w := range e.Warnings {
+			if w.Code != learn.NeverPredicted { // the table of classes shows it
+				warnings = append(warnings, text.Sentence(w.Text))
+			}
 		}
 	}
-	for _, note := range slices.Concat(p.Model.Training().Warnings, p.Grounding.Notes, p.Drift()) {
+	for _, note := range p.Model.Training().Warnings {
 		warnings = append(warnings, text.Sentence(note))
+	}
+	for _, w := range p.Warnings() {
+		warnings = append(warnings, text.Sentence(w.Text))
 	}
 	return warnings
 }
@@ -175,7 +175,7 @@ func (r Report) warnings() (warnings []string) {
 func (r Report) facts() []fact {
 	p := r.Prediction
 	training, template := p.Model.Training(), p.Model.Template()
-	entropy := "convexified Bethe, with the modulus " + text.Figure(template.Modulus)
+	entropy := "convexified Bethe, with the modulus " + words.Figure(template.Modulus)
 	if template.Modulus == 0 {
 		entropy = "plain Bethe"
 	}
@@ -194,10 +194,10 @@ func (r Report) facts() []fact {
 	return []fact{
 		{"Population", population},
 		{"Labels", fmt.Sprintf("%s for training, %s for validation, %s for testing",
-			text.Whole(len(p.Labelled(data.Train))), text.Whole(len(p.Labelled(data.Validation))), text.Whole(len(p.Labelled(data.Test))))},
-		{"Model", fmt.Sprintf("%s over %s and %s", text.Count(template.Size(), "weight"),
-			text.Count(template.Recipe.Size(), "feature"), text.Count(len(template.EdgeTypes), "edge type"))},
-		{"Training", fmt.Sprintf("%s loss and %s penalty, with lambda %s and gamma %s", training.Loss, training.Penalty, text.Figure(training.Lambda), text.Figure(training.Gamma))},
+			words.Whole(len(p.Labelled(data.Train))), words.Whole(len(p.Labelled(data.Validation))), words.Whole(len(p.Labelled(data.Test))))},
+		{"Model", fmt.Sprintf("%s over %s and %s", words.Count(template.Size(), "weight"),
+			words.Count(template.Recipe.Size(), "feature"), words.Count(len(template.EdgeTypes), "edge type"))},
+		{"Training", fmt.Sprintf("%s loss and %s penalty, with lambda %s and gamma %s", training.Loss, training.Penalty, words.Figure(training.Lambda), words.Figure(training.Gamma))},
 		{"Entropy", entropy}, {"Decoder", decoder}, {"Known labels", string(p.Options.Evidence)},
 		{"Model hash", holdout.ModelHash}, {"Data hash", holdout.DataHash},
 	}

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
 
-	"github.com/ballast-ml/ballast/cmd/internal/text"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/learn/compare"
 )
 
@@ -43,7 +43,7 @@ func sweepPicture(c *compare.Comparison) picture {
 	for _, point := range c.Sweep {
 		x := max(left, math.Log2(point.Factor))
 		if x >= left+stride && math.Mod(x, stride) == 0 {
-			ticks = append(ticks, plot.Tick{Value: x, Label: text.Figure(point.Kappa)})
+			ticks = append(ticks, plot.Tick{Value: x, Label: words.Figure(point.Kappa)})
 		}
 		shown := plotter.XY{X: x, Y: point.Confidence}
 		confidence = append(confidence, shown)

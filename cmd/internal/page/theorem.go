@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/learn/certify"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 )
 
 // theorem is Theorem 6, term by term. It has no terms if it could not be computed.
@@ -59,7 +59,7 @@ func termsPicture(terms []term) picture {
 	c.marks("as published", published, draw.GlyphStyle{Color: amber, Radius: 6, Shape: draw.CircleGlyph{}})
 	c.marks("repaired", proved, draw.GlyphStyle{Color: blue, Radius: 3.5, Shape: draw.CircleGlyph{}})
 	c.X.Min, c.X.Max = math.Floor(c.X.Min-0.5), max(3, math.Ceil(c.X.Max+0.5))
-	c.X.Tick.Marker = roundTicks(func(power float64) string { return text.Figure(math.Pow(10, power)) })
+	c.X.Tick.Marker = roundTicks(func(power float64) string { return words.Figure(math.Pow(10, power)) })
 	c.Y.Tick.Marker = names
 	return c.picture()
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
-	"github.com/ballast-ml/ballast/data/shard"
 	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/learn/certify/frommodel"
 	"github.com/ballast-ml/ballast/learn/certify/sample"
@@ -31,7 +30,7 @@ func (p *predictor) beginCertifying() (Answer, error) {
 
 func (p *predictor) afterListing() (Answer, error) {
 	s, list := &p.Sample, &p.Memory.Order.List
-	err := p.lead.hear(&p.Memory, func(number int, r *report) {
+	err := p.lead.collectReports(&p.Memory, func(number int, r *report) {
 		if r.Tally.Runs != nil {
 			list.Shards = append(list.Shards, number)
 		}
@@ -61,7 +60,7 @@ func (p *predictor) afterListing() (Answer, error) {
 
 func (p *predictor) afterSums() (Answer, error) {
 	var runs []sample.Run
-	if err := p.lead.hear(&p.Memory, func(_ int, r *report) { runs = append(runs, r.Tally.Runs...) }); err != nil {
+	if err := p.lead.collectReports(&p.Memory, func(_ int, r *report) { runs = append(runs, r.Tally.Runs...) }); err != nil {
 		return Answer{}, err
 	}
 	p.Sample.Tally.Runs = runs
@@ -148,7 +147,6 @@ func (p *predictor) listed() (*sample.Predictions, error) {
 // pilot returns the predictions on the nodes that were fetched.
 func (p *predictor) pilot() (*sample.Predictions, error) {
 	order := p.Memory.Order
-	order.Reading.Derived = append([]string{}, order.Reading.Derived...)
 	g, _, err := p.lead.folder.readNodes(p.lead.ctx, p.lead.folder.path("fetched"), format.Options{Reading: order.Reading, Predicting: true})
 	if err != nil {
 		return nil, err
@@ -168,12 +166,11 @@ func (p *predictor) predictionsOf(g *data.Graph, rows []row) (*sample.Prediction
 		g.Omitted.Edges = append(g.Omitted.Edges, r.Degree)
 		predicted[node], confidences[node] = r.Predicted, r.Confidence
 	}
-	// The model only looks the nodes up in its record of labels, which needs no arcs.
-	b, err := p.task.Model.BindShard(g, &shard.Arcs{}, p.Memory.Order.Options)
+	b, err := p.task.Model.BindPart(g, p.Memory.Order.Options)
 	if err != nil {
 		return nil, err
 	}
-	predictions := frommodel.Binding(b.Binding)
+	predictions := frommodel.Binding(b)
 	predictions.Predicted, predictions.Confidences = predicted, confidences
 	return predictions, nil
 }

@@ -92,7 +92,7 @@ type order struct {
 
 // report is a shard's answer to an order. A stage fills in one part, and a shard without nodes none.
 type report struct {
-	Warnings []string
+	Warnings []data.Warning
 
 	Facts    facts
 	Progress sharded.Progress
@@ -104,6 +104,8 @@ type report struct {
 	Sizes   sizes
 	Excerpt excerpt
 }
+
+func (r *report) warn(warnings ...data.Warning) { r.Warnings = append(r.Warnings, warnings...) }
 
 // folder is that of a job.
 type folder string

@@ -77,11 +77,11 @@ func (l *leader) fetch(m *memory, ids []string) (Answer, error) {
 // warningKey is the same for all shards' warnings of one thing, whose figures and examples differ.
 type warningKey struct{ Code, Subject string }
 
-func keyOf(w format.Warning) warningKey { return warningKey{w.Code, w.Subject} }
+func keyOf(w data.Warning) warningKey { return warningKey{w.Code, w.Subject} }
 
 // collectReports passes on the shards' reports one at a time, and shows each of their warnings once.
 func (l *leader) collectReports(m *memory, take func(shard int, r *report)) error {
-	var unshown []format.Warning
+	var unshown []data.Warning
 	counts := map[warningKey]int{}
 	for number := range l.Shards {
 		if err := l.ctx.Err(); err != nil {
@@ -91,7 +91,7 @@ func (l *leader) collectReports(m *memory, take func(shard int, r *report)) erro
 		if err := l.Mail.Get(strconv.Itoa(number), &r); err != nil {
 			return fmt.Errorf("shard %d: %w", number, err)
 		}
-		for _, warning := range r.warnings() {
+		for _, warning := range r.Warnings {
 			key := keyOf(warning)
 			counts[key]++
 			if !slices.Contains(m.ShownWarnings, key) {

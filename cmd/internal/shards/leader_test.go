@@ -8,17 +8,17 @@ import (
 	"testing"
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
-	"github.com/ballast-ml/ballast/data/format"
+	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/shard"
 )
 
 func TestAWarningOfSeveralShardsIsShownOnce(t *testing.T) {
-	dashes := func(column, count string) format.Warning {
-		return format.Warning{Code: "dashes", Subject: column, Text: strconv.Quote(column) + " has " + count}
+	dashes := func(column, count string) data.Warning {
+		return data.Warning{Code: "dashes", Subject: column, Text: strconv.Quote(column) + " has " + count}
 	}
 	box := t.TempDir()
 	mail := shard.Mail{Inbox: box, Outbox: box}
-	for number, warnings := range [][]format.Warning{{dashes("age", "3 dashes")}, nil, {dashes("age", "1 dash"), dashes("fee", "2 dashes")}} {
+	for number, warnings := range [][]data.Warning{{dashes("age", "3 dashes")}, nil, {dashes("age", "1 dash"), dashes("fee", "2 dashes")}} {
 		var r report
 		r.warn(warnings...)
 		name := strconv.Itoa(number)

@@ -8,7 +8,8 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/ballast-ml/ballast/cmd/internal/text"
+	"github.com/ballast-ml/ballast/inference/sharded"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -24,10 +25,10 @@ type Predicting struct {
 
 // Predicted is the result of such a job.
 type Predicted struct {
-	Nodes  int  `json:"nodes"`
-	Shards int  `json:"shards"`
-	Rounds int  `json:"rounds"`
-	Stop   Stop `json:"stop_reason"`
+	Nodes  int          `json:"nodes"`
+	Shards int          `json:"shards"`
+	Rounds int          `json:"rounds"`
+	Stop   sharded.Stop `json:"stop_reason"`
 
 	// In the last round: the share of the classes that were changing, and the most that a marginal moved.
 	Changed  float64 `json:"changed"`
@@ -94,7 +95,7 @@ func (p *predictor) turn() (Answer, error) {
 
 func (p *predictor) afterReading() (Answer, error) {
 	m, hash := &p.Memory, sha256.New()
-	err := p.lead.hear(m, func(_ int, r *report) {
+	err := p.lead.collectReports(m, func(_ int, r *report) {
 		p.Facts.add(r.Facts)
 		hash.Write([]byte(r.Facts.Hash + "\n"))
 	})
@@ -108,7 +109,7 @@ func (p *predictor) afterReading() (Answer, error) {
 
 func (p *predictor) afterOffers() (Answer, error) {
 	f := &p.Facts
-	err := p.lead.hear(&p.Memory, func(_ int, r *report) { f.add(r.Facts) })
+	err := p.lead.collectReports(&p.Memory, func(_ int, r *report) { f.add(r.Facts) })
 	p.Memory.Order.Options.NewTests = f.NewTests
 	if p.certifies() {
 		err = cmp.Or(err, checkLabels(f.Labels))
@@ -119,7 +120,7 @@ func (p *predictor) afterOffers() (Answer, error) {
 	case f.UnknownArcs > 0 && f.UnknownArcs == f.Arcs:
 		return Answer{}, errors.New("the model knows none of the data's edge types; read the edges as in training")
 	case f.UnknownArcs > 0:
-		p.lead.Console.Warn("left out %s of a type that is new to the model", text.Count(f.UnknownArcs/2, "edge"))
+		p.lead.Console.Warn("left out %s of a type that is new to the model", words.Count(f.UnknownArcs/2, "edge"))
 	}
 	if f.Evidence == 0 && p.task.Model.UsesEvidence() && p.task.Options.Evidence != model.EvidenceNone {
 		p.lead.Console.Warn("the model relies on known labels as evidence, and no node here is evidence, so its predictions may be poor; " +
@@ -133,7 +134,7 @@ func (p *predictor) certifies() bool { return p.task.Certify || p.task.MaxError 
 func (p *predictor) afterRound() (Answer, error) {
 	const often = 10 // rounds between notes
 	changed, residual := 0, 0.0
-	err := p.lead.hear(&p.Memory, func(_ int, r *report) {
+	err := p.lead.collectReports(&p.Memory, func(_ int, r *report) {
 		changed += r.Progress.Changed
 		residual = max(residual, r.Progress.Residual)
 	})
@@ -143,18 +144,18 @@ func (p *predictor) afterRound() (Answer, error) {
 	share := float64(changed) / float64(p.Facts.Nodes)
 	p.Changed, p.Residuals = append(p.Changed, share), append(p.Residuals, residual)
 	rounds, console := len(p.Changed), p.lead.Console
-	stop := whyStop(p.Changed, p.Residuals, cmp.Or(p.task.Rounds, DefaultRounds))
+	stop := sharded.WhyStop(p.Changed, p.Residuals, cmp.Or(p.task.Rounds, sharded.DefaultRounds))
 	p.Result = Predicted{Nodes: p.Facts.Nodes, Shards: p.lead.Shards, Rounds: rounds, Stop: stop, Changed: share, Residual: residual}
 	switch stop {
 	case "":
 		if rounds%often == 0 {
-			console.Note("in round %d the class of %s is still changing", rounds, text.Count(changed, "node"))
+			console.Note("in round %d the class of %s is still changing", rounds, words.Count(changed, "node"))
 		}
 		return p.lead.command(&p.Memory, rounding)
-	case Stalled:
-		console.Warn("inference stalled: in round %d the class of %s is still changing, so the predictions are approximate; try another number of shards", rounds, text.Count(changed, "node"))
-	case Capped:
-		console.Warn("inference reached its cap: in round %d the class of %s is still changing, so the predictions are approximate; raise --rounds", rounds, text.Count(changed, "node"))
+	case sharded.Stalled:
+		console.Warn("inference stalled: in round %d the class of %s is still changing, so the predictions are approximate; try another number of shards", rounds, words.Count(changed, "node"))
+	case sharded.Capped:
+		console.Warn("inference reached its cap: in round %d the class of %s is still changing, so the predictions are approximate; raise --rounds", rounds, words.Count(changed, "node"))
 	}
 	if p.certifies() {
 		return p.beginCertifying()

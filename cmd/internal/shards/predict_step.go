@@ -93,7 +93,7 @@ func (s *step) offer() error {
 	if err := b.Offer(s.mail); err != nil {
 		return err
 	}
-	s.report.Warnings = b.Drift()
+	s.report.Warnings = b.Warnings()
 	s.report.Facts = facts{
 		Nodes: b.Graph.Nodes(), Labels: countOther(b.Labels, data.Unlabelled), Tests: len(b.Labelled(data.Test)), Evidence: countOther(b.Evidence, inference.Free),
 		Arcs: len(arcs.Node), UnknownArcs: b.UnknownArcs(), NewTests: b.Options.NewTests,

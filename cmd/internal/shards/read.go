@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/data/format"
 	"github.com/ballast-ml/ballast/data/shard"
 	"github.com/ballast-ml/ballast/model"
@@ -78,7 +79,7 @@ func (f folder) readNodes(ctx context.Context, path string, o format.Options) (*
 	if err != nil {
 		return nil, nil, err
 	}
-	report.Warnings = slices.DeleteFunc(report.Warnings, func(w format.Warning) bool { return w.Code == format.NoEdges })
+	report.Warnings = slices.DeleteFunc(report.Warnings, func(w data.Warning) bool { return w.Code == format.NoEdges })
 	return g, report, nil
 }
 
@@ -100,7 +101,7 @@ type tables struct {
 // With choosing, as in training, the reader picks the edges' aggregates; otherwise it makes the model's.
 func (s *step) read(choosing bool) (t tables, err error) {
 	r := s.Reading
-	r.Derived = append([]string{}, r.Derived...) // gob does not tell empty from nil
+	r.Derived.Fixed = true
 	t.Graph, t.nodes, err = s.folder.readNodes(s.ctx, s.folder.table("nodes", s.shard), format.Options{Reading: r, Predicting: true})
 	if err != nil {
 		return t, err
@@ -126,17 +127,17 @@ func (s *step) readEdges(r data.Reading, choosing bool) (*data.Graph, error) {
 		return &data.Graph{EdgeTypes: []data.EdgeType{{Directed: r.Directed}}}, nil
 	}
 	ofEdges := data.Reading{
-		Directed: r.Directed, Source: r.Source, Target: r.Target, EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight, WeightName: r.WeightName,
+		Directed: r.Directed, Source: r.Source, Target: r.Target, EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight,
 		Ignore: r.Ignore, Decimal: r.Decimal, Label: r.Label, Split: r.Split, AddMissingNodes: true,
 	}
 	if !choosing {
-		ofEdges.Derived = slices.DeleteFunc(slices.Clone(r.Derived), func(name string) bool { return r.DateOf(name) != "" })
+		ofEdges.Derived = r.Derived.Only(aggregate.Spec.OfEdges)
 	}
 	g, report, err := format.Read(s.ctx, "", format.Options{Reading: ofEdges, Edges: path, Predicting: true, ListedEnds: true})
 	if err != nil {
 		return nil, err
 	}
-	isExpected := func(w format.Warning) bool { return w.Code == format.NoEdges || w.Code == format.AddedNodes }
+	isExpected := func(w data.Warning) bool { return w.Code == format.NoEdges || w.Code == format.AddedNodes }
 	s.report.warn(slices.DeleteFunc(report.Warnings, isExpected)...)
 	return g, nil
 }

@@ -9,9 +9,10 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/data/format"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/model/provenance"
 )
 
@@ -85,14 +86,14 @@ func (s *sampler) afterSurvey() (Answer, error) {
 	)
 	order := &s.Memory.Order
 	var all survey
-	err := s.lead.hear(&s.Memory, func(_ int, r *report) {
+	err := s.lead.collectReports(&s.Memory, func(_ int, r *report) {
 		all.Nodes += r.Survey.Nodes
 		all.Labels += r.Survey.Labels
 		all.Values += r.Survey.Values
 		all.Classes = slices.Compact(slices.Sorted(slices.Values(append(all.Classes, r.Survey.Classes...))))
 		order.HasSplits = order.HasSplits || r.Survey.HasSplits
-		if len(r.Survey.Derived) > len(order.Reading.Derived) { // the shard that finds most to aggregate chooses for all
-			order.Reading.Derived = r.Survey.Derived
+		if len(r.Survey.Derived) > len(order.Reading.Derived.Specs) { // the shard that finds most to aggregate chooses for all
+			order.Reading.Derived.Specs = r.Survey.Derived
 		}
 	})
 	if err := cmp.Or(err, checkLabels(all.Labels)); err != nil {
@@ -105,7 +106,7 @@ func (s *sampler) afterSurvey() (Answer, error) {
 		g.Classes = all.Classes
 		return forTuning * (format.TrainingMemory(&g) - format.TrainingMemory(&data.Graph{Classes: all.Classes}))
 	}
-	s.NodeCost = costOf(data.Graph{IDs: []string{""}, Counts: data.Sparse{Value: make([]float32, 1+all.Values/all.Nodes+len(order.Reading.Derived))}})
+	s.NodeCost = costOf(data.Graph{IDs: []string{""}, Counts: data.Sparse{Value: make([]float32, 1+all.Values/all.Nodes+len(order.Reading.Derived.Specs))}})
 	s.EdgeCost = costOf(data.Graph{Edges: data.Edges{Source: []int32{0}}})
 	s.Room -= labelCost * int64(all.Labels)
 	s.Sample.Drawn = !order.HasSplits
@@ -114,7 +115,7 @@ func (s *sampler) afterSurvey() (Answer, error) {
 }
 
 func (s *sampler) afterDraw() (Answer, error) {
-	if err := s.lead.hear(&s.Memory, func(_ int, r *report) { s.Sample.Roster.Add(r.Roster) }); err != nil {
+	if err := s.lead.collectReports(&s.Memory, func(_ int, r *report) { s.Sample.Roster.Add(r.Roster) }); err != nil {
 		return Answer{}, err
 	}
 	return s.lead.command(&s.Memory, hopping)
@@ -124,7 +125,7 @@ func (s *sampler) afterDraw() (Answer, error) {
 func (s *sampler) afterSizes() (Answer, error) {
 	const fewLabels = 2000
 	var all sizes
-	err := s.lead.hear(&s.Memory, func(_ int, r *report) {
+	err := s.lead.collectReports(&s.Memory, func(_ int, r *report) {
 		for level := range levels {
 			all.Nodes[level] += r.Sizes.Nodes[level]
 			all.Edges[level] += r.Sizes.Edges[level]
@@ -148,15 +149,15 @@ func (s *sampler) afterSizes() (Answer, error) {
 		return Answer{}, fmt.Errorf("not one label's neighbourhood fits in the %s that are left for the sample; raise --max-memory", humanize.IBytes(uint64(max(0, s.Room))))
 	}
 	if z.Labels < min(fewLabels, z.AllLabels) {
-		s.lead.Console.Warn("only %s fit in memory with their neighbourhoods, so the model may be poor; raise --max-memory", text.Count(z.Labels, "label"))
+		s.lead.Console.Warn("only %s fit in memory with their neighbourhoods, so the model may be poor; raise --max-memory", words.Count(z.Labels, "label"))
 	}
-	s.lead.Console.Note("training on %s of %s, with %s of %s and %s of %s", text.Whole(z.Labels), text.Count(z.AllLabels, "label"),
-		text.Whole(z.Nodes), text.Count(z.AllNodes, "node"), text.Whole(z.Edges), text.Count(z.AllEdges, "edge"))
+	s.lead.Console.Note("training on %s of %s, with %s of %s and %s of %s", words.Whole(z.Labels), words.Count(z.AllLabels, "label"),
+		words.Whole(z.Nodes), words.Count(z.AllNodes, "node"), words.Whole(z.Edges), words.Count(z.AllEdges, "edge"))
 	return s.lead.command(&s.Memory, extracting)
 }
 
 func (s *sampler) afterExcerpts() (Answer, error) {
-	if err := s.lead.hear(&s.Memory, func(_ int, r *report) { s.Excerpts = append(s.Excerpts, r.Excerpt) }); err != nil {
+	if err := s.lead.collectReports(&s.Memory, func(_ int, r *report) { s.Excerpts = append(s.Excerpts, r.Excerpt) }); err != nil {
 		return Answer{}, err
 	}
 	return s.lead.fetch(&s.Memory, s.ids())
@@ -175,8 +176,8 @@ func (s *sampler) ids() (ids []string) {
 // assemble reads the fetched nodes as train would, and gives them their edges, splits and aggregates.
 func (s *sampler) assemble() error {
 	reading, f := s.Memory.Order.Reading, s.lead.folder
-	ofEdges := reading.Derived
-	reading.Derived = nil
+	ofEdges := reading.Derived.Specs
+	reading.Derived = aggregate.Plan{}
 	g, report, err := f.readNodes(s.lead.ctx, f.path("fetched"), format.Options{Reading: reading})
 	if err != nil {
 		return err
@@ -190,7 +191,7 @@ func (s *sampler) assemble() error {
 	if err := checkFetched(g, s.ids()); err != nil {
 		return err
 	}
-	g.Reading.Derived = slices.SortedFunc(slices.Values(slices.Concat(g.Reading.Derived, ofEdges)), data.CompareNames)
+	g.Reading.Derived = aggregate.Plan{Specs: slices.Concat(g.Reading.Derived.Specs, ofEdges)}.Fix()
 	s.Sample.Graph, err = g, joinExcerpts(g, s.Excerpts)
 	s.Excerpts = nil
 	return err

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/data/format"
 	"github.com/ballast-ml/ballast/model/provenance"
 )
@@ -31,10 +32,11 @@ type sampleOrder struct {
 
 // survey counts what a shard's tables hold.
 type survey struct {
-	Nodes, Labels    int
-	Values           int // of features; for text, as estimated from the size of the files
-	Classes, Derived []string
-	HasSplits        bool
+	Nodes, Labels int
+	Values        int // of features; for text, as estimated from the size of the files
+	Classes       []string
+	Derived       []aggregate.Spec
+	HasSplits     bool
 }
 
 // drawn is a part whose labels have their splits and levels.
@@ -87,11 +89,11 @@ func (s *step) survey() error {
 	}
 	g := t.Graph
 	values := g.Nodes()*(len(g.Numbers)+len(g.Categories)) + len(g.Counts.Value)
-	mayBeText := func(c format.Column) bool { return c.Role == format.RoleIgnored && c.Note != "--ignore" }
+	mayBeText := func(c format.Column) bool { return c.Role == format.RoleIgnored && !c.Excluded }
 	if slices.ContainsFunc(t.nodes.Files[0].Columns, mayBeText) {
 		values += bytesBelow(t.nodes.Files[0].Path) / bytesPerWord
 	}
-	s.report.Survey = survey{g.Nodes(), countOther(g.Labels, data.Unlabelled), values, g.Classes, t.edges.Reading.Derived, g.Splits != nil}
+	s.report.Survey = survey{g.Nodes(), countOther(g.Labels, data.Unlabelled), values, g.Classes, t.edges.Reading.Derived.Specs, g.Splits != nil}
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/learn/compare"
 )
 
@@ -21,18 +22,18 @@ var DecoderTitles = map[string]string{
 func (p *Page) Comparison(c *compare.Comparison, listed int) {
 	rows := [][]string{{"decoder", "", "accuracy", "macro F1", "time", "stability"}}
 	for _, d := range c.Decoders {
-		rows = append(rows, []string{d.Name, DecoderTitles[d.Name], Percent(d.Accuracy), Decimal(d.MacroF1),
+		rows = append(rows, []string{d.Name, DecoderTitles[d.Name], words.Percent(d.Accuracy), Decimal(d.MacroF1),
 			Seconds(d.Seconds), fixed(float64(d.Stability), 2, "")})
 	}
-	p.Heading("Decoders, on %s", Count(c.TestNodes, "test node"))
+	p.Heading("Decoders, on %s", words.Count(c.TestNodes, "test node"))
 	p.table("llrrrr", rows)
 	p.Hanging("", 2, StabilityNote(c))
 	p.disagreements(c, listed)
 
 	rows = [][]string{{"kappa", "accuracy", "macro F1", "confidence", "unlike MAP", ""}}
 	for _, point := range c.Sweep {
-		rows = append(rows, []string{Figure(point.Kappa), Percent(point.Accuracy), Decimal(point.MacroF1),
-			Percent(point.Confidence), Whole(point.DiffersFromMAP), Remark(point)})
+		rows = append(rows, []string{words.Figure(point.Kappa), words.Percent(point.Accuracy), Decimal(point.MacroF1),
+			words.Percent(point.Confidence), words.Whole(point.DiffersFromMAP), Remark(point)})
 	}
 	p.Heading("The same w with other kappas, from MAP to near-uniform marginals")
 	p.table("rrrrrl", rows)
@@ -51,7 +52,7 @@ func (p *Page) Comparison(c *compare.Comparison, listed int) {
 }
 
 func (p *Page) disagreements(c *compare.Comparison, listed int) {
-	p.Heading("MAP and marginal disagree on %s of %s", Whole(c.Disagreements), Count(c.Nodes, "node"))
+	p.Heading("MAP and marginal disagree on %s of %s", words.Whole(c.Disagreements), words.Count(c.Nodes, "node"))
 	if c.Disagreements == 0 {
 		return
 	}
@@ -67,7 +68,7 @@ func (p *Page) disagreements(c *compare.Comparison, listed int) {
 		p.table("llll", rows)
 	}
 	if listed > 0 && listed < c.Disagreements {
-		p.Line("  and %s more; --json lists them all", Whole(c.Disagreements-listed))
+		p.Line("  and %s more; --json lists them all", words.Whole(c.Disagreements-listed))
 	}
 	if c.Paired != nil {
 		p.Hanging("", 2, PairedNote(c))
@@ -88,7 +89,7 @@ func (p *Page) Repeats(r *compare.Repeats) {
 	for _, d := range s.Decoders {
 		remark := ""
 		if d.Unconverged > 0 {
-			remark = Whole(d.Unconverged) + " not converged"
+			remark = words.Whole(d.Unconverged) + " not converged"
 		}
 		rows = append(rows, []string{d.Name, spread(d.Accuracy, 100, 1), spread(d.MacroF1, 1, 3), spread(d.Stability, 1, 2), remark})
 	}
@@ -97,9 +98,9 @@ func (p *Page) Repeats(r *compare.Repeats) {
 	if s.Tuned {
 		how = "Trained and tuned"
 	}
-	p.Heading("%s again on %s of the same sizes", how, Count(len(r.Splits), "random split"))
+	p.Heading("%s again on %s of the same sizes", how, words.Count(len(r.Splits), "random split"))
 	p.table("lrrrl", rows)
-	note := "Marginal is ahead on " + Count(s.MarginalAhead, "split") + ", and MAP on " + Whole(s.MAPAhead) + "."
+	note := "Marginal is ahead on " + words.Count(s.MarginalAhead, "split") + ", and MAP on " + words.Whole(s.MAPAhead) + "."
 	if len(r.Splits) > 1 {
 		note += " Each cell is a mean ± a standard deviation, and the last row is paired by split. The splits share their nodes, so they are not independent trials."
 	}
@@ -127,7 +128,7 @@ func StabilityNote(c *compare.Comparison) string {
 		return "Stability was not measured, since no node has features that could be replaced."
 	}
 	return "Stability is the largest total change in the output that came of replacing one node's features, in up to " +
-		Count(c.Replacements, "attempt") + "; a node that changes class outright counts 2. Smaller is steadier, and the worst case may be larger."
+		words.Count(c.Replacements, "attempt") + "; a node that changes class outright counts 2. Smaller is steadier, and the worst case may be larger."
 }
 
 // PairedNote describes the paired test, which must have been made.
@@ -136,8 +137,8 @@ func PairedNote(c *compare.Comparison) string {
 	if c.Paired.PValue < 0.001 {
 		chance = "p < 0.001"
 	}
-	return "They disagree on " + Count(c.Paired.Disagreements, "test node") + ": marginal is right on " + Whole(c.Paired.OnlyFirst) +
-		" and MAP on " + Whole(c.Paired.OnlySecond) + " (McNemar's exact test, " + chance +
+	return "They disagree on " + words.Count(c.Paired.Disagreements, "test node") + ": marginal is right on " + words.Whole(c.Paired.OnlyFirst) +
+		" and MAP on " + words.Whole(c.Paired.OnlySecond) + " (McNemar's exact test, " + chance +
 		"). The test treats nodes as independent, which neighbours are not, so it can overstate a difference."
 }
 
@@ -147,5 +148,5 @@ func GapNote(gap compare.Gap) string {
 	if gap.Optimal {
 		return score + ", which is proved to be the best possible."
 	}
-	return score + ", and none scores more than " + FigureUp(gap.Gap) + " above that (" + FigureUp(gap.PerNode) + " a node)."
+	return score + ", and none scores more than " + words.FigureUp(gap.Gap) + " above that (" + words.FigureUp(gap.PerNode) + " a node)."
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ballast-ml/ballast/learn"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/learn/eval"
 )
 
@@ -21,16 +22,10 @@ func BestGuess(e *learn.Evaluation) (class string, accuracy float64) {
 func (p *Page) Scores(e *learn.Evaluation) {
 	class, accuracy := BestGuess(e)
 	p.Entry("Accuracy", "%s on %s. Always guessing their commonest class, %q, gets %s.",
-		Percent(e.Accuracy), Count(e.Nodes, "test node"), Short(class), Percent(accuracy))
+		words.Percent(e.Accuracy), words.Count(e.Nodes, "test node"), Short(class), words.Percent(accuracy))
 	if e.ROCAUC.Defined() {
 		p.Entry("Ranking", "ROC AUC %s and PR AUC %s for %q", Decimal(e.ROCAUC), Decimal(e.PRAUC), Short(e.Positive))
 	}
-}
-
-// Copied says how many test nodes are copies.
-func Copied(e *learn.Evaluation) string {
-	return fmt.Sprintf("the rows of %s of the %s are copies of other test rows, or of rows that made the model, which flatters the test figures; "+
-		"remove the copies, or leave the split to train", Whole(e.Copied), Count(e.Nodes, "test node"))
 }
 
 // Evaluation gives the test figures in full.
@@ -38,16 +33,16 @@ func (p *Page) Evaluation(e *learn.Evaluation, unseen []learn.UnseenClass) {
 	p.Scores(e)
 	p.Entry("Macro F1", "%s", Decimal(e.MacroF1))
 	p.Entry("Log loss", "%s", Decimal(e.LogLoss))
-	p.Entry("Calibration", "confidence is off by %s on average (ECE)", Percent(e.ECE))
+	p.Entry("Calibration", "confidence is off by %s on average (ECE)", words.Percent(e.ECE))
 
 	rows := [][]string{{"class", "nodes", "predicted", "precision", "recall", "F1"}}
 	for _, class := range e.PerClass[:min(len(e.PerClass), mostClasses)] {
-		rows = append(rows, []string{Short(class.Class), Whole(class.Support), Whole(class.Predicted),
-			Percent(class.Precision), Percent(class.Recall), Decimal(class.F1)})
+		rows = append(rows, []string{Short(class.Class), words.Whole(class.Support), words.Whole(class.Predicted),
+			words.Percent(class.Precision), words.Percent(class.Recall), Decimal(class.F1)})
 	}
 	unseen = unseen[:min(len(unseen), mostClasses)]
 	for _, class := range unseen {
-		rows = append(rows, []string{Short(class.Class), Whole(class.Nodes), "0", "-", Percent(0.0), "-"})
+		rows = append(rows, []string{Short(class.Class), words.Whole(class.Nodes), "0", "-", words.Percent(0.0), "-"})
 	}
 	p.Heading("By class")
 	p.table("lrrrrr", rows)
@@ -62,14 +57,14 @@ func (p *Page) confusion(e *learn.Evaluation, unseen []learn.UnseenClass) {
 		rows[0] = append(rows[0], "("+strconv.Itoa(truth+1)+")")
 		row := []string{fmt.Sprintf("(%d) %s", truth+1, shorten(e.PerClass[truth].Class, 22))}
 		for _, count := range counts {
-			row = append(row, Whole(count))
+			row = append(row, words.Whole(count))
 		}
 		rows = append(rows, row)
 	}
 	for _, class := range unseen {
 		row := []string{"(new) " + shorten(class.Class, 20)}
 		for _, count := range class.Predicted {
-			row = append(row, Whole(count))
+			row = append(row, words.Whole(count))
 		}
 		rows = append(rows, row)
 	}

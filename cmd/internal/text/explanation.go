@@ -7,6 +7,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -35,7 +36,7 @@ func (p *Page) Explanation(e *model.Explanation, terms int) {
 		for _, term := range others {
 			rest += term.LogOdds
 		}
-		rows = append(rows, []string{fmt.Sprintf("%+.2f", rest), "", Count(len(others), "smaller term")})
+		rows = append(rows, []string{fmt.Sprintf("%+.2f", rest), "", words.Count(len(others), "smaller term")})
 	}
 	p.Heading("For %q (+) and for %q (-)", shorten(e.For, 28), shorten(e.Against, 28))
 	p.table("rll", append(rows, []string{fmt.Sprintf("%+.2f", e.LogOdds), "", "in all"}))
@@ -66,7 +67,7 @@ func chance(probability float64) string {
 	case probability < 0.001 && probability > 0:
 		return "under 0.1%"
 	}
-	return Percent(probability)
+	return words.Percent(probability)
 }
 
 // Feature keeps a feature's name from being read as a figure.

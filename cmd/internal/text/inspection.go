@@ -11,6 +11,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 )
 
 // mostClasses is the most rows that a table of classes shows.
@@ -23,11 +24,11 @@ func (p *Page) Inspection(summary data.Summary, report *format.Report) {
 	p.Entry("Edges", "%s", edges(summary, report))
 	if summary.Edges > 0 {
 		p.Entry("Degree", "mean %.1f, median %s, largest %s; %s with no edge", summary.MeanDegree,
-			Whole(summary.MedianDegree), Whole(summary.MaxDegree), Count(summary.Isolated, "node"))
+			words.Whole(summary.MedianDegree), words.Whole(summary.MaxDegree), words.Count(summary.Isolated, "node"))
 	}
 	if summary.Times > 0 {
 		p.Entry("Time", "%s. Only the later end sees %s between two times; both ends see the %s within one.",
-			Count(summary.Times, "different time"), Count(summary.EdgesBetweenTimes, "edge"), Whole(summary.Edges-summary.EdgesBetweenTimes))
+			words.Count(summary.Times, "different time"), words.Count(summary.EdgesBetweenTimes, "edge"), words.Whole(summary.Edges-summary.EdgesBetweenTimes))
 	}
 	if summary.Homophily != nil {
 		chance := 0.0 // that two labelled nodes share a class
@@ -36,9 +37,9 @@ func (p *Page) Inspection(summary data.Summary, report *format.Report) {
 			chance += share * share
 		}
 		p.Entry("Homophily", "%s of the edges between labelled nodes stay inside a class; by chance %s would",
-			Percent(*summary.Homophily), Percent(chance))
+			words.Percent(*summary.Homophily), words.Percent(chance))
 	}
-	labels := fmt.Sprintf("%s labelled, %s not", Count(summary.Labelled, "node"), Whole(summary.Nodes-summary.Labelled))
+	labels := fmt.Sprintf("%s labelled, %s not", words.Count(summary.Labelled, "node"), words.Whole(summary.Nodes-summary.Labelled))
 	if summary.Labelled > 0 && summary.Split.None == summary.Labelled {
 		how := "draws one at random"
 		if summary.Timed {
@@ -67,7 +68,7 @@ func (p *Page) aggregates(summary data.Summary) {
 	if summary.Times > 0 {
 		scope = ", none of which sees a later node"
 	}
-	p.Heading("%s for each node%s", Count(len(summary.Aggregates), "aggregate"), scope)
+	p.Heading("%s for each node%s", words.Count(len(summary.Aggregates), "aggregate"), scope)
 	facts := map[string][]string{}
 	for _, spec := range summary.Derived {
 		facts[spec.Subject()] = append(facts[spec.Subject()], spec.Fact())
@@ -83,11 +84,11 @@ func (p *Page) aggregates(summary data.Summary) {
 
 // Size describes a graph in a phrase.
 func Size(summary data.Summary) string {
-	nodes := Count(summary.Nodes, "node")
+	nodes := words.Count(summary.Nodes, "node")
 	if summary.Graphs > 1 {
-		nodes += " in " + Count(summary.Graphs, "graph")
+		nodes += " in " + words.Count(summary.Graphs, "graph")
 	}
-	return fmt.Sprintf("%s, %s, %s, %s", nodes, Count(summary.Edges, "edge"), Count(summary.Features, "feature"), Count(len(summary.Classes), "class"))
+	return fmt.Sprintf("%s, %s, %s, %s", nodes, words.Count(summary.Edges, "edge"), words.Count(summary.Features, "feature"), words.Count(len(summary.Classes), "class"))
 }
 
 func edges(summary data.Summary, report *format.Report) string {
@@ -105,15 +106,15 @@ func edges(summary data.Summary, report *format.Report) string {
 			parts = append(parts, direction+" "+Few(names))
 		}
 	}
-	changes := fmt.Sprintf("%s merged, %s dropped", Count(report.MergedEdges, "repeat"), Count(report.SelfLoops, "self loop"))
+	changes := fmt.Sprintf("%s merged, %s dropped", words.Count(report.MergedEdges, "repeat"), words.Count(report.SelfLoops, "self loop"))
 	if report.DroppedEdges > 0 {
-		changes += fmt.Sprintf(", %s dropped for an unlisted end or a weight of 0", Whole(report.DroppedEdges))
+		changes += fmt.Sprintf(", %s dropped for an unlisted end or a weight of 0", words.Whole(report.DroppedEdges))
 	}
 	if report.LateEdges > 0 {
-		changes += fmt.Sprintf(", %s left out as later than both ends", Whole(report.LateEdges))
+		changes += fmt.Sprintf(", %s left out as later than both ends", words.Whole(report.LateEdges))
 	}
 	if report.AddedNodes > 0 {
-		changes += ", " + Count(report.AddedNodes, "unlisted node") + " added"
+		changes += ", " + words.Count(report.AddedNodes, "unlisted node") + " added"
 	}
 	return strings.Join(append(parts, changes), "; ")
 }
@@ -121,7 +122,7 @@ func edges(summary data.Summary, report *format.Report) string {
 // file lists a table's columns by role, with a line of its own for any remark.
 func (p *Page) file(file format.File) {
 	p.Heading("%s (%s): %s read, %s merged, %s dropped", filepath.Base(file.Path), file.Holds,
-		Count(file.Rows, "row"), Whole(file.Merged), Whole(file.Dropped))
+		words.Count(file.Rows, "row"), words.Whole(file.Merged), words.Whole(file.Dropped))
 	var roles []format.Role
 	plain, remarks := map[format.Role][]string{}, map[format.Role][]string{}
 	for _, column := range file.Columns {
@@ -155,7 +156,7 @@ func atMost(items []string, most int) []string {
 	if len(items) <= most {
 		return items
 	}
-	return append(items[:most:most], fmt.Sprintf("and %s more (--json has all)", Whole(len(items)-most)))
+	return append(items[:most:most], fmt.Sprintf("and %s more (--json has all)", words.Whole(len(items)-most)))
 }
 
 func (p *Page) balance(summary data.Summary) {
@@ -164,8 +165,8 @@ func (p *Page) balance(summary data.Summary) {
 	}
 	row := func(name string, in data.SplitCounts) []string {
 		total := in.Train + in.Validation + in.Test + in.None
-		return []string{Short(name), Whole(total), Percent(float64(total) / float64(summary.Labelled)),
-			Whole(in.Train), Whole(in.Validation), Whole(in.Test), Whole(in.None)}
+		return []string{Short(name), words.Whole(total), words.Percent(float64(total) / float64(summary.Labelled)),
+			words.Whole(in.Train), words.Whole(in.Validation), words.Whole(in.Test), words.Whole(in.None)}
 	}
 	rows := [][]string{{"class", "nodes", "share", "train", "val", "test", "no split"}}
 	for _, class := range summary.Balance[:min(len(summary.Balance), mostClasses)] {
@@ -184,6 +185,6 @@ func (p *Page) balance(summary data.Summary) {
 
 func (p *Page) omitted(classes int) {
 	if classes > mostClasses {
-		p.Line("  The table leaves out %s; --json has all.", Count(classes-mostClasses, "class"))
+		p.Line("  The table leaves out %s; --json has all.", words.Count(classes-mostClasses, "class"))
 	}
 }

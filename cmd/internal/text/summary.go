@@ -10,6 +10,7 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/learn/certify"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -29,7 +30,9 @@ type Summary struct {
 func (p *Page) Summary(s Summary) {
 	m := s.Prediction.Model
 	p.Entry("Graph", "%s", Size(s.Prediction.Graph.Summary()))
-	count := func(split data.Split) string { return Whole(len(cmp.Or(s.Earlier, s.Prediction).Labelled(split))) }
+	count := func(split data.Split) string {
+		return words.Whole(len(cmp.Or(s.Earlier, s.Prediction).Labelled(split)))
+	}
 	use := fmt.Sprintf("%s to train, %s to tune, %s to test", count(data.Train), count(data.Validation), count(data.Test))
 	if g := s.Prediction.Graph; g.Splits == nil && g.SplitsByTime() {
 		use += " (split by time)"
@@ -37,7 +40,7 @@ func (p *Page) Summary(s Summary) {
 		use += " (split at random)"
 	}
 	if copies := len(s.Prediction.Labelled(data.Copy)); copies > 0 {
-		use += "; " + Whole(copies) + " more are on copies of those rows, and are left out"
+		use += "; " + words.Whole(copies) + " more are on copies of those rows, and are left out"
 	}
 	p.Entry("Labels", "%s", use)
 	p.Entry("Training", "%s. %s", Seconds(s.Seconds), tuning(m.Training()))
@@ -45,11 +48,11 @@ func (p *Page) Summary(s Summary) {
 	if m.Training().Radius > 0 {
 		origin = "as given"
 	}
-	p.Entry("Kappa", "%s, %s; the larger it is, the more the model hedges", Figure(m.Kappa()), origin)
+	p.Entry("Kappa", "%s, %s; the larger it is, the more the model hedges", words.Figure(m.Kappa()), origin)
 	p.Gap()
 	if s.Earlier != nil {
 		p.Entry("Refit", "The saved model was fitted again on all %s. The figures below are of the earlier fit, which had not seen the test labels.",
-			Count(m.LabelsUsed(), "label"))
+			words.Count(m.LabelsUsed(), "label"))
 	}
 	if s.Test == nil {
 		p.Entry("Accuracy", "Unknown, and no error is certified, because no label is in the test split. "+
@@ -77,9 +80,9 @@ func tuning(record model.Training) string {
 		applies bool
 		text    string
 	}{
-		{chosen.Themes, "principal components of the counts"},
+		{chosen.Components, "principal components of the counts"},
 		{chosen.Hops > 0, "neighbours' features"},
-		{chosen.Bends, "splines of the numeric columns"},
+		{chosen.Knots, "splines of the numeric columns"},
 		{chosen.Discount == 1, "all edges counted as equally strong"},
 		{chosen.Discount > 0 && chosen.Discount < 1, "heavy edges counted for less than their weight"},
 		{chosen.Potts, "one weight for each edge type"},
@@ -96,7 +99,7 @@ func tuning(record model.Training) string {
 	if len(record.Trials) < 2 {
 		return "One fit of " + description + "."
 	}
-	return fmt.Sprintf("Of %s, tuning chose %s.", Count(len(record.Trials), "setting"), description)
+	return fmt.Sprintf("Of %s, tuning chose %s.", words.Count(len(record.Trials), "setting"), description)
 }
 
 func (p *Page) headline(s Summary) {
@@ -119,17 +122,15 @@ func (p *Page) headline(s Summary) {
 
 // acceptance says what a selective certificate lets the user accept.
 func acceptance(c *certify.Certificate) string {
-	for _, premise := range c.Premises {
-		if premise.Status == certify.Violated {
-			return "No share can be certified, because " + premise.Detail + "."
-		}
+	if reason := c.Reason(); reason != "" {
+		return "No share can be certified, because " + reason + "."
 	}
 	in, ok := c.Inputs.(*certify.DecisionInputs)
 	if !ok || !c.Valid || c.Vacuous {
 		return c.Claim
 	}
 	return fmt.Sprintf("On the same condition, %s of those nodes can be accepted unseen, with an error of at most %s; predict --max-error %g marks them.%s",
-		PercentDown(float64(in.Chosen)/float64(in.Nodes)), Rate(in.Rate), in.Rate, in.Rarest.Sentence())
+		words.PercentDown(float64(in.Chosen)/float64(in.Nodes)), words.Rate(in.Rate), in.Rate, in.Rarest.Sentence())
 }
 
 // rareClass returns the class with the fewest training labels, if it has under
@@ -151,15 +152,15 @@ func classClaim(b certify.ClassBound, delta float64) string {
 		return fmt.Sprintf("%q is predicted for none of these nodes, so it has no certified precision or recall.", Short(b.Class))
 	}
 	return fmt.Sprintf("For %q, with %s confidence, precision is at least %s and recall at least %s.",
-		Short(b.Class), Confidence(delta), PercentDown(float64(b.Precision)), PercentDown(float64(b.Recall)))
+		Short(b.Class), words.Confidence(delta), words.PercentDown(float64(b.Precision)), words.PercentDown(float64(b.Recall)))
 }
 
 // theorem gives a theorem's bound in one line.
 func theorem(c *certify.Certificate) string {
-	result := "Error at most " + PercentUp(float64(c.RiskBound))
+	result := "Error at most " + words.PercentUp(float64(c.RiskBound))
 	switch {
 	case c.Vacuous && c.RiskBound.Defined():
-		result = "Says nothing here: this bound from theory comes to " + FigureUp(float64(c.RiskBound)) + ", and no error rate exceeds 1"
+		result = "Vacuous, that is, it says nothing: this bound from theory comes to " + words.FigureUp(float64(c.RiskBound)) + ", and no error rate exceeds 1"
 	case !c.Valid:
 		result = "Does not apply"
 	}

@@ -7,19 +7,20 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/rivo/uniseg"
 )
 
 func TestNumbers(t *testing.T) {
 	for _, c := range [][2]string{
-		{Percent(0.8324), "83.2%"}, {Percent(math.NaN()), "-"},
-		{PercentUp(0.1991), "20.0%"}, {PercentUp(0.199), "19.9%"},
-		{PercentDown(0.1999), "19.9%"}, {PercentDown(0), "0.0%"},
-		{Figure(3.14e10), "3.14e10"}, {FigureUp(3.141e10), "3.15e10"},
-		{Whole(1234567), "1,234,567"}, {Whole(-123), "-123"},
-		{Count(1, "class"), "1 class"}, {Count(7, "class"), "7 classes"},
+		{words.Percent(0.8324), "83.2%"}, {words.Percent(math.NaN()), "-"},
+		{words.PercentUp(0.1991), "20.0%"}, {words.PercentUp(0.199), "19.9%"},
+		{words.PercentDown(0.1999), "19.9%"}, {words.PercentDown(0), "0.0%"},
+		{words.Figure(3.14e10), "3.14e10"}, {words.FigureUp(3.141e10), "3.15e10"},
+		{words.Whole(1234567), "1,234,567"}, {words.Whole(-123), "-123"},
+		{words.Count(1, "class"), "1 class"}, {words.Count(7, "class"), "7 classes"},
 		{Seconds(125), "2 min 5 s"},
-		{Confidence(0.05), "95%"}, {Confidence(0.07), "93%"}, {Confidence(1e-4), "99.99%"}, {Confidence(1e-300), "99.99999999%"},
+		{words.Confidence(0.05), "95%"}, {words.Confidence(0.07), "93%"}, {words.Confidence(1e-4), "99.99%"}, {words.Confidence(1e-300), "99.99999999%"},
 		{Few(strings.Fields("a b c d e f")), `"a", "b", "c", "d" and 2 more`},
 	} {
 		if c[0] != c[1] {
@@ -39,11 +40,11 @@ func TestBoundsAreRoundedOutward(t *testing.T) {
 	}
 	for range 10000 {
 		share := random.Float64()
-		if low, high := parse(PercentDown(share)), parse(PercentUp(share)); low > share || high < share || high-low > 0.0011 {
+		if low, high := parse(words.PercentDown(share)), parse(words.PercentUp(share)); low > share || high < share || high-low > 0.0011 {
 			t.Fatalf("%v is shown between %v and %v", share, low, high)
 		}
 		bound := math.Exp(10 * random.NormFloat64())
-		if high := parse(FigureUp(bound)); high < bound || high > 1.011*bound {
+		if high := parse(words.FigureUp(bound)); high < bound || high > 1.011*bound {
 			t.Fatalf("%v is shown as at most %v", bound, high)
 		}
 	}

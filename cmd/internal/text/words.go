@@ -6,11 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize"
+	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/dustin/go-humanize/english"
 	"github.com/rivo/uniseg"
-
-	"github.com/ballast-ml/ballast/learn/certify/bound"
 )
 
 // Sentence gives a phrase its capital and its full stop.
@@ -30,7 +28,7 @@ func Few(names []string) string {
 		quoted = append(quoted, strconv.Quote(Short(name)))
 	}
 	if len(names) > most {
-		quoted = append(quoted, Whole(len(names)-most)+" more")
+		quoted = append(quoted, words.Whole(len(names)-most)+" more")
 	}
 	return english.WordSeries(quoted, "and")
 }
@@ -49,24 +47,6 @@ func shorten(name string, limit int) string {
 	return kept + "..."
 }
 
-// Percent returns a share such as "83.2%", or "-" if it is undefined.
-func Percent[Share ~float64](share Share) string { return fixed(100*float64(share), 1, "%") }
-
-// PercentUp is Percent for an upper bound, which must be rounded up.
-func PercentUp(share float64) string { return Percent(bound.RoundUp(share, 3)) }
-
-// PercentDown is Percent for a lower bound, which must be rounded down.
-func PercentDown(share float64) string { return Percent(-bound.RoundUp(-share, 3)) }
-
-// Rate returns a share that the user chose, with all of its digits.
-func Rate(share float64) string { return fmt.Sprintf("%.12g%%", 100*share) }
-
-// Confidence returns 1 - delta as a percentage, with the digits that delta needs.
-func Confidence(delta float64) string {
-	const steps = 1e10
-	return strconv.FormatFloat(min(math.Floor((1-delta)*steps+1e-3), steps-1)/(steps/100), 'f', -1, 64) + "%"
-}
-
 // Decimal returns a score such as "0.832", or "-" if it is undefined.
 func Decimal[Score ~float64](score Score) string { return fixed(float64(score), 3, "") }
 
@@ -76,25 +56,6 @@ func fixed(value float64, places int, unit string) string {
 	}
 	return strconv.FormatFloat(value+0, 'f', places, 64) + unit
 }
-
-// Figure returns a value to three significant digits, such as "0.0123" or "3.1e10".
-func Figure(value float64) string {
-	return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(strconv.FormatFloat(value, 'g', 3, 64))
-}
-
-// FigureUp is Figure for an upper bound, which must be rounded up.
-func FigureUp(value float64) string {
-	if !(value > 0) || math.IsInf(value, 0) {
-		return Figure(value)
-	}
-	return Figure(bound.RoundUp(value, 2-int(math.Floor(math.Log10(value)))))
-}
-
-// Whole returns a count such as "2,708".
-func Whole(count int) string { return humanize.Comma(int64(count)) }
-
-// Count returns "1 node", "2,708 nodes" or "7 classes".
-func Count(count int, noun string) string { return english.Plural(count, noun, "") }
 
 // Seconds returns a duration such as "0.04 s", "3.1 s" or "2 min 5 s".
 func Seconds(seconds float64) string {

@@ -17,7 +17,7 @@ type Recipe struct {
 	Forest        bool    // no cycles; Edges is ignored
 	Attractive    bool    // two states, and tables that favour agreement
 	Tables        int     // how many tables the edges share; 0 for one each
-	Modulus       float64 // for inference.CountingNumbers; 0 for rho = 1
+	Modulus       float64 // for inference.Structure.CountingNumbers; 0 for rho = 1
 	Scale         float64 // the standard deviation of the potentials; 1 if 0
 	Ties          bool    // round the potentials to whole numbers
 	Forbidden     float64 // the chance that a potential is -Inf

@@ -52,7 +52,7 @@ func (g given) field() (s inference.Structure, tables []float64) {
 		s.Source, s.Target = append(s.Source, edge.Source), append(s.Target, edge.Target)
 		s.TableOf, weights = append(s.TableOf, edge.Type), append(weights, edge.Weight)
 	}
-	s.Rho = inference.CountingNumbers(g.Nodes, s.Source, s.Target, weights, g.A)
+	s.Rho = s.CountingNumbers(weights, nil, g.A)
 	return s, slices.Concat(slices.Concat(g.W...)...)
 }
 

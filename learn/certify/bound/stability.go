@@ -28,7 +28,7 @@ func Corollary1(radius float64, groundings int, kappa float64) (float64, error) 
 
 // DegreeFree bounds collective stability by sqrt(nodes oscillation / modulus), on
 // any graph. The oscillation bounds max - min of the change in one node's
-// potential, and the modulus is that of [inference.CountingNumbers].
+// potential, and the modulus is that of [inference.Structure.CountingNumbers].
 func DegreeFree(nodes int, oscillation, modulus float64) (float64, error) {
 	if err := cmp.Or(atLeast(1, "the number of nodes", nodes), atLeast(0, "the oscillation", oscillation), positive("the modulus", modulus)); err != nil {
 		return 0, err

@@ -3,6 +3,8 @@ package marginal
 import (
 	"slices"
 
+	"github.com/ballast-ml/ballast/model/template"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
@@ -48,7 +50,7 @@ func Replacements(p *model.Prediction) (swaps []Replacement) {
 
 // featureScores returns X (U_0 + U_1 + ...) + b: what each node's features add to
 // the potentials, its own and its neighbours' together. It uses up omega.
-func featureScores(g *model.Grounding, omega []float64) []float64 {
+func featureScores(g *template.Grounding, omega []float64) []float64 {
 	hops := g.Template.Weights(omega).Features
 	for _, weights := range hops[1:] {
 		floats.Add(hops[0], weights)

@@ -16,7 +16,7 @@ import (
 func EncodeRecipe(r feature.Recipe) format2.Recipe {
 	return format2.Recipe{
 		Counts:     seq.Map(r.Counts, func(c feature.Count) format1.Count { return format1.Count(c) }),
-		Components: seq.Map(r.Themes, func(c feature.Component) format1.Component { return format1.Component(c) }),
+		Components: seq.Map(r.Components, func(c feature.Component) format1.Component { return format1.Component(c) }),
 		Numbers:    seq.Map(r.Numbers, encodeNumber), NumberScale: r.NumberScale, Aggregates: seq.Map(r.Aggregates, encodeNumber),
 		Categories: seq.Map(r.Categories, func(c feature.Category) format1.Category { return format1.Category(c) }), Inductive: r.Inductive,
 	}
@@ -28,19 +28,19 @@ func DecodeRecipe(r format2.Recipe) (feature.Recipe, error) {
 		return feature.Recipe{}, errors.New("a recipe has learned scores where none can be")
 	}
 	return feature.Recipe{
-		Counts:  seq.Map(r.Counts, func(c format1.Count) feature.Count { return feature.Count(c) }),
-		Themes:  seq.Map(r.Components, func(c format1.Component) feature.Component { return feature.Component(c) }),
-		Numbers: seq.Map(r.Numbers, decodeNumber), NumberScale: r.NumberScale, Aggregates: seq.Map(r.Aggregates, decodeNumber),
+		Counts:     seq.Map(r.Counts, func(c format1.Count) feature.Count { return feature.Count(c) }),
+		Components: seq.Map(r.Components, func(c format1.Component) feature.Component { return feature.Component(c) }),
+		Numbers:    seq.Map(r.Numbers, decodeNumber), NumberScale: r.NumberScale, Aggregates: seq.Map(r.Aggregates, decodeNumber),
 		Categories: seq.Map(r.Categories, func(c format1.Category) feature.Category { return feature.Category(c) }), Inductive: r.Inductive,
 	}, nil
 }
 
 func encodeNumber(n feature.Number) format2.Number {
-	return format2.Number{Quantiles: n.Quantiles, Number: format1.Number{Name: n.Name, Mean: n.Mean, Deviation: n.Deviation, Bends: n.Bends, Flagged: n.Flagged}}
+	return format2.Number{Quantiles: n.Quantiles, Number: format1.Number{Name: n.Name, Mean: n.Mean, Deviation: n.Deviation, Knots: n.Knots, Flagged: n.Flagged}}
 }
 
 func decodeNumber(n format2.Number) feature.Number {
-	return feature.Number{Name: n.Name, Mean: n.Mean, Deviation: n.Deviation, Bends: n.Bends, Flagged: n.Flagged, Quantiles: n.Quantiles}
+	return feature.Number{Name: n.Name, Mean: n.Mean, Deviation: n.Deviation, Knots: n.Knots, Flagged: n.Flagged, Quantiles: n.Quantiles}
 }
 
 // EncodePlan returns a plan as a file holds it.

@@ -9,11 +9,12 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/model/internal/lookup"
 	"github.com/ballast-ml/ballast/model/internal/seq"
 )
 
-func (c Check) unknownClasses() []string {
+func (c Check) unknownClasses() []data.Warning {
 	counts := make([]int, len(c.Graph.Classes))
 	total := 0
 	for node, label := range c.Labels {
@@ -41,7 +42,7 @@ func (c Check) unknownClasses() []string {
 		known := seq.Map(classes, func(class string) string { return fmt.Sprintf("%.80q", class) })
 		remedy = "its classes are " + listSome(known) + ", and --same-class OLD=NEW reads a label as one of them"
 	}
-	return []string{fmt.Sprintf("the model lacks the class of %s: %s. Such a label is no evidence, and in a test it is an error; %s",
+	return []data.Warning{warning("unknown-classes", "", "the model lacks the class of %s: %s. Such a label is no evidence, and in a test it is an error; %s",
 		english.Plural(total, "labelled node", ""), listSome(named), remedy)}
 }
 

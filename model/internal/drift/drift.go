@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/model/feature"
 	"github.com/ballast-ml/ballast/model/internal/lookup"
@@ -33,14 +33,18 @@ type Check struct {
 	EdgeTypes []data.EdgeType
 }
 
-// Warnings returns a sentence for each thing that has changed.
-func (c Check) Warnings() []string {
+// Warnings returns one for each thing that has changed.
+func (c Check) Warnings() []data.Warning {
 	warnings := slices.Concat(c.recentFirst(c.newNames, c.newNames), c.recentFirst(c.newWords, c.newWords), c.newEdgeTypes(), c.unknownClasses(), c.compareWithProfile())
 	if bare := c.bareNodes(); len(bare) > 0 {
-		warnings = append(warnings, fmt.Sprintf("there is no evidence of any kind for %s, such as %.80q: no feature, no edge and no known label. The prediction is then only the model's prior",
+		warnings = append(warnings, warning("bare-nodes", "", "there is no evidence of any kind for %s, such as %.80q: no feature, no edge and no known label. The prediction is then only the model's prior",
 			english.Plural(len(bare), "node", ""), c.Graph.IDs[bare[0]]))
 	}
 	return warnings
+}
+
+func warning(code, subject, format string, values ...any) data.Warning {
+	return data.Warning{Code: code, Subject: subject, Text: fmt.Sprintf(format, values...)}
 }
 
 // mostNamed is how many classes or columns are described one by one.
@@ -95,29 +99,29 @@ func (m *moves) add(name string, f finding) {
 }
 
 // warnings describes the first few, and names some of the rest.
-func (m moves) warnings(noun string, most int) (warnings []string) {
+func (m moves) warnings(noun string, most int) (warnings []data.Warning) {
 	for at, name := range m.names[:min(len(m.names), most)] {
-		warnings = append(warnings, fmt.Sprintf("the %s %s %s", noun, name, m.changes[at]))
+		warnings = append(warnings, warning("moved-"+noun, name, "the %s %s %s", noun, name, m.changes[at]))
 	}
 	if len(m.names) > most {
-		warnings = append(warnings, fmt.Sprintf("%s moved too: %s", english.Plural(len(m.names)-most, "more "+noun, ""), listSome(m.names[most:])))
+		warnings = append(warnings, warning("more-moved", noun, "%s moved too: %s", english.Plural(len(m.names)-most, "more "+noun, ""), listSome(m.names[most:])))
 	}
 	return warnings
 }
 
-func (then *Profile) compare(g *data.Graph, nodes []int32) (warnings []string) {
+func (then *Profile) compare(g *data.Graph, nodes []int32) (warnings []data.Warning) {
 	now := countNodes(g, nodes)
 	edgesChange, edgesMoved := shareMoved(then.WithEdges, then.Nodes, now.WithEdges, now.Nodes)
 	if edgesMoved {
-		warnings = append(warnings, "the share of the nodes that have an edge is "+edgesChange+"; check that the edges are complete, and use the nodes' ids")
+		warnings = append(warnings, warning("share-with-edges", "", "the share of the nodes that have an edge is %s; check that the edges are complete, and use the nodes' ids", edgesChange))
 	}
 	if change, moved := shareMoved(then.WithCounts, then.Nodes, now.WithCounts, now.Nodes); moved && then.WithCounts > 0 {
-		warnings = append(warnings, "the share of the nodes that have words or sparse features is "+change+"; check that those are complete")
+		warnings = append(warnings, warning("share-with-counts", "", "the share of the nodes that have words or sparse features is %s; check that those are complete", change))
 	}
 	warnings = append(warnings, then.compareColumns(g, nodes)...)
 	if then.Weights.Rows > 0 {
 		if f := then.Weights.compare(weightsOf(g), false); f.found() {
-			warnings = append(warnings, "the weight of the edges "+f.String())
+			warnings = append(warnings, warning("moved-weights", "", "the weight of the edges %s", f))
 		}
 	}
 	if warnings != nil { // the aggregates are made of these, and would only repeat them
@@ -142,14 +146,14 @@ func valuesAt(column []float64, nodes []int32) []float64 {
 	return seq.Map(nodes, func(node int32) float64 { return column[node] })
 }
 
-func (then *Profile) compareColumns(g *data.Graph, nodes []int32) []string {
+func (then *Profile) compareColumns(g *data.Graph, nodes []int32) []data.Warning {
 	var columns moves
 	numeric := lookup.ByName(g.Numbers)
 	for _, s := range then.Numbers {
 		values := valuesAt(numeric[s.Name], nodes)
-		if g.Reading.DateOf(s.Name) == "" {
+		if part, _ := g.Reading.Derived.Find(s.Name); part.Over != aggregate.Date {
 			columns.add(s.Name, s.compare(values, false))
-		} else if strings.HasSuffix(s.Name, data.PartOf("", "days since 1970")) { // dates move on by nature
+		} else if part.Op == aggregate.Days { // dates move on by nature
 			dates, _ := sampleOf(s.Name, values)
 			columns.add(s.Name, s.compareBlanks(dates))
 		}
@@ -165,20 +169,20 @@ func (then *Profile) compareColumns(g *data.Graph, nodes []int32) []string {
 	return columns.warnings("column", mostNamed)
 }
 
-func (c Check) compareWithProfile() []string {
+func (c Check) compareWithProfile() []data.Warning {
 	if c.Profile == nil {
-		return []string{"the model has no profile of its training data, so the columns are not checked for drift; train it again to get one"}
+		return []data.Warning{warning("no-profile", "", "the model has no profile of its training data, so the columns are not checked for drift; train it again to get one")}
 	}
-	columns := func(nodes []int32) []string { return c.Profile.compareColumns(c.Graph, nodes) }
-	everything := func(nodes []int32) []string { return c.Profile.compare(c.Graph, nodes) }
+	columns := func(nodes []int32) []data.Warning { return c.Profile.compareColumns(c.Graph, nodes) }
+	everything := func(nodes []int32) []data.Warning { return c.Profile.compare(c.Graph, nodes) }
 	return c.recentFirst(columns, everything)
 }
 
 // recentFirst checks the recent nodes alone, and then the whole graph if they show nothing.
-func (c Check) recentFirst(ofRecent, ofAll func(nodes []int32) (warnings []string)) []string {
+func (c Check) recentFirst(ofRecent, ofAll func(nodes []int32) (warnings []data.Warning)) []data.Warning {
 	if c.Recent != nil {
 		if warnings := ofRecent(c.Recent); warnings != nil {
-			return seq.Map(warnings, func(warning string) string { return c.RecentName + ", " + warning })
+			return seq.Map(warnings, func(w data.Warning) data.Warning { return warning(w.Code, w.Subject, "%s, %s", c.RecentName, w) })
 		}
 	}
 	return ofAll(distinctNodes(allNodes(c.Graph), c.Splits))

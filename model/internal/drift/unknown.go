@@ -146,12 +146,12 @@ func (u unknownNames) describe(noun string) string {
 }
 
 // newNames warns of the names that the model lacks, unless they are as few as the rare ones of training.
-func (c Check) newNames(nodes []int32) (warnings []string) {
+func (c Check) newNames(nodes []int32) (warnings []data.Warning) {
 	g, recipe, rare := c.Graph, c.Recipe, c.Profile.rare()
 	vocabulary := seq.Map(recipe.Counts, func(f feature.Count) string { return f.Name })
 	u := unknownOf(g.Counts.Names, sparseFrequencies(g, nodes), seq.Positions(g.Counts.Names, vocabulary))
 	if rare.Counts.exceededBy(u.rows, u.ofRows) {
-		warnings = append(warnings, fmt.Sprintf("the data has %s new to the model, in %s, which add nothing",
+		warnings = append(warnings, warning("new-counts", "", "the data has %s new to the model, in %s, which add nothing",
 			u.describe("sparse feature"), english.Plural(u.rows, "entry", "entries")))
 	}
 	for _, column := range g.Categories {
@@ -161,7 +161,7 @@ func (c Check) newNames(nodes []int32) (warnings []string) {
 		}
 		u := unknownOf(column.Levels, levelFrequencies(column, nodes), seq.Positions(column.Levels, recipe.Categories[at].Levels))
 		if rare.Levels[column.Name].exceededBy(u.rows, u.ofRows) {
-			warnings = append(warnings, fmt.Sprintf("the column %q has %s new to the model, in %s, which get nothing from it",
+			warnings = append(warnings, warning("new-levels", column.Name, "the column %q has %s new to the model, in %s, which get nothing from it",
 				column.Name, u.describe("value"), english.Plural(u.rows, "row", "")))
 		}
 	}
@@ -169,7 +169,7 @@ func (c Check) newNames(nodes []int32) (warnings []string) {
 }
 
 // newWords warns if hardly any word of the nodes' text is in the model.
-func (c Check) newWords(nodes []int32) []string {
+func (c Check) newWords(nodes []int32) []data.Warning {
 	g, recipe := c.Graph, c.Recipe
 	if len(g.Reading.Text) == 0 || len(recipe.Counts) == 0 {
 		return nil
@@ -180,10 +180,10 @@ func (c Check) newWords(nodes []int32) []string {
 	if u.ofRows < enough || 20*(u.ofRows-u.rows) >= u.ofRows {
 		return nil
 	}
-	return []string{"over 95% of the words are new to the model, and add nothing; check that the text is of the same kind as in training"}
+	return []data.Warning{warning("new-words", "", "over 95%% of the words are new to the model, and add nothing; check that the text is of the same kind as in training")}
 }
 
-func (c Check) newEdgeTypes() (warnings []string) {
+func (c Check) newEdgeTypes() (warnings []data.Warning) {
 	g, rare := c.Graph, c.Profile.rare()
 	dropped := 0
 	for kind, edges := range lookup.TypeFrequencies(g) {
@@ -192,7 +192,7 @@ func (c Check) newEdgeTypes() (warnings []string) {
 		}
 	}
 	if rare.Edges.exceededBy(dropped, g.Edges.Len()) {
-		warnings = append(warnings, fmt.Sprintf("%d edges have a type that is new to the model, and add nothing", dropped))
+		warnings = append(warnings, warning("new-edge-types", "", "%d edges have a type that is new to the model, and add nothing", dropped))
 	}
 	return warnings
 }

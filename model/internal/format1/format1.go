@@ -51,7 +51,7 @@ type Number struct {
 	Name      string    `json:"name"`
 	Mean      float64   `json:"mean"`
 	Deviation float64   `json:"deviation"`
-	Bends     []float64 `json:"bends,omitempty"`
+	Knots     []float64 `json:"bends,omitempty"`
 	Flagged   bool      `json:"flagged,omitempty"`
 }
 
@@ -83,16 +83,16 @@ type Training struct {
 }
 
 type Trial struct {
-	Strength float64 `json:"strength"`
-	Modulus  float64 `json:"modulus"`
-	Hops     int     `json:"hops"`
-	Themes   bool    `json:"themes"`
-	Bends    bool    `json:"bends"`
-	Folds    int     `json:"folds"`
-	Potts    bool    `json:"potts"`
-	Evidence bool    `json:"evidence"`
-	Score    float64 `json:"score"`
-	LogLoss  float64 `json:"log_loss"`
+	Strength   float64 `json:"strength"`
+	Modulus    float64 `json:"modulus"`
+	Hops       int     `json:"hops"`
+	Components bool    `json:"themes"`
+	Knots      bool    `json:"bends"`
+	Folds      int     `json:"folds"`
+	Potts      bool    `json:"potts"`
+	Evidence   bool    `json:"evidence"`
+	Score      float64 `json:"score"`
+	LogLoss    float64 `json:"log_loss"`
 }
 
 type Step struct {

@@ -1,6 +1,10 @@
 package format2
 
-import "github.com/ballast-ml/ballast/model/internal/format1"
+import (
+	"strings"
+
+	"github.com/ballast-ml/ballast/model/internal/format1"
+)
 
 // Upgrade returns a model of format 1 as one of format 2. The zero value of each
 // new field means what format 1 did.
@@ -15,6 +19,7 @@ func Upgrade(m format1.Model) Model {
 	for _, number := range r.Numbers {
 		recipe.Numbers = append(recipe.Numbers, Number{Number: number})
 	}
+	t.Reading.SameClass = keepSpellings(f.Classes, t.Reading.SameClass)
 	return Model{Used: Used{Used: m.Used}, Fit: Fit{
 		Template: Template{Classes: f.Classes, EdgeTypes: f.EdgeTypes, Weighted: f.Weighted, Recipe: recipe, Hops: f.Hops, Modulus: f.Modulus},
 		Omega:    m.Omega, Kappa: m.Kappa, Temperature: m.Temperature, Evidence: m.Evidence,
@@ -23,4 +28,17 @@ func Upgrade(m format1.Model) Model {
 			t.Structures, t.MarginLoss, t.Objective, t.StopReason, t.Converged, t.Curve, t.Warnings, Reading{Reading: t.Reading},
 		},
 	}}
+}
+
+// keepSpellings keeps a class such as 1.0 as it is written. The readers of format 2 take it for 1.
+func keepSpellings(classes []string, same map[string]string) map[string]string {
+	for _, class := range classes {
+		if strings.HasSuffix(class, ".0") && same[class] == "" {
+			if same == nil {
+				same = map[string]string{}
+			}
+			same[class] = class
+		}
+	}
+	return same
 }

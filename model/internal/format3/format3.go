@@ -14,11 +14,11 @@ type Model struct {
 
 type Fit struct {
 	format2.Fit
-	Scores     *Scores   `json:"scores,omitempty"` // in place of those of the recipe
-	Offsets    []float64 `json:"offsets,omitempty"`
-	WeightName string    `json:"weight_name,omitempty"` // of the reading
-	EdgeTime   string    `json:"edge_time,omitempty"`   // of the reading
-	Refit      bool      `json:"refit,omitempty"`       // of the training
+	Scores   *Scores   `json:"scores,omitempty"` // in place of those of the recipe
+	Offsets  []float64 `json:"offsets,omitempty"`
+	Derived  []Derived `json:"derived,omitempty"`   // in place of the names in the reading
+	EdgeTime string    `json:"edge_time,omitempty"` // of the reading
+	Refit    bool      `json:"refit,omitempty"`     // of the training
 }
 
 type Profile struct {

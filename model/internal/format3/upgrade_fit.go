@@ -8,12 +8,13 @@ import (
 	"github.com/ballast-ml/ballast/model/internal/format2"
 )
 
-// upgradeFit gives learned scores their plan, and a model with balanced weights its offsets.
-// The marginals of such a model are those of equally
-// common classes, so by Bayes' rule each is to be multiplied by its class's count in training.
+// upgradeFit gives learned scores and derived columns their plans, and a model with balanced
+// weights its offsets. The marginals of such a model are those of equally common classes,
+// so by Bayes' rule each is to be multiplied by its class's count in training.
 // The stored warning that its probabilities are too high then does not apply.
 func upgradeFit(f format2.Fit) Fit {
-	upgraded := Fit{Fit: f, Scores: upgradeScores(f.Template.Recipe.Scores)}
+	upgraded := Fit{Fit: f, Scores: upgradeScores(f.Template.Recipe.Scores), Derived: upgradeDerived(f)}
+	upgraded.Training.Reading.Derived = nil
 	upgraded.Template.Recipe.Scores = nil
 	if !f.Training.Balanced {
 		return upgraded

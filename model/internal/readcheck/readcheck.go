@@ -242,7 +242,8 @@ func (c Check) aggregates() string {
 	made := lookup.ByName(c.Aggregates)
 	for _, number := range c.ReadAggregates {
 		_, found := made[number.Name]
-		if !found && !(c.Headings.FromFiles && slices.Contains(c.Reading.Derived, number.Name)) {
+		_, asked := c.Reading.Derived.Find(number.Name)
+		if !found && !(c.Headings.FromFiles && asked) {
 			return fmt.Sprintf("it lacks the aggregate %q", number.Name)
 		}
 	}

@@ -5,14 +5,14 @@ import (
 	"slices"
 
 	"github.com/ballast-ml/ballast/learn/certify/claim"
-	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/feature"
 )
 
 // guaranteed is a premise that every block of features must guarantee. The reason
 // has a %s for the name of one that does not.
-func (s *Analysis) guaranteed(name string, guarantees func(model.Account) bool, reason string) claim.Premise {
+func (s *Analysis) guaranteed(name string, guarantees func(feature.Guarantees) bool, reason string) claim.Premise {
 	for _, block := range s.blocks {
-		if account := block.Account(); !guarantees(account) {
+		if account := block.Guarantees(); !guarantees(account) {
 			return claim.Check(name, false, reason, account.Name)
 		}
 	}
@@ -20,7 +20,7 @@ func (s *Analysis) guaranteed(name string, guarantees func(model.Account) bool, 
 }
 
 func (s *Analysis) labelFree() claim.Premise {
-	return s.guaranteed("no label had a part in the features", func(a model.Account) bool { return a.LabelFree },
+	return s.guaranteed("no label had a part in the features", func(a feature.Guarantees) bool { return a.LabelFree },
 		"the model's %s were made with labels, which the proof does not cover")
 }
 
@@ -29,10 +29,10 @@ func (s *Analysis) labelFree() claim.Premise {
 func (s *Analysis) codeLength() (float64, claim.Premise) {
 	bits := 0
 	for _, block := range s.blocks {
-		account := block.Account()
+		account := block.Guarantees()
 		bits += account.Bits + 64*account.Constants
 	}
-	return math.Ln2 * float64(bits), s.guaranteed("every feature is a numeric column", func(a model.Account) bool { return a.Complete },
+	return math.Ln2 * float64(bits), s.guaranteed("every feature is a numeric column", func(a feature.Guarantees) bool { return a.Complete },
 		"the model has %s, whose vocabulary came from its training data and is not paid for")
 }
 
@@ -40,14 +40,14 @@ func (s *Analysis) codeLength() (float64, claim.Premise) {
 // nodes give. A model does not record what it was fitted on, which may have been
 // the training nodes alone.
 func (s *Analysis) fittedOnEveryNode() bool {
-	return !s.template.Recipe.Inductive && !slices.ContainsFunc(s.blocks, func(b model.Block) bool { return !b.FittedOn(s.Graph) })
+	return !s.template.Recipe.Inductive && !slices.ContainsFunc(s.blocks, func(b feature.Block) bool { return !b.FittedOn(s.Graph) })
 }
 
 // independentOfSample is the premise for blocks that were fitted on every node.
 func (s *Analysis) independentOfSample() claim.Premise {
 	const name = "preprocessing does not depend on which nodes train"
 	for _, block := range s.blocks {
-		if unchecked := block.Account().Unchecked; unchecked != "" {
+		if unchecked := block.Guarantees().Unchecked; unchecked != "" {
 			return claim.Assume(name, unchecked)
 		}
 	}

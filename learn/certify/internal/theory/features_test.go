@@ -10,6 +10,7 @@ import (
 	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/learn/certify/claim"
 	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/feature"
 )
 
 func must[Value any](value Value, err error) Value {
@@ -22,10 +23,10 @@ func must[Value any](value Value, err error) Value {
 func near(got, want float64) bool { return math.Abs(got-want) <= 1e-9*max(1, math.Abs(want)) }
 
 func TestEveryFittedConstantIsPaidFor(t *testing.T) {
-	r := model.Recipe{
-		Counts:  []model.Count{{Column: true}, {Column: true}},
-		Themes:  []model.Component{{Loadings: make([]float32, 2)}},
-		Numbers: []model.Number{{Bends: []float64{0, 1}}},
+	r := feature.Recipe{
+		Counts:     []feature.Count{{Column: true}, {Column: true}},
+		Components: []feature.Component{{Loadings: make([]float32, 2)}},
+		Numbers:    []feature.Number{{Knots: []float64{0, 1}}},
 	}
 	// Two IDFs, a component's three values, and a mean, a deviation and two knots.
 	// Then three roles, one flag, and 1 component and 2 knots in unary.
@@ -37,19 +38,19 @@ func TestEveryFittedConstantIsPaidFor(t *testing.T) {
 
 // newBlock is a new block of features, which guarantees only what its author wrote.
 type newBlock struct {
-	model.Block
-	account model.Account
+	feature.Block
+	account feature.Guarantees
 }
 
-func (b newBlock) Account() model.Account  { return b.account }
-func (newBlock) FittedOn(*data.Graph) bool { return false }
+func (b newBlock) Guarantees() feature.Guarantees { return b.account }
+func (newBlock) FittedOn(*data.Graph) bool        { return false }
 
 func TestWhatABlockCannotGuaranteeIsRefused(t *testing.T) {
 	g := must(synth.Chain(synth.Options{Size: 101, Classes: 2, Dims: 1, Train: 0.6}))
 	m := must(learn.Train(t.Context(), g, learn.Options{NoTune: true}))
 	b := must(m.Bind(g, model.Options{}))
 	options := Options{Delta: 0.05, Dependence: 2, Draws: 4, Progress: func(float64, string) {}}
-	ask := func(proof Proof, account model.Account) Result {
+	ask := func(proof Proof, account feature.Guarantees) Result {
 		s := newAnalysis(b, options)
 		s.blocks = append(s.blocks, newBlock{account: account})
 		return must(s.Prove(t.Context(), "", proof))
@@ -61,12 +62,12 @@ func TestWhatABlockCannotGuaranteeIsRefused(t *testing.T) {
 		}
 	}
 	for _, proof := range []Proof{PACBayes, OneGraph, Theorem5, Theorem6} {
-		wantRefusal(ask(proof, model.Account{Name: "scores"}), "scores were made with labels")
+		wantRefusal(ask(proof, feature.Guarantees{Name: "scores"}), "scores were made with labels")
 	}
-	wantRefusal(ask(PACBayes, model.Account{Name: "scores", LabelFree: true}), "not paid for")
+	wantRefusal(ask(PACBayes, feature.Guarantees{Name: "scores", LabelFree: true}), "not paid for")
 
 	own, _ := newAnalysis(b, options).codeLength()
-	r := ask(PACBayes, model.Account{LabelFree: true, Complete: true, Bits: 1000})
+	r := ask(PACBayes, feature.Guarantees{LabelFree: true, Complete: true, Bits: 1000})
 	if !r.Valid || own == 0 || !near(r.Inputs.(*PACBayesInputs).CodeLength, own+1000*math.Ln2) {
 		t.Errorf("with a block of 1,000 bits: %+v", r)
 	}

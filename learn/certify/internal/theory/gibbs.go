@@ -5,12 +5,13 @@ import (
 	"context"
 	"math/rand/v2"
 
+	"github.com/ballast-ml/ballast/model/template"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/parallel"
 	"github.com/ballast-ml/ballast/learn/certify/internal/graphs"
-	"github.com/ballast-ml/ballast/model"
 )
 
 // The pilot draws and those that count take their seeds from separate streams.
@@ -28,7 +29,7 @@ type gibbs struct {
 
 // workspace is one worker's memory for an inference.
 type workspace struct {
-	grounding  *model.Grounding
+	grounding  *template.Grounding
 	solver     *inference.Solver
 	potentials inference.Potentials
 	marginals  []float64

@@ -7,6 +7,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/ballast-ml/ballast/model/feature"
+	"github.com/ballast-ml/ballast/model/template"
+
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/parallel"
 	"github.com/ballast-ml/ballast/learn/certify/claim"
@@ -41,9 +44,9 @@ type Analysis struct {
 	*model.Binding
 	options  Options
 	plain    *sample.Predictions // its labels and splits, for the premises about them
-	template model.Template
+	template template.Template
 	training model.Training
-	blocks   []model.Block
+	blocks   []feature.Block
 	omega    []float64
 	team     *parallel.Team
 
