@@ -241,7 +241,7 @@ func newFitted(m *model.Model, seconds float64) fitted {
 		Kappa: eval.Number(m.Kappa()), WeightNorm: eval.Number(m.WeightNorm()),
 		Lambda: eval.Number(record.Lambda), Gamma: eval.Number(record.Gamma),
 		MarginLoss: eval.Number(record.MarginLoss), Objective: eval.Number(record.Objective),
-		StopReason: record.StopReason, Converged: record.Converged, Seconds: seconds,
+		StopReason: string(record.StopReason), Converged: record.Converged, Seconds: seconds,
 		Chosen: record.Chosen, Trials: orEmpty(record.Trials), Warnings: orEmpty(record.Warnings),
 	}
 }
