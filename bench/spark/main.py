@@ -1,4 +1,4 @@
-"""Prints the figures of docs/spark.md, from two executor processes on this machine. Run it from the project's root, on a quiet Linux.
+"""Prints the figures of docs/benchmarks.md, from two executor processes on this machine. Run it from the project's root, on a quiet Linux.
 
 python bench/spark/main.py [agreement] [scale] [killed] [sample]
 """

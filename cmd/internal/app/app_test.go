@@ -73,6 +73,9 @@ func TestReferenceHasEveryCommandAndFlag(t *testing.T) {
 	}
 	known := map[string]bool{"--version": true, "--help": true}
 	for _, c := range commands() {
+		if c.Hidden {
+			continue
+		}
 		known[c.Name] = true
 		for _, flag := range c.Flags {
 			known[longName(flag)] = true
