@@ -74,7 +74,7 @@ func (t *trainer) refit(ctx context.Context, earlier *model.Model, from *checkpo
 	record := earlier.Training()
 	chosen := record.Chosen
 	s := &search{
-		trainer: t, chosen: chosen, best: from, trials: record.Trials, tuned: len(record.Trials) > 0,
+		trainer: t, chosen: chosen, best: from, trials: record.Trials, coupling: record.Coupling, tuned: len(record.Trials) > 0,
 		validation: validation{score: chosen.Score, logLoss: chosen.LogLoss, temperature: earlier.Temperature(), evidence: chosen.Evidence},
 		calibrated: &calibration{temperature: earlier.Temperature(), logLoss: chosen.LogLoss, fitted: chosen.LogLoss > 0 || chosen.Score > 0},
 	}

@@ -52,7 +52,7 @@ func (s *search) suitsScores() bool {
 	return true
 }
 
-// beginScores learns the scores, and makes one trial with them: more would gain nothing.
+// beginScores learns the scores, and tries them with the coupling and without: more would gain nothing.
 func (s *search) beginScores(ctx context.Context) (*search, error) {
 	s.cache = cache{}
 	s.progress.begin("learning scores", 0.5, 20)
@@ -68,6 +68,7 @@ func (s *search) beginScores(ctx context.Context) (*search, error) {
 		learned.chosen.Folds = s.chosen.Folds
 	}
 	learned.tryFrom(ctx, atScores(t.base), func(*model.Trial) {})
+	learned.tuneCoupling(ctx)
 	t.cache.free, t.cache.clamped = nil, nil
 	return learned, learned.err
 }

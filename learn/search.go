@@ -30,10 +30,11 @@ type search struct {
 	validation    validation  // of those weights
 	penaltyShare  float64     // of the best weights' objective
 	trials        []model.Trial
-	calibrated    *calibration // of an earlier fit, which is to be kept; or nil
-	spent, budget int          // in inferences
-	flatTrials    int          // trials that hardly moved the selection score, since the last worthwhile gain
-	skipped       int          // settings, for want of memory
+	coupling      *model.Coupling // nil until it is measured
+	calibrated    *calibration    // of an earlier fit, which is to be kept; or nil
+	spent, budget int             // in inferences
+	flatTrials    int             // trials that hardly moved the selection score, since the last worthwhile gain
+	skipped       int             // settings, for want of memory
 	err           error
 }
 
@@ -195,6 +196,11 @@ func (s *search) tryFrom(ctx context.Context, from *checkpoint, change func(*mod
 	}
 	trial := s.chosen
 	change(&trial)
+	return s.attempt(ctx, from, trial)
+}
+
+// attempt makes a trial, and reports whether it became the chosen setting.
+func (s *search) attempt(ctx context.Context, from *checkpoint, trial model.Trial) bool {
 	if !s.space.contains(trial) {
 		panic("learn: tuning left the search space that the certificates pay for")
 	}
@@ -240,6 +246,10 @@ func (s *search) runTrial(ctx context.Context, trial model.Trial, from *checkpoi
 	f, err := s.warmUp(ctx, trial, from)
 	if err != nil {
 		return nil, validation{}, err
+	}
+	if trial.Uncoupled { // only learned scores can still use evidence
+		v, err := f.validate(ctx, scores.Of(s.base.Recipe).ReadLabels(), brisk)
+		return f, v, err
 	}
 	with, err := f.validate(ctx, true, brisk)
 	if err != nil || !s.hasFeatures() || scores.Of(s.base.Recipe).ReadLabels() {

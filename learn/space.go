@@ -71,6 +71,7 @@ func newSpace(o Options, weighted bool) space {
 		{onWeights, func(t model.Trial) float64 { return float64(t.Folds) }, nil, (*search).tuneFolds},
 		{onWeights, func(t model.Trial) float64 { return t.Strength }, nil, (*search).tuneStrength},
 		modulus,
+		{onWeights, func(t model.Trial) float64 { return bit(t.Uncoupled) }, nil, nil},
 	}
 }
 

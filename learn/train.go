@@ -57,6 +57,10 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 		return model.Parts{}, err
 	}
 	if learned == nil || !linear.prefers(learned.validation, linear.validation) {
+		linear.tuneCoupling(ctx)
+		if linear.err != nil {
+			return model.Parts{}, linear.err
+		}
 		parts, err := t.finish(ctx, linear)
 		if learned != nil {
 			parts.Training.Trials = append(parts.Training.Trials, learned.trials...)
@@ -105,7 +109,7 @@ func (t *trainer) finish(ctx context.Context, s *search) (model.Parts, error) {
 		Loss: t.options.Loss, Penalty: t.options.Penalty, Lambda: f.lambda, Gamma: t.options.Gamma,
 		Radius: t.options.Radius, Balanced: t.options.Balanced, Seed: t.options.Seed,
 		ClassCounts: t.sample.classCounts(),
-		Chosen:      v.record(f.trial), Trials: s.trials, Metric: t.metric(), Structures: 1,
+		Chosen:      v.record(f.trial), Trials: s.trials, Metric: t.metric(), Coupling: s.coupling, Structures: 1,
 		Curve: f.curve, Reading: t.sample.graph.Reading,
 	}
 	if t.sample.graph.Times != nil { // a graph that was built in memory names no column

@@ -94,11 +94,14 @@ func (t *trainer) newFit(trial model.Trial, from *checkpoint) (*fit, error) {
 	} else if !t.options.Balanced {
 		f.startAtShares(t.sample.classCounts())
 	}
+	if trial.Uncoupled {
+		uncouple(form.Weights(f.omega))
+	}
 	if err := t.prepare(trial, form); err != nil {
 		return nil, err
 	}
 	f.risk = t.newRisk(trial.Folds)
-	f.risk.diagonal = trial.Diagonal || trial.Potts
+	f.risk.diagonal = trial.Diagonal || trial.Potts || trial.Uncoupled
 	f.preconditioner = f.newPreconditioner()
 	return f, nil
 }

@@ -102,6 +102,9 @@ func (f *fit) weightBounds() []float64 {
 			clear(w.Bias)
 		}
 	}
+	if f.trial.Uncoupled {
+		uncouple(w)
+	}
 	if f.options.Kappa > 0 {
 		for at, most := range bounds {
 			bounds[at] = min(most, f.options.Radius/f.options.Kappa)

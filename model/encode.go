@@ -27,6 +27,12 @@ func (p Parts) toFormat3() format3.Fit {
 	f.Derived = seq.Map(reading.Derived.Specs, func(s aggregate.Spec) format3.Derived {
 		return format3.Derived{Name: s.Name, Over: string(s.Over), Key: s.Key, OneType: s.OneType, Op: string(s.Op), Column: s.Column, Weight: s.Weight}
 	})
+	f.Coupling = (*format3.Coupling)(p.Training.Coupling)
+	for at, trial := range append([]Trial{p.Training.Chosen}, p.Training.Trials...) {
+		if trial.Uncoupled {
+			f.Uncoupled = append(f.Uncoupled, at)
+		}
+	}
 	if sc := scores.Of(p.Template.Recipe); sc != nil {
 		f.Scores = sc.Encode()
 	}

@@ -3,6 +3,7 @@ package model
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/aggregate"
@@ -84,9 +85,13 @@ func partsOf(f format3.Fit) (Parts, error) {
 	form := template.Template{Classes: t.Classes, EdgeTypes: edgeTypes, Weighted: t.Weighted, Recipe: recipe, Hops: t.Hops, Modulus: t.Modulus, Discount: t.Discount}
 	training := Training{
 		Loss(n.Loss), Penalty(n.Penalty), n.Lambda, n.Gamma, n.Radius, n.Balanced, n.Seed, n.ClassCounts,
-		trialOf(n.Chosen), seq.Map(n.Trials, trialOf), n.Metric, n.Structures,
+		trialOf(n.Chosen), seq.Map(n.Trials, trialOf), n.Metric, (*Coupling)(f.Coupling), n.Structures,
 		n.MarginLoss, n.Objective, StopReason(n.StopReason), n.Converged, seq.Map(n.Curve, func(s format1.Step) Step { return Step(s) }),
 		n.Warnings, readingOf(n.Reading), f.Refit,
+	}
+	training.Chosen.Uncoupled = slices.Contains(f.Uncoupled, 0)
+	for at := range training.Trials {
+		training.Trials[at].Uncoupled = slices.Contains(f.Uncoupled, at+1)
 	}
 	training.Reading.EdgeTime = f.EdgeTime
 	training.Reading.Derived = aggregate.Plan{Fixed: true, Specs: seq.Map(f.Derived, specOf)}

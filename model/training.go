@@ -48,6 +48,9 @@ type Training struct {
 	Trials []Trial `json:"trials,omitempty"`
 	Metric string  `json:"metric,omitempty"` // "accuracy", "balanced accuracy" or "ROC AUC"
 
+	// Coupling is nil unless tuning tried the chosen setting both with the edges' tables and without.
+	Coupling *Coupling `json:"coupling,omitempty"`
+
 	// Structures counts the templates that tuning could have chosen, whether or
 	// not it tried them; it is 1 without tuning.
 	Structures int `json:"structures"`
@@ -85,6 +88,15 @@ type Trial struct {
 
 	Discount float64 `json:"discount,omitempty"` // of the edges' weights; see [template.Template]
 	Scores   bool    `json:"scores,omitempty"`   // learned scores, in place of the columns
+
+	Uncoupled bool `json:"uncoupled,omitempty"` // every edge's table is 0
+}
+
+// Coupling is what the edges' tables were worth: the validation scores of one setting with them,
+// and with tables of 0. Whatever the node potentials read of the neighbours counts in both.
+type Coupling struct {
+	With    float64 `json:"with"`
+	Without float64 `json:"without"`
 }
 
 // Step is a point on the training curve. Objectives of different stages are not

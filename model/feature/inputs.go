@@ -16,12 +16,13 @@ type Inputs struct {
 	Recipe Recipe
 	X      *product.Sparse // the recipe's features
 
-	// The caller sets these, for the source Labels.
+	// The caller sets these, for the sources Labels and Codes.
 	Classes []string
 	Labels  neighbour.Labels
 	Prior   []float64 // the classes' shares in training
 
-	rawCounts *product.Sparse // the counts without their IDF; nil if they are many
+	rawCounts *product.Sparse         // the counts without their IDF; nil if they are many
+	hashed    map[string]hashedColumn // the categories of codes, by name, once they are needed
 }
 
 // NewInputs encodes a graph's nodes. The notes say what the graph lacks.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/model/internal/lookup"
 	"github.com/ballast-ml/ballast/model/internal/neighbour"
 	"github.com/ballast-ml/ballast/model/internal/seq"
 )
@@ -17,6 +18,7 @@ type Plan struct {
 	// Aggregated and Plain are features of a recipe; see [Source].
 	Aggregated, Plain []int32
 
+	Codes  []Code
 	Groups []Group
 }
 
@@ -40,8 +42,12 @@ const (
 // of the labels nearby if in.Prior is set.
 func NewPlan(in *Inputs) Plan {
 	var p Plan
-	p.Aggregated, p.Plain = chooseFeatures(in)
+	p.Codes = fitCodes(in)
+	p.Aggregated, p.Plain = chooseFeatures(in, p.Codes)
 	p.Groups = []Group{{Source: Own}, {Source: Plain}}
+	if len(p.Codes) > 0 {
+		p.Groups = append(p.Groups, Group{Source: Codes})
+	}
 	if in.Graph.Edges.Len() == 0 {
 		return p
 	}
@@ -51,21 +57,35 @@ func NewPlan(in *Inputs) Plan {
 		}
 	}
 	var all neighbour.Relation
-	narrow, labelled, relations := p.OwnWidth() <= mostAggregated, in.Prior != nil, relationsOf(in.Graph)
-	addIf(true, Group{Own, 1, neighbour.Mean, all})
+	// With times, the aggregates of a link already describe all of a group's earlier rows.
+	timed := in.Graph.Times != nil
+	spread := !timed || !OnlyLinks(in.Graph)
+	narrow, labelled, relations := spread && p.OwnWidth() <= mostAggregated, in.Prior != nil, relationsOf(in.Graph)
+	addIf(spread, Group{Own, 1, neighbour.Mean, all})
 	addIf(narrow, Group{Own, 2, neighbour.Mean, all})
 	addIf(narrow && len(in.Recipe.Numbers) > 0, Group{Own, 1, neighbour.Least, all}, Group{Own, 1, neighbour.Greatest, all})
 	addIf(labelled, Group{Labels, 1, neighbour.Mean, all}, Group{Labels, 2, neighbour.OutOfFold, all})
 	for _, r := range relations {
-		addIf(p.OwnWidth()*len(relations) <= 2*mostAggregated, Group{Own, 1, neighbour.Mean, r})
+		timedLink := timed && r.Typed && slices.Contains(in.Graph.Reading.Link, r.Type)
+		addIf(spread && !timedLink && p.OwnWidth()*len(relations) <= 2*mostAggregated, Group{Own, 1, neighbour.Mean, r})
 		addIf(labelled, Group{Labels, 1, neighbour.Mean, r})
 	}
 	return p
 }
 
+// OnlyLinks reports whether every edge of a graph was made by [data.Graph.Link].
+func OnlyLinks(g *data.Graph) bool {
+	for kind, edges := range lookup.TypeFrequencies(g) {
+		if edges > 0 && !slices.Contains(g.Reading.Link, g.EdgeTypes[kind].Name) {
+			return false
+		}
+	}
+	return true
+}
+
 // chooseFeatures aggregates the components, the numbers and the commonest levels.
-// The counts and the next levels are plain, if they are few.
-func chooseFeatures(in *Inputs) (aggregated, plain []int32) {
+// The counts and the next levels are plain, if they are few. A code stands for its category's plain levels.
+func chooseFeatures(in *Inputs, codes []Code) (aggregated, plain []int32) {
 	const aggregatedLevels, mostLevels = 16, 128
 	counts, firstLevel := len(in.Recipe.Counts), in.Recipe.Size()-oneHotBlock(in.Recipe.Categories).Size()
 	var levels []int32
@@ -84,7 +104,13 @@ func chooseFeatures(in *Inputs) (aggregated, plain []int32) {
 	frequency := seq.Frequencies(in.X.Column, in.X.Columns)
 	slices.SortStableFunc(levels, func(a, b int32) int { return cmp.Compare(frequency[b], frequency[a]) })
 	few := min(len(levels), aggregatedLevels)
-	return append(aggregated, levels[:few]...), append(plain, levels[few:min(len(levels), mostLevels)]...)
+	var coded []bool // by level
+	for _, category := range in.Recipe.Categories {
+		isCode := slices.ContainsFunc(codes, func(c Code) bool { return c.Columns[0] == category.Name })
+		coded = append(coded, slices.Repeat([]bool{isCode}, len(category.Levels))...)
+	}
+	rest := slices.DeleteFunc(levels[few:], func(feature int32) bool { return coded[int(feature)-firstLevel] })
+	return append(aggregated, levels[:few]...), append(plain, rest[:min(len(rest), mostLevels-few)]...)
 }
 
 // relationsOf returns the weights, and the directions of the commonest edge types.
@@ -114,16 +140,21 @@ func relationsOf(g *data.Graph) (relations []neighbour.Relation) {
 func (p Plan) OwnWidth() int { return len(p.Aggregated) + 2 }
 
 // Check validates the plan against its recipe, and returns the number of its columns.
-// Classes is nil for a model that reads no labels.
-func (p Plan) Check(r Recipe, classes []string) (columns int, err error) {
+// It may have the source Labels only if the model reads labels.
+func (p Plan) Check(r Recipe, classes []string, readsLabels bool) (columns int, err error) {
 	features := r.Size()
 	outside := func(feature int32) bool { return feature < 0 || int(feature) >= features }
 	if slices.ContainsFunc(slices.Concat(p.Aggregated, p.Plain), outside) {
 		return 0, errors.New("the plan of columns names a feature that its recipe lacks")
 	}
+	for _, code := range p.Codes {
+		if err := code.check(r, len(classes)); err != nil {
+			return 0, err
+		}
+	}
 	names := namer{p, r, InputNames(r), classes}
 	for _, g := range p.Groups {
-		if !g.valid() || g.Source == Labels && classes == nil {
+		if !g.valid() || g.Source == Labels && !readsLabels {
 			return 0, fmt.Errorf("the plan of columns has the group %+v, which cannot be computed", g)
 		}
 		columns += len(sources[g.Source].names(names))
@@ -138,7 +169,7 @@ func (g Group) valid() bool {
 		return false
 	case g.Source == Labels: // anything else would show a node its own label
 		return g.Hops == 1 && g.Reduce == neighbour.Mean || g.Hops == 2 && g.Reduce == neighbour.OutOfFold
-	case g.Hops == 0:
+	case g.Hops == 0, g.Source == Codes: // a neighbour's code holds the node's own label
 		return g == Group{Source: g.Source}
 	case g.Reduce == neighbour.Mean:
 		return g.Hops == 1 || g.Hops == 2

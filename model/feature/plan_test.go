@@ -47,7 +47,7 @@ func TestAPlanGivesItsColumnsInItsOrder(t *testing.T) {
 		"share labelled yes, 2 steps away[0.75 0.5 0.25 0.5]",
 		"x[0 1 2 3]",
 	}
-	if columns, err := plan.Check(recipe, in.Classes); err != nil || columns != len(want) || !slices.Equal(got, want) {
+	if columns, err := plan.Check(recipe, in.Classes, true); err != nil || columns != len(want) || !slices.Equal(got, want) {
 		t.Errorf("got %q, counted as %d (%v)", got, columns, err)
 	}
 }
@@ -56,18 +56,19 @@ func TestAPlanThatCannotRunOrWouldLeakALabelIsRefused(t *testing.T) {
 	for _, g := range []Group{
 		{Source: "other"},
 		{Source: Labels},
+		{Source: Codes, Hops: 1, Reduce: neighbour.Mean},
 		{Source: Labels, Hops: 2, Reduce: neighbour.Mean},
 		{Source: Own, Hops: 2, Reduce: neighbour.OutOfFold},
 		{Source: Own, Hops: 3, Reduce: neighbour.Mean},
 		{Source: Own, Hops: 1},
 		{Source: Own, Hops: 1, Reduce: neighbour.Mean, Relation: neighbour.Relation{Direction: "up"}},
 	} {
-		if _, err := (Plan{Groups: []Group{g}}).Check(Recipe{}, []string{"no", "yes"}); err == nil {
+		if _, err := (Plan{Groups: []Group{g}}).Check(Recipe{}, []string{"no", "yes"}, true); err == nil {
 			t.Errorf("%+v was accepted", g)
 		}
 	}
-	for _, p := range []Plan{{Plain: []int32{0}}, {Groups: []Group{{Source: Labels, Hops: 1, Reduce: neighbour.Mean}}}} {
-		if _, err := p.Check(Recipe{}, nil); err == nil {
+	for _, p := range []Plan{{Plain: []int32{0}}, {Codes: []Code{{Columns: []string{"shop"}}}}, {Groups: []Group{{Source: Labels, Hops: 1, Reduce: neighbour.Mean}}}} {
+		if _, err := p.Check(Recipe{}, nil, false); err == nil {
 			t.Errorf("%+v was accepted without features or labels", p)
 		}
 	}

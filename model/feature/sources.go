@@ -16,6 +16,7 @@ const (
 	Own    Source = "own"    // the plan's Aggregated features, ln(1 + degree), and ln(1 + the counts that are not 0)
 	Plain  Source = "plain"  // the plan's Plain features
 	Labels Source = "labels" // the known labels, one-hot
+	Codes  Source = "codes"  // the rows of the plan's Codes
 )
 
 // DegreeName is the name of the column that counts a node's edges.
@@ -29,6 +30,7 @@ var sources = map[Source]struct {
 	Own:    {namer.own, (*Program).ownRows},
 	Plain:  {namer.plain, (*Program).plainRows},
 	Labels: {namer.labels, (*Program).labelRows},
+	Codes:  {namer.codes, (*Program).codeRows},
 }
 
 // namer names the columns of the sources.

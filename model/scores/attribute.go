@@ -45,7 +45,8 @@ type Attributor struct {
 	weights, bias []float64
 	bins          boost.Table
 	columns       []feature.Column
-	back          transposes // for the linear score alone
+	back          transposes    // for the linear score alone
+	identity      product.Dense // that score, by node
 }
 
 // NewAttributor takes a graph whose only labels are those that may be read, the features X
@@ -57,9 +58,13 @@ func (sc *Scores) NewAttributor(g *data.Graph, features *product.Sparse, weights
 	}
 	a := &Attributor{scores: sc, graphInputs: in, features: features, weights: weights, bias: bias}
 	if sc.logistic != nil {
-		a.back = newTransposes(in)
+		a.back = newTransposes(in.X, in.memory.All)
 	}
-	a.bins, a.columns = sc.compile(in).table()
+	p := sc.compile(in)
+	a.bins, a.columns = p.table()
+	if sc.identity != nil {
+		a.identity = sc.identity.scores(in, p.identity)
+	}
 	return a, nil
 }
 
@@ -83,6 +88,9 @@ func (a *Attributor) Terms(nodes []int32, contrast []float64) []Term {
 	a.addTrees(&l, nodes, directions[0])
 	if a.scores.logistic != nil {
 		a.addLogistic(&l, nodes, directions[1])
+	}
+	if a.scores.identity != nil {
+		a.addIdentity(&l, nodes, directions[len(directions)-1])
 	}
 	rest += l.total()
 	x := a.features
@@ -149,6 +157,21 @@ func (a *Attributor) addLogistic(l *termSums, nodes []int32, direction []float64
 		}
 		a.back.meanBack.Apply(next, product.Dense{}, influence, a.Team)
 		influence, next = next, influence
+	}
+}
+
+// addIdentity gives the score on who the neighbours are one term, apart from its offsets.
+func (a *Attributor) addIdentity(l *termSums, nodes []int32, direction []float64) {
+	for _, node := range nodes {
+		for class, score := range a.identity.Row(int(node)) {
+			var offset float32
+			for fold, weights := range a.scores.identity.logistic {
+				offset += a.weightOf(fold, int(node)) * weights[len(weights)-len(direction)+class]
+			}
+			weight := direction[class] / float64(len(nodes))
+			l.add("bias", Bias, weight*float64(offset))
+			l.add(identityName, NeighboursColumn, weight*float64(score-offset))
+		}
 	}
 }
 

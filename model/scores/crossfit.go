@@ -1,7 +1,6 @@
 package scores
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -69,6 +68,10 @@ func learnScores(ctx context.Context, g *data.Graph, recipe feature.Recipe, base
 	if err := sc.fitLogistic(ctx, s, sample); err != nil {
 		return nil, err
 	}
+	sc.identity, err = fitIdentity(ctx, s, sample)
+	if err != nil {
+		return nil, err
+	}
 	return Decode(sc.Encode(), sc.classes) // rounded as in a file
 }
 
@@ -113,6 +116,7 @@ func (sc *Scores) fitTrees(ctx context.Context, s *graphInputs, sample boost.Sam
 	const worthwhile = 0.03
 	settings := boost.Defaults(sample.Classes)
 	settings.Seed = seed
+	settings.EveryBin = s.Graph.Times != nil && len(s.Graph.Reading.Link) > 0 // a rare event may lie beyond one threshold of an aggregate
 	var bins binned
 	add := func(columns []feature.Column) { bins.add(columns, sample.Rows, s.Team) }
 	s.run(sc.plan.Compile(s.Inputs, s.neighbours), add)
@@ -137,23 +141,12 @@ func (sc *Scores) fitTrees(ctx context.Context, s *graphInputs, sample boost.Sam
 }
 
 // fitLogistic fits the linear score, if the counts are too many for trees alone.
-func (sc *Scores) fitLogistic(ctx context.Context, s *graphInputs, sample boost.Sample) error {
+func (sc *Scores) fitLogistic(ctx context.Context, s *graphInputs, sample boost.Sample) (err error) {
 	if len(sc.inputs.Counts) < feature.ManyCounts {
 		return nil
 	}
-	alone := *s.Inputs // each fold has one worker
+	alone := *s.Inputs
 	alone.Team = nil
-	t := newTransposes(s)
-	sc.logistic = make([]logistic, folds)
-	failures := make([]error, folds)
-	s.Team.Run(folds, func(_, fold int) {
-		var nodes []int32
-		for nth, node := range sample.Rows {
-			if int(sample.FoldOf[nth]) != fold {
-				nodes = append(nodes, node)
-			}
-		}
-		sc.logistic[fold], failures[fold] = fitLogistic(ctx, &alone, t, sample.Classes, nodes)
-	})
-	return cmp.Or(failures...)
+	sc.logistic, err = crossFitLogistic(ctx, &alone, newTransposes(s.X, s.memory.All), sample, s.Team)
+	return err
 }

@@ -14,7 +14,10 @@ func (sc *Scores) Encode() *format3.Scores {
 	s := &format3.Scores{
 		Inputs: codec.EncodeRecipe(sc.inputs), Plan: codec.EncodePlan(sc.plan), Shares: sc.prior, Reach: sc.coverage,
 		Forest: sc.forest.toFormat2(), Messages: seq.Map(sc.passes, forest.toFormat2),
-		Logistic: seq.Map(sc.logistic, func(l logistic) []byte { return format2.PackHalves(l) }),
+		Logistic: seq.Map(sc.logistic, logistic.pack),
+	}
+	if n := sc.identity; n != nil {
+		s.Identity = &format3.Identity{IDs: n.ids.Pack(), Rarity: format2.PackHalves(n.rarity), Logistic: seq.Map(n.logistic, logistic.pack)}
 	}
 	for tenth, members := range sc.members {
 		s.Tenths[tenth] = members.Pack()
@@ -28,10 +31,21 @@ func Decode(s *format3.Scores, classes []string) (*Scores, error) {
 	if err != nil {
 		return nil, err
 	}
+	plan, err := codec.DecodePlan(s.Plan)
+	if err != nil {
+		return nil, err
+	}
 	sc := &Scores{
-		classes: classes, inputs: inputs, plan: codec.DecodePlan(s.Plan), prior: s.Shares, coverage: s.Reach,
+		classes: classes, inputs: inputs, plan: plan, prior: s.Shares, coverage: s.Reach,
 		forest: forestOf(s.Forest), passes: seq.Map(s.Messages, forestOf),
-		logistic: seq.Map(s.Logistic, func(packed []byte) logistic { return format2.UnpackHalves(packed) }),
+		logistic: seq.Map(s.Logistic, unpackLogistic),
+	}
+	if n := s.Identity; n != nil {
+		ids, err := idset.Unpack(n.IDs)
+		if err != nil {
+			return nil, err
+		}
+		sc.identity = &identity{ids, format2.UnpackHalves(n.Rarity), seq.Map(n.Logistic, unpackLogistic)}
 	}
 	for tenth, packed := range s.Tenths {
 		sc.members[tenth], err = idset.Unpack(packed)
@@ -41,6 +55,10 @@ func Decode(s *format3.Scores, classes []string) (*Scores, error) {
 	}
 	return sc, nil
 }
+
+func (l logistic) pack() []byte { return format2.PackHalves(l) }
+
+func unpackLogistic(packed []byte) logistic { return format2.UnpackHalves(packed) }
 
 func (f forest) toFormat2() format2.Forest {
 	return format2.Forest{Cuts: seq.Map(f.cuts, func(cuts boost.Cuts) []float32 { return cuts }), Boosters: seq.Map(f.boosters, boosterToFormat2)}

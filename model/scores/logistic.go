@@ -1,13 +1,17 @@
 package scores
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
 
+	"github.com/ballast-ml/ballast/inference/parallel"
 	"github.com/ballast-ml/ballast/model/feature"
+	"github.com/ballast-ml/ballast/model/internal/boost"
 	"github.com/ballast-ml/ballast/model/internal/neighbour"
 	"github.com/ballast-ml/ballast/model/internal/product"
 )
@@ -20,22 +24,30 @@ const logisticHops = 2
 // stand for the centring and for b. A row has the classes of each hop in turn.
 type logistic []float32
 
+// fits reports whether there are so many weights, all of them moderate.
+func (l logistic) fits(size int) bool {
+	huge := func(weight float32) bool { return !(math.Abs(float64(weight)) < 1e6) }
+	return len(l) == size && !slices.ContainsFunc(l, huge)
+}
+
 // scorer applies such weights to a graph's features. It is not for concurrent use.
 type scorer struct {
 	*feature.Inputs
-	classes       int
+	classes, hops int
 	weights, wide product.Dense   // U by feature and X U by node, with every hop
 	loaded        *neighbour.Expr // the expression whose X U is in wide
 }
 
-func newScorer(in *feature.Inputs, classes int) *scorer {
-	return &scorer{Inputs: in, classes: classes, weights: product.NewDense(in.X.Columns, (logisticHops+1)*classes)}
+func newScorer(in *feature.Inputs, classes, hops int) *scorer {
+	return &scorer{Inputs: in, classes: classes, hops: hops, weights: product.NewDense(in.X.Columns, (hops+1)*classes)}
 }
+
+func (s *scorer) rows() int { return len(s.X.Start) - 1 }
 
 // multiply sets s.wide to X U. It allocates late, so that the trees' columns are gone by then.
 func (s *scorer) multiply(l logistic) {
 	if s.wide.Values == nil {
-		s.wide = product.NewDense(s.Graph.Nodes(), s.weights.Width)
+		s.wide = product.NewDense(s.rows(), s.weights.Width)
 	}
 	for row := range s.X.Columns {
 		copy(s.weights.Row(row), l[row*s.weights.Width:])
@@ -46,13 +58,13 @@ func (s *scorer) multiply(l logistic) {
 // expr returns the linear score of some weights. One product gives X U for all of its hops.
 func (s *scorer) expr(l logistic) (score *neighbour.Expr) {
 	width := s.weights.Width
-	score = neighbour.MultiHop(logisticHops, s.classes, func(dst product.Dense, hop int) {
+	score = neighbour.MultiHop(s.hops, s.classes, func(dst product.Dense, hop int) {
 		if s.loaded != score {
 			s.multiply(l)
 			s.loaded = score
 		}
 		offsets := l[s.X.Columns*width+hop*s.classes:][:s.classes]
-		for node := range s.Graph.Nodes() {
+		for node := range s.rows() {
 			row, own := dst.Row(node), s.wide.Row(node)[hop*s.classes:]
 			for class, offset := range offsets {
 				row[class] = own[class] + offset
@@ -74,19 +86,22 @@ type regression struct {
 
 // transposes are what the folds share for their gradients.
 type transposes struct {
-	mean            *product.Sparse // P itself
+	mean            *product.Sparse // P itself; nil for a score without hops
 	xBack, meanBack *product.Sparse
 	centre          []float64 // the mean of each feature
 	scale           []float64 // of the optimiser's steps in its weights
 }
 
-func newTransposes(s *graphInputs) transposes {
-	t := transposes{s.memory.All, s.X.Transposed(), s.memory.All.Transposed(), make([]float64, s.X.Columns), make([]float64, s.X.Columns)}
-	squares := make([]float64, s.X.Columns)
-	for at, value := range s.X.Value {
-		share := float64(value) / float64(s.Graph.Nodes())
-		t.centre[s.X.Column[at]] += share
-		squares[s.X.Column[at]] += share * float64(value)
+func newTransposes(x, mean *product.Sparse) transposes {
+	t := transposes{mean: mean, xBack: x.Transposed(), centre: make([]float64, x.Columns), scale: make([]float64, x.Columns)}
+	if mean != nil {
+		t.meanBack = mean.Transposed()
+	}
+	squares := make([]float64, x.Columns)
+	for at, value := range x.Value {
+		share := float64(value) / float64(len(x.Start)-1)
+		t.centre[x.Column[at]] += share
+		squares[x.Column[at]] += share * float64(value)
 	}
 	for feature, mean := range t.centre {
 		deviation := math.Sqrt(max(0, squares[feature]-mean*mean))
@@ -95,11 +110,30 @@ func newTransposes(s *graphInputs) transposes {
 	return t
 }
 
+// crossFitLogistic fits each fold's weights without that fold's labels. Each has one worker, so the inputs need no team.
+func crossFitLogistic(ctx context.Context, in *feature.Inputs, t transposes, sample boost.Sample, team *parallel.Team) ([]logistic, error) {
+	fitted, failures := make([]logistic, folds), make([]error, folds)
+	team.Run(folds, func(_, fold int) {
+		var nodes []int32
+		for nth, node := range sample.Rows {
+			if int(sample.FoldOf[nth]) != fold {
+				nodes = append(nodes, node)
+			}
+		}
+		fitted[fold], failures[fold] = fitLogistic(ctx, in, t, sample.Classes, nodes)
+	})
+	return fitted, cmp.Or(failures...)
+}
+
 // fitLogistic minimises the summed log loss of some nodes, plus 0.2 ||U||^2.
 func fitLogistic(ctx context.Context, s *feature.Inputs, t transposes, classes int, nodes []int32) (logistic, error) {
 	const steps, span, fall = 25, 3, 0.01
-	r := &regression{scorer: newScorer(s, classes), transposes: t, nodes: nodes}
-	r.scores, r.spare = product.NewDense(s.Graph.Nodes(), classes), product.NewDense(s.Graph.Nodes(), classes)
+	hops := logisticHops
+	if t.mean == nil {
+		hops = 0
+	}
+	r := &regression{scorer: newScorer(s, classes, hops), transposes: t, nodes: nodes}
+	r.scores, r.spare = product.NewDense(r.rows(), classes), product.NewDense(r.rows(), classes)
 	r.result = make(logistic, (s.X.Columns+1)*r.weights.Width)
 	size := s.X.Columns*r.weights.Width + classes
 	gradient := make([]float64, size)
@@ -173,12 +207,12 @@ func (r *regression) evaluate(gradient, x []float64) (value float64) {
 // weights of the uncentred features in r.weights, and returns that by the offsets.
 func (r *regression) backward() (sums []float64) {
 	sums = make([]float64, r.weights.Width)
-	for hop := range logisticHops + 1 {
+	for hop := range r.hops + 1 {
 		if hop > 0 {
 			r.meanBack.Apply(r.scores, product.Dense{}, r.spare, r.Team)
 			r.scores, r.spare = r.spare, r.scores
 		}
-		for node := range r.Graph.Nodes() {
+		for node := range r.rows() {
 			for class, value := range r.spare.Row(node) {
 				r.wide.Row(node)[hop*r.classes+class] = value
 				sums[hop*r.classes+class] += float64(value)

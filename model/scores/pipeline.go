@@ -19,6 +19,7 @@ type graphInputs struct {
 	*feature.Inputs
 	neighbours neighbour.Evaluator
 	memory     *neighbour.Memory // the same evaluator; nil on a shard
+	hashes     []uint64          // of the nodes' ids
 }
 
 // read prepares a graph whose only labels are those that may be read.
@@ -29,12 +30,14 @@ func (sc *Scores) read(g *data.Graph, neighbours neighbour.Evaluator, team *para
 	}
 	in.Classes, in.Prior = sc.classes, sc.prior
 	in.Labels = neighbour.Labels{Class: lookup.Labels(g, sc.classes), Fold: make([]int8, g.Nodes()), Folds: tenths}
+	hashes := make([]uint64, g.Nodes())
 	team.Ranges(g.Nodes(), product.RowsPerTask, func(from, to int) {
 		for node := from; node < to; node++ {
-			in.Labels.Fold[node] = sc.tenthOf(g.IDs[node], in.Labels.Class[node] >= 0)
+			hashes[node] = data.HashID(g.IDs[node])
+			in.Labels.Fold[node] = sc.tenthOf(hashes[node], in.Labels.Class[node] >= 0)
 		}
 	})
-	return &graphInputs{Inputs: in, neighbours: neighbours}, notes, nil
+	return &graphInputs{Inputs: in, neighbours: neighbours, hashes: hashes}, notes, nil
 }
 
 // inMemory is read for a whole graph.
@@ -58,10 +61,11 @@ func (s *graphInputs) run(program *feature.Program, visit func([]feature.Column)
 
 // Pipeline computes the scores of a graph or a shard. It is not for concurrent use.
 type Pipeline struct {
-	scores  *Scores
-	inputs  *graphInputs
-	columns *feature.Program
-	linear  []*neighbour.Expr // by fold
+	scores   *Scores
+	inputs   *graphInputs
+	columns  *feature.Program
+	linear   []*neighbour.Expr // by fold
+	identity []*neighbour.Expr
 }
 
 // Compile binds scores without learned messages to some nodes, whose neighbours an evaluator
@@ -80,13 +84,18 @@ func (sc *Scores) Compile(g *data.Graph, neighbours neighbour.Evaluator, team *p
 func (sc *Scores) compile(in *graphInputs) *Pipeline {
 	p := &Pipeline{scores: sc, inputs: in, columns: sc.plan.Compile(in.Inputs, in.neighbours)}
 	if sc.logistic != nil {
-		p.linear = seq.Map(sc.logistic, newScorer(in.Inputs, len(sc.classes)).expr)
+		p.linear = seq.Map(sc.logistic, newScorer(in.Inputs, len(sc.classes), logisticHops).expr)
+	}
+	if sc.identity != nil {
+		p.identity = sc.identity.exprs(in)
 	}
 	return p
 }
 
 // Exprs returns what [Pipeline.Rows] will ask of the evaluator.
-func (p *Pipeline) Exprs() []*neighbour.Expr { return append(p.columns.Exprs(), p.linear...) }
+func (p *Pipeline) Exprs() []*neighbour.Expr {
+	return slices.Concat(p.columns.Exprs(), p.linear, p.identity)
+}
 
 // Rows returns the features, and uses up the pipeline.
 func (p *Pipeline) Rows() feature.Rows {
@@ -95,6 +104,9 @@ func (p *Pipeline) Rows() feature.Rows {
 	learned := []product.Dense{sc.treeScores(p.inputs, table)}
 	if p.linear != nil {
 		learned = append(learned, p.linearScores())
+	}
+	if p.identity != nil {
+		learned = append(learned, sc.identity.scores(p.inputs, p.identity))
 	}
 	write := func(x *feature.RowWriter, node int) {
 		for learner, scores := range learned {
@@ -147,8 +159,7 @@ func (p *Pipeline) linearScores() product.Dense {
 
 // tenthOf returns the tenth that a node was assigned to in training. Any other node gets
 // one by its id if its label is known, so that it too can be hidden from itself; else -1.
-func (sc *Scores) tenthOf(id string, known bool) int8 {
-	hash := data.HashID(id)
+func (sc *Scores) tenthOf(hash uint64, known bool) int8 {
 	for tenth, members := range sc.members {
 		if _, found := slices.BinarySearch(members, hash); found {
 			return int8(tenth)

@@ -5,6 +5,7 @@
 package scores
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -19,10 +20,11 @@ import (
 )
 
 // The training labels are split into tenths, and each two tenths make a fold.
-const tenths, folds = 10, 5
+const tenths, folds = feature.CodeFolds, 5
 
 // Scores are features that were learned from the training labels: for each class, a score by
-// boosted trees and, for wide data, one by logistic regression. They are cross-fitted: a node of
+// boosted trees; for wide data, one by logistic regression; and where it helps, one by logistic
+// regression on who the neighbours are. They are cross-fitted: a node of
 // a fold is scored by the learners that never saw that fold's labels, and a node whose label is
 // not known gets the mean over the folds. Scores are immutable; see [Fit].
 type Scores struct {
@@ -39,6 +41,7 @@ type Scores struct {
 	forest
 	passes   []forest   // of learned messages, or nil
 	logistic []logistic // by fold, or nil
+	identity *identity  // or nil
 }
 
 // Of returns the learned scores of a recipe, or nil.
@@ -62,6 +65,7 @@ func (sc *Scores) ReadLabels() bool { return sc != nil && sc.prior != nil }
 // WithoutMembers returns the scores for a graph that has none of the training nodes.
 func (sc Scores) WithoutMembers() *Scores {
 	sc.members = [tenths]idset.Set{}
+	sc.identity = sc.identity.forgotten(len(sc.classes))
 	return &sc
 }
 
@@ -74,12 +78,16 @@ func (sc Scores) Revealing(revealed inference.Revealed) *Scores {
 // A feature is a learner's centred score, scaled and clipped.
 const scoreScale, scoreClip = 0.5, 10
 
-// learners counts the sets of scores.
-func (sc *Scores) learners() int {
-	if sc.logistic == nil {
-		return 1
+// learners names the sets of scores, in their order.
+func (sc *Scores) learners() []string {
+	names := []string{"the trees'"}
+	if sc.logistic != nil {
+		names = append(names, "the linear")
 	}
-	return 2
+	if sc.identity != nil {
+		names = append(names, "the neighbours'")
+	}
+	return names
 }
 
 // Guarantees gives none, since scores are made of labels and of neighbours.
@@ -89,11 +97,11 @@ func (sc *Scores) Guarantees() feature.Guarantees { return feature.Guarantees{Na
 func (sc *Scores) FittedOn(*data.Graph) bool { return false }
 
 // Size returns the number of features: one for each learner and class.
-func (sc *Scores) Size() int { return sc.learners() * len(sc.classes) }
+func (sc *Scores) Size() int { return len(sc.learners()) * len(sc.classes) }
 
 // Names returns a name for each feature.
 func (sc *Scores) Names() (names []string) {
-	for _, learner := range []string{"the trees'", "the linear"}[:sc.learners()] {
+	for _, learner := range sc.learners() {
 		for _, class := range sc.classes {
 			names = append(names, fmt.Sprintf("%s score for %s", learner, class))
 		}
@@ -118,10 +126,7 @@ func (sc *Scores) Check() error {
 		return err
 	}
 	classes, features := len(sc.classes), sc.inputs.Size()
-	huge := func(weight float32) bool { return !(math.Abs(float64(weight)) < 1e6) }
-	unusable := func(l logistic) bool {
-		return len(l) != (features+1)*(logisticHops+1)*classes || slices.ContainsFunc(l, huge)
-	}
+	unusable := func(l logistic) bool { return !l.fits((features + 1) * (logisticHops + 1) * classes) }
 	switch {
 	case classes < 2 || (sc.logistic != nil && len(sc.logistic) != folds):
 		return errors.New("learned scores need two classes or more, and learners for each fold")
@@ -138,18 +143,14 @@ func (sc *Scores) Check() error {
 			return err
 		}
 	}
-	if err := sc.checkColumns(); err != nil {
+	if err := cmp.Or(sc.checkColumns(), sc.identity.check(classes)); err != nil {
 		return err
 	}
 	return sc.forest.check(folds, classes)
 }
 
 func (sc *Scores) checkColumns() error {
-	var labelled []string
-	if sc.ReadLabels() {
-		labelled = sc.classes
-	}
-	columns, err := sc.plan.Check(sc.inputs, labelled)
+	columns, err := sc.plan.Check(sc.inputs, sc.classes, sc.ReadLabels())
 	if err != nil {
 		return err
 	}
@@ -182,6 +183,10 @@ func (sc *Scores) WorkingMemory(nodes, edges, paddedClasses int64) int64 {
 	bytes := sc.inputs.DenseMemory(nodes) + byNode*nodes + 32*edges
 	if sc.logistic != nil {
 		bytes += 4 * (logisticHops + 1) * paddedClasses * (int64(sc.inputs.Size()) + nodes)
+	}
+	bytes += 4 * int64(len(sc.plan.Codes)*(len(sc.classes)+1)) * nodes
+	if sc.identity != nil { // the rows of each id, their means and the scores
+		bytes += 3 * 4 * paddedClasses * nodes
 	}
 	if sc.passes != nil { // m and q on both arcs
 		bytes += 16 * int64(len(sc.classes)) * edges

@@ -107,7 +107,7 @@ func TestFormat2GetsThePlanOfItsColumns(t *testing.T) {
 			Inputs: stored.Inputs, Spread: stored.Plan.Aggregated, Plain: stored.Plan.Plain, Edges: true, Shares: stored.Shares,
 			Relations: []format2.Relation{{Weighted: true}, {Type: "1"}, {Type: "2", Direction: "in"}, {Type: "2", Direction: "out"}},
 		}
-		if got := codec.DecodePlan(format3.Upgrade(old).Scores.Plan); !reflect.DeepEqual(got, scores.plan) {
+		if got, err := codec.DecodePlan(format3.Upgrade(old).Scores.Plan); err != nil || !reflect.DeepEqual(got, scores.plan) {
 			t.Errorf("the plan is %+v, not %+v", got, scores.plan)
 		}
 		scores.plan.Groups = scores.plan.Groups[1:]

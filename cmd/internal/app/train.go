@@ -230,9 +230,10 @@ type fitted struct {
 	Converged  bool        `json:"converged"`
 	Seconds    float64     `json:"seconds"`
 
-	Chosen   model.Trial   `json:"chosen"`
-	Trials   []model.Trial `json:"trials"`
-	Warnings []string      `json:"warnings"`
+	Chosen   model.Trial     `json:"chosen"`
+	Trials   []model.Trial   `json:"trials"`
+	Coupling *model.Coupling `json:"coupling,omitempty"`
+	Warnings []string        `json:"warnings"`
 }
 
 func newFitted(m *model.Model, seconds float64) fitted {
@@ -242,7 +243,7 @@ func newFitted(m *model.Model, seconds float64) fitted {
 		Lambda: eval.Number(record.Lambda), Gamma: eval.Number(record.Gamma),
 		MarginLoss: eval.Number(record.MarginLoss), Objective: eval.Number(record.Objective),
 		StopReason: string(record.StopReason), Converged: record.Converged, Seconds: seconds,
-		Chosen: record.Chosen, Trials: orEmpty(record.Trials), Warnings: orEmpty(record.Warnings),
+		Chosen: record.Chosen, Trials: orEmpty(record.Trials), Coupling: record.Coupling, Warnings: orEmpty(record.Warnings),
 	}
 }
 

@@ -44,6 +44,9 @@ func (p *Page) Summary(s Summary) {
 	}
 	p.Entry("Labels", "%s", use)
 	p.Entry("Training", "%s. %s", Seconds(s.Seconds), tuning(m.Training()))
+	if record := m.Training(); record.Coupling != nil {
+		p.Entry("Edges", "%s", coupling(record))
+	}
 	origin := "learned"
 	if m.Training().Radius > 0 {
 		origin = "as given"
@@ -86,7 +89,7 @@ func tuning(record model.Training) string {
 		{chosen.Discount == 1, "all edges counted as equally strong"},
 		{chosen.Discount > 0 && chosen.Discount < 1, "heavy edges counted for less than their weight"},
 		{chosen.Potts, "one weight for each edge type"},
-		{chosen.Diagonal && !chosen.Potts, "edge weights only within each class"},
+		{chosen.Diagonal && !chosen.Potts && !chosen.Uncoupled, "edge weights only within each class"},
 		{chosen.Evidence, "the known labels of nearby nodes"},
 	} {
 		if part.applies {
@@ -100,6 +103,22 @@ func tuning(record model.Training) string {
 		return "One fit of " + description + "."
 	}
 	return fmt.Sprintf("Of %s, tuning chose %s.", words.Count(len(record.Trials), "setting"), description)
+}
+
+// coupling says what the edges' tables were worth.
+func coupling(record model.Training) string {
+	figure := words.Percent[float64]
+	if record.Metric == "ROC AUC" {
+		figure = func(area float64) string { return fmt.Sprintf("%.3f", area) }
+	}
+	text := fmt.Sprintf("Validation %s is %s with neighbours' classes coupled, and %s without", record.Metric, figure(record.Coupling.With), figure(record.Coupling.Without))
+	if record.Chosen.Uncoupled {
+		text += "; tuning turned the coupling off"
+	}
+	if record.Chosen.Scores || record.Chosen.Hops > 0 {
+		text += ". Both use what else is known of the neighbours"
+	}
+	return text + "."
 }
 
 func (p *Page) headline(s Summary) {

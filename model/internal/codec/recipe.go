@@ -8,6 +8,7 @@ import (
 	"github.com/ballast-ml/ballast/model/internal/format1"
 	"github.com/ballast-ml/ballast/model/internal/format2"
 	"github.com/ballast-ml/ballast/model/internal/format3"
+	"github.com/ballast-ml/ballast/model/internal/idset"
 	"github.com/ballast-ml/ballast/model/internal/neighbour"
 	"github.com/ballast-ml/ballast/model/internal/seq"
 )
@@ -45,7 +46,10 @@ func decodeNumber(n format2.Number) feature.Number {
 
 // EncodePlan returns a plan as a file holds it.
 func EncodePlan(p feature.Plan) format3.Plan {
-	return format3.Plan{Aggregated: p.Aggregated, Plain: p.Plain, Groups: seq.Map(p.Groups, func(g feature.Group) format3.Group {
+	codes := seq.Map(p.Codes, func(c feature.Code) format3.Code {
+		return format3.Code{Columns: c.Columns, Keys: c.Keys.Pack(), Entries: seq.Map(c.Entries, func(entry int8) byte { return byte(entry) })}
+	})
+	return format3.Plan{Aggregated: p.Aggregated, Plain: p.Plain, Codes: codes, Groups: seq.Map(p.Groups, func(g feature.Group) format3.Group {
 		r := g.Relation
 		group := format3.Group{Source: string(g.Source), Hops: g.Hops, Reduce: string(g.Reduce), Direction: string(r.Direction), Weighted: r.Weighted}
 		if r.Typed {
@@ -56,12 +60,20 @@ func EncodePlan(p feature.Plan) format3.Plan {
 }
 
 // DecodePlan is the inverse of [EncodePlan].
-func DecodePlan(p format3.Plan) feature.Plan {
-	return feature.Plan{Aggregated: p.Aggregated, Plain: p.Plain, Groups: seq.Map(p.Groups, func(g format3.Group) feature.Group {
+func DecodePlan(p format3.Plan) (feature.Plan, error) {
+	var codes []feature.Code
+	for _, c := range p.Codes {
+		keys, err := idset.Unpack(c.Keys)
+		if err != nil {
+			return feature.Plan{}, err
+		}
+		codes = append(codes, feature.Code{Columns: c.Columns, Keys: keys, Entries: seq.Map(c.Entries, func(entry byte) int8 { return int8(entry) })})
+	}
+	return feature.Plan{Aggregated: p.Aggregated, Plain: p.Plain, Codes: codes, Groups: seq.Map(p.Groups, func(g format3.Group) feature.Group {
 		r := neighbour.Relation{Direction: neighbour.Direction(g.Direction), Weighted: g.Weighted}
 		if g.EdgeType != nil {
 			r.Typed, r.Type = true, *g.EdgeType
 		}
 		return feature.Group{Source: feature.Source(g.Source), Hops: g.Hops, Reduce: neighbour.Reduce(g.Reduce), Relation: r}
-	})}
+	})}, nil
 }

@@ -14,11 +14,18 @@ type Model struct {
 
 type Fit struct {
 	format2.Fit
-	Scores   *Scores   `json:"scores,omitempty"` // in place of those of the recipe
-	Offsets  []float64 `json:"offsets,omitempty"`
-	Derived  []Derived `json:"derived,omitempty"`   // in place of the names in the reading
-	EdgeTime string    `json:"edge_time,omitempty"` // of the reading
-	Refit    bool      `json:"refit,omitempty"`     // of the training
+	Scores    *Scores   `json:"scores,omitempty"` // in place of those of the recipe
+	Offsets   []float64 `json:"offsets,omitempty"`
+	Derived   []Derived `json:"derived,omitempty"`   // in place of the names in the reading
+	EdgeTime  string    `json:"edge_time,omitempty"` // of the reading
+	Refit     bool      `json:"refit,omitempty"`     // of the training
+	Coupling  *Coupling `json:"coupling,omitempty"`  // of the training
+	Uncoupled []int     `json:"uncoupled,omitempty"` // the settings with tables of 0: 0 is the chosen one, and the trials count from 1
+}
+
+type Coupling struct {
+	With    float64 `json:"with"`
+	Without float64 `json:"without"`
 }
 
 type Profile struct {

@@ -12,12 +12,26 @@ type Scores struct {
 	Forest   format2.Forest   `json:"forest"`
 	Messages []format2.Forest `json:"messages,omitempty"`
 	Logistic [][]byte         `json:"logistic,omitempty"`
+	Identity *Identity        `json:"identity,omitempty"`
+}
+
+type Identity struct {
+	IDs      []byte   `json:"ids"`
+	Rarity   []byte   `json:"rarity"`
+	Logistic [][]byte `json:"logistic"`
+}
+
+type Code struct {
+	Columns []string `json:"columns"`
+	Keys    []byte   `json:"keys"`
+	Entries []byte   `json:"entries"`
 }
 
 type Plan struct {
 	Aggregated []int32 `json:"aggregated"`
 	Plain      []int32 `json:"plain"`
 	Groups     []Group `json:"groups"`
+	Codes      []Code  `json:"codes,omitempty"`
 }
 
 type Group struct {
@@ -34,7 +48,7 @@ func upgradeScores(s *format2.Scores) *Scores {
 		return nil
 	}
 	return &Scores{
-		Inputs: s.Inputs, Tenths: s.Tenths, Plan: Plan{s.Spread, s.Plain, impliedGroups(s)}, Shares: s.Shares, Reach: s.Reach,
+		Inputs: s.Inputs, Tenths: s.Tenths, Plan: Plan{Aggregated: s.Spread, Plain: s.Plain, Groups: impliedGroups(s)}, Shares: s.Shares, Reach: s.Reach,
 		Forest: s.Forest, Messages: s.Messages, Logistic: s.Logistic,
 	}
 }
