@@ -13,6 +13,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/model/scores"
 )
 
 // ErrCollapsed means that the best weights are zero, so that every marginal is
@@ -95,6 +96,7 @@ func (t *trainer) finish(ctx context.Context, s *search) (model.Parts, error) {
 	}
 	// Labels that tuning held out have now been trained on, so cannot be scored again.
 	v := s.validation
+	v.evidence = v.evidence || scores.Of(t.base.Recipe).ReadLabels() // they may have been learned again since tuning
 	if len(t.sample.validation) > 0 {
 		v, err = f.validate(ctx, v.evidence, thorough)
 		if err != nil {

@@ -113,3 +113,21 @@ func TestScoresThatLackLabelledNeighboursSaySo(t *testing.T) {
 		t.Errorf("the notes are %q, and with one label %q", usual, lacking)
 	}
 }
+
+func TestCodesAreSavedAndExplainedByName(t *testing.T) {
+	g := graphtest.Orders(t, true)
+	m := scoredModel(t, g, fitScores(t, g))
+	loaded, err := Load(bytes.NewReader(saved(t, m)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := predict(t, loaded, g, Options{})
+	e, err := p.Explain(t.Context(), "0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	names := seq.Map(e.Contributions, func(c Contribution) string { return c.Name })
+	if !slices.Equal(p.Marginals, predict(t, m, g, Options{}).Marginals) || !slices.Contains(names, "share labelled 1 among rows with the same item and shop") {
+		t.Errorf("the marginals changed, or the terms are %q", names)
+	}
+}

@@ -13,13 +13,13 @@ import (
 )
 
 // Code is the target encoding of a category of many levels, or of a pair of them.
-// It is a table, so a new row needs no other row, and a shard no other shard.
+// It is a table, so a new row needs no other row; but see [Plan.ReadsRareCodes].
 type Code struct {
 	Columns []string  // one category, or two
 	Keys    idset.Set // the hashes of the values that enough training labels have
 
 	// Entries has for each key a row for the nodes of no fold, and then one for each fold, which
-	// is made without that fold's labels. A row is ln(number of training rows), and then for each
+	// is made without that fold's labels. A row is ln(1 + other training rows), and then for each
 	// class logit(share) - logit(prior), all in quarters. Any other value gets zeros.
 	Entries []int8
 }
@@ -63,22 +63,31 @@ func (p *Program) codeRows() *neighbour.Expr {
 	in, width := p.inputs, codeWidth(len(p.inputs.Classes))
 	return &neighbour.Expr{Width: width * len(p.plan.Codes), Term: func(dst product.Dense) {
 		keys := seq.Map(p.plan.Codes, func(c Code) codeKeys { return in.keysOf(c.Columns) })
-		in.Team.Ranges(in.Graph.Nodes(), product.RowsPerTask, func(from, to int) {
-			for nth, code := range p.plan.Codes {
-				for node := from; node < to; node++ {
-					key, present := keys[nth].of(node)
-					place, found := slices.BinarySearch(code.Keys, key)
-					if !present || !found {
-						continue
-					}
-					row := place*(CodeFolds+1) + 1 + int(in.Labels.Fold[node])
-					for at, entry := range code.Entries[row*width:][:width] {
-						dst.Row(node)[nth*width+at] = float32(entry)
-					}
-				}
+		in.Team.Run(len(keys), func(_, nth int) {
+			in.lookUp(dst, nth*width, keys[nth], p.plan.Codes[nth])
+			if p.plan.ReadsRareCodes() && in.Graph.Times == nil {
+				in.recount(dst, nth*width, keys[nth], p.plan.CodePrior)
 			}
 		})
 	}}
+}
+
+// lookUp copies a code's rows to the columns of dst that start at first, which must be zero.
+func (in *Inputs) lookUp(dst product.Dense, first int, keys codeKeys, code Code) {
+	width := codeWidth(len(in.Classes))
+	for node, fold := range in.Labels.Fold {
+		key, present := keys.of(node)
+		if place, found := slices.BinarySearch(code.Keys, key); present && found {
+			row := place*(CodeFolds+1) + 1 + int(fold)
+			widen(dst.Row(node)[first:], code.Entries[row*width:][:width])
+		}
+	}
+}
+
+func widen(dst []float32, entries []int8) {
+	for at, entry := range entries {
+		dst[at] = float32(entry)
+	}
 }
 
 // hashedColumn is a category of a graph, with the hash of each level.

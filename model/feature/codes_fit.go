@@ -20,11 +20,12 @@ const (
 )
 
 // fitCodes encodes the categories of many levels, and their pairs. With times there are
-// none, since an earlier row would read the labels of later ones.
-func fitCodes(in *Inputs) []Code {
+// none, since an earlier row would read the labels of later ones. The prior is nil
+// unless rare values are to be read from the graph at hand, which must be one whole graph.
+func fitCodes(in *Inputs) (codes []Code, prior []float64) {
 	columns := chooseCodes(in.Recipe.Categories, len(in.Classes))
 	if in.Graph.Times != nil || len(columns) == 0 {
-		return nil
+		return nil, nil
 	}
 	e := encoder{Inputs: in, prior: make([]float64, len(in.Classes)), rowsOf: map[string][]int{}}
 	for node, class := range in.Labels.Class {
@@ -42,9 +43,12 @@ func fitCodes(in *Inputs) []Code {
 			e.rowsOf[names[0]] = seq.Frequencies(seq.Map(e.nodes, func(node int32) int32 { return column.codes[node] }), len(column.hashes))
 		}
 	}
-	codes := make([]Code, len(columns))
+	codes = make([]Code, len(columns))
 	in.Team.Run(len(codes), func(_, nth int) { codes[nth] = e.fit(columns[nth], keys[nth]) })
-	return slices.DeleteFunc(codes, func(c Code) bool { return len(c.Keys) == 0 })
+	if in.Graph.Omitted == nil && in.Graph.ExampleOf == nil && e.hasRareLevels() {
+		return codes, e.prior
+	}
+	return slices.DeleteFunc(codes, func(c Code) bool { return len(c.Keys) == 0 }), nil
 }
 
 // chooseCodes returns the columns of each code: the categories with the most levels first, and then their pairs.
@@ -111,7 +115,7 @@ func (e encoder) appendValue(entries []int8, nodes []int32) []int8 {
 		total[class]++
 		byFold[int(e.Labels.Fold[node])*classes+class]++
 	}
-	entries = e.appendRow(entries, len(nodes), total)
+	entries = appendRow(entries, len(nodes), total, e.prior)
 	visible := slices.Clone(total)
 	first, hidden, left := 0, 0, len(nodes) // of the run: its first fold, its labels, and those after it
 	for fold := range CodeFolds {
@@ -123,7 +127,7 @@ func (e encoder) appendValue(entries []int8, nodes []int32) []int8 {
 			continue
 		}
 		for ; first <= fold; first++ {
-			entries = e.appendRow(entries, len(nodes)-1, visible) // a node does not count itself
+			entries = appendRow(entries, len(nodes)-1, visible, e.prior) // a node does not count itself
 		}
 		copy(visible, total)
 		hidden = 0
@@ -132,18 +136,15 @@ func (e encoder) appendValue(entries []int8, nodes []int32) []int8 {
 }
 
 // appendRow smooths the counts S of the classes towards the prior p, as (S + 2 p) / (sum of S + 2).
-func (e encoder) appendRow(entries []int8, rows int, counts []float64) []int8 {
+func appendRow(entries []int8, rows int, counts, prior []float64) []int8 {
 	const weight = 2
 	logit := func(share float64) float64 { return math.Log(share / (1 - share)) }
 	quarters := func(value float64) int8 { return int8(max(math.MinInt8, min(math.MaxInt8, math.Round(4*value)))) }
-	if rows < data.FewestRows { // as for a value that is not kept
-		rows = 1
-	}
-	entries = append(entries, quarters(math.Log(float64(rows))))
+	entries = append(entries, quarters(math.Log1p(float64(rows))))
 	total := floats.Sum(counts) + weight
 	for class := sharedClasses(len(counts)); class < len(counts); class++ {
-		share := (counts[class] + weight*e.prior[class]) / total
-		entries = append(entries, quarters(logit(share)-logit(e.prior[class])))
+		share := (counts[class] + weight*prior[class]) / total
+		entries = append(entries, quarters(logit(share)-logit(prior[class])))
 	}
 	return entries
 }

@@ -18,7 +18,9 @@ type Plan struct {
 	// Aggregated and Plain are features of a recipe; see [Source].
 	Aggregated, Plain []int32
 
-	Codes  []Code
+	Codes     []Code
+	CodePrior []float64 // the classes' shares in training; nil unless the plan reads rare codes
+
 	Groups []Group
 }
 
@@ -42,7 +44,7 @@ const (
 // of the labels nearby if in.Prior is set.
 func NewPlan(in *Inputs) Plan {
 	var p Plan
-	p.Codes = fitCodes(in)
+	p.Codes, p.CodePrior = fitCodes(in)
 	p.Aggregated, p.Plain = chooseFeatures(in, p.Codes)
 	p.Groups = []Group{{Source: Own}, {Source: Plain}}
 	if len(p.Codes) > 0 {
@@ -136,6 +138,9 @@ func relationsOf(g *data.Graph) (relations []neighbour.Relation) {
 	return relations[:min(most, len(relations))]
 }
 
+// ReadsRareCodes reports whether the codes are counted from the known labels of the whole graph at hand.
+func (p Plan) ReadsRareCodes() bool { return p.CodePrior != nil }
+
 // OwnWidth returns the width of the rows of the source Own.
 func (p Plan) OwnWidth() int { return len(p.Aggregated) + 2 }
 
@@ -146,6 +151,10 @@ func (p Plan) Check(r Recipe, classes []string, readsLabels bool) (columns int, 
 	outside := func(feature int32) bool { return feature < 0 || int(feature) >= features }
 	if slices.ContainsFunc(slices.Concat(p.Aggregated, p.Plain), outside) {
 		return 0, errors.New("the plan of columns names a feature that its recipe lacks")
+	}
+	improper := func(share float64) bool { return !(share > 0 && share < 1) }
+	if p.ReadsRareCodes() && (len(p.CodePrior) != len(classes) || slices.ContainsFunc(p.CodePrior, improper)) {
+		return 0, errors.New("the codes need a share for each class")
 	}
 	for _, code := range p.Codes {
 		if err := code.check(r, len(classes)); err != nil {

@@ -26,7 +26,7 @@ func (sc *Scores) Refit(ctx context.Context, g *data.Graph, recipe feature.Recip
 	if sc.passes != nil {
 		baselineLoss = math.Inf(1)
 	}
-	return learnScores(ctx, g, recipe, baselineLoss, seed, team, func(*graphInputs) bool { return sc.ReadLabels() })
+	return learnScores(ctx, g, recipe, baselineLoss, seed, team, func(*graphInputs) bool { return sc.prior != nil })
 }
 
 func learnScores(ctx context.Context, g *data.Graph, recipe feature.Recipe, baselineLoss float64, seed uint64, team *parallel.Team, readsLabels func(*graphInputs) bool) (*Scores, error) {

@@ -68,11 +68,14 @@ type Pipeline struct {
 	identity []*neighbour.Expr
 }
 
-// Compile binds scores without learned messages to some nodes, whose neighbours an evaluator
+// Compile binds scores without learned messages or rare codes to some nodes, whose neighbours an evaluator
 // knows. The graph's only labels must be those that may be read. The notes say what it lacks.
 func (sc *Scores) Compile(g *data.Graph, neighbours neighbour.Evaluator, team *parallel.Team) (*Pipeline, []data.Warning, error) {
 	if sc.HasMessages() {
 		return nil, nil, errors.New("learned messages need the whole graph")
+	}
+	if sc.ReadRareCodes() {
+		return nil, nil, errors.New("the shares of rare codes need the whole graph; use --linear, or train the model on Spark")
 	}
 	in, notes, err := sc.read(g, neighbours, team)
 	if err != nil {

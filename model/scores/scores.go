@@ -59,8 +59,11 @@ func (sc *Scores) Inputs() feature.Recipe { return sc.inputs }
 // HasMessages reports whether the trees read learned messages, which need the whole graph.
 func (sc *Scores) HasMessages() bool { return sc != nil && sc.passes != nil }
 
-// ReadLabels reports whether a node's scores depend on the known labels near it.
-func (sc *Scores) ReadLabels() bool { return sc != nil && sc.prior != nil }
+// ReadLabels reports whether a node's scores depend on the known labels near it, or on those that share a code.
+func (sc *Scores) ReadLabels() bool { return sc != nil && (sc.prior != nil || sc.ReadRareCodes()) }
+
+// ReadRareCodes reports whether the trees read the labels of the rows that share a rare code, which needs the whole graph.
+func (sc *Scores) ReadRareCodes() bool { return sc != nil && sc.plan.ReadsRareCodes() }
 
 // WithoutMembers returns the scores for a graph that has none of the training nodes.
 func (sc Scores) WithoutMembers() *Scores {
@@ -150,7 +153,7 @@ func (sc *Scores) Check() error {
 }
 
 func (sc *Scores) checkColumns() error {
-	columns, err := sc.plan.Check(sc.inputs, sc.classes, sc.ReadLabels())
+	columns, err := sc.plan.Check(sc.inputs, sc.classes, sc.prior != nil)
 	if err != nil {
 		return err
 	}

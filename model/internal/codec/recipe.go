@@ -49,7 +49,7 @@ func EncodePlan(p feature.Plan) format3.Plan {
 	codes := seq.Map(p.Codes, func(c feature.Code) format3.Code {
 		return format3.Code{Columns: c.Columns, Keys: c.Keys.Pack(), Entries: seq.Map(c.Entries, func(entry int8) byte { return byte(entry) })}
 	})
-	return format3.Plan{Aggregated: p.Aggregated, Plain: p.Plain, Codes: codes, Groups: seq.Map(p.Groups, func(g feature.Group) format3.Group {
+	return format3.Plan{Aggregated: p.Aggregated, Plain: p.Plain, Codes: codes, CodePrior: p.CodePrior, Groups: seq.Map(p.Groups, func(g feature.Group) format3.Group {
 		r := g.Relation
 		group := format3.Group{Source: string(g.Source), Hops: g.Hops, Reduce: string(g.Reduce), Direction: string(r.Direction), Weighted: r.Weighted}
 		if r.Typed {
@@ -69,7 +69,7 @@ func DecodePlan(p format3.Plan) (feature.Plan, error) {
 		}
 		codes = append(codes, feature.Code{Columns: c.Columns, Keys: keys, Entries: seq.Map(c.Entries, func(entry byte) int8 { return int8(entry) })})
 	}
-	return feature.Plan{Aggregated: p.Aggregated, Plain: p.Plain, Codes: codes, Groups: seq.Map(p.Groups, func(g format3.Group) feature.Group {
+	return feature.Plan{Aggregated: p.Aggregated, Plain: p.Plain, Codes: codes, CodePrior: p.CodePrior, Groups: seq.Map(p.Groups, func(g format3.Group) feature.Group {
 		r := neighbour.Relation{Direction: neighbour.Direction(g.Direction), Weighted: g.Weighted}
 		if g.EdgeType != nil {
 			r.Typed, r.Type = true, *g.EdgeType

@@ -28,10 +28,11 @@ type Code struct {
 }
 
 type Plan struct {
-	Aggregated []int32 `json:"aggregated"`
-	Plain      []int32 `json:"plain"`
-	Groups     []Group `json:"groups"`
-	Codes      []Code  `json:"codes,omitempty"`
+	Aggregated []int32   `json:"aggregated"`
+	Plain      []int32   `json:"plain"`
+	Groups     []Group   `json:"groups"`
+	Codes      []Code    `json:"codes,omitempty"`
+	CodePrior  []float64 `json:"code_prior,omitempty"`
 }
 
 type Group struct {

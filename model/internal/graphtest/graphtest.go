@@ -101,3 +101,25 @@ func Dense(sparse *product.Sparse) *mat.Dense {
 	}
 	return x
 }
+
+// Orders returns a table whose class is drawn once for each pair of a shop and an item, so
+// that neither says much alone. With rare, it also has a column of mostly rare customers.
+func Orders(t testing.TB, rare bool) *data.Graph {
+	const levels = 17
+	random := rand.New(rand.NewPCG(3, 0))
+	classOf := random.Perm(levels * levels)
+	var b data.Builder
+	for node := range 3500 {
+		pair := random.IntN(levels * levels)
+		categories := map[string]string{"shop": fmt.Sprint("shop", pair/levels), "item": fmt.Sprint("item", pair%levels)}
+		if rare {
+			categories["customer"] = fmt.Sprint("customer", random.IntN(1500))
+		}
+		split := data.Train
+		if node%7 == 0 {
+			split = data.Test
+		}
+		b.AddNode(data.Node{ID: fmt.Sprint(node), Label: fmt.Sprint(classOf[pair] % 2), Split: split, Categories: categories})
+	}
+	return Build(t, &b)
+}
