@@ -50,9 +50,11 @@ func (g *Graph) Hash() string {
 	for _, start := range g.Counts.Start {
 		w.word(uint64(start))
 	}
-	w.columns(g.ExtraAggregates())
-	for _, time := range g.Times {
-		w.number(time)
+	if extra := g.ExtraAggregates(); len(extra) > 0 || g.Times != nil { // stored certificates quote the hash, so these bytes must not change
+		w.columns(extra)
+		for _, time := range g.Times {
+			w.number(time)
+		}
 	}
 	w.Flush()
 	return hex.EncodeToString(sum.Sum(nil))

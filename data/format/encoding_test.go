@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/aggregate"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/japanese"
@@ -52,7 +54,7 @@ func TestNamedEncodings(t *testing.T) {
 
 func TestNamedEncodingIsNotStored(t *testing.T) {
 	g, report := tables("id,label\na,\xe9\nb,y\n", oneEdge).read(t, Options{Encoding: "latin2"})
-	if !reflect.ValueOf(g.Reading).IsZero() || len(report.Notes) > 0 {
+	if !reflect.DeepEqual(g.Reading, data.Reading{Derived: aggregate.Plan{Fixed: true}}) || len(report.Notes) > 0 {
 		t.Errorf("the reading is %+v, and the notes %q", g.Reading, report.Notes)
 	}
 }

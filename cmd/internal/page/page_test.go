@@ -133,7 +133,7 @@ func TestSaysWhatTheDataLacks(t *testing.T) {
 func TestWarnsOfTestLabelsThatTrainedTheModel(t *testing.T) {
 	g := blocks(200, 3)
 	page := written(reportOn(trained(g), g.WithSplits(slices.Repeat([]data.Split{data.Test}, g.Nodes()))))
-	expect(t, page, "No error rate is certified", "The labels of 80 test nodes helped to make the model")
+	expect(t, page, "No error rate is certified", "trained or tuned on the labels of 80 of the")
 }
 
 func TestComponentsPassTheirWeightToTheCounts(t *testing.T) {

@@ -160,7 +160,7 @@ func theorem(c *certify.Certificate) string {
 	result := "Error at most " + words.PercentUp(float64(c.RiskBound))
 	switch {
 	case c.Vacuous && c.RiskBound.Defined():
-		result = "Vacuous, that is, it says nothing: this bound from theory comes to " + words.FigureUp(float64(c.RiskBound)) + ", and no error rate exceeds 1"
+		result = "Says nothing here (it is vacuous): this bound from theory comes to " + words.FigureUp(float64(c.RiskBound)) + ", and no error rate exceeds 1"
 	case !c.Valid:
 		result = "Does not apply"
 	}
