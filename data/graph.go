@@ -6,14 +6,8 @@
 // then by bytes), so no result depends on the order of the input.
 package data
 
-import "github.com/ballast-ml/ballast/data/internal/naming"
-
 // Unlabelled stands in Graph.Labels for a node whose class is unknown.
 const Unlabelled = -1
-
-// MeansNoLabel reports whether a label that a person typed, such as "N/A",
-// "unknown" or "?", says that the class is not known.
-func MeansNoLabel(label string) bool { return naming.MissingAnswer(label) }
 
 // Graph is one graph, or several that share no edge. Nodes are numbered from 0
 // in the canonical order of their ids. Treat it as read-only.

@@ -65,7 +65,7 @@ func (d *double) update(w *doubleWorker, seat int, ports portRange) {
 //	tau_i = factor * sum_j rho_ij (1 - rho_ij),
 //
 // where Delta is the largest [Coupling] of any table. With tau = 0 the update
-// diverges at moderate coupling. This tau has no proof; see run.fallBack.
+// diverges at moderate coupling. This tau has no proof; see converge.Run.Solve.
 func damping(tables []float64, states int) float64 {
 	const mostPairs = 1 << 12 // of rows; beyond them, an upper bound on Delta will do
 	delta := 0.0

@@ -68,7 +68,7 @@ func (u Record) WithRoster(r Roster, drawn bool) Record {
 	return whole
 }
 
-// Listed marks the nodes of a shard that have a label, or a role in the record. Used is [Roleused].
+// Listed marks the nodes of a shard that have a label, or a role in the record. The argument used is Roles.Used.
 func (u Record) Listed(g *data.Graph, used []data.Split, newGraph bool) []bool {
 	traceable := 1024 // of the lowest hashes; more would only show again that some nodes are new
 	r := u.roster

@@ -49,7 +49,7 @@ func describe(term model.Contribution) string {
 		value := " (value: " + shorten(term.Value, 20) + ")"
 		return shorten(Feature(term.Name), room-uniseg.StringWidth(value)) + value
 	}
-	if term.Kind != "neighbour" {
+	if term.Kind != model.KindNeighbour {
 		return shorten(Feature(term.Name), room)
 	}
 	text := fmt.Sprintf("neighbour %s, predicted %s", term.Neighbour, term.Class)

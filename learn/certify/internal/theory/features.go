@@ -12,8 +12,8 @@ import (
 // has a %s for the name of one that does not.
 func (s *Analysis) guaranteed(name string, guarantees func(feature.Guarantees) bool, reason string) claim.Premise {
 	for _, block := range s.blocks {
-		if account := block.Guarantees(); !guarantees(account) {
-			return claim.Check(name, false, reason, account.Name)
+		if given := block.Guarantees(); !guarantees(given) {
+			return claim.Check(name, false, reason, given.Name)
 		}
 	}
 	return claim.Holds(name)
@@ -29,8 +29,8 @@ func (s *Analysis) labelFree() claim.Premise {
 func (s *Analysis) codeLength() (float64, claim.Premise) {
 	bits := 0
 	for _, block := range s.blocks {
-		account := block.Guarantees()
-		bits += account.Bits + 64*account.Constants
+		given := block.Guarantees()
+		bits += given.Bits + 64*given.Constants
 	}
 	return math.Ln2 * float64(bits), s.guaranteed("every feature is a numeric column", func(a feature.Guarantees) bool { return a.Complete },
 		"the model has %s, whose vocabulary came from its training data and is not paid for")
