@@ -162,7 +162,7 @@ func TestAFewLabelsAloneSuffice(t *testing.T) {
 
 func TestTuningStopsWhenNothingIsLeftToGain(t *testing.T) {
 	record := train(t, blocks(t, synth.Options{Size: 1000, Signal: 10}), Options{}).Training()
-	if len(record.Trials) != 1 || record.Chosen.Score < 0.995 {
+	if len(record.Trials) != 2 || !record.Trials[1].Uncoupled || record.Chosen.Score < 0.995 { // the second measures the coupling
 		t.Errorf("the trials are %+v", record.Trials)
 	}
 }
