@@ -16,13 +16,20 @@ import (
 //
 // Call it before [Graph.Link] and [Graph.Canonicalise], which merges the repeats.
 func (g *Graph) AggregateEdges(columns ...NumberColumn) error {
-	if len(g.EdgeTypes) == 0 {
-		g.EdgeTypes = []EdgeType{{}}
-	}
+	var numbers []aggregate.Column
 	for _, column := range columns {
 		if err := checkLength("edge column "+column.Name, len(column.Values), g.Edges.Len()); err != nil {
 			return err
 		}
+		numbers = append(numbers, aggregate.NumberOf(aggregate.Numbers(column)))
+	}
+	return g.AggregateEdgeColumns(numbers)
+}
+
+// AggregateEdgeColumns is [Graph.AggregateEdges] for columns of any kind. Each must have a row for every edge.
+func (g *Graph) AggregateEdgeColumns(columns []aggregate.Column) error {
+	if len(g.EdgeTypes) == 0 {
+		g.EdgeTypes = []EdgeType{{}}
 	}
 	if err := g.checkShapes(); err != nil {
 		return err
@@ -31,16 +38,13 @@ func (g *Graph) AggregateEdges(columns ...NumberColumn) error {
 	return nil
 }
 
-func (g *Graph) aggregateEdges(columns []NumberColumn) {
+func (g *Graph) aggregateEdges(columns []aggregate.Column) {
 	edges := aggregate.Edges{
 		Source: g.Edges.Source, Target: g.Edges.Target, Type: g.Edges.Type, Weight: g.Edges.Weight,
-		WeightHeading: cmp.Or(g.Reading.EdgeWeight, "weight"), FewestOfType: FewestRows,
+		WeightHeading: cmp.Or(g.Reading.EdgeWeight, "weight"), FewestOfType: FewestRows, Columns: columns,
 	}
 	for _, kind := range g.EdgeTypes {
 		edges.Types = append(edges.Types, aggregate.EdgeType(kind))
-	}
-	for _, column := range columns {
-		edges.Columns = append(edges.Columns, aggregate.Numbers(column))
 	}
 	maker := g.newMaker()
 	maker.AddEdges(edges)

@@ -66,7 +66,7 @@ func (g *Graph) sortNodeData() {
 		permute(column.Codes, g.InputOrder, scratch)
 		g.Categories[i].Levels = sortLevels(column.Levels, column.Codes)
 	}
-	for _, column := range g.Links {
+	for _, column := range slices.Concat(g.Links, g.Keys) {
 		permute(column.Codes, g.InputOrder, scratch)
 	}
 	slices.SortFunc(g.Numbers, func(a, b NumberColumn) int { return CompareNames(a.Name, b.Name) })

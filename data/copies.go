@@ -16,12 +16,14 @@ import (
 // and then one that has an edge.
 //
 // Rows are copies if they are equal in every feature, and chance does not explain that.
-// Among many graphs, only whole graphs are copies.
+// Nodes with no features of their own are compared by the sums of their related rows. Among many graphs,
+// only whole graphs are copies.
 func (g *Graph) Copies() (originals []int32) {
-	c := g.cells(func(string) bool { return true })
+	numbers := slices.Concat(g.Numbers, g.standIns())
+	c := g.cells(numbers, func(string) bool { return true })
 	rows := c.fingerprints()
 	equal, distinct := equalRows(rows)
-	sets := g.unexplained(c, rows, beyondChance(c, g.zeros(), equal, distinct), distinct)
+	sets := g.unexplained(c, rows, beyondChance(c, zerosOf(numbers), equal, distinct), distinct)
 	if len(sets) == 0 {
 		return nil
 	}
@@ -159,11 +161,11 @@ func (g *Graph) commonestClass(nodes []int32) int32 {
 	return Unlabelled
 }
 
-// zeros returns the cells that hold 0 in a column which is no flag. Like a blank, such a
+// zerosOf returns the cells that hold 0 in a column which is no flag. Like a blank, such a
 // cell says nothing of a row: idle accounts have 0 in every column.
-func (g *Graph) zeros() map[uint64]bool {
+func zerosOf(numbers []NumberColumn) map[uint64]bool {
 	zeros := map[uint64]bool{}
-	for _, column := range g.Numbers {
+	for _, column := range numbers {
 		if slices.ContainsFunc(column.Values, func(value float64) bool { return value != 0 && value != 1 && !math.IsNaN(value) }) {
 			zeros[hashNumber(hashText(column.Name), 0)] = true
 		}

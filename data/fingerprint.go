@@ -23,11 +23,12 @@ func SumOfHashes(ids []string) (sum uint64) {
 	return sum
 }
 
-// Fingerprints returns a hash of each node's own row: its time, its links, and the features
-// that keep accepts. It leaves out the id, the label, the split and the edges, and is 0 for
+// Fingerprints returns a hash of each node's own row: its time, its links and keys, and the features
+// that keep accepts. It leaves out the id, the label, the split, the edges and related tables, and is 0 for
 // a blank row. Model files store these hashes, so they must never change.
 func (g *Graph) Fingerprints(keep func(feature string) bool) []uint64 {
-	return g.cells(keep).fingerprints()
+	joined := g.joinedFeatures()
+	return g.cells(g.Numbers, func(feature string) bool { return keep(feature) && !joined[feature] }).fingerprints()
 }
 
 // cells gives a hash for each cell of the node table, of its column and its value; 0 is blank.
@@ -38,12 +39,12 @@ type cells struct {
 	names  []uint64 // of the counts; 0 for one that is left out
 }
 
-func (g *Graph) cells(keep func(feature string) bool) cells {
+func (g *Graph) cells(numbers []NumberColumn, keep func(feature string) bool) cells {
 	c := cells{nodes: g.Nodes(), counts: g.Counts, names: make([]uint64, len(g.Counts.Names))}
 	if g.Times != nil {
 		c.dense = append(c.dense, func(node int) uint64 { return mix(hashText("") + math.Float64bits(g.Times[node]+0)) })
 	}
-	for _, column := range g.Numbers {
+	for _, column := range numbers {
 		if !keep(column.Name) {
 			continue
 		}
@@ -51,7 +52,7 @@ func (g *Graph) cells(keep func(feature string) bool) cells {
 		c.dense = append(c.dense, func(node int) uint64 { return hashNumber(name, float32(column.Values[node])) })
 	}
 	categories := slices.DeleteFunc(slices.Clone(g.Categories), func(column CategoryColumn) bool { return !keep(column.Name) })
-	for _, column := range slices.Concat(categories, g.Links) {
+	for _, column := range slices.Concat(categories, g.Links, g.Keys) {
 		levels := []uint64{0}
 		for _, level := range column.Levels {
 			levels = append(levels, hashText(PartOf(column.Name, level)))

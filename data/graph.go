@@ -37,9 +37,10 @@ type Graph struct {
 	Counts     Sparse
 
 	Links []CategoryColumn // the columns that [Graph.Link] related the nodes by; they are no features
+	Keys  []CategoryColumn // those that the nodes share with related tables, if they have no other role
 
-	// Aggregates describe each node by other rows: those of its groups, and those
-	// of its edges. [Graph.Link] and [Graph.AggregateEdges] make them, without labels.
+	// Aggregates describe each node by other rows: those of its groups, of its edges and of
+	// related tables. [Graph.Link], [Graph.AggregateEdges] and the readers make them, without labels.
 	Aggregates []NumberColumn
 
 	Times []float64 // when each node arose, a date in seconds since 1970; nil if that is not known

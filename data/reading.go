@@ -72,7 +72,10 @@ type Reading struct {
 	// one that it finds: of the same name, or the only one of dates. No earlier node sees an edge.
 	EdgeTime string `json:"edge_time,omitempty"` // --edge-time
 
-	// Derived lists the aggregates and the parts of dates. While it is open, a reader
+	// Tables records the related tables, which format.Options names. It is a result of reading, and no choice.
+	Tables []RelatedTable `json:"tables,omitempty"` // --table
+
+	// Derived lists the aggregates, the parts of dates and the joined columns. While it is open, a reader
 	// chooses them by the data; it then fixes the plan, so that later data gets the same ones.
 	Derived aggregate.Plan `json:"derived,omitzero"`
 
@@ -99,6 +102,12 @@ func (r Reading) DateOf(feature string) string {
 		return spec.Key
 	}
 	return ""
+}
+
+// IsDerived reports whether a feature is made of a date or of a related table, and so is no column of the nodes.
+func (r Reading) IsDerived(feature string) bool {
+	spec, _ := r.Derived.Find(feature)
+	return spec.IsFeature()
 }
 
 // PartOf names a feature that is made of a column, such as one of its words.

@@ -58,7 +58,7 @@ func (g *Graph) Summary() Summary {
 		Features:   len(g.Numbers) + len(g.Categories) + len(g.Counts.Names),
 		Aggregates: namesOf(g.Aggregates), Timed: g.SplitsByTime(),
 		Derived: g.Reading.Derived.Only(func(s aggregate.Spec) bool {
-			return s.Over != aggregate.Date && slices.Contains(namesOf(g.Aggregates), s.Name)
+			return !s.IsFeature() && slices.Contains(namesOf(g.Aggregates), s.Name)
 		}).Specs,
 		EdgeTypes: g.EdgeTypes, Classes: append([]string{}, g.Classes...),
 		Balance: make([]ClassBalance, len(g.Classes)), Homophily: g.homophily(),

@@ -89,7 +89,7 @@ func (g *Graph) checkColumns() error {
 			}
 		}
 	}
-	return checkCategories(slices.Concat(g.Categories, g.Links), n)
+	return checkCategories(slices.Concat(g.Categories, g.Links, g.Keys), n)
 }
 
 func checkCategories(columns []CategoryColumn, n int) error {

@@ -25,8 +25,9 @@ func (p Parts) toFormat3() format3.Fit {
 	reading := p.Training.Reading
 	f := format3.Fit{Fit: p.toFormat2(), Offsets: p.Offsets, EdgeTime: reading.EdgeTime, Refit: p.Training.Refit}
 	f.Derived = seq.Map(reading.Derived.Specs, func(s aggregate.Spec) format3.Derived {
-		return format3.Derived{Name: s.Name, Over: string(s.Over), Key: s.Key, OneType: s.OneType, Op: string(s.Op), Column: s.Column, Weight: s.Weight}
+		return format3.Derived{Name: s.Name, Over: string(s.Over), Key: s.Key, OneType: s.OneType, Op: string(s.Op), Column: s.Column, Weight: s.Weight, From: s.From, Level: s.Level}
 	})
+	f.Tables = seq.Map(reading.Tables, func(t data.RelatedTable) format3.Table { return format3.Table(t) })
 	if sc := scores.Of(p.Template.Recipe); sc != nil {
 		f.Scores = sc.Encode()
 	}

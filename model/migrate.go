@@ -89,6 +89,7 @@ func partsOf(f format3.Fit) (Parts, error) {
 		n.Warnings, readingOf(n.Reading), f.Refit,
 	}
 	training.Reading.EdgeTime = f.EdgeTime
+	training.Reading.Tables = seq.Map(f.Tables, func(t format3.Table) data.RelatedTable { return data.RelatedTable(t) })
 	training.Reading.Derived = aggregate.Plan{Fixed: true, Specs: seq.Map(f.Derived, specOf)}
 	return Parts{
 		Template: form, Omega: f.Omega, Kappa: f.Kappa, Temperature: f.Temperature, Offsets: f.Offsets,
@@ -97,7 +98,7 @@ func partsOf(f format3.Fit) (Parts, error) {
 }
 
 func specOf(d format3.Derived) aggregate.Spec {
-	return aggregate.Spec{Name: d.Name, Over: aggregate.Over(d.Over), Key: d.Key, OneType: d.OneType, Op: aggregate.Op(d.Op), Column: d.Column, Weight: d.Weight}
+	return aggregate.Spec{Name: d.Name, Over: aggregate.Over(d.Over), Key: d.Key, OneType: d.OneType, Op: aggregate.Op(d.Op), Column: d.Column, Weight: d.Weight, From: d.From, Level: d.Level}
 }
 
 func readingOf(r format2.Reading) data.Reading {

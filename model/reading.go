@@ -23,17 +23,19 @@ func (m *Model) Reading() data.Reading {
 	reading.Numeric, reading.Categorical = nil, nil
 	reading.Inherited = true
 	for _, count := range recipe.Counts {
-		if count.Column && reading.DateOf(count.Name) == "" {
+		if count.Column && !reading.IsDerived(count.Name) {
 			reading.Numeric = append(reading.Numeric, count.Name)
 		}
 	}
 	for _, number := range recipe.Numbers {
-		if reading.DateOf(number.Name) == "" {
+		if !reading.IsDerived(number.Name) {
 			reading.Numeric = append(reading.Numeric, number.Name)
 		}
 	}
 	for _, category := range recipe.Categories {
-		reading.Categorical = append(reading.Categorical, category.Name)
+		if !reading.IsDerived(category.Name) {
+			reading.Categorical = append(reading.Categorical, category.Name)
+		}
 	}
 	return reading
 }

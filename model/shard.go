@@ -24,6 +24,8 @@ func ShardableReading(r data.Reading) error {
 	switch {
 	case len(r.Link) > 0:
 		return fmt.Errorf("--link %w, since its groups span the shards; give the relation as edges", ErrUnshardable)
+	case len(r.Tables) > 0:
+		return fmt.Errorf("--table %w; summarise the table into columns of the nodes first", ErrUnshardable)
 	case r.Time != "":
 		return fmt.Errorf("--time %w; train without it", ErrUnshardable)
 	case r.Example != "":

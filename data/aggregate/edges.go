@@ -20,7 +20,7 @@ type Edges struct {
 	Source, Target []int32
 	Type           []int32   // an index into Types; nil if there is one type
 	Weight         []float32 // nil if all are 1
-	Columns        []Numbers
+	Columns        []Column
 
 	Types         []EdgeType
 	WeightHeading string
@@ -47,18 +47,11 @@ func (e Edges) weightOf(edge int32) float64 {
 	return float64(e.Weight[edge])
 }
 
-// edgeColumn is a number that each edge has; NaN is missing.
-type edgeColumn struct {
-	name     string
-	isWeight bool
-	at       func(edge int32) float64
-}
-
 // edgeMaker makes the aggregates of the edges.
 type edgeMaker struct {
 	*Maker
 	Edges
-	columns []edgeColumn
+	columns []Column  // with the weights
 	kinds   []listing // for each edge
 }
 
@@ -70,11 +63,9 @@ func (m *Maker) AddEdges(edges Edges) {
 	}
 	f := edgeMaker{Maker: m, Edges: edges}
 	if m.Plan.Has(func(s Spec) bool { return s.Weight }) || slices.ContainsFunc(edges.Weight, func(w float32) bool { return w != 1 }) {
-		f.columns = append(f.columns, edgeColumn{edges.WeightHeading, true, edges.weightOf})
+		f.columns = append(f.columns, Column{spec: Spec{Column: edges.WeightHeading, Weight: true}, at: edges.weightOf})
 	}
-	for _, column := range edges.Columns {
-		f.columns = append(f.columns, edgeColumn{column.Name, false, func(edge int32) float64 { return column.Values[edge] }})
-	}
+	f.columns = append(f.columns, edges.Columns...)
 	f.kinds = edges.listings(m.Nodes, f.columns)
 	hasRepeats := slices.Contains(f.kinds, repeated)
 	isPlain := len(f.columns) == 0 && !hasRepeats && len(edges.Types) == 1 && !edges.Types[0].Directed
@@ -169,21 +160,28 @@ type edgeSummary struct {
 	columns        []columnSummary
 }
 
-type columnSummary struct{ total, mean, least, greatest output }
+type columnSummary struct{ total, mean, least, greatest, distinct output }
 
 // newSummary takes a Spec that says only which edges are meant.
-func (f edgeMaker) newSummary(edges Spec, kind int32, withRepeats bool, columns []edgeColumn) edgeSummary {
-	add := func(op Op, column edgeColumn, initial float64) output {
-		spec := edges
-		spec.Op, spec.Column, spec.Weight = op, column.name, column.isWeight
-		return f.column(spec, initial)
+func (f edgeMaker) newSummary(edges Spec, kind int32, withRepeats bool, columns []Column) edgeSummary {
+	add := func(op Op, column Column, initial float64) output {
+		return f.column(column.describe(edges, op), initial)
 	}
-	s := edgeSummary{kind: kind, count: add(Count, edgeColumn{}, 0)}
+	s := edgeSummary{kind: kind, count: add(Count, Column{}, 0)}
 	if withRepeats {
-		s.repeats = add(Repeats, edgeColumn{}, 0)
+		s.repeats = add(Repeats, Column{}, 0)
 	}
 	for _, c := range columns {
-		s.columns = append(s.columns, columnSummary{add(Total, c, 0), add(Mean, c, math.NaN()), add(Least, c, math.NaN()), add(Greatest, c, math.NaN())})
+		var summary columnSummary
+		if c.isCode {
+			summary.distinct = add(Distinct, c, 0)
+		} else {
+			summary.total, summary.mean = add(Total, c, 0), add(Mean, c, math.NaN())
+		}
+		if !c.isCode && c.spec.Level == "" {
+			summary.least, summary.greatest = add(Least, c, math.NaN()), add(Greatest, c, math.NaN())
+		}
+		s.columns = append(s.columns, summary)
 	}
 	return s
 }
@@ -230,7 +228,7 @@ func (f edgeMaker) fill(summaries []edgeSummary, edges bucket.Buckets) {
 
 // fill summarises the values of one type among a node's edges, which are sorted by value.
 func (s columnSummary) fill(node, kind int32, seen []seenEdge) {
-	var n, total float64
+	var n, total, different, last float64
 	for _, e := range seen {
 		if kind != allTypes && kind != e.kind || math.IsNaN(e.value) {
 			continue
@@ -238,10 +236,15 @@ func (s columnSummary) fill(node, kind int32, seen []seenEdge) {
 		if n == 0 {
 			s.least.set(node, e.value)
 		}
+		if n == 0 || e.value != last {
+			different++
+		}
+		last = e.value
 		s.greatest.set(node, e.value)
 		n++
 		total += e.value
 	}
+	s.distinct.set(node, different)
 	s.total.set(node, total)
 	s.mean.set(node, total/n)
 }

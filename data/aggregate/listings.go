@@ -18,7 +18,7 @@ const (
 
 // listings classifies edges that are not yet merged. An undirected edge b-a is
 // dropped for each a-b that has the same type and the same value in every column.
-func (e Edges) listings(nodes int, columns []edgeColumn) []listing {
+func (e Edges) listings(nodes int, columns []Column) []listing {
 	type row struct {
 		edge, from, to, kind int32
 		reversed             bool

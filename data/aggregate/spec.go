@@ -1,4 +1,4 @@
-// Package aggregate describes a node by other rows: those of its groups, and its edges.
+// Package aggregate describes a node by other rows: those of its groups, its edges, and those of related tables.
 // It works on plain slices, and reads no label. It is a building block, and may change.
 package aggregate
 
@@ -18,13 +18,16 @@ type Spec struct {
 
 	Over Over `json:"over"`
 
-	// Key is the column of the link or of the date or, if OneType is set, the type of the edges.
+	// Key is the column of the link or of the date, the name of the related table or, if OneType is set, the type of the edges.
 	Key     string `json:"key,omitempty"`
 	OneType bool   `json:"one_type,omitempty"`
 
 	Op     Op     `json:"op"`
 	Column string `json:"column,omitempty"` // empty if the operation needs none
 	Weight bool   `json:"weight,omitempty"` // the column is the edges' weights, whatever its heading is now
+
+	From  string `json:"from,omitempty"`  // the value is the days since the date in this column
+	Level string `json:"level,omitempty"` // the value is 1 where the column has this level, and otherwise 0
 }
 
 // Over says which rows a [Spec] summarises.
@@ -35,8 +38,10 @@ const (
 	Undirected Over = "undirected" // a node's edges
 	Outgoing   Over = "outgoing"
 	Incoming   Over = "incoming"
-	Group      Over = "group" // the rows that share a value with the node
-	Date       Over = "date"  // no other row: a part of the node's own date
+	Group      Over = "group"   // the rows that share a value with the node
+	Date       Over = "date"    // no other row: a part of the node's own date
+	Related    Over = "related" // the rows of another table that have the node's key
+	Joined     Over = "joined"  // the only such row
 )
 
 // Op is the operation of a [Spec].
@@ -70,6 +75,17 @@ const (
 	SinceSame        Op = "since_same"
 )
 
+// The further operations on a related table, which also has some of those above.
+const (
+	Rows         Op = "rows"
+	Rate         Op = "rate"
+	Last         Op = "last"
+	MeanOfLast3  Op = "mean_of_last_3"
+	MeanOfLast10 Op = "mean_of_last_10"
+	Value        Op = "value"  // a joined number
+	Levels       Op = "levels" // a joined category
+)
+
 // The parts of a date.
 const (
 	Days       Op = "days"
@@ -77,6 +93,8 @@ const (
 	DayOfMonth Op = "day_of_month"
 	Weekday    Op = "weekday"
 	Hour       Op = "hour"
+	Age        Op = "age" // the days from the date to the node's time
+	Gap        Op = "gap" // the days from another date of the row
 )
 
 // wording is how each operation is shown, with %s for its column.
@@ -90,15 +108,30 @@ var wording = map[Op]string{
 	LessMean: "%s less the mean", LessLast: "%s less the last",
 	Distinct: "different values of %s", ShareSame: "share with the same %s", SinceSame: "time since the same %s",
 
+	Rows: "rows", Rate: "rows per unit of time", Last: "last %s", MeanOfLast3: "mean %s of the last 3", MeanOfLast10: "mean %s of the last 10",
+	Value: "%s", Levels: "%s",
+
+	Age: "age in days", Gap: "days since %s",
 	Days: "days since 1970", Month: "month", DayOfMonth: "day of the month", Weekday: "weekday", Hour: "hour",
 }
 
 // OfEdges reports whether it summarises edges.
 func (s Spec) OfEdges() bool { return s.Over == Undirected || s.Over == Outgoing || s.Over == Incoming }
 
+// OfTable reports whether it is made of a related table.
+func (s Spec) OfTable() bool { return s.Over == Related || s.Over == Joined }
+
+// OfDate reports whether it is made of one row's date.
+func (s Spec) OfDate() bool {
+	return slices.Contains([]Op{Days, Month, DayOfMonth, Weekday, Hour, Age, Gap}, s.Op)
+}
+
+// IsFeature reports whether it stands among a node's own features, and not among its aggregates.
+func (s Spec) IsFeature() bool { return s.Over == Date || s.Over == Joined }
+
 // Known reports whether this release can make the column.
 func (s Spec) Known() bool {
-	return wording[s.Op] != "" && (s.OfEdges() || s.Over == Group || s.Over == Date)
+	return wording[s.Op] != "" && (s.OfEdges() || s.OfTable() || s.Over == Group || s.Over == Date)
 }
 
 // Subject words the rows, as in `outgoing "pays" edges`.
@@ -118,7 +151,20 @@ func (s Spec) Subject() string {
 
 // Fact words the operation, as in "mean earlier amount".
 func (s Spec) Fact() string {
-	return strings.Replace(wording[s.Op], "%s", s.Column, 1)
+	operand := s.Column
+	switch {
+	case s.Op == Gap:
+		operand = s.From
+	case s.From != "":
+		operand = "days from " + s.From + " to " + s.Column
+	case s.Level != "":
+		operand = s.Column + "=" + s.Level
+	}
+	fact := strings.Replace(wording[s.Op], "%s", operand, 1)
+	if s.Over == Joined && s.OfDate() {
+		return s.Column + ": " + fact
+	}
+	return fact
 }
 
 // identity leaves out what only people read.

@@ -40,6 +40,10 @@ type Options struct {
 	Features string // --features: sparse features, as id,feature,value or a JSON map
 	Labels   string // --labels: id,label and perhaps split
 
+	// Tables are related to the nodes by a key. With one, the path may be a lone table of nodes.
+	// A model needs the tables of its training again, under any names.
+	Tables []Related // --table
+
 	// AddLabels names tables of more training labels, as id,label; see [data.Graph.WithAddedLabels].
 	AddLabels []string // --add-labels
 
@@ -75,6 +79,9 @@ func Read(ctx context.Context, path string, options Options) (*data.Graph, *Repo
 		return nil, nil, err
 	}
 	defer set.Close()
+	if err := openRelated(set, options.Tables); err != nil {
+		return nil, nil, cmp.Or(ctx.Err(), err)
+	}
 	err = layout.Open(set, path, layout.Named{Nodes: options.Nodes, Edges: options.Edges, Features: options.Features, Labels: options.Labels})
 	if err != nil {
 		return nil, nil, cmp.Or(ctx.Err(), err)

@@ -37,7 +37,7 @@ func PredictionMemory(g *data.Graph) int64 { return input.PredictionMemory(g) }
 // edges, is listed once for each.
 type File struct {
 	Path    string   `json:"path"`
-	Holds   string   `json:"holds"`   // "nodes", "edges", "features", "labels" or "split"
+	Holds   string   `json:"holds"`   // "nodes", "edges", "features", "labels", "split" or "related"
 	Rows    int      `json:"rows"`    // read, not counting the header and blank rows
 	Merged  int      `json:"merged"`  // rows that repeat another
 	Dropped int      `json:"dropped"` // rows that were not used
@@ -55,7 +55,7 @@ type Column struct {
 }
 
 // Role is the use made of a column: one of the constants, or "split", "number", "category",
-// "count", "text", "date", "link", "time", "edge type", "edge weight", "direction",
+// "count", "text", "date", "link", "key", "time", "edge type", "edge weight", "direction",
 // "feature name" or "feature value".
 type Role string
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
+	"github.com/ballast-ml/ballast/model"
 )
 
 // dataFlags holds the flags that say where a graph is and how to read it.
@@ -28,6 +29,7 @@ func (f *dataFlags) flags(title string) []cli.Flag {
 		stringFlag(&f.Edges, "edges FILE", "the edge table"),
 		stringFlag(&f.Features, "features FILE", "sparse features: id,feature,value or a JSON map"),
 		stringFlag(&f.Labels, "labels FILE", "labels: id,label and perhaps split"),
+		f.tableFlag(),
 		listFlag(&f.AddLabels, "add-labels FILE", "more training labels, as id,label, such as those of a review; they never become test labels"),
 	), category(title,
 		stringFlag(&r.Label, "label COLUMN", "the class of each node"),
@@ -57,6 +59,23 @@ func (f *dataFlags) flags(title string) []cli.Flag {
 		parsedFlag("encoding NAME", "of text files, such as iso-8859-2 or shift_jis; a model does not remember it (default UTF-8)", f.setEncoding),
 		sizeFlag(&f.MaxMemory, "max-memory SIZE", "refuse work that is estimated to need more, such as 4GiB (default the machine's memory)"),
 	))
+}
+
+func (f *dataFlags) tableFlag() cli.Flag {
+	name, _, help := declare("table FILE:KEY", "a related table, such as orders, and the column that it shares with the nodes; DATA may then be one table (repeatable)")
+	return &cli.StringSliceFlag{Name: name, Usage: help, KeepSpace: true, Action: func(c *cli.Context, values []string) error {
+		if c.IsSet("shards") {
+			return usage("%v", model.ShardableReading(data.Reading{Tables: make([]data.RelatedTable, len(values))}))
+		}
+		for _, value := range values {
+			colon := strings.LastIndex(value, ":")
+			if colon < 1 || colon == len(value)-1 {
+				return usage("--table must be a file and its key, as in orders.csv:customer, not %q", value)
+			}
+			f.Tables = append(f.Tables, format.Related{Path: value[:colon], Key: value[colon+1:]})
+		}
+		return nil
+	}}
 }
 
 func (f *dataFlags) setEncoding(name string) error {
@@ -109,6 +128,9 @@ func (f *dataFlags) repeat(path string) (words []string) {
 			words = append(words, flag...)
 		}
 	}
+	for _, table := range f.Tables {
+		words = append(words, "--table", table.Path+":"+table.Key)
+	}
 	for _, file := range f.AddLabels {
 		words = append(words, "--add-labels", file)
 	}
@@ -120,7 +142,11 @@ func (f *dataFlags) check(s *state, path string) error {
 	if cmp.Or(path, f.Nodes, f.Edges, f.Labels) == "" {
 		return usage("%s needs DATA: a folder or file that holds the graph, or else --nodes and --edges", s.command.Name)
 	}
-	return s.protect(append([]string{path, f.Nodes, f.Edges, f.Features, f.Labels}, f.AddLabels...)...)
+	inputs := append([]string{path, f.Nodes, f.Edges, f.Features, f.Labels}, f.AddLabels...)
+	for _, table := range f.Tables {
+		inputs = append(inputs, table.Path)
+	}
+	return s.protect(inputs...)
 }
 
 // read reads the graph, and shows the reader's notes and warnings.

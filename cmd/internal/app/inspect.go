@@ -19,10 +19,11 @@ func inspectCommand(s *state) *cli.Command {
 			dropped, and the balance of the classes.
 
 			DATA is a folder with node and edge tables (CSV, TSV or Parquet, plain or gzip), a GML, GraphML or
-			NumPy file, or a folder in the LINQS, Geom-GCN, TU, MUSAE or OGB layout. With --link, it may be one table.`,
+			NumPy file, or a folder in the LINQS, Geom-GCN, TU, MUSAE or OGB layout. With --link or --table, it may be one table.`,
 		UsageText: `ballast inspect my-graph
 			ballast inspect --nodes accounts.csv --edges payments.csv --label status
-			ballast inspect payments.csv --link account --link merchant --time time`,
+			ballast inspect payments.csv --link account --link merchant --time time
+			ballast inspect customers.csv --table orders.csv:customer --time time`,
 		Flags: slices.Concat(f.flags("Reading"), s.generalFlags(s.workersFlag())),
 		Action: func(*cli.Context) error {
 			graph, report, err := f.read(s, s.argument(0))

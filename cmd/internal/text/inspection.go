@@ -59,7 +59,7 @@ func (p *Page) Inspection(summary data.Summary, report *format.Report) {
 	p.balance(summary)
 }
 
-// aggregates lists them by what they describe: a link, or a kind of edge.
+// aggregates lists them by what they describe: a link, a related table, or a kind of edge.
 func (p *Page) aggregates(summary data.Summary) {
 	if len(summary.Aggregates) == 0 {
 		return

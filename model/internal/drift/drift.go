@@ -130,12 +130,21 @@ func (then *Profile) compare(g *data.Graph, nodes []int32) (warnings []data.Warn
 	var aggregates moves
 	derived := lookup.ByName(g.Aggregates)
 	for _, s := range then.Aggregates {
+		if spec, _ := g.Reading.Derived.Find(s.Name); g.Times != nil && growsWithHistory(spec) {
+			continue
+		}
 		aggregates.add(s.Name, finding{s.compare(valuesAt(derived[s.Name], nodes), true).change, checkSums})
 	}
 	if g.Times != nil && 4*len(aggregates.names) <= len(then.Aggregates) { // some grow with a group's history
 		return nil
 	}
 	return aggregates.warnings("aggregate", 1)
+}
+
+// growsWithHistory reports whether an aggregate of a related table rises by nature as its rows pile up.
+func growsWithHistory(s aggregate.Spec) bool {
+	growing := []aggregate.Op{aggregate.EarlierRows, aggregate.SinceFirst, aggregate.SinceTenthLast, aggregate.Total, aggregate.Distinct}
+	return s.Over == aggregate.Related && slices.Contains(growing, s.Op)
 }
 
 // valuesAt returns nil for a column that is missing.
@@ -151,9 +160,9 @@ func (then *Profile) compareColumns(g *data.Graph, nodes []int32) []data.Warning
 	numeric := lookup.ByName(g.Numbers)
 	for _, s := range then.Numbers {
 		values := valuesAt(numeric[s.Name], nodes)
-		if part, _ := g.Reading.Derived.Find(s.Name); part.Over != aggregate.Date {
+		if part, _ := g.Reading.Derived.Find(s.Name); !part.OfDate() || part.Op == aggregate.Gap {
 			columns.add(s.Name, s.compare(values, false))
-		} else if part.Op == aggregate.Days { // dates move on by nature
+		} else if part.Op == aggregate.Days || part.Op == aggregate.Age { // dates move on by nature
 			dates, _ := sampleOf(s.Name, values)
 			columns.add(s.Name, s.compareBlanks(dates))
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/ballast-ml/ballast/model/internal/format2"
 )
 
-// Derived says how an aggregate, or a part of a date, is made.
+// Derived says how an aggregate, a part of a date or a joined column is made.
 type Derived struct {
 	Name    string `json:"name"`
 	Over    string `json:"over"`
@@ -17,6 +17,19 @@ type Derived struct {
 	Op      string `json:"op"`
 	Column  string `json:"column,omitempty"`
 	Weight  bool   `json:"weight,omitempty"`
+	From    string `json:"from,omitempty"`
+	Level   string `json:"level,omitempty"`
+}
+
+// Table says how a related table was read.
+type Table struct {
+	Name      string   `json:"name"`
+	Key       string   `json:"key"`
+	ByID      bool     `json:"by_id,omitempty"`
+	Columns   []string `json:"columns"`
+	Time      string   `json:"time,omitempty"`
+	Joined    bool     `json:"joined,omitempty"`
+	DateOrder string   `json:"date_order,omitempty"`
 }
 
 // Format 2 stored only the names of its derived columns. These are the words that it

@@ -17,6 +17,7 @@ type Fit struct {
 	Scores   *Scores   `json:"scores,omitempty"` // in place of those of the recipe
 	Offsets  []float64 `json:"offsets,omitempty"`
 	Derived  []Derived `json:"derived,omitempty"`   // in place of the names in the reading
+	Tables   []Table   `json:"tables,omitempty"`    // of the reading
 	EdgeTime string    `json:"edge_time,omitempty"` // of the reading
 	Refit    bool      `json:"refit,omitempty"`     // of the training
 }

@@ -55,7 +55,7 @@ func presentTypes(types []data.EdgeType, counts []int) (present []data.EdgeType)
 
 // Run returns the first fault, with its remedy.
 func (c Check) Run() error {
-	for _, fault := range []func() string{c.roles, c.options, c.labels, c.kinds, c.links, c.times, c.edgeTypes, c.weights, c.aggregates} {
+	for _, fault := range []func() string{c.roles, c.options, c.labels, c.kinds, c.links, c.tables, c.times, c.edgeTypes, c.weights, c.aggregates} {
 		switch text := fault(); {
 		case text == "":
 		case c.Reading.Inherited:
@@ -189,6 +189,15 @@ func (c Check) links() string {
 	for _, column := range c.Reading.Link {
 		if !hasFold(c.Trained.Link, column) && !hasType(c.Template.EdgeTypes, column) {
 			return fmt.Sprintf("training had no --link %q", column)
+		}
+	}
+	return ""
+}
+
+func (c Check) tables() string {
+	for _, then := range c.Trained.Tables {
+		if !slices.ContainsFunc(c.Reading.Tables, func(now data.RelatedTable) bool { return now.Name == then.Name }) {
+			return fmt.Sprintf("training had --table %q, with the key %q", then.Name, then.Key)
 		}
 	}
 	return ""

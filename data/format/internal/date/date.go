@@ -75,6 +75,26 @@ func Read(c *table.Column, order string) Column {
 	return read
 }
 
+// Occur reports whether a sample of the cells that are not blank has a date. It is far quicker than [Read] on other text.
+func Occur(c *table.Column) bool {
+	const first, sample = 100, 1000
+	days, times := slices.Concat(plainDays, orderedDays[DayFirst], orderedDays[MonthFirst]), slices.Clone(clocks)
+	filled := 0
+	for _, cell := range c.Texts() {
+		if len(cell) == 0 {
+			continue
+		}
+		filled++
+		if filled > first && filled%(1+c.Len()/sample) != 0 {
+			continue
+		}
+		if _, ok := parse(cell, days, times); ok {
+			return true
+		}
+	}
+	return false
+}
+
 // IsDates reports whether there are dates, and at most a tenth of the cells that are not blank are strays.
 func (c Column) IsDates() bool { return c.Dates > 0 && c.Strays*9 <= c.Dates }
 
@@ -142,7 +162,8 @@ func parseAny(layouts []string, text string) (time.Time, bool) {
 
 func seconds(t time.Time) float64 { return float64(t.Unix()) + float64(t.Nanosecond())/1e9 }
 
-const day = 24 * 60 * 60
+// Day is the length of one, in seconds.
+const Day = 24 * 60 * 60
 
 // Part is a number that is taken from a date.
 type Part struct {
@@ -156,14 +177,14 @@ var Parts = []Part{
 	{aggregate.Days, 0, nil},
 	{aggregate.Month, 0, func(t time.Time) int { return int(t.Month()) }},
 	{aggregate.DayOfMonth, 0, time.Time.Day},
-	{aggregate.Weekday, 7 * day, func(t time.Time) int { return 1 + (int(t.Weekday())+6)%7 }}, // Monday is 1
-	{aggregate.Hour, day, time.Time.Hour},
+	{aggregate.Weekday, 7 * Day, func(t time.Time) int { return 1 + (int(t.Weekday())+6)%7 }}, // Monday is 1
+	{aggregate.Hour, Day, time.Time.Hour},
 }
 
 // Of returns the part of an instant in UTC, or NaN for NaN.
 func (p Part) Of(seconds float64) float64 {
 	if p.of == nil || math.IsNaN(seconds) {
-		return seconds / day
+		return seconds / Day
 	}
 	return float64(p.of(time.Unix(int64(math.Floor(seconds)), 0).UTC()))
 }

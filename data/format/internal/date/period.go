@@ -31,7 +31,7 @@ func Period(text, order string) (start, end float64, err error) {
 	start = seconds(first)
 	switch clock := clockDigits.FindStringSubmatch(text); {
 	case clock == nil:
-		return start, start + day, nil
+		return start, start + Day, nil
 	case clock[1] == "":
 		return start, start + 60, nil
 	case clock[2] == "":

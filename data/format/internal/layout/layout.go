@@ -60,7 +60,7 @@ func Open(set *table.Dataset, path string, named Named) error {
 	if err != nil {
 		return input.InFile(path, err)
 	}
-	if !info.IsDir() && len(set.Reading.Link) > 0 && named.Nodes == "" && singleFiles[extension(path)] == nil {
+	if !info.IsDir() && set.NeedsNoEdges() && named.Nodes == "" && singleFiles[extension(path)] == nil {
 		named.Nodes = path
 		return openTables(set, folder{}, named)
 	}
@@ -98,7 +98,7 @@ func openSingleFile(set *table.Dataset, path string) error {
 	if why := whyUnread(path); why != "" {
 		return input.Errorf(path, "a single file must be .npz, .gml or .graphml%s", why)
 	}
-	return input.Errorf(path, "a single file must be .npz, .gml or .graphml. One table is enough with --link COLUMN, or as --nodes %s if its rows are unrelated; for several tables, give their folder, or name them with --nodes and --edges", shellescape.Quote(path))
+	return input.Errorf(path, "a single file must be .npz, .gml or .graphml. One table is enough with --link COLUMN or --table FILE:KEY, or as --nodes %s if its rows are unrelated; for several tables, give their folder, or name them with --nodes and --edges", shellescape.Quote(path))
 }
 
 func openOnlyFile(set *table.Dataset, f folder) error {

@@ -84,7 +84,7 @@ func chooseTables(set *table.Dataset, f folder, named Named) (Named, error) {
 		featureMaps = `\.json`
 		found.Nodes, err = findTable(f, "", "target", "--nodes")
 	}
-	if only := f.matching(tableEndings); found == (Named{}) && len(only) == 1 && len(set.Reading.Link) > 0 {
+	if only := f.matching(tableEndings); found == (Named{}) && len(only) == 1 && set.NeedsNoEdges() {
 		found.Nodes = only[0]
 	}
 	if err == nil && found.Features == "" {
@@ -116,7 +116,7 @@ func openTables(set *table.Dataset, f folder, named Named) error {
 		if err != nil {
 			return err
 		}
-	} else if f.path != "" && len(set.Reading.Link) == 0 {
+	} else if f.path != "" && !set.NeedsNoEdges() {
 		set.Warn("no-edge-table", "%s has no table named edges; name it with --edges, or relate the rows with --link", f.path)
 	}
 	return openExtras(set, features, labels)
@@ -158,6 +158,12 @@ func nodeVocabulary(r data.Reading) table.Vocabulary {
 func gatherNodes(set *table.Dataset, path string, alone bool) (table.Columns, error) {
 	r := set.Reading
 	known := nodeVocabulary(r)
+	for _, related := range set.Related {
+		known[table.Key(related.Key)] = true
+	}
+	for _, stored := range r.Tables {
+		known[table.Key(stored.Key)] = true
+	}
 	if alone {
 		maps.Copy(known, table.NewVocabulary(r.Numeric, r.Categorical, r.Text, r.Dates))
 	}

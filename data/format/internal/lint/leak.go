@@ -103,6 +103,9 @@ func columnOf(r data.Reading, feature string) string {
 			return column
 		}
 	}
+	if spec, _ := r.Derived.Find(feature); spec.OfTable() {
+		return spec.Column
+	}
 	return cmp.Or(r.DateOf(feature), feature)
 }
 

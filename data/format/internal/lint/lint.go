@@ -60,7 +60,7 @@ func Graph(set *table.Dataset, g *data.Graph, merges data.Merges) {
 	warnOfLeaks(set.Job, g)
 	warnOfJoin(set, g)
 	nameUnusedColumns(set)
-	if g.Edges.Len() == 0 {
+	if g.Edges.Len() == 0 && (set.Edges != nil || len(set.Related) == 0) {
 		set.Warn(input.NoEdges, "the graph has no edges, so each node is judged by its own features alone")
 	}
 	unlabelled := 0
@@ -125,6 +125,23 @@ func NearMiss(id string, listed []string, nodes table.Columns) string {
 		return " (if this is an adjacency list, " + input.OneEdgeToARow + ")"
 	}
 	return ""
+}
+
+// Respelled pairs each of some unlisted names with a listed one that a person would take for the same.
+func Respelled(unlisted, listed []string) (pairs [][2]string) {
+	if len(unlisted) == 0 {
+		return nil
+	}
+	spelled := map[string]string{}
+	for _, name := range listed {
+		spelled[looseForm(name)] = name
+	}
+	for _, name := range unlisted {
+		if twin, found := spelled[looseForm(name)]; found {
+			pairs = append(pairs, [2]string{name, twin})
+		}
+	}
+	return pairs
 }
 
 // looseForm is the same for names that a person would take for one: equal

@@ -13,9 +13,9 @@ import (
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
-// addAggregates summarises the edges, links the nodes, and records what was made.
-func addAggregates(set *table.Dataset, g *data.Graph, ofEdges []data.NumberColumn) error {
-	if err := g.AggregateEdges(ofEdges...); err != nil {
+// addAggregates summarises the edges, links the nodes, adds the related tables, and records what was made.
+func addAggregates(set *table.Dataset, g *data.Graph, ofEdges []aggregate.Column, related []*relatedTable) error {
+	if err := g.AggregateEdgeColumns(ofEdges); err != nil {
 		return err
 	}
 	var links []data.CategoryColumn
@@ -26,6 +26,9 @@ func addAggregates(set *table.Dataset, g *data.Graph, ofEdges []data.NumberColum
 		return err
 	}
 	if err := g.Link(links...); err != nil {
+		return err
+	}
+	if err := addRelated(set, related, g); err != nil {
 		return err
 	}
 	if g.Reading.Derived.Fixed {
@@ -66,7 +69,10 @@ func readLink(c *table.Column, nodes int) data.CategoryColumn {
 
 func wasMade(g *data.Graph, s aggregate.Spec) bool {
 	columns := g.Aggregates
-	if s.Over == aggregate.Date {
+	if s.Op == aggregate.Levels {
+		return slices.ContainsFunc(g.Categories, func(c data.CategoryColumn) bool { return c.Name == s.Name })
+	}
+	if s.IsFeature() {
 		columns = g.Numbers
 	}
 	return slices.ContainsFunc(columns, func(c data.NumberColumn) bool { return c.Name == s.Name })

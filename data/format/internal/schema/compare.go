@@ -74,7 +74,7 @@ func (o *Operand) Match(value string) ([]Sign, error) {
 // that was left out, if it tells 007 from 7.
 func (o *Operand) holdsNames() bool {
 	if o.Role != table.RoleIgnored {
-		return o.Role == table.RoleLink || o.Role == table.RoleGraph || o.Kind == table.RoleCategory || o.Kind == table.RoleText
+		return o.Role == table.RoleLink || o.Role == table.RoleKey || o.Role == table.RoleGraph || o.Kind == table.RoleCategory || o.Kind == table.RoleText
 	}
 	spellings := map[string]string{}
 	for _, cell := range o.texts() {

@@ -58,41 +58,91 @@ func (f *featureReader) settleOrder(c *table.Column, dates date.Column) error {
 	return nil
 }
 
-// addDates adds the parts of the dates as numbers.
+func warnOfStrays(c *table.Column, dates date.Column) {
+	if dates.Strays > 0 {
+		c.Doubt(table.Dates, "took %s for missing; the first is %s on %s %d", input.Count(dates.Strays, "unreadable date"), input.Quote(dates.Stray), c.Table.Unit, c.Line(dates.StrayRow))
+	}
+}
+
+// addDates adds the features of a column of the nodes that holds dates.
 func (f *featureReader) addDates(c *table.Column, dates date.Column) error {
 	if err := f.settleOrder(c, dates); err != nil {
 		return err
 	}
-	if dates.Strays > 0 {
-		c.Doubt(table.Dates, "took %s for missing; the first is %s on %s %d", input.Count(dates.Strays, "unreadable date"), input.Quote(dates.Stray), c.Table.Unit, c.Line(dates.StrayRow))
-	}
-	kept, err := f.addParts(c, dates, date.Parts)
-	c.Role, c.Note = table.RoleDate, strings.Join(kept, ", ")
+	warnOfStrays(c, dates)
 	c.Release()
+	return f.addDate(c, naming.Pad(dates.Seconds, f.graph.Nodes(), math.NaN()))
+}
+
+// addDate adds the parts of a date, which is given by node. Where the nodes' times are dates, its age
+// replaces its place in the calendar, since later rows lie beyond every date that training saw.
+func (f *featureReader) addDate(c *table.Column, seconds []float64) error {
+	parts := date.Parts
+	var kept []string
+	if f.job.TimesAreDates {
+		kept = f.addDays(c, aggregate.Spec{Op: aggregate.Age}, seconds, f.graph.Times)
+		if !f.graph.Reading.Derived.Fixed {
+			parts = f.recurringParts(c, f.graph.Times)
+		}
+	}
+	ofCalendar, err := f.addParts(c, seconds, parts)
+	c.Role, c.Note = table.RoleDate, strings.Join(slices.Concat(kept, ofCalendar), ", ")
+	f.dates = append(f.dates, rowColumn{Column: c, values: seconds})
 	return err
 }
 
+// addGaps adds the days between the dates of a row.
+func (f *featureReader) addGaps() error {
+	added := 0
+	for _, pair := range datePairs(f.dates, f.graph.Reading.Derived.Fixed) {
+		from, to := pair[0], pair[1]
+		for _, fact := range f.addDays(to.Column, aggregate.Spec{Op: aggregate.Gap, From: from.Name}, from.values, to.values) {
+			to.Note += ", " + fact
+			added++
+		}
+	}
+	return f.job.Memory.Spend(8 * added * f.graph.Nodes())
+}
+
+// addDays offers the days from one instant to another as a feature of a column.
+func (f *featureReader) addDays(c *table.Column, spec aggregate.Spec, from, to []float64) (kept []string) {
+	days := make([]float64, len(from))
+	for node := range days {
+		days[node] = (to[node] - from[node]) / date.Day
+	}
+	return f.offer(c, spec, days)
+}
+
+// offer adds a feature of a column's dates if the plan wants it, and then returns its wording.
+func (f *featureReader) offer(c *table.Column, spec aggregate.Spec, values []float64) (kept []string) {
+	fact := spec.Fact()
+	spec.Over, spec.Key = aggregate.Date, c.Name
+	if f.joined != "" {
+		spec.Over, spec.Key, spec.Column = aggregate.Joined, f.joined, c.Name
+	}
+	name, wanted := f.graph.Reading.Derived.Offer(spec)
+	if !wanted {
+		return nil
+	}
+	f.graph.Numbers = append(f.graph.Numbers, data.NumberColumn{Name: name, Values: values})
+	return []string{fact}
+}
+
 // addParts adds those of the parts that a model asks for or, in training, that vary. It returns their names.
-func (f *featureReader) addParts(c *table.Column, dates date.Column, parts []date.Part) (kept []string, err error) {
+func (f *featureReader) addParts(c *table.Column, instants []float64, parts []date.Part) (kept []string, err error) {
 	for _, part := range parts {
 		values := slices.Repeat([]float64{math.NaN()}, f.graph.Nodes())
-		for row, seconds := range dates.Seconds {
+		for row, seconds := range instants {
 			values[row] = part.Of(seconds)
 		}
-		plan := &f.graph.Reading.Derived
-		if !plan.Fixed && part.Op != aggregate.Days && !f.job.Predicting && !varies(values) {
-			continue
-		}
-		spec := aggregate.Spec{Over: aggregate.Date, Key: c.Name, Op: part.Op}
-		if name, wanted := plan.Offer(spec); wanted {
-			f.graph.Numbers = append(f.graph.Numbers, data.NumberColumn{Name: name, Values: values})
-			kept = append(kept, spec.Fact())
+		if f.graph.Reading.Derived.Fixed || part.Op == aggregate.Days || f.job.Predicting || varies(values) {
+			kept = append(kept, f.offer(c, aggregate.Spec{Op: part.Op}, values)...)
 		}
 	}
 	return kept, f.job.Memory.Spend(8 * len(kept) * f.graph.Nodes())
 }
 
-// recurringParts returns the parts that the column of --time may give. In training those are
+// recurringParts returns the parts that a date may give under --time. In training those are
 // the ones whose cycle occurs twice in the data, since any other would only tell early rows from late.
 func (f *featureReader) recurringParts(c *table.Column, times []float64) []date.Part {
 	r := f.job.Reading
@@ -115,7 +165,9 @@ func (f *featureReader) readTimes(c *table.Column) error {
 	var times []float64
 	if s := number.NewSurvey(c); s.IsNumeric() {
 		r := f.job.Reading
-		if r.Derived.Has(func(s aggregate.Spec) bool { return s.Over == aggregate.Date && s.Key == r.Time }) {
+		if r.Derived.Has(func(s aggregate.Spec) bool {
+			return s.Over == aggregate.Date && s.Key == r.Time || s.Op == aggregate.Age
+		}) {
 			return c.Table.Errorf(0, "column %q held dates in training, and now holds numbers; write a date as 2024-12-31 23:59:59", c.Name)
 		}
 		times = make([]float64, c.Len())
@@ -132,7 +184,7 @@ func (f *featureReader) readTimes(c *table.Column) error {
 		}
 		times, f.job.TimesAreDates = dates.Seconds, true
 		c.Name = f.job.Reading.Time // so that a model finds the parts
-		kept, err := f.addParts(c, dates, f.recurringParts(c, times))
+		kept, err := f.addParts(c, times, f.recurringParts(c, times))
 		if err != nil {
 			return err
 		}

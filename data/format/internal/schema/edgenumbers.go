@@ -2,45 +2,56 @@ package schema
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strings"
 
-	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/aggregate"
-	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/date"
 	"github.com/ballast-ml/ballast/data/format/internal/number"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 )
 
-const (
-	maxEdgeNumbers = 4    // columns that are summarised, beside the weight
-	edgeTrialRows  = 1000 // after which the columns of words are let go
-)
+// edgeTrialRows is the number of edges after which the columns that are of no use are let go.
+const edgeTrialRows = 1000
 
-// edgeNumberCandidates returns the free columns of an edge table that may hold
-// a quantity: not ids, dates or labels. If the Reading lists the aggregates,
-// they are the columns that it mentions.
-func edgeNumberCandidates(t *table.Table) table.Columns {
+// edgeColumnCandidates returns the free columns of an edge table that may be summarised:
+// not ids or labels. If the Reading lists the aggregates, they are the columns that it mentions.
+func edgeColumnCandidates(t *table.Table) table.Columns {
 	r := t.Job.Reading
 	others := table.NewVocabulary(table.IDKeys, table.RowIndexKeys, table.LabelKeys, table.SplitKeys, table.MaskKeys, table.GraphKeys,
 		[]string{"key", "timeset", r.Label, r.Split, r.Example, cmp.Or(r.EdgeWeight, "weight")})
+	planned := plannedKinds(r.Derived.Only(aggregate.Spec.OfEdges))
 	return t.Columns.Free().All(func(c *table.Column) bool {
-		if t.Headless || !hasName(c) || others[c.Key] || c.Convention != "" || c.Kind == table.RoleCategory || c.List {
+		if t.Headless || !hasName(c) || others[c.Key] || c.Convention != "" || c.List {
 			return false
 		}
-		if !r.Derived.Fixed {
-			return !table.QualifiedID.MatchString(c.Name) && !savedIndex.MatchString(c.Heading)
+		if r.Derived.Fixed {
+			return planned[c.Name] != ""
 		}
-		return r.Derived.Has(func(s aggregate.Spec) bool { return s.OfEdges() && !s.Weight && s.Column == c.Name })
+		return !table.QualifiedID.MatchString(c.Name) && !savedIndex.MatchString(c.Heading) && !namesClassOfEnd(c)
 	})
 }
 
-// keepCells stores an edge's weight, and its cells that may be numbers or its time.
+// namesClassOfEnd reports whether a column is named like source_label, as after a join with the nodes.
+func namesClassOfEnd(c *table.Column) bool {
+	for class := range table.NewVocabulary([]string{"label", "class", c.Table.Job.Reading.Label}) {
+		for _, end := range slices.Concat(table.SourceKeys, table.TargetKeys, strings.Fields("x y 1 2")) {
+			if c.Key == end+class || c.Key == class+end {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// keepCells stores an edge's weight, and its cells that may be summarised or be its time.
 func (r *edgeReader) keepCells(line int, row table.Row) {
 	if r.weight != nil {
 		r.weight.Add(row[r.weight.Position])
 	}
 	edges := r.graph.Edges.Len()
-	for _, candidates := range []table.Columns{r.numbers, r.times} {
+	for _, candidates := range []table.Columns{r.columns, r.times} {
 		for _, c := range candidates {
 			if c.Len() < edges { // it may be in both
 				c.Add(row[c.Position])
@@ -48,47 +59,73 @@ func (r *edgeReader) keepCells(line int, row table.Row) {
 			}
 		}
 	}
-	if r.weight != nil || len(r.numbers)+len(r.times) > 0 {
+	if r.weight != nil || len(r.columns)+len(r.times) > 0 {
 		r.table.Lines.Add(line)
 	}
 	if edges == edgeTrialRows {
 		r.times = r.times.All(r.mayBeTime)
-		r.numbers = r.numbers.All(func(c *table.Column) bool {
-			s := number.NewSurvey(c)
-			return s.Words == 0 || s.IsNumeric()
+		r.columns = r.columns.All(func(c *table.Column) bool {
+			return r.graph.Reading.Derived.Fixed || !isDistinct(c) || number.NewSurvey(c).IsNumeric() || date.Occur(c)
 		})
 	}
 }
 
-// readNumbers reads the columns that hold nothing but numbers. Any other is
-// left out, since the graph can do without it.
-func (r *edgeReader) readNumbers() (columns []data.NumberColumn, err error) {
+// readColumns reads the columns to be summarised. One that cannot be read is left out, since the graph can do without it.
+func (r *edgeReader) readColumns() ([]aggregate.Column, error) {
 	job := r.table.Job
-	slices.SortFunc(r.numbers, func(a, b *table.Column) int { return data.CompareNames(a.Name, b.Name) })
-	for _, c := range r.numbers {
+	plan := job.Reading.Derived.Only(aggregate.Spec.OfEdges)
+	reader := columnReader{plan: plan, limits: edgeLimits, dateOrder: r.graph.Reading.DateOrder}
+	planned := plannedKinds(plan)
+	for _, c := range r.columns.Free() {
 		s := number.NewSurvey(c)
-		if !s.IsNumeric() && (c.Len() > 0 || !job.Reading.Derived.Fixed) {
-			continue
+		if plan.Fixed {
+			c.Kind, c.Declared = planned[c.Name], true
 		}
-		if len(columns) == maxEdgeNumbers {
-			c.Ignore("only " + input.Count(maxEdgeNumbers, "column") + " are summarised; --ignore others to make room")
-			continue
-		}
-		if err := job.Memory.Spend(8 * c.Len()); err != nil {
+		err := reader.read(c, s)
+		if err != nil && job.Memory.Spent > job.Memory.Room() {
 			return nil, err
-		}
-		values := make([]float64, c.Len())
-		if err := s.Read(0, "correct it, or leave the cell blank", func(row int, value float64) { values[row] = value }); err != nil {
+		} else if err != nil {
 			c.Ignore("unreadable")
 			job.WarnAbout(c.Name, "unreadable-column", "left out a column: %v", err)
-			continue
 		}
-		s.WarnOfAmounts()
-		c.Role, c.Note = table.RoleNumber, "summarised for each node"
+	}
+	r.hideLaterDates(&reader)
+	columns := reader.summaries()
+	for _, c := range slices.Concat(reader.numbers, reader.categories) {
+		c.Note = "summarised for each node"
 		if !job.Predicting {
 			c.Table.Note("column %q is summarised for each node; --ignore %s leaves it out", c.Name, c.Flag())
 		}
-		columns = append(columns, data.NumberColumn{Name: c.Name, Values: values})
 	}
 	return columns, nil
+}
+
+// hideLaterDates lets the edges' time be one of their dates, and blanks any other that had not passed when the later end arose.
+func (r *edgeReader) hideLaterDates(reader *columnReader) {
+	g := r.graph
+	if len(reader.dates) == 0 || !r.table.Job.TimesAreDates {
+		return
+	}
+	var times []float64
+	for edge, source := range g.Edges.Source {
+		time := math.Inf(-1)
+		if target := g.Edges.Target[edge]; int(max(source, target)) < len(g.Times) {
+			time = max(g.Times[source], g.Times[target])
+		}
+		times = append(times, time)
+	}
+	for _, c := range reader.dates {
+		withoutLater(c.values, times)
+	}
+	if c := r.table.Columns.WithRole(table.RoleTime); c != nil {
+		reader.dates = append(reader.dates, rowColumn{Column: c, values: date.Read(c, reader.dateOrder).Seconds})
+	}
+}
+
+// summarised returns the columns of the edges that are left.
+func (v edgeValues) summarised() (columns []aggregate.Column) {
+	for _, c := range v.columns {
+		columns = append(columns, c.OfEdges(v.rows))
+	}
+	return columns
 }

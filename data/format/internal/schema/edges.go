@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/lint"
 	"github.com/ballast-ml/ballast/data/format/internal/number"
@@ -20,7 +21,7 @@ type edgeReader struct {
 	graph                   *data.Graph
 	source, target          *table.Column
 	kind, weight, direction *table.Column // nil if absent
-	numbers                 table.Columns // those that may hold quantities
+	columns                 table.Columns // those that may be summarised
 	times                   table.Columns // those that may say when an edge arose
 
 	types    naming.Index
@@ -36,8 +37,9 @@ const unknownEnds = "no columns are named source and target; choose them among %
 
 // edgeValues are what the table says of each edge, beside what the graph holds.
 type edgeValues struct {
-	numbers []data.NumberColumn
-	times   []float64 // nil if the edges are undated
+	columns []aggregate.Column // by row
+	rows    []int32            // the row of each edge that is left; nil if there are no columns
+	times   []float64          // nil if the edges are undated
 }
 
 func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) (values edgeValues, err error) {
@@ -68,9 +70,12 @@ func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) (values edgeValues, 
 	if err != nil {
 		return values, err
 	}
-	values.numbers, err = r.readNumbers()
+	values.columns, err = r.readColumns()
 	if err != nil {
 		return values, err
+	}
+	if values.columns != nil {
+		values.rows = countUp(g.Edges.Len())
 	}
 	for i, name := range r.types.Names {
 		g.EdgeTypes = append(g.EdgeTypes[:i], data.EdgeType{Name: name, Directed: g.Reading.Directed})
@@ -122,7 +127,7 @@ func (r *edgeReader) findColumns() error {
 	r.kind = cs.Claim(table.RoleEdgeType, table.EdgeTypeKeys...)
 	r.weight = cs.Claim(table.RoleEdgeWeight, table.WeightKeys...)
 	r.times = edgeTimeCandidates(t)
-	r.numbers = edgeNumberCandidates(t)
+	r.columns = edgeColumnCandidates(t)
 	return nil
 }
 
@@ -258,9 +263,7 @@ func readWeights(c *table.Column, edges *data.Edges, values *edgeValues) error {
 	blanks := fillBlanks(weights, 1)
 	edges.Source, edges.Target = whereWeighted(edges.Source, weights), whereWeighted(edges.Target, weights)
 	edges.Type = whereWeighted(edges.Type, weights)
-	for i, column := range values.numbers {
-		values.numbers[i].Values = whereWeighted(column.Values, weights)
-	}
+	values.rows = whereWeighted(values.rows, weights)
 	values.times = whereWeighted(values.times, weights)
 	edges.Weight = whereWeighted(weights, weights)
 	if zeros := len(weights) - edges.Len(); zeros > 0 {

@@ -64,7 +64,6 @@ func (r *edgeReader) readTimes() ([]float64, error) {
 		t.Note("column %q says when each edge arose, and no earlier node sees it; --ignore %s leaves the edges undated", c.Name, c.Flag())
 	}
 	c.Role = table.RoleTime
-	r.numbers = r.numbers.Free()
 	times, err := r.parseTimes(c)
 	if row := slices.IndexFunc(times, math.IsNaN); err == nil && row >= 0 {
 		err = c.Errorf(row, "column %q does not say when this edge arose; fill it in, or remove the row", c.Name)
@@ -72,44 +71,56 @@ func (r *edgeReader) readTimes() ([]float64, error) {
 	return times, err
 }
 
-// parseTimes requires the kind of time that the nodes have.
-func (r *edgeReader) parseTimes(c *table.Column) ([]float64, error) {
-	job := r.table.Job
+const datesAmongNumbers = "column %q holds dates, but the nodes' times are numbers, so the two cannot be compared; %s"
+
+// parseTimes requires the kind of time that the nodes have. It also returns the order that dates show, if any.
+func parseTimes(c *table.Column, order, remedy string) (times []float64, shown string, err error) {
+	job := c.Table.Job
 	if err := job.Memory.Spend(8 * c.Len()); err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	remedy := "correct it, or leave the edges undated with --ignore " + c.Flag()
-	dates := date.Read(c, r.graph.Reading.DateOrder)
+	var dates date.Column
+	if job.TimesAreDates || date.Occur(c) {
+		dates = date.Read(c, order)
+	}
 	switch {
 	case !job.TimesAreDates && dates.Dates > dates.Strays:
-		return nil, c.Table.Errorf(0, "column %q holds dates, but the nodes' times are numbers, so the two cannot be compared; %s", c.Name, remedy)
+		return nil, "", c.Table.Errorf(0, datesAmongNumbers, c.Name, remedy)
 	case !job.TimesAreDates:
 		times := make([]float64, c.Len())
-		return times, number.NewSurvey(c).Read(0, remedy, func(row int, value float64) { times[row] = value })
+		return times, "", number.NewSurvey(c).Read(0, remedy, func(row int, value float64) { times[row] = value })
 	case dates.Strays > 0:
-		return nil, c.Errorf(dates.StrayRow, "the nodes' times are dates, but %s in column %q is not one; %s", input.Quote(dates.Stray), c.Name, remedy)
-	case dates.Ambiguous != "" && r.graph.Reading.DateOrder == "":
-		return nil, c.Table.Errorf(0, unknownOrder, c.Name, input.Quote(dates.Ambiguous))
+		return nil, "", c.Errorf(dates.StrayRow, "the nodes' times are dates, but %s in column %q is not one; %s", input.Quote(dates.Stray), c.Name, remedy)
+	case dates.Ambiguous != "" && order == "":
+		return nil, "", c.Table.Errorf(0, unknownOrder, c.Name, input.Quote(dates.Ambiguous))
 	}
-	const day = 24 * 60 * 60
-	hasClock := func(seconds float64) bool { return math.Abs(math.Mod(seconds, day)) > 0 }
+	return dates.Seconds, dates.Order, nil
+}
+
+// parseTimes reads the edges' times. One with no time of day counts from the end of its day, if its later end has one.
+func (r *edgeReader) parseTimes(c *table.Column) ([]float64, error) {
+	times, _, err := parseTimes(c, r.graph.Reading.DateOrder, "correct it, or leave the edges undated with --ignore "+c.Flag())
+	if err != nil || !r.table.Job.TimesAreDates {
+		return times, err
+	}
+	hasClock := func(seconds float64) bool { return math.Abs(math.Mod(seconds, date.Day)) > 0 }
 	g, moved := r.graph, false
-	for edge, time := range dates.Seconds { // each by its own ends, so that no later row decides
+	for edge, time := range times { // each by its own ends, so that no later row decides
 		source, target := int(g.Edges.Source[edge]), int(g.Edges.Target[edge])
 		if max(source, target) < len(g.Times) && !hasClock(time) && hasClock(max(g.Times[source], g.Times[target])) {
-			dates.Seconds[edge], moved = time+day, true
+			times[edge], moved = time+date.Day, true
 		}
 	}
 	if moved {
 		c.Table.Note("where column %q has no time of day, and the nodes have, an edge counts from the end of its day", c.Name)
 	}
-	return dates.Seconds, nil
+	return times, nil
 }
 
 // dropLateEdges leaves out the edges that arose after both of their ends. A node sees an edge only if the
 // edge and its other end are no later than itself, so no node sees these, and the later end sees any other.
-func dropLateEdges(t *table.Table, g *data.Graph, values edgeValues) {
-	times, numbers := values.times, values.numbers
+func dropLateEdges(t *table.Table, g *data.Graph, values *edgeValues) {
+	times := values.times
 	if times == nil {
 		return
 	}
@@ -121,9 +132,7 @@ func dropLateEdges(t *table.Table, g *data.Graph, values edgeValues) {
 	}
 	edges.Source, edges.Target = whereWeighted(edges.Source, seen), whereWeighted(edges.Target, seen)
 	edges.Type, edges.Weight = whereWeighted(edges.Type, seen), whereWeighted(edges.Weight, seen)
-	for at, column := range numbers {
-		numbers[at].Values = whereWeighted(column.Values, seen)
-	}
+	values.rows = whereWeighted(values.rows, seen)
 	t.LateEdges = len(times) - edges.Len()
 	if 2*t.LateEdges > len(times) {
 		t.Warn("late-edges", "left out %s of %d, which arose after both of their ends; a node's time should be the moment at which it is to be predicted, and both tables should use one unit",

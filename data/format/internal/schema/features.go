@@ -26,6 +26,9 @@ type featureReader struct {
 	numbers    []numberColumn // held until it is known whether they form a bag of words
 	scratch    []float64
 	dateOrders []string // those that the columns show
+
+	dates  []rowColumn // by node
+	joined string      // the name of the related table that the columns come from, if they do
 }
 
 // surveyNumbers surveys the columns that may hold numbers, after turning durations and amounts of a unit into numbers.
@@ -65,6 +68,9 @@ func (f *featureReader) read(cs table.Columns) error {
 	}
 	if f.job.Predicting {
 		nameUndeclared(cs)
+	}
+	if err := f.addGaps(); err != nil {
+		return err
 	}
 	return f.placeNumbers()
 }

@@ -32,6 +32,11 @@ func readIDs(set *table.Dataset) (*nodeIDs, error) {
 	if err := choose(cs, choice{table.RoleID, "--id", set.Reading.ID, true}); err != nil {
 		return nil, err
 	}
+	for _, name := range keysBesideID(set) {
+		if c := cs.Named(name); c != nil {
+			c.IsKey = true
+		}
+	}
 	isChosen := cs.WithRole(table.RoleID) != nil
 	isLone := len(set.Tables) == 1 && set.Edges == nil
 	isNumbered := !isChosen && set.Reading.ID == "" && isLone && lacksID(cs)
@@ -112,7 +117,7 @@ func newIndex(c *table.Column) naming.Index {
 func idCandidates(cs table.Columns) table.Columns {
 	r := cs[0].Table.Job.Reading
 	taken := table.NewVocabulary([]string{r.Label, r.Split, r.Example, r.Time}, r.Ignore, r.Numeric, r.Categorical, r.Counts, r.Text, r.Dates, r.Link)
-	return cs.Free().All(func(c *table.Column) bool { return !taken[c.Key] || c.Convention == table.RoleID })
+	return cs.Free().All(func(c *table.Column) bool { return !taken[c.Key] && !c.IsKey || c.Convention == table.RoleID })
 }
 
 // claimID returns the id column: the one chosen, one of a usual name, the only

@@ -11,8 +11,9 @@ import (
 )
 
 // readNodes gives every column of the nodes a role and reads it.
-func readNodes(cs table.Columns, g *data.Graph, counts *triples) error {
-	if err := readRoles(cs, g); err != nil {
+func readNodes(set *table.Dataset, g *data.Graph, counts *triples) error {
+	cs := set.Nodes
+	if err := readRoles(set, g); err != nil {
 		return err
 	}
 	features := featureReader{job: cs[0].Table.Job, graph: g, counts: counts}
@@ -25,8 +26,8 @@ func readNodes(cs table.Columns, g *data.Graph, counts *triples) error {
 }
 
 // readRoles reads the labels, splits and graphs, and leaves the features without a role.
-func readRoles(cs table.Columns, g *data.Graph) error {
-	r := g.Reading
+func readRoles(set *table.Dataset, g *data.Graph) error {
+	cs, r := set.Nodes, g.Reading
 	choices := []choice{
 		{table.RoleLabel, "--label", r.Label, true}, {table.RoleSplit, "--split", r.Split, true}, {table.RoleGraph, "--graph", r.Example, true},
 		{table.RoleTime, "--time", r.Time, false},
@@ -42,8 +43,13 @@ func readRoles(cs table.Columns, g *data.Graph) error {
 			c.Name = name
 		}
 	}
+	isElsewhere := func(name string) bool { return !set.Predicting && cs.Named(name) == nil && set.RelatedHave(name) }
+	r.Numeric, r.Categorical = slices.DeleteFunc(slices.Clone(r.Numeric), isElsewhere), slices.DeleteFunc(slices.Clone(r.Categorical), isElsewhere)
 	if err := declareKinds(cs, r); err != nil {
 		return err
+	}
+	for _, c := range cs.Free().All(func(c *table.Column) bool { return c.IsKey && !c.Declared }) {
+		c.Role = table.RoleKey
 	}
 	others := cs.All(func(c *table.Column) bool { return !c.Declared })
 	setAside(others)

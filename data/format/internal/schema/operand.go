@@ -32,7 +32,7 @@ func ReadOperand(set *table.Dataset, g *data.Graph, name string) (*Operand, erro
 		return nil, err
 	}
 	setAsideDrawing(set)
-	if err := readRoles(set.Nodes, &data.Graph{Reading: set.Reading, IDs: ids.Names}); err != nil {
+	if err := readRoles(set, &data.Graph{Reading: set.Reading, IDs: ids.Names}); err != nil {
 		return nil, err
 	}
 	c.Role, c.Kind, c.Declared = original.Role, original.Kind, original.Declared

@@ -21,7 +21,7 @@ import (
 func Build(set *table.Dataset) (*data.Graph, data.Merges, error) {
 	g := &data.Graph{Reading: set.Reading}
 	if !g.Reading.Derived.Fixed {
-		g.Reading.Derived.Specs = nil
+		g.Reading.Derived.Specs, g.Reading.Tables = nil, nil
 	}
 	if err := readTables(set, g); err != nil {
 		return nil, data.Merges{}, input.InFile(set.Path, err)
@@ -35,11 +35,18 @@ func Build(set *table.Dataset) (*data.Graph, data.Merges, error) {
 
 // readTables fills in g in the order of the input.
 func readTables(set *table.Dataset, g *data.Graph) error {
+	related, err := recogniseTables(set)
+	if err != nil {
+		return err
+	}
 	ids, err := readIDs(set)
 	if err != nil {
 		return err
 	}
 	if err := joinTables(set, ids); err != nil {
+		return err
+	}
+	if err := readKeys(related, ids); err != nil {
 		return err
 	}
 	if err := expandVectors(set); err != nil {
@@ -51,7 +58,7 @@ func readTables(set *table.Dataset, g *data.Graph) error {
 	for _, name := range set.FeatureNames {
 		counts.names.Code([]byte(name))
 	}
-	if err := readNodes(set.Nodes, g, counts); err != nil {
+	if err := readNodes(set, g, counts); err != nil {
 		return err
 	}
 	if err := checkMemory(set.Job, g); err != nil {
@@ -64,14 +71,14 @@ func readTables(set *table.Dataset, g *data.Graph) error {
 	if err := readCounts(set.Features, ids, counts); err != nil {
 		return err
 	}
-	if err := cmp.Or(checkOptionsUsed(set), padAddedNodes(g, ids), checkTimes(set, g)); err != nil {
+	if err := cmp.Or(checkOptionsUsed(set), padAddedNodes(g, ids), checkTimes(set, g), recordKeys(related, g)); err != nil {
 		return err
 	}
-	dropLateEdges(set.Edges, g, ofEdges)
+	dropLateEdges(set.Edges, g, &ofEdges)
 	g.Headings = headingsOf(set)
 	applyUnlabelledAs(set, g)
 	g.Counts = counts.byRows(g.Nodes())
-	return addAggregates(set, g, ofEdges.numbers)
+	return addAggregates(set, g, ofEdges.summarised(), related)
 }
 
 // checkOptionsUsed refuses options that have no effect, as after a typing slip.
@@ -83,7 +90,7 @@ func checkOptionsUsed(set *table.Dataset) error {
 		return nil
 	}
 	for _, name := range set.Reading.Ignore {
-		if set.Nodes.Named(name) == nil && (set.Edges == nil || set.Edges.Columns.Named(name) == nil) {
+		if set.Nodes.Named(name) == nil && !set.RelatedHave(name) && (set.Edges == nil || set.Edges.Columns.Named(name) == nil) {
 			return fmt.Errorf("there is no column %q for --ignore", name)
 		}
 	}

@@ -26,6 +26,7 @@ type Column struct {
 	Note     string // for the report
 	Declared bool   // the Reading names it as a feature
 	Excluded bool   // the Reading says to ignore it
+	IsKey    bool   // a related table shares it
 
 	cells   packed
 	lines   *LineMap

@@ -26,6 +26,7 @@ const (
 	RoleText       Role = "text"
 	RoleDate       Role = "date"
 	RoleLink       Role = "link"
+	RoleKey        Role = "key"
 	RoleTime       Role = "time"
 	RoleSource     Role = "source"
 	RoleTarget     Role = "target"

@@ -4,6 +4,7 @@ package table
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 )
@@ -17,10 +18,33 @@ type Dataset struct {
 	Nodes                   Columns // gathered, and perhaps from several tables
 	Edges, Features, Labels *Table  // yet to be scanned; nil if absent
 
+	Related []Related // yet to be scanned, and until then not among Tables
+
 	FeatureNames []string // sparse features that exist even if no row names them
 	AddsNodes    bool     // an id that Nodes lacks is a new node
 	ListedEnds   bool     // even if it is a word for a missing value
 	OffersSplits bool     // ChooseSplit was called
+}
+
+// Related is a table that shares a column with the nodes.
+type Related struct {
+	*Table
+	Key string
+}
+
+// NeedsNoEdges reports whether links or related tables say more of the nodes than their own rows do.
+func (d *Dataset) NeedsNoEdges() bool {
+	return len(d.Reading.Link)+len(d.Reading.Tables)+len(d.Related) > 0
+}
+
+// RelatedHave reports whether some related table has a column, or had it when it was first read.
+func (d *Dataset) RelatedHave(name string) bool {
+	for _, stored := range d.Reading.Tables {
+		if NewVocabulary(stored.Columns)[Key(name)] {
+			return true
+		}
+	}
+	return slices.ContainsFunc(d.Related, func(t Related) bool { return t.Columns.Named(name) != nil })
 }
 
 // NewTable adds a table of text columns, without rows until Scan is set.
