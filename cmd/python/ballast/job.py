@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ from .binary import BallastError
 Table: TypeAlias = "pd.DataFrame | str | os.PathLike[str] | None"
 
 _TABLES = ("nodes", "edges", "features", "labels", "add_labels", "audit")
+_PAIRS = 'tables takes pairs of a table and its key, as in [(orders, "customer")] or {"orders": (orders, "customer")}'
 _UNWRITABLE = (ValueError, TypeError, OverflowError, pa.ArrowException)
 
 
@@ -32,10 +34,19 @@ class Job:
         for keyword, value in self.options.items():
             if keyword == "among":
                 value = _population(value)
-            if keyword == "add_labels" and isinstance(value, (list, tuple)):
+            if keyword == "tables":
+                self.options[keyword] = [f"{self._stage_related(name, table)}:{key}" for name, table, key in _related(value)]
+            elif keyword == "add_labels" and isinstance(value, (list, tuple)):
                 self.options[keyword] = [self._stage(f"{keyword}-{number}", table) for number, table in enumerate(value, 1)]
             elif keyword in _TABLES or keyword == "among" and isinstance(value, pd.DataFrame):
                 self.options[keyword] = self._stage(keyword, value)
+        if "tables" in self.options:
+            self.options["table"] = self.options.pop("tables")
+
+    def _stage_related(self, name: str, table: object) -> str:
+        """Stages a related table apart from the others, since it may have one of their names."""
+        (self.folder / "tables").mkdir(exist_ok=True)
+        return self._stage(f"tables/{name}", table)
 
     def _stage(self, name: str, table: object) -> str:
         """Returns the path of a table, having written it if it is a DataFrame."""
@@ -71,6 +82,21 @@ def _culprit(frame: pd.DataFrame) -> str:
         except _UNWRITABLE:
             return f'{name} has mixed values, or a type that it lacks; drop that, or convert it with astype("string")'
     return ""
+
+
+def _related(tables: Any) -> Iterator[tuple[str, Table, str]]:
+    """Yields the name, the table and the key of each (table, key) in a list, or in a dictionary by name."""
+    if not isinstance(tables, (Mapping, list, tuple)):
+        raise TypeError(_PAIRS)
+    named = tables if isinstance(tables, Mapping) else {f"table {number}": pair for number, pair in enumerate(tables, 1)}
+    for name, pair in named.items():
+        if not (isinstance(pair, (list, tuple)) and len(pair) == 2 and isinstance(pair[1], str)):
+            raise TypeError(_PAIRS)
+        if not isinstance(name, str) or not re.fullmatch(r"\w[\w -]*", name):
+            raise ValueError(f"the name of a table may have letters, digits, spaces and hyphens, unlike {name!r}")
+        if ":" in pair[1]:
+            raise ValueError(f"the key {pair[1]!r} has a colon; rename the column")
+        yield name, pair[0], pair[1]
 
 
 def _population(among: Any) -> Any:

@@ -145,7 +145,10 @@ class Model:
 
 
 def train(nodes: Table, edges: Table = None, **options: Any) -> Model:
-    """Learns a model, tests it and certifies it. The results are in its summary."""
+    """Learns a model, tests it and certifies it. The results are in its summary.
+
+    tables=[(orders, "customer")] adds related tables, each with its key. The model's methods need them again.
+    """
     _refuse_output(options, "train returns a model to save")
     with job.start(nodes, edges, options) as work:
         file = work.folder / "model"

@@ -45,6 +45,8 @@ class Job:
 
     def lead(self, command: str, options: Mapping[str, Any]) -> dict[str, Any]:
         """Does what the leader says until it is done, and returns its result."""
+        if options.get("tables") is not None:
+            raise BallastError("tables (--table) cannot be sharded; summarise the table into columns of the nodes first")
         tables.write_heads(self.folder, self.nodes, self.edges)
         words = [command, *binary.flags({**options, "shards": self.shards})]
         inbox: Iterable[tuple[str, bytes]] = []
