@@ -1,7 +1,7 @@
 // Speed prints the manual's figures for time and memory, with the hardware. Run
 // it from the root of the project, on a quiet machine.
 //
-//	go run ./bench/speed [-python PYTHON] [sweeps] [fits] [map] [scale] [timed] [answers]
+//	go run ./bench/speed [-python PYTHON] [sweeps] [fits] [map] [scale] [timed] [tables] [answers]
 package main
 
 import (
@@ -20,12 +20,12 @@ import (
 func main() {
 	defer lab.Report()
 	flag.Parse()
-	parts := map[string]func(){"sweeps": sweeps, "fits": fits, "map": decoding, "answers": answers, "scale": scale, "timed": timed}
+	parts := map[string]func(){"sweeps": sweeps, "fits": fits, "map": decoding, "answers": answers, "scale": scale, "timed": timed, "tables": tables}
 	fmt.Printf("%s, %d cores, %s/%s, %s\n", processor(), runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
 	// The last part grows this process, whose peak memory its later children would inherit.
-	for _, name := range lab.Names("sweeps", "fits", "map", "scale", "timed", "answers") {
+	for _, name := range lab.Names("sweeps", "fits", "map", "scale", "timed", "tables", "answers") {
 		if parts[name] == nil {
-			log.Fatalf("no part is called %q: there are sweeps, fits, map, scale, timed and answers", name)
+			log.Fatalf("no part is called %q: there are sweeps, fits, map, scale, timed, tables and answers", name)
 		}
 		parts[name]()
 	}
