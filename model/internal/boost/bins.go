@@ -4,10 +4,12 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/ballast-ml/ballast/model/internal/treekernel"
 )
 
 // mostBins is how many quantile bins a column has, beside that of its blanks.
-const mostBins = 32
+const mostBins = treekernel.Buckets - 1
 
 // fewestBeyond is how many values lie on each side of a cut, so that no cut marks an outlier.
 const fewestBeyond = 3

@@ -134,13 +134,6 @@ func TestCutsGiveNoValueAway(t *testing.T) {
 	}
 }
 
-func BenchmarkCrossFit(b *testing.B) {
-	s := quadrants(10_000, 4)
-	for b.Loop() {
-		crossFit(b, s, Defaults(4), nil)
-	}
-}
-
 func TestBinAgreesWithBinarySearch(t *testing.T) {
 	var cuts Cuts
 	for size := range 70 {

@@ -1,9 +1,10 @@
 package boost
 
 import (
+	"cmp"
 	"context"
 	"math"
-	"math/rand/v2"
+	"slices"
 
 	"github.com/ballast-ml/ballast/inference/parallel"
 )
@@ -14,6 +15,7 @@ type Settings struct {
 	RowShare, ColumnShare float64
 	Rate                  float64
 	Rounds                int  // at most
+	Patience              int  // rounds without a worthwhile fall of the loss; 0 means 15
 	EveryBin              bool // try each threshold of a column, and not a random one
 	Seed                  uint64
 }
@@ -38,10 +40,15 @@ type Sample struct {
 // their mean log loss on the folds that they did not see. They advance together, and
 // end at the round of the least such loss.
 func CrossFit(ctx context.Context, sample Sample, settings Settings, team *parallel.Team) ([]Booster, float64, error) {
-	const patience, worthwhile = 15, 0.002 // rounds without so much of a fall
+	const worthwhile = 0.002 // as a share of the loss
+	patience := cmp.Or(settings.Patience, 15)
+	rows := newLayout(sample, settings.Seed)
+	if settings.EveryBin && slices.ContainsFunc(rows.bins, func(bin uint8) bool { return bin > mostBins }) {
+		panic("boost: a bin lies beyond the histogram")
+	}
 	folds := make([]*fold, sample.Folds)
 	for at := range folds {
-		folds[at] = newFold(sample, int32(at), settings)
+		folds[at] = newFold(rows, at, sample.Classes, settings)
 	}
 	loss := func() (total float64) {
 		for _, f := range folds {
@@ -73,59 +80,53 @@ func CrossFit(ctx context.Context, sample Sample, settings Settings, team *paral
 
 // fold is one booster in the making.
 type fold struct {
-	grower
-	booster      Booster
-	fitted, held scored
-	heldLoss     float64 // summed
-}
-
-// scored is some labelled rows with their scores so far.
-type scored struct {
-	rows, labels []int32
-	scores       []float32
+	*grower
+	booster  Booster
+	scores   []float32 // so far, of every row of the layout
+	heldLoss float64   // summed
 }
 
 // newFold starts from the log of the classes' shares.
-func newFold(sample Sample, held int32, settings Settings) *fold {
-	f := &fold{grower: grower{Settings: settings, table: sample.Table, classes: sample.Classes, random: rand.New(rand.NewPCG(settings.Seed, uint64(held)))}}
-	counts := make([]float64, sample.Classes)
-	for nth, row := range sample.Rows {
-		part := &f.held
-		if sample.FoldOf[nth] != held {
-			part = &f.fitted
-			counts[sample.Labels[nth]]++
-		}
-		part.rows = append(part.rows, row)
-		part.labels = append(part.labels, sample.Labels[nth])
+func newFold(rows *layout, held, classes int, settings Settings) *fold {
+	const impossible = -1e30 // the score of the padding, which no leaf can move
+	f := &fold{grower: newGrower(rows, held, classes, settings)}
+	fitted := slices.Concat(rows.labels[:f.held.from], rows.labels[f.held.to:rows.rows()])
+	counts := make([]float64, classes)
+	for _, label := range fitted {
+		counts[label]++
 	}
 	for _, count := range counts {
-		f.booster.Base = append(f.booster.Base, float32(math.Log((count+0.5)/float64(len(f.fitted.rows)+1))))
+		f.booster.Base = append(f.booster.Base, float32(math.Log((count+0.5)/float64(len(fitted)+1))))
 	}
-	for _, part := range []*scored{&f.fitted, &f.held} {
-		part.scores = make([]float32, len(part.rows)*f.classes)
-		f.booster.Add(part.scores, f.table, part.rows)
-	}
+	row := slices.Repeat([]float32{impossible}, f.stride)
+	copy(row, f.booster.Base)
+	f.scores = slices.Repeat(row, len(rows.labels))
 	f.measure()
 	return f
 }
 
 func (f *fold) advance() {
-	tree := f.grow(f.fitted.rows, f.fitted.labels, func(nth int) []float32 { return f.fitted.scores[nth*f.classes:][:f.classes] })
+	tree := f.grow(f.scores)
 	f.booster.Trees = append(f.booster.Trees, tree)
-	for _, part := range []*scored{&f.fitted, &f.held} {
-		for nth, row := range part.rows {
-			tree.add(part.scores[nth*f.classes:][:f.classes], f.table.Row(int(row)))
-		}
-	}
+	f.add(f.scores, &tree, f.layout.tiles)
 	f.measure()
 }
 
+// measure takes one logarithm for several rows. Softmax gives no probability so small that their product could vanish.
 func (f *fold) measure() {
-	const floor = 1e-30
-	var probabilities []float32
+	const factors = 8
+	probabilities := f.zeros(tileRows * f.stride)
 	f.heldLoss = 0
-	for nth, label := range f.held.labels {
-		probabilities = AppendSoftmax(probabilities[:0], f.held.scores[nth*f.classes:][:f.classes])
-		f.heldLoss -= math.Log(max(floor, float64(probabilities[label])))
+	for first := f.held.from; first < f.held.to; first += tileRows {
+		labels := f.layout.labels[first:min(first+tileRows, f.held.to)]
+		f.Softmax(probabilities, f.scores[first*f.stride:], len(labels), f.stride)
+		product := 1.0
+		for row, label := range labels {
+			product *= float64(probabilities[row*f.stride+int(label)])
+			if (row+1)%factors == 0 || row+1 == len(labels) {
+				f.heldLoss -= math.Log(product)
+				product = 1
+			}
+		}
 	}
 }

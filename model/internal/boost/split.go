@@ -1,71 +1,81 @@
 package boost
 
-// split is a candidate: the rows on each side of a bin.
+import (
+	"slices"
+
+	"github.com/ballast-ml/ballast/model/internal/treekernel"
+)
+
+// sketch is a sum over rows of their residuals in at most three directions, and of their curvatures.
+type sketch struct{ a, b, c, curvature float32 }
+
+// sketchAt reads a sketch and its count of rows from floats that are a step apart.
+func sketchAt(sums []float32, step int) (s sketch, count float32) {
+	return sketch{sums[0], sums[step], sums[2*step], sums[treekernel.Curvature*step]}, sums[treekernel.Count*step]
+}
+
+func (s sketch) plus(t sketch) sketch {
+	return sketch{s.a + t.a, s.b + t.b, s.c + t.c, s.curvature + t.curvature}
+}
+
+func (s sketch) minus(t sketch) sketch {
+	return sketch{s.a - t.a, s.b - t.b, s.c - t.c, s.curvature - t.curvature}
+}
+
+// gain is ||G||^2 / (H + ridge).
+func (s sketch) gain() float32 { return (s.a*s.a + s.b*s.b + s.c*s.c) / (s.curvature + ridge) }
+
+// split divides rows at a bin of one of the draw's columns. The zero split gains nothing.
 type split struct {
+	column int
 	bin    uint8
-	sums   [2]sketch
-	counts [2]int32
+	gain   float32
 }
 
-// gain is 0 if a side has too few rows.
-func (s *split) gain(leafRows int) float32 {
-	if int(min(s.counts[0], s.counts[1])) < leafRows {
-		return 0
+// drawSplit returns the best of one random split for each column.
+func (g *grower) drawSplit(rows []int32) (best split) {
+	const (
+		group = treekernel.Group
+		batch = 256 // rows, which stay in the cache for every group
+		parts = treekernel.Count + 1
+	)
+	g.drawThresholds(rows)
+	sumAbove := g.SumAbove
+	if g.classes == 2 {
+		sumAbove = g.SumAboveOne
 	}
-	whole := s.sums[0]
-	whole.add(&s.sums[1])
-	return s.sums[0].gain() + s.sums[1].gain() - whole.gain()
+	sums := g.zeros(parts*len(g.columns) + 2*treekernel.Vector)
+	total := sums[parts*len(g.columns):]
+	for some := range slices.Chunk(rows, batch) {
+		g.Sum(total, g.sketches, some, treekernel.Vector)
+		for first := 0; first < len(g.columns); first += group {
+			sumAbove(sums[parts*first:], g.sketches, g.bins.Bins[first:], g.thresholds[first:], some, g.bins.Columns)
+		}
+	}
+	whole, count := sketchAt(total, 1)
+	undivided, fewest := whole.gain(), float32(max(1, g.LeafRows))
+	for column, bin := range g.thresholds[:g.width] {
+		high, highs := sketchAt(sums[column/group*group*parts+column%group:], group)
+		gain := high.gain() + whole.minus(high).gain() - undivided
+		if gain > best.gain && highs >= fewest && count-highs >= fewest {
+			best = split{column, uint8(bin), gain}
+		}
+	}
+	return best
 }
 
-// drawSplits splits each column between two random rows, and so seldom at the end of its range.
-func (g *grower) drawSplits(rows []int32) {
-	splits := g.splits
-	for column := range splits {
-		first := g.bins.Row(int(rows[g.random.IntN(len(rows))]))[column]
-		second := g.bins.Row(int(rows[g.random.IntN(len(rows))]))[column]
-		low, high := min(first, second), max(first, second)
-		splits[column] = split{bin: low + uint8(g.random.IntN(max(1, int(high-low))))}
-	}
-	for _, row := range rows {
-		s := &g.sketches[row]
-		for column, bin := range g.bins.Row(int(row))[:len(splits)] {
-			candidate := &splits[column]
-			side := above(bin, candidate.bin) & 1
-			candidate.sums[side].add(s)
-			candidate.counts[side]++
-		}
-	}
-}
-
-// findSplits gives each column its best split, from a histogram.
-func (g *grower) findSplits(rows []int32) {
-	type bucket struct {
-		sum   sketch
-		count int32
-	}
-	histograms := make([][mostBins + 1]bucket, len(g.splits))
-	var whole sketch
-	for _, row := range rows {
-		s := &g.sketches[row]
-		whole.add(s)
-		for column, bin := range g.bins.Row(int(row)) {
-			histograms[column][bin].sum.add(s)
-			histograms[column][bin].count++
-		}
-	}
-	for column := range histograms {
-		candidate := split{sums: [2]sketch{1: whole}, counts: [2]int32{1: int32(len(rows))}}
-		g.splits[column] = candidate
-		most := float32(0)
-		for bin, b := range &histograms[column] {
-			candidate.bin = uint8(bin)
-			candidate.sums[0].add(&b.sum)
-			candidate.sums[1].add(&sketch{-b.sum[0], -b.sum[1], -b.sum[2], -b.sum[3]})
-			candidate.counts[0] += b.count
-			candidate.counts[1] -= b.count
-			if gain := candidate.gain(g.LeafRows); gain > most {
-				g.splits[column], most = candidate, gain
-			}
-		}
+// drawThresholds splits each column between two random rows, and so seldom at the end of its range.
+// A random word gives 24 bits to each row, and 16 to the place between them.
+func (g *grower) drawThresholds(rows []int32) {
+	const mask = 1<<24 - 1
+	g.thresholds = resize(g.thresholds, len(g.columns))
+	bins, rowBytes, count := g.bins.Bins, g.bins.Columns, uint64(len(rows))
+	for column := range g.thresholds[:g.width] {
+		word := g.source.Uint64()
+		first := int32(bins[int(rows[(word&mask)*count>>24])*rowBytes+column])
+		second := int32(bins[int(rows[(word>>24&mask)*count>>24])*rowBytes+column])
+		below := (second - first) >> 31 // all ones if the second is the lower
+		low, gap := first+(second-first)&below, (second-first)^below-below
+		g.thresholds[column] = low + int32(word>>48)*gap>>16
 	}
 }

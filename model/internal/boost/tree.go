@@ -29,38 +29,18 @@ func (n Node) child(row []uint8) int {
 	return int(n.Left) + above(row[n.Column], n.Bin)
 }
 
+// fits reports whether an inner node, at its place in a tree, names later nodes and a column that exist.
+func (n Node) fits(at, nodes, columns int) bool {
+	return int(n.Left) > at && int(n.Left)+1 < nodes && n.Column >= 0 && int(n.Column) < columns
+}
+
 // above is 1 if a > b and otherwise 0, without a branch that could not be predicted.
 func above(a, b uint8) int { return int((uint32(b) - uint32(a)) >> 31) }
-
-// add adds a row's leaf to its scores.
-func (t *Tree) add(scores []float32, row []uint8) {
-	at := 0
-	for t.Nodes[at].Left != 0 {
-		at = t.Nodes[at].child(row)
-	}
-	for class, value := range t.Values[at*len(scores):][:len(scores)] {
-		scores[class] += value
-	}
-}
 
 // Booster scores a row by Base plus a leaf of each tree.
 type Booster struct {
 	Base  []float32 // by class
 	Trees []Tree
-}
-
-// Add adds the scores of some rows to dst, which has a row for each. It takes one
-// tree at a time, so that the tree stays in the cache.
-func (b *Booster) Add(dst []float32, table Table, rows []int32) {
-	classes := len(b.Base)
-	for at := range dst {
-		dst[at] += b.Base[at%classes]
-	}
-	for tree := range b.Trees {
-		for nth, row := range rows {
-			b.Trees[tree].add(dst[nth*classes:][:classes], table.Row(int(row)))
-		}
-	}
 }
 
 // Explain splits <direction, a row's scores> exactly, by Saabas's method: each
@@ -106,7 +86,7 @@ func (b *Booster) Check(columns, classes int) error {
 			return errors.New("a tree needs a moderate score for each node and class")
 		}
 		for at, node := range t.Nodes {
-			if node.Left != 0 && (int(node.Left) <= at || int(node.Left)+1 >= len(t.Nodes) || node.Column < 0 || int(node.Column) >= columns) {
+			if node.Left != 0 && !node.fits(at, len(t.Nodes), columns) {
 				return errors.New("a tree's split names a node or a column that it lacks")
 			}
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"math/bits"
 	"strings"
 
@@ -67,6 +68,9 @@ func (m *avx2) op(from operand) Op {
 		if from < 0 {
 			return I8(from)
 		}
+		if from > math.MaxInt8 {
+			return U32(from)
+		}
 		return U8(from)
 	case integer:
 		return m.integers.of(from)
@@ -110,6 +114,12 @@ func (m *avx2) loadInteger(from operand) integer {
 func (m *avx2) loadIndex(from place) integer {
 	value := m.GP64()
 	m.MOVL(m.op(from), value.As32())
+	return m.integers.add(value)
+}
+
+func (m *avx2) loadByte(from place) integer {
+	value := m.GP64()
+	m.MOVBQZX(m.op(from), value)
 	return m.integers.add(value)
 }
 

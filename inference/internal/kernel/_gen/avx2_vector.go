@@ -25,7 +25,13 @@ func (m *avx2) inRegister(from operand) vector {
 
 func (m *avx2) store(to place, value vector) { m.VMOVUPS(m.op(value), m.op(to)) }
 
-func (m *avx2) storeFirst(to argument, value vector) { m.VMOVSS(m.vectors.of(value).AsX(), m.op(to)) }
+func (m *avx2) storeFirst(to operand, value vector) { m.VMOVSS(m.vectors.of(value).AsX(), m.op(to)) }
+
+func (m *avx2) widen(from place) vector {
+	value := m.YMM()
+	m.VPMOVZXBD(m.op(from), value)
+	return m.vectors.add(value)
+}
 
 func (m *avx2) spread(from place, lanes int) vector {
 	value := m.YMM()
@@ -82,7 +88,8 @@ func (m *avx2) instruction(op operation) func(...Op) {
 	return map[operation]func(...Op){
 		add: m.VADDPS, subtract: m.VSUBPS, multiply: m.VMULPS, divide: m.VDIVPS, maximum: m.VMAXPS,
 		addBits: m.VPADDD, subtractBits: m.VPSUBD, maximumBits: m.VPMAXSD,
-		and: m.VANDPS, shiftLeft: m.VPSLLD, shiftRight: m.VPSRAD,
+		and: m.VANDPS, shiftLeft: m.VPSLLD, shiftRight: m.VPSRAD, greaterBits: m.VPCMPGTD,
+		addBytes: m.VPADDB, minimumBytes: m.VPMINUB, equalBytes: m.VPCMPEQB,
 	}[op]
 }
 

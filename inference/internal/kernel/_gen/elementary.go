@@ -3,10 +3,10 @@ package main
 import "math"
 
 // polynomial evaluates by Horner's rule, with the highest coefficient first.
-func (e *emitter) polynomial(x vector, coefficients ...float64) operand {
+func (p *program) polynomial(x vector, coefficients ...float64) operand {
 	var result operand = float(coefficients[0])
 	for _, coefficient := range coefficients[1:] {
-		result = e.multiplyAdd(result, x, float(coefficient))
+		result = p.multiplyAdd(result, x, float(coefficient))
 	}
 	return result
 }
@@ -21,15 +21,18 @@ func (e *emitter) logarithm(x operand) operand {
 	return result
 }
 
-func (e *emitter) scaledExponential(x vector) vector {
+// exponential returns scale exp(x), for a scale that is a power of two.
+func (p *program) exponential(x vector, scale float64) vector {
 	// Adding 1.5 * 2^23 rounds to an integer, which lands in the lowest bits.
-	rounder := float(3<<22 + math.Log2(e.valueOf("Scale")))
-	rounded := e.load(rounder)
-	e.addProduct(rounded, x, float(math.Log2E))
-	r := e.multiplyAdd(e.apply(subtract, rounded, rounder), float(-math.Ln2), x)
-	series := e.polynomial(r, 1./720, 1./120, 1./24, 1./6, 1./2, 1, 1)
-	return e.apply(addBits, series, e.apply(shiftLeft, rounded, 23))
+	rounder := float(3<<22 + math.Log2(scale))
+	rounded := p.load(rounder)
+	p.addProduct(rounded, x, float(math.Log2E))
+	r := p.multiplyAdd(p.apply(subtract, rounded, rounder), float(-math.Ln2), x)
+	series := p.polynomial(r, 1./720, 1./120, 1./24, 1./6, 1./2, 1, 1)
+	return p.apply(addBits, series, p.apply(shiftLeft, rounded, 23))
 }
+
+func (e *emitter) scaledExponential(x vector) vector { return e.exponential(x, e.valueOf("Scale")) }
 
 // maxMagnitude raises a running maximum of magnitudes. Compared as integers, a NaN is
 // the largest, and so is never lost.

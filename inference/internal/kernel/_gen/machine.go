@@ -60,6 +60,12 @@ const (
 	and
 	shiftLeft
 	shiftRight
+	greaterBits // -1 where the left is greater, else 0
+
+	// These take a vector as 32 bytes without a sign.
+	addBytes
+	minimumBytes
+	equalBytes // 255 where they are equal, else 0
 )
 
 // machine writes one file of assembly for one processor. Every machine rounds the
@@ -85,6 +91,7 @@ type machine interface {
 type scalarUnit interface {
 	loadInteger(from operand) integer // 64 bits, from a place or an argument
 	loadIndex(from place) integer     // 32 bits
+	loadByte(from place) integer
 	addressOf(p place) integer
 	advance(value integer, by operand) // by an int or an integer
 	scale(value integer, by operand)   // by an int that is a power of two, or an integer
@@ -105,7 +112,10 @@ type scalarUnit interface {
 type vectorUnit interface {
 	load(from operand) vector
 	store(to place, value vector)
-	storeFirst(to argument, value vector)
+	storeFirst(to operand, value vector) // to a place or an argument
+
+	// widen loads eight bytes without a sign, each as an int32.
+	widen(from place) vector
 
 	// spread loads one float for each of 1, 2 or 4 lanes, and fills the lane with it.
 	spread(from place, lanes int) vector

@@ -128,6 +128,12 @@ func (m *neon) loadIndex(from place) integer {
 	return m.integers.add(value)
 }
 
+func (m *neon) loadByte(from place) integer {
+	value := newGeneral()
+	m.emit("MOVBU %d(R%v), R%v", from.offset, m.base(from), value)
+	return m.integers.add(value)
+}
+
 func (m *neon) addressOf(p place) integer {
 	sum := newGeneral()
 	if p.index != 0 && p.offset == 0 {

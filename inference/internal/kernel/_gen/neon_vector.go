@@ -57,8 +57,22 @@ func (m *neon) store(to place, value vector) {
 	m.emit("FSTPQ (F%v, F%v), %d(R%v)", halves[0], halves[1], to.offset, m.base(to))
 }
 
-func (m *neon) storeFirst(to argument, value vector) {
-	m.emit("FMOVS F%v, %s+%d(FP)", m.vectors.of(value)[0], to.name, to.offset)
+func (m *neon) storeFirst(to operand, value vector) {
+	switch to := to.(type) {
+	case argument:
+		m.emit("FMOVS F%v, %s+%d(FP)", m.vectors.of(value)[0], to.name, to.offset)
+	case place:
+		m.emit("FMOVS F%v, %d(R%v)", m.vectors.of(value)[0], to.offset, m.base(to))
+	}
+}
+
+func (m *neon) widen(from place) vector {
+	bytes, shorts, value := newSIMD(), newSIMD(), newPair()
+	m.emit("FMOVD %d(R%v), F%v", from.offset, m.base(from), bytes)
+	m.emit("VUXTL V%v.B8, V%v.H8", bytes, shorts)
+	m.emit("VUXTL V%v.H4, V%v.S4", shorts, value[0])
+	m.emit("VUXTL2 V%v.H8, V%v.S4", shorts, value[1])
+	return m.vectors.add(value)
 }
 
 func (m *neon) spread(from place, lanes int) vector {
@@ -117,6 +131,9 @@ var assembled = map[operation]string{
 	subtractBits: "VSUB V%v.S4, V%v.S4, V%v.S4",
 	and:          "VAND V%v.B16, V%v.B16, V%v.B16",
 	shiftLeft:    "VSHL $%d, V%v.S4, V%v.S4",
+	addBytes:     "VADD V%v.B16, V%v.B16, V%v.B16",
+	minimumBytes: "VUMIN V%v.B16, V%v.B16, V%v.B16",
+	equalBytes:   "VCMEQ V%v.B16, V%v.B16, V%v.B16",
 }
 
 // combine sets one register. The right side is another, or the count of a shift.
