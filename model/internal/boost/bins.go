@@ -24,8 +24,8 @@ type Cuts []float32
 func NewCuts(values []float32) Cuts {
 	const rounding = 1e-5
 	values = slices.DeleteFunc(values, func(value float32) bool { return math.IsNaN(float64(value)) })
-	slices.Sort(values)
-	var gaps []int // the places of values that are well above the one before
+	sortValues(values)
+	gaps := make([]int, 0, len(values)) // the places of values that are well above the one before
 	for at := fewestBeyond; at <= len(values)-fewestBeyond; at++ {
 		if float64(values[at]-values[at-1]) > rounding*max(0.1, math.Abs(float64(values[at]))) {
 			gaps = append(gaps, at)
