@@ -3,6 +3,7 @@ package boost
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -85,4 +86,25 @@ func BenchmarkNewCuts(b *testing.B) {
 		copy(spare, values)
 		NewCuts(spare)
 	}
+}
+
+func BenchmarkBin(b *testing.B) {
+	random, values := rand.New(rand.NewPCG(4, 4)), make([]float32, 1024)
+	for at := range values {
+		values[at] = float32(random.NormFloat64())
+	}
+	cuts, table := NewCuts(slices.Clone(values)), Table{1, make([]uint8, len(values))}
+	b.Run("singly", func(b *testing.B) {
+		for b.Loop() {
+			for row, value := range values {
+				table.Bins[row] = cuts.Bin(value)
+			}
+		}
+	})
+	b.Run("together", func(b *testing.B) {
+		binner := NewBinner()
+		for b.Loop() {
+			binner.SetColumn(table, 0, cuts, 0, len(values), func(row int) float32 { return values[row] })
+		}
+	})
 }

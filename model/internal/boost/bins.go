@@ -61,24 +61,31 @@ func between(low, high float32) float32 {
 }
 
 // Bin returns the bin of a value.
-func (c Cuts) Bin(value float32) uint8 {
-	if math.IsNaN(float64(value)) {
-		return 0
-	}
-	// A binary search for the number of cuts below the value, with no branch to mispredict.
-	below := 0
-	for size := len(c); size > 0; size /= 2 {
-		step := (size + 1) / 2
-		below += step & -isLess(c[below+step-1], value)
-	}
-	return uint8(1 + below)
+func (c Cuts) Bin(value float32) uint8 { return uint8(treekernel.BinOf(value, c)) }
+
+// Binner is [Cuts.Bin] for many values at a time. It is not for concurrent use.
+type Binner struct {
+	kernels *treekernel.Kernels
+	values  [tileRows]float32
+	bins    [tileRows]int32
 }
 
-func isLess(a, b float32) (one int) {
-	if a < b {
-		one = 1
+// NewBinner returns a Binner.
+func NewBinner() *Binner { return &Binner{kernels: treekernel.Choose()} }
+
+// SetColumn sets a column of a table to the bins of some values, from one row to below another.
+func (b *Binner) SetColumn(table Table, column int, cuts Cuts, from, to int, value func(row int) float32) {
+	for first := from; first < to; first += tileRows {
+		count := min(tileRows, to-first)
+		for at := range b.values[:count] {
+			b.values[at] = value(first + at)
+		}
+		b.kernels.Bin(b.bins[:], b.values[:], cuts)
+		dst := table.Bins[first*table.Columns+column:]
+		for at, bin := range b.bins[:count] {
+			dst[at*table.Columns] = uint8(bin)
+		}
 	}
-	return one
 }
 
 // Table holds bins by row, and then by column.

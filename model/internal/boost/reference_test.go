@@ -216,3 +216,18 @@ func TestSortValuesAgreesWithSort(t *testing.T) {
 		}
 	}
 }
+
+func TestABinnerSetsOnlyItsRowsAndColumn(t *testing.T) {
+	eachKernel(t, func(t *testing.T) {
+		const rows, from, to = 400, 7, 390
+		cuts, value := Cuts{-0.5, 0, 0.9}, func(row int) float32 { return float32(math.Log(2 * math.Sin(float64(row)))) }
+		got, want := Table{3, make([]uint8, 3*rows)}, Table{3, make([]uint8, 3*rows)}
+		NewBinner().SetColumn(got, 1, cuts, from, to, value)
+		for row := from; row < to; row++ {
+			want.Row(row)[1] = cuts.Bin(value(row))
+		}
+		if !slices.Equal(got.Bins, want.Bins) {
+			t.Errorf("the bins are %v, not %v", got.Bins, want.Bins)
+		}
+	})
+}

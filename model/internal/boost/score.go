@@ -91,7 +91,10 @@ func AppendSoftmax(dst, scores []float32) []float32 {
 	}
 	var total float32
 	for _, score := range scores {
-		power := float32(math.Exp(float64(score - largest)))
+		power := float32(1)
+		if score != largest {
+			power = float32(math.Exp(float64(score - largest)))
+		}
 		dst = append(dst, power)
 		total += power
 	}

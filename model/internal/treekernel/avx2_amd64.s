@@ -2,6 +2,88 @@
 
 #include "textflag.h"
 
+// func vectorBin(bins []int32, values []float32, cuts []float32)
+// Requires: AVX, AVX2
+TEXT ·vectorBin(SB), NOSPLIT, $0-72
+	MOVQ bins_base+0(FP), AX
+	MOVQ values_base+24(FP), CX
+	LEAQ 512(CX), DX
+
+loop1:
+	LEAQ     128(CX), BX
+	CMPQ     BX, DX
+	JA       loop1end
+	VXORPS   Y0, Y0, Y0
+	VXORPS   Y1, Y1, Y1
+	VXORPS   Y2, Y2, Y2
+	VXORPS   Y3, Y3, Y3
+	VMOVUPS  (CX), Y4
+	VANDPS   constant0<>+0(SB), Y4, Y5
+	VMOVUPS  constant1<>+0(SB), Y6
+	VPCMPGTD Y5, Y6, Y5
+	VPSUBD   Y5, Y0, Y0
+	VMOVUPS  32(CX), Y5
+	VANDPS   constant0<>+0(SB), Y5, Y6
+	VMOVUPS  constant1<>+0(SB), Y7
+	VPCMPGTD Y6, Y7, Y6
+	VPSUBD   Y6, Y1, Y1
+	VMOVUPS  64(CX), Y6
+	VANDPS   constant0<>+0(SB), Y6, Y7
+	VMOVUPS  constant1<>+0(SB), Y8
+	VPCMPGTD Y7, Y8, Y7
+	VPSUBD   Y7, Y2, Y2
+	VMOVUPS  96(CX), Y7
+	VANDPS   constant0<>+0(SB), Y7, Y8
+	VMOVUPS  constant1<>+0(SB), Y9
+	VPCMPGTD Y8, Y9, Y8
+	VPSUBD   Y8, Y3, Y3
+	MOVQ     cuts_base+48(FP), CX
+	MOVQ     cuts_len+56(FP), SI
+	TESTQ    SI, SI
+	JZ       loop2end
+
+loop2:
+	VBROADCASTSS (CX), Y8
+	VCMPPS       $0x1e, Y8, Y4, Y9
+	VPSUBD       Y9, Y0, Y0
+	VCMPPS       $0x1e, Y8, Y5, Y9
+	VPSUBD       Y9, Y1, Y1
+	VCMPPS       $0x1e, Y8, Y6, Y9
+	VPSUBD       Y9, Y2, Y2
+	VCMPPS       $0x1e, Y8, Y7, Y8
+	VPSUBD       Y8, Y3, Y3
+	ADDQ         $0x04, CX
+	DECQ         SI
+	JNZ          loop2
+
+loop2end:
+	VMOVUPS Y0, (AX)
+	ADDQ    $0x20, AX
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x20, AX
+	VMOVUPS Y2, (AX)
+	ADDQ    $0x20, AX
+	VMOVUPS Y3, (AX)
+	ADDQ    $0x20, AX
+	MOVQ    BX, CX
+	JMP     loop1
+
+loop1end:
+	VZEROUPPER
+	RET
+
+DATA constant0<>+0(SB)/8, $0x7fffffff7fffffff
+DATA constant0<>+8(SB)/8, $0x7fffffff7fffffff
+DATA constant0<>+16(SB)/8, $0x7fffffff7fffffff
+DATA constant0<>+24(SB)/8, $0x7fffffff7fffffff
+GLOBL constant0<>(SB), RODATA|NOPTR, $32
+
+DATA constant1<>+0(SB)/8, $0x7f8000017f800001
+DATA constant1<>+8(SB)/8, $0x7f8000017f800001
+DATA constant1<>+16(SB)/8, $0x7f8000017f800001
+DATA constant1<>+24(SB)/8, $0x7f8000017f800001
+GLOBL constant1<>(SB), RODATA|NOPTR, $32
+
 // func vectorRoute(leaves []uint8, tile []uint8, steps []Step)
 // Requires: AVX, AVX2
 TEXT ·vectorRoute(SB), NOSPLIT, $0-72
@@ -13,9 +95,9 @@ TEXT ·vectorRoute(SB), NOSPLIT, $0-72
 	MOVQ   steps_base+48(FP), CX
 	MOVQ   steps_len+56(FP), DX
 	TESTQ  DX, DX
-	JZ     loop1end
+	JZ     loop3end
 
-loop1:
+loop3:
 	MOVL         (CX), BX
 	ADDQ         AX, BX
 	VBROADCASTSS 4(CX), Y4
@@ -51,9 +133,9 @@ loop1:
 	VPADDB       Y4, Y3, Y3
 	ADDQ         $0x10, CX
 	DECQ         DX
-	JNZ          loop1
+	JNZ          loop3
 
-loop1end:
+loop3end:
 	MOVQ    leaves_base+0(FP), AX
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
@@ -71,7 +153,7 @@ TEXT ·vectorAddLeaves(SB), NOSPLIT, $0-88
 	SHLQ $0x02, CX
 	XORQ DX, DX
 
-loop2:
+loop4:
 	MOVQ scores_base+0(FP), BX
 	MOVQ values_base+24(FP), SI
 	MOVQ leaves_base+48(FP), DI
@@ -79,10 +161,10 @@ loop2:
 	ADDQ DX, SI
 	LEAQ 128(DI), R8
 
-loop3:
+loop5:
 	LEAQ    8(DI), R9
 	CMPQ    R9, R8
-	JA      loop3end
+	JA      loop5end
 	MOVBQZX (DI), R10
 	IMULQ   AX, R10
 	VMOVUPS (SI)(R10*1), Y0
@@ -132,12 +214,12 @@ loop3:
 	VMOVUPS Y0, (BX)
 	ADDQ    CX, BX
 	MOVQ    R9, DI
-	JMP     loop3
+	JMP     loop5
 
-loop3end:
+loop5end:
 	ADDQ $0x20, DX
 	CMPQ DX, CX
-	JB   loop2
+	JB   loop4
 	VZEROUPPER
 	RET
 
@@ -152,18 +234,18 @@ TEXT ·vectorSoftmax(SB), NOSPLIT, $0-64
 	MOVQ  scores_base+24(FP), DX
 	MOVQ  rows+48(FP), BX
 	TESTQ BX, BX
-	JZ    loop4end
+	JZ    loop6end
 
-loop4:
-	VMOVUPS constant0<>+0(SB), Y0
+loop6:
+	VMOVUPS constant2<>+0(SB), Y0
 	XORQ    SI, SI
 
-loop5:
+loop7:
 	VMOVUPS    (DX)(SI*1), Y1
 	VMAXPS     Y1, Y0, Y0
 	ADDQ       $0x20, SI
 	CMPQ       SI, AX
-	JB         loop5
+	JB         loop7
 	VPERMILPS  $0xb1, Y0, Y1
 	VMAXPS     Y1, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y1
@@ -172,69 +254,69 @@ loop5:
 	VMAXPS     Y1, Y0, Y0
 	XORQ       SI, SI
 
-loop6:
+loop8:
 	VMOVUPS (DX)(SI*1), Y1
 	VSUBPS  Y0, Y1, Y1
-	VMAXPS  constant1<>+0(SB), Y1, Y1
+	VMAXPS  constant3<>+0(SB), Y1, Y1
 	VMOVUPS Y1, (CX)(SI*1)
 	ADDQ    $0x20, SI
 	CMPQ    SI, AX
-	JB      loop6
+	JB      loop8
 	ADDQ    AX, CX
 	ADDQ    AX, DX
 	DECQ    BX
-	JNZ     loop4
+	JNZ     loop6
 
-loop4end:
+loop6end:
 	// Take the exponentials.
-	MOVQ  dst_base+0(FP), CX
-	MOVQ  rows+48(FP), DX
-	TESTQ DX, DX
-	JZ    loop7end
-
-loop7:
-	XORQ BX, BX
-
-loop8:
-	VMOVUPS     (CX)(BX*1), Y0
-	VMOVUPS     constant2<>+0(SB), Y1
-	VFMADD231PS constant3<>+0(SB), Y0, Y1
-	VSUBPS      constant2<>+0(SB), Y1, Y2
-	VFMADD132PS constant4<>+0(SB), Y0, Y2
-	VMOVUPS     constant5<>+0(SB), Y0
-	VFMADD213PS constant6<>+0(SB), Y2, Y0
-	VFMADD213PS constant7<>+0(SB), Y2, Y0
-	VFMADD213PS constant8<>+0(SB), Y2, Y0
-	VFMADD213PS constant9<>+0(SB), Y2, Y0
-	VFMADD213PS constant10<>+0(SB), Y2, Y0
-	VFMADD213PS constant10<>+0(SB), Y2, Y0
-	VPSLLD      $0x17, Y1, Y1
-	VPADDD      Y1, Y0, Y0
-	VMOVUPS     Y0, (CX)(BX*1)
-	ADDQ        $0x20, BX
-	CMPQ        BX, AX
-	JB          loop8
-	ADDQ        AX, CX
-	DECQ        DX
-	JNZ         loop7
-
-loop7end:
-	// Divide by their sum.
 	MOVQ  dst_base+0(FP), CX
 	MOVQ  rows+48(FP), DX
 	TESTQ DX, DX
 	JZ    loop9end
 
 loop9:
+	XORQ BX, BX
+
+loop10:
+	VMOVUPS     (CX)(BX*1), Y0
+	VMOVUPS     constant4<>+0(SB), Y1
+	VFMADD231PS constant5<>+0(SB), Y0, Y1
+	VSUBPS      constant4<>+0(SB), Y1, Y2
+	VFMADD132PS constant6<>+0(SB), Y0, Y2
+	VMOVUPS     constant7<>+0(SB), Y0
+	VFMADD213PS constant8<>+0(SB), Y2, Y0
+	VFMADD213PS constant9<>+0(SB), Y2, Y0
+	VFMADD213PS constant10<>+0(SB), Y2, Y0
+	VFMADD213PS constant11<>+0(SB), Y2, Y0
+	VFMADD213PS constant12<>+0(SB), Y2, Y0
+	VFMADD213PS constant12<>+0(SB), Y2, Y0
+	VPSLLD      $0x17, Y1, Y1
+	VPADDD      Y1, Y0, Y0
+	VMOVUPS     Y0, (CX)(BX*1)
+	ADDQ        $0x20, BX
+	CMPQ        BX, AX
+	JB          loop10
+	ADDQ        AX, CX
+	DECQ        DX
+	JNZ         loop9
+
+loop9end:
+	// Divide by their sum.
+	MOVQ  dst_base+0(FP), CX
+	MOVQ  rows+48(FP), DX
+	TESTQ DX, DX
+	JZ    loop11end
+
+loop11:
 	VXORPS Y0, Y0, Y0
 	XORQ   BX, BX
 
-loop10:
+loop12:
 	VMOVUPS    (CX)(BX*1), Y1
 	VADDPS     Y1, Y0, Y0
 	ADDQ       $0x20, BX
 	CMPQ       BX, AX
-	JB         loop10
+	JB         loop12
 	VPERMILPS  $0xb1, Y0, Y1
 	VADDPS     Y1, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y1
@@ -243,86 +325,86 @@ loop10:
 	VADDPS     Y1, Y0, Y0
 	XORQ       BX, BX
 
-loop11:
+loop13:
 	VMOVUPS (CX)(BX*1), Y1
 	VDIVPS  Y0, Y1, Y1
 	VMOVUPS Y1, (CX)(BX*1)
 	ADDQ    $0x20, BX
 	CMPQ    BX, AX
-	JB      loop11
+	JB      loop13
 	ADDQ    AX, CX
 	DECQ    DX
-	JNZ     loop9
+	JNZ     loop11
 
-loop9end:
+loop11end:
 	VZEROUPPER
 	RET
 
-DATA constant0<>+0(SB)/8, $0xff7fffffff7fffff
-DATA constant0<>+8(SB)/8, $0xff7fffffff7fffff
-DATA constant0<>+16(SB)/8, $0xff7fffffff7fffff
-DATA constant0<>+24(SB)/8, $0xff7fffffff7fffff
-GLOBL constant0<>(SB), RODATA|NOPTR, $32
-
-DATA constant1<>+0(SB)/8, $0xc2700000c2700000
-DATA constant1<>+8(SB)/8, $0xc2700000c2700000
-DATA constant1<>+16(SB)/8, $0xc2700000c2700000
-DATA constant1<>+24(SB)/8, $0xc2700000c2700000
-GLOBL constant1<>(SB), RODATA|NOPTR, $32
-
-DATA constant2<>+0(SB)/8, $0x4b4000004b400000
-DATA constant2<>+8(SB)/8, $0x4b4000004b400000
-DATA constant2<>+16(SB)/8, $0x4b4000004b400000
-DATA constant2<>+24(SB)/8, $0x4b4000004b400000
+DATA constant2<>+0(SB)/8, $0xff7fffffff7fffff
+DATA constant2<>+8(SB)/8, $0xff7fffffff7fffff
+DATA constant2<>+16(SB)/8, $0xff7fffffff7fffff
+DATA constant2<>+24(SB)/8, $0xff7fffffff7fffff
 GLOBL constant2<>(SB), RODATA|NOPTR, $32
 
-DATA constant3<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant3<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant3<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant3<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant3<>+0(SB)/8, $0xc2700000c2700000
+DATA constant3<>+8(SB)/8, $0xc2700000c2700000
+DATA constant3<>+16(SB)/8, $0xc2700000c2700000
+DATA constant3<>+24(SB)/8, $0xc2700000c2700000
 GLOBL constant3<>(SB), RODATA|NOPTR, $32
 
-DATA constant4<>+0(SB)/8, $0xbf317218bf317218
-DATA constant4<>+8(SB)/8, $0xbf317218bf317218
-DATA constant4<>+16(SB)/8, $0xbf317218bf317218
-DATA constant4<>+24(SB)/8, $0xbf317218bf317218
+DATA constant4<>+0(SB)/8, $0x4b4000004b400000
+DATA constant4<>+8(SB)/8, $0x4b4000004b400000
+DATA constant4<>+16(SB)/8, $0x4b4000004b400000
+DATA constant4<>+24(SB)/8, $0x4b4000004b400000
 GLOBL constant4<>(SB), RODATA|NOPTR, $32
 
-DATA constant5<>+0(SB)/8, $0x3ab60b613ab60b61
-DATA constant5<>+8(SB)/8, $0x3ab60b613ab60b61
-DATA constant5<>+16(SB)/8, $0x3ab60b613ab60b61
-DATA constant5<>+24(SB)/8, $0x3ab60b613ab60b61
+DATA constant5<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant5<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant5<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant5<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
 GLOBL constant5<>(SB), RODATA|NOPTR, $32
 
-DATA constant6<>+0(SB)/8, $0x3c0888893c088889
-DATA constant6<>+8(SB)/8, $0x3c0888893c088889
-DATA constant6<>+16(SB)/8, $0x3c0888893c088889
-DATA constant6<>+24(SB)/8, $0x3c0888893c088889
+DATA constant6<>+0(SB)/8, $0xbf317218bf317218
+DATA constant6<>+8(SB)/8, $0xbf317218bf317218
+DATA constant6<>+16(SB)/8, $0xbf317218bf317218
+DATA constant6<>+24(SB)/8, $0xbf317218bf317218
 GLOBL constant6<>(SB), RODATA|NOPTR, $32
 
-DATA constant7<>+0(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant7<>+8(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant7<>+16(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant7<>+24(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant7<>+0(SB)/8, $0x3ab60b613ab60b61
+DATA constant7<>+8(SB)/8, $0x3ab60b613ab60b61
+DATA constant7<>+16(SB)/8, $0x3ab60b613ab60b61
+DATA constant7<>+24(SB)/8, $0x3ab60b613ab60b61
 GLOBL constant7<>(SB), RODATA|NOPTR, $32
 
-DATA constant8<>+0(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant8<>+8(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant8<>+16(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant8<>+24(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant8<>+0(SB)/8, $0x3c0888893c088889
+DATA constant8<>+8(SB)/8, $0x3c0888893c088889
+DATA constant8<>+16(SB)/8, $0x3c0888893c088889
+DATA constant8<>+24(SB)/8, $0x3c0888893c088889
 GLOBL constant8<>(SB), RODATA|NOPTR, $32
 
-DATA constant9<>+0(SB)/8, $0x3f0000003f000000
-DATA constant9<>+8(SB)/8, $0x3f0000003f000000
-DATA constant9<>+16(SB)/8, $0x3f0000003f000000
-DATA constant9<>+24(SB)/8, $0x3f0000003f000000
+DATA constant9<>+0(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant9<>+8(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant9<>+16(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant9<>+24(SB)/8, $0x3d2aaaab3d2aaaab
 GLOBL constant9<>(SB), RODATA|NOPTR, $32
 
-DATA constant10<>+0(SB)/8, $0x3f8000003f800000
-DATA constant10<>+8(SB)/8, $0x3f8000003f800000
-DATA constant10<>+16(SB)/8, $0x3f8000003f800000
-DATA constant10<>+24(SB)/8, $0x3f8000003f800000
+DATA constant10<>+0(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant10<>+8(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant10<>+16(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant10<>+24(SB)/8, $0x3e2aaaab3e2aaaab
 GLOBL constant10<>(SB), RODATA|NOPTR, $32
+
+DATA constant11<>+0(SB)/8, $0x3f0000003f000000
+DATA constant11<>+8(SB)/8, $0x3f0000003f000000
+DATA constant11<>+16(SB)/8, $0x3f0000003f000000
+DATA constant11<>+24(SB)/8, $0x3f0000003f000000
+GLOBL constant11<>(SB), RODATA|NOPTR, $32
+
+DATA constant12<>+0(SB)/8, $0x3f8000003f800000
+DATA constant12<>+8(SB)/8, $0x3f8000003f800000
+DATA constant12<>+16(SB)/8, $0x3f8000003f800000
+DATA constant12<>+24(SB)/8, $0x3f8000003f800000
+GLOBL constant12<>(SB), RODATA|NOPTR, $32
 
 // func vectorSketch(dst []float32, residuals []float32, basis []float32, rows int, stride int)
 // Requires: AVX, FMA3
@@ -336,30 +418,30 @@ TEXT ·vectorSketch(SB), NOSPLIT, $0-88
 	LEAQ  (SI)(AX*1), DI
 	MOVQ  rows+72(FP), R8
 	TESTQ R8, R8
-	JZ    loop12end
+	JZ    loop14end
 
-loop12:
+loop14:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	XORQ   R9, R9
 
-loop13:
+loop15:
 	VMOVUPS     (DX)(R9*1), Y4
 	VFMADD231PS (BX)(R9*1), Y4, Y0
 	VFMADD231PS (SI)(R9*1), Y4, Y1
 	VFMADD231PS (DI)(R9*1), Y4, Y2
-	VANDPS      constant11<>+0(SB), Y4, Y4
-	VMOVUPS     constant10<>+0(SB), Y5
+	VANDPS      constant0<>+0(SB), Y4, Y4
+	VMOVUPS     constant12<>+0(SB), Y5
 	VSUBPS      Y4, Y5, Y5
 	VFMADD231PS Y5, Y4, Y3
 	ADDQ        $0x20, R9
 	CMPQ        R9, AX
-	JB          loop13
+	JB          loop15
 	VXORPS      Y4, Y4, Y4
 	VMOVUPS     Y4, (CX)
-	VMULPS      constant9<>+0(SB), Y3, Y3
+	VMULPS      constant11<>+0(SB), Y3, Y3
 	VPERMILPS   $0xb1, Y0, Y4
 	VADDPS      Y4, Y0, Y0
 	VPERMILPS   $0x4e, Y0, Y4
@@ -388,22 +470,16 @@ loop13:
 	VPERM2F128  $0x01, Y0, Y0, Y1
 	VADDPS      Y1, Y0, Y0
 	VMOVSS      X0, 12(CX)
-	VMOVUPS     constant10<>+0(SB), Y0
+	VMOVUPS     constant12<>+0(SB), Y0
 	VMOVSS      X0, 16(CX)
 	ADDQ        $0x20, CX
 	ADDQ        AX, DX
 	DECQ        R8
-	JNZ         loop12
+	JNZ         loop14
 
-loop12end:
+loop14end:
 	VZEROUPPER
 	RET
-
-DATA constant11<>+0(SB)/8, $0x7fffffff7fffffff
-DATA constant11<>+8(SB)/8, $0x7fffffff7fffffff
-DATA constant11<>+16(SB)/8, $0x7fffffff7fffffff
-DATA constant11<>+24(SB)/8, $0x7fffffff7fffffff
-GLOBL constant11<>(SB), RODATA|NOPTR, $32
 
 // func vectorSum(dst []float32, values []float32, rows []int32, stride int)
 // Requires: AVX, FMA3
@@ -414,29 +490,29 @@ TEXT ·vectorSum(SB), NOSPLIT, $0-80
 	MOVQ values_base+24(FP), DX
 	XORQ BX, BX
 
-loop14:
+loop16:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   rows_base+48(FP), SI
 	MOVQ   rows_len+56(FP), DI
 	TESTQ  DI, DI
-	JZ     loop15end
+	JZ     loop17end
 
-loop15:
+loop17:
 	MOVL        (SI), R8
 	IMULQ       AX, R8
 	ADDQ        DX, R8
 	VMOVUPS     (R8), Y2
 	VADDPS      Y2, Y0, Y0
-	VANDPS      constant11<>+0(SB), Y2, Y2
-	VMOVUPS     constant10<>+0(SB), Y3
+	VANDPS      constant0<>+0(SB), Y2, Y2
+	VMOVUPS     constant12<>+0(SB), Y3
 	VSUBPS      Y2, Y3, Y3
 	VFMADD231PS Y3, Y2, Y1
 	ADDQ        $0x04, SI
 	DECQ        DI
-	JNZ         loop15
+	JNZ         loop17
 
-loop15end:
+loop17end:
 	VADDPS  (CX), Y0, Y0
 	VMOVUPS Y0, (CX)
 	VADDPS  (CX)(AX*1), Y1, Y0
@@ -445,7 +521,7 @@ loop15end:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	CMPQ    BX, AX
-	JB      loop14
+	JB      loop16
 	VZEROUPPER
 	RET
 
@@ -469,9 +545,9 @@ TEXT ·vectorSumAbove(SB), NOSPLIT, $0-128
 	MOVQ   rows_base+96(FP), SI
 	MOVQ   rows_len+104(FP), DI
 	TESTQ  DI, DI
-	JZ     loop16end
+	JZ     loop18end
 
-loop16:
+loop18:
 	MOVL         (SI), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -506,9 +582,9 @@ loop16:
 	VADDPS       Y10, Y9, Y9
 	ADDQ         $0x04, SI
 	DECQ         DI
-	JNZ          loop16
+	JNZ          loop18
 
-loop16end:
+loop18end:
 	MOVQ      dst_base+0(FP), AX
 	VADDPS    (AX), Y2, Y2
 	VMOVUPS   Y2, (AX)
@@ -551,9 +627,9 @@ TEXT ·vectorSumAboveOne(SB), NOSPLIT, $0-128
 	MOVQ   rows_base+96(FP), SI
 	MOVQ   rows_len+104(FP), DI
 	TESTQ  DI, DI
-	JZ     loop17end
+	JZ     loop19end
 
-loop17:
+loop19:
 	MOVL         (SI), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -578,9 +654,9 @@ loop17:
 	VADDPS       Y6, Y5, Y5
 	ADDQ         $0x04, SI
 	DECQ         DI
-	JNZ          loop17
+	JNZ          loop19
 
-loop17end:
+loop19end:
 	MOVQ      dst_base+0(FP), AX
 	VADDPS    (AX), Y2, Y2
 	VMOVUPS   Y2, (AX)
@@ -609,9 +685,9 @@ TEXT ·vectorHistogram(SB), NOSPLIT, $0-112
 	MOVQ  rows_base+72(FP), SI
 	MOVQ  rows_len+80(FP), DI
 	TESTQ DI, DI
-	JZ    loop18end
+	JZ    loop20end
 
-loop18:
+loop20:
 	MOVL    (SI), R8
 	SHLQ    $0x05, R8
 	ADDQ    AX, R8
@@ -622,10 +698,10 @@ loop18:
 	MOVQ    dst_base+0(FP), R9
 	LEAQ    (R8)(DX*1), R10
 
-loop19:
+loop21:
 	LEAQ    4(R8), R11
 	CMPQ    R11, R10
-	JA      loop19end
+	JA      loop21end
 	MOVBQZX (R8), R12
 	SHLQ    $0x05, R12
 	ADDQ    R9, R12
@@ -651,13 +727,13 @@ loop19:
 	VMOVUPS Y1, (R8)
 	ADDQ    $0x00000420, R9
 	MOVQ    R11, R8
-	JMP     loop19
+	JMP     loop21
 
-loop19end:
-loop20:
+loop21end:
+loop22:
 	LEAQ    1(R8), R11
 	CMPQ    R11, R10
-	JA      loop20end
+	JA      loop22end
 	MOVBQZX (R8), R8
 	SHLQ    $0x05, R8
 	ADDQ    R9, R8
@@ -665,13 +741,13 @@ loop20:
 	VMOVUPS Y1, (R8)
 	ADDQ    $0x00000420, R9
 	MOVQ    R11, R8
-	JMP     loop20
+	JMP     loop22
 
-loop20end:
+loop22end:
 	ADDQ $0x04, SI
 	DECQ DI
-	JNZ  loop18
+	JNZ  loop20
 
-loop18end:
+loop20end:
 	VZEROUPPER
 	RET

@@ -9,7 +9,7 @@ import (
 )
 
 var vector = Kernels{
-	Route: vectorRoute, AddLeaves: vectorAddLeaves, Softmax: vectorSoftmax, Sketch: vectorSketch,
+	Bin: vectorBin, Route: vectorRoute, AddLeaves: vectorAddLeaves, Softmax: vectorSoftmax, Sketch: vectorSketch,
 	Sum: vectorSum, SumAbove: vectorSumAbove, SumAboveOne: vectorSumAboveOne, Histogram: vectorHistogram,
 }
 

@@ -48,6 +48,9 @@ func NewStep(node, left, bin uint8, column int) Step {
 
 // Kernels is one version of every loop.
 type Kernels struct {
+	// Bin sets the bins of a tile's values, as [BinOf] does.
+	Bin func(bins []int32, values, cuts []float32)
+
 	// Route sets the leaf of each row of a tile. The steps have each parent before its children.
 	Route func(leaves, tile []uint8, steps []Step)
 

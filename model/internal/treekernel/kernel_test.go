@@ -62,6 +62,22 @@ func (r trial) compare(size int, relative, absolute float64, run func(k *Kernels
 	}
 }
 
+func TestBin(t *testing.T) {
+	nan, infinite := float32(math.NaN()), float32(math.Inf(1))
+	eachTrial(t, func(r trial) {
+		cuts, values := r.floats(r.classes-1, 1), r.floats(Tile, 1)
+		copy(cuts, []float32{0, 1e-44})
+		slices.Sort(cuts)
+		copy(values, append([]float32{nan, -nan, infinite, -infinite, -1 / infinite, 3e-44}, cuts...))
+		want, got := make([]int32, Tile+Vector), make([]int32, Tile+Vector)
+		portable.Bin(want[:Tile], values, cuts)
+		accelerated().Bin(got[:Tile], values, cuts)
+		if !slices.Equal(got, want) {
+			t.Fatalf("among %d cuts the bins are %v, not %v", len(cuts), got, want)
+		}
+	})
+}
+
 func TestRoute(t *testing.T) {
 	const columns = 5
 	eachTrial(t, func(r trial) {

@@ -2,6 +2,99 @@
 
 #include "textflag.h"
 
+// func vectorBin(bins []int32, values []float32, cuts []float32)
+TEXT ·vectorBin(SB), NOSPLIT, $0-72
+	MOVW $0x7f800001, R0
+	VDUP R0, V0.S4
+	MOVW $0x7fffffff, R0
+	VDUP R0, V1.S4
+	MOVW $0x00000000, R0
+	VDUP R0, V2.S4
+	MOVD bins_base+0(FP), R0
+	MOVD values_base+24(FP), R1
+	ADD $512, R1, R2
+
+loop1:
+	ADD $128, R1, R3
+	CMP R2, R3
+	BHI loop1end
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V2.B16, V7.B16
+	VMOV V2.B16, V8.B16
+	VMOV V2.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	FLDPQ 0(R1), (F11, F12)
+	VAND V1.B16, V11.B16, V13.B16
+	VAND V1.B16, V12.B16, V14.B16
+	WORD $0x4ead340d // cmgt v13.4s, v0.4s, v13.4s
+	WORD $0x4eae340e // cmgt v14.4s, v0.4s, v14.4s
+	VSUB V13.S4, V3.S4, V3.S4
+	VSUB V14.S4, V4.S4, V4.S4
+	FLDPQ 32(R1), (F13, F14)
+	VAND V1.B16, V13.B16, V15.B16
+	VAND V1.B16, V14.B16, V16.B16
+	WORD $0x4eaf340f // cmgt v15.4s, v0.4s, v15.4s
+	WORD $0x4eb03410 // cmgt v16.4s, v0.4s, v16.4s
+	VSUB V15.S4, V5.S4, V5.S4
+	VSUB V16.S4, V6.S4, V6.S4
+	FLDPQ 64(R1), (F15, F16)
+	VAND V1.B16, V15.B16, V17.B16
+	VAND V1.B16, V16.B16, V18.B16
+	WORD $0x4eb13411 // cmgt v17.4s, v0.4s, v17.4s
+	WORD $0x4eb23412 // cmgt v18.4s, v0.4s, v18.4s
+	VSUB V17.S4, V7.S4, V7.S4
+	VSUB V18.S4, V8.S4, V8.S4
+	FLDPQ 96(R1), (F17, F18)
+	VAND V1.B16, V17.B16, V19.B16
+	VAND V1.B16, V18.B16, V20.B16
+	WORD $0x4eb33413 // cmgt v19.4s, v0.4s, v19.4s
+	WORD $0x4eb43414 // cmgt v20.4s, v0.4s, v20.4s
+	VSUB V19.S4, V9.S4, V9.S4
+	VSUB V20.S4, V10.S4, V10.S4
+	MOVD cuts_base+48(FP), R4
+	MOVD cuts_len+56(FP), R5
+	CBZ R5, loop2end
+
+loop2:
+	VLD1R (R4), [V19.S4]
+	WORD $0x6eb3e574 // fcmgt v20.4s, v11.4s, v19.4s
+	WORD $0x6eb3e595 // fcmgt v21.4s, v12.4s, v19.4s
+	VSUB V20.S4, V3.S4, V3.S4
+	VSUB V21.S4, V4.S4, V4.S4
+	WORD $0x6eb3e5b4 // fcmgt v20.4s, v13.4s, v19.4s
+	WORD $0x6eb3e5d5 // fcmgt v21.4s, v14.4s, v19.4s
+	VSUB V20.S4, V5.S4, V5.S4
+	VSUB V21.S4, V6.S4, V6.S4
+	WORD $0x6eb3e5f4 // fcmgt v20.4s, v15.4s, v19.4s
+	WORD $0x6eb3e615 // fcmgt v21.4s, v16.4s, v19.4s
+	VSUB V20.S4, V7.S4, V7.S4
+	VSUB V21.S4, V8.S4, V8.S4
+	WORD $0x6eb3e634 // fcmgt v20.4s, v17.4s, v19.4s
+	WORD $0x6eb3e653 // fcmgt v19.4s, v18.4s, v19.4s
+	VSUB V20.S4, V9.S4, V9.S4
+	VSUB V19.S4, V10.S4, V10.S4
+	ADD $4, R4
+	SUB $1, R5
+	CBNZ R5, loop2
+
+loop2end:
+	FSTPQ (F3, F4), 0(R0)
+	ADD $32, R0
+	FSTPQ (F5, F6), 0(R0)
+	ADD $32, R0
+	FSTPQ (F7, F8), 0(R0)
+	ADD $32, R0
+	FSTPQ (F9, F10), 0(R0)
+	ADD $32, R0
+	MOVD R3, R1
+	B loop1
+
+loop1end:
+	RET
+
 // func vectorRoute(leaves []uint8, tile []uint8, steps []Step)
 TEXT ·vectorRoute(SB), NOSPLIT, $0-72
 	MOVW $0x00000000, R0
@@ -16,9 +109,9 @@ TEXT ·vectorRoute(SB), NOSPLIT, $0-72
 	VMOV V0.B16, V7.B16
 	MOVD steps_base+48(FP), R1
 	MOVD steps_len+56(FP), R2
-	CBZ R2, loop1end
+	CBZ R2, loop3end
 
-loop1:
+loop3:
 	MOVWU 0(R1), R3
 	ADD R0, R3
 	ADD $4, R1, R4
@@ -81,9 +174,9 @@ loop1:
 	VADD V8.B16, V0.B16, V0.B16
 	ADD $16, R1
 	SUB $1, R2
-	CBNZ R2, loop1
+	CBNZ R2, loop3
 
-loop1end:
+loop3end:
 	MOVD leaves_base+0(FP), R0
 	FSTPQ (F1, F2), 0(R0)
 	FSTPQ (F3, F4), 32(R0)
@@ -99,7 +192,7 @@ TEXT ·vectorAddLeaves(SB), NOSPLIT, $0-88
 	LSL $2, R1
 	MOVD $0, R2
 
-loop2:
+loop4:
 	MOVD scores_base+0(FP), R3
 	MOVD values_base+24(FP), R4
 	MOVD leaves_base+48(FP), R5
@@ -107,10 +200,10 @@ loop2:
 	ADD R2, R4
 	ADD $128, R5, R6
 
-loop3:
+loop5:
 	ADD $8, R5, R7
 	CMP R6, R7
-	BHI loop3end
+	BHI loop5end
 	MOVBU 0(R5), R8
 	MUL R0, R8
 	ADD R8<<0, R4, R8
@@ -184,12 +277,12 @@ loop3:
 	FSTPQ (F0, F1), 0(R3)
 	ADD R1, R3
 	MOVD R7, R5
-	B loop3
+	B loop5
 
-loop3end:
+loop5end:
 	ADD $32, R2
 	CMP R1, R2
-	BLO loop2
+	BLO loop4
 	RET
 
 // func vectorSoftmax(dst []float32, scores []float32, rows int, stride int)
@@ -205,27 +298,27 @@ TEXT ·vectorSoftmax(SB), NOSPLIT, $0-64
 	MOVD dst_base+0(FP), R1
 	MOVD scores_base+24(FP), R2
 	MOVD rows+48(FP), R3
-	CBZ R3, loop4end
+	CBZ R3, loop6end
 
-loop4:
+loop6:
 	VMOV V1.B16, V2.B16
 	VMOV V1.B16, V3.B16
 	MOVD $0, R4
 
-loop5:
+loop7:
 	ADD R4<<0, R2, R5
 	FLDPQ 0(R5), (F4, F5)
 	WORD $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
 	WORD $0x4e25c463 // fmaxnm v3.4s, v3.4s, v5.4s
 	ADD $32, R4
 	CMP R0, R4
-	BLO loop5
+	BLO loop7
 	WORD $0x6e23c442 // fmaxnmp v2.4s, v2.4s, v3.4s
 	WORD $0x6e22c442 // fmaxnmp v2.4s, v2.4s, v2.4s
 	WORD $0x6e22c442 // fmaxnmp v2.4s, v2.4s, v2.4s
 	MOVD $0, R4
 
-loop6:
+loop8:
 	ADD R4<<0, R2, R5
 	FLDPQ 0(R5), (F3, F4)
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
@@ -236,13 +329,13 @@ loop6:
 	FSTPQ (F3, F4), 0(R5)
 	ADD $32, R4
 	CMP R0, R4
-	BLO loop6
+	BLO loop8
 	ADD R0, R1
 	ADD R0, R2
 	SUB $1, R3
-	CBNZ R3, loop4
+	CBNZ R3, loop6
 
-loop4end:
+loop6end:
 
 	// Take the exponentials.
 	MOVW $0x3f800000, R1
@@ -265,12 +358,12 @@ loop4end:
 	VDUP R1, V8.S4
 	MOVD dst_base+0(FP), R1
 	MOVD rows+48(FP), R2
-	CBZ R2, loop7end
+	CBZ R2, loop9end
 
-loop7:
+loop9:
 	MOVD $0, R3
 
-loop8:
+loop10:
 	ADD R3<<0, R1, R4
 	FLDPQ 0(R4), (F9, F10)
 	VMOV V8.B16, V11.B16
@@ -312,39 +405,39 @@ loop8:
 	FSTPQ (F9, F10), 0(R4)
 	ADD $32, R3
 	CMP R0, R3
-	BLO loop8
+	BLO loop10
 	ADD R0, R1
 	SUB $1, R2
-	CBNZ R2, loop7
+	CBNZ R2, loop9
 
-loop7end:
+loop9end:
 
 	// Divide by their sum.
 	MOVW $0x00000000, R1
 	VDUP R1, V0.S4
 	MOVD dst_base+0(FP), R1
 	MOVD rows+48(FP), R2
-	CBZ R2, loop9end
+	CBZ R2, loop11end
 
-loop9:
+loop11:
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	MOVD $0, R3
 
-loop10:
+loop12:
 	ADD R3<<0, R1, R4
 	FLDPQ 0(R4), (F3, F4)
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	ADD $32, R3
 	CMP R0, R3
-	BLO loop10
+	BLO loop12
 	WORD $0x6e22d421 // faddp v1.4s, v1.4s, v2.4s
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
 	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
 	MOVD $0, R3
 
-loop11:
+loop13:
 	ADD R3<<0, R1, R4
 	FLDPQ 0(R4), (F2, F3)
 	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
@@ -352,12 +445,12 @@ loop11:
 	FSTPQ (F2, F3), 0(R4)
 	ADD $32, R3
 	CMP R0, R3
-	BLO loop11
+	BLO loop13
 	ADD R0, R1
 	SUB $1, R2
-	CBNZ R2, loop9
+	CBNZ R2, loop11
 
-loop9end:
+loop11end:
 	RET
 
 // func vectorSketch(dst []float32, residuals []float32, basis []float32, rows int, stride int)
@@ -378,9 +471,9 @@ TEXT ·vectorSketch(SB), NOSPLIT, $0-88
 	ADD R0<<0, R3, R4
 	ADD R0<<0, R4, R5
 	MOVD rows+72(FP), R6
-	CBZ R6, loop12end
+	CBZ R6, loop14end
 
-loop12:
+loop14:
 	VMOV V3.B16, V4.B16
 	VMOV V3.B16, V5.B16
 	VMOV V3.B16, V6.B16
@@ -391,7 +484,7 @@ loop12:
 	VMOV V3.B16, V11.B16
 	MOVD $0, R7
 
-loop13:
+loop15:
 	ADD R7<<0, R2, R8
 	FLDPQ 0(R8), (F12, F13)
 	ADD R7<<0, R3, R8
@@ -414,7 +507,7 @@ loop13:
 	VFMLA V15.S4, V13.S4, V11.S4
 	ADD $32, R7
 	CMP R0, R7
-	BLO loop13
+	BLO loop15
 	VMOV V3.B16, V12.B16
 	VMOV V3.B16, V13.B16
 	FSTPQ (F12, F13), 0(R1)
@@ -442,9 +535,9 @@ loop13:
 	ADD $32, R1
 	ADD R0, R2
 	SUB $1, R6
-	CBNZ R6, loop12
+	CBNZ R6, loop14
 
-loop12end:
+loop14end:
 	RET
 
 // func vectorSum(dst []float32, values []float32, rows []int32, stride int)
@@ -461,16 +554,16 @@ TEXT ·vectorSum(SB), NOSPLIT, $0-80
 	MOVD values_base+24(FP), R2
 	MOVD $0, R3
 
-loop14:
+loop16:
 	VMOV V2.B16, V3.B16
 	VMOV V2.B16, V4.B16
 	VMOV V2.B16, V5.B16
 	VMOV V2.B16, V6.B16
 	MOVD rows_base+48(FP), R4
 	MOVD rows_len+56(FP), R5
-	CBZ R5, loop15end
+	CBZ R5, loop17end
 
-loop15:
+loop17:
 	MOVWU 0(R4), R6
 	MUL R0, R6
 	ADD R2, R6
@@ -485,9 +578,9 @@ loop15:
 	VFMLA V10.S4, V8.S4, V6.S4
 	ADD $4, R4
 	SUB $1, R5
-	CBNZ R5, loop15
+	CBNZ R5, loop17
 
-loop15end:
+loop17end:
 	FLDPQ 0(R1), (F7, F8)
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
@@ -501,7 +594,7 @@ loop15end:
 	ADD $32, R2
 	ADD $32, R3
 	CMP R0, R3
-	BLO loop14
+	BLO loop16
 	RET
 
 // func vectorSumAbove(dst []float32, sketches []float32, bins []uint8, thresholds []int32, rows []int32, rowBytes int)
@@ -533,9 +626,9 @@ TEXT ·vectorSumAbove(SB), NOSPLIT, $0-128
 	MOVD rowBytes+120(FP), R3
 	MOVD rows_base+96(FP), R4
 	MOVD rows_len+104(FP), R5
-	CBZ R5, loop16end
+	CBZ R5, loop18end
 
-loop16:
+loop18:
 	MOVWU 0(R4), R6
 	MUL R3, R6
 	ADD R1, R6
@@ -601,9 +694,9 @@ loop16:
 	WORD $0x4e35d400 // fadd v0.4s, v0.4s, v21.4s
 	ADD $4, R4
 	SUB $1, R5
-	CBNZ R5, loop16
+	CBNZ R5, loop18
 
-loop16end:
+loop18end:
 	MOVD dst_base+0(FP), R0
 	FLDPQ 0(R0), (F20, F21)
 	WORD $0x4e34d4a5 // fadd v5.4s, v5.4s, v20.4s
@@ -672,9 +765,9 @@ TEXT ·vectorSumAboveOne(SB), NOSPLIT, $0-128
 	MOVD rowBytes+120(FP), R3
 	MOVD rows_base+96(FP), R4
 	MOVD rows_len+104(FP), R5
-	CBZ R5, loop17end
+	CBZ R5, loop19end
 
-loop17:
+loop19:
 	MOVWU 0(R4), R6
 	MUL R3, R6
 	ADD R1, R6
@@ -720,9 +813,9 @@ loop17:
 	WORD $0x4e2dd400 // fadd v0.4s, v0.4s, v13.4s
 	ADD $4, R4
 	SUB $1, R5
-	CBNZ R5, loop17
+	CBNZ R5, loop19
 
-loop17end:
+loop19end:
 	MOVD dst_base+0(FP), R0
 	FLDPQ 0(R0), (F12, F13)
 	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
@@ -762,9 +855,9 @@ TEXT ·vectorHistogram(SB), NOSPLIT, $0-112
 	MOVD rowBytes+104(FP), R3
 	MOVD rows_base+72(FP), R4
 	MOVD rows_len+80(FP), R5
-	CBZ R5, loop18end
+	CBZ R5, loop20end
 
-loop18:
+loop20:
 	MOVWU 0(R4), R6
 	LSL $5, R6
 	ADD R0, R6
@@ -775,10 +868,10 @@ loop18:
 	MOVD dst_base+0(FP), R7
 	ADD R2<<0, R6, R8
 
-loop19:
+loop21:
 	ADD $4, R6, R9
 	CMP R8, R9
-	BHI loop19end
+	BHI loop21end
 	MOVBU 0(R6), R10
 	LSL $5, R10
 	ADD R7, R10
@@ -812,14 +905,14 @@ loop19:
 	FSTPQ (F2, F3), 0(R10)
 	ADD $1056, R7
 	MOVD R9, R6
-	B loop19
+	B loop21
 
-loop19end:
+loop21end:
 
-loop20:
+loop22:
 	ADD $1, R6, R9
 	CMP R8, R9
-	BHI loop20end
+	BHI loop22end
 	MOVBU 0(R6), R10
 	LSL $5, R10
 	ADD R7, R10
@@ -829,12 +922,12 @@ loop20:
 	FSTPQ (F2, F3), 0(R10)
 	ADD $1056, R7
 	MOVD R9, R6
-	B loop20
+	B loop22
 
-loop20end:
+loop22end:
 	ADD $4, R4
 	SUB $1, R5
-	CBNZ R5, loop18
+	CBNZ R5, loop20
 
-loop18end:
+loop20end:
 	RET

@@ -6,8 +6,35 @@ import (
 )
 
 var portable = Kernels{
-	Route: route, AddLeaves: addLeaves, Softmax: softmax, Sketch: sketch,
+	Bin: bin, Route: route, AddLeaves: addLeaves, Softmax: softmax, Sketch: sketch,
 	Sum: sum, SumAbove: sumAbove(Directions), SumAboveOne: sumAbove(1), Histogram: histogram,
+}
+
+// BinOf returns 0 for a NaN, and otherwise 1 plus the count of the cuts below the value. The cuts must ascend.
+func BinOf(value float32, cuts []float32) int {
+	if math.IsNaN(float64(value)) {
+		return 0
+	}
+	// A binary search with no branch to mispredict.
+	below := 0
+	for size := len(cuts); size > 0; size /= 2 {
+		step := (size + 1) / 2
+		below += step & -isLess(cuts[below+step-1], value)
+	}
+	return 1 + below
+}
+
+func isLess(a, b float32) (one int) {
+	if a < b {
+		one = 1
+	}
+	return one
+}
+
+func bin(bins []int32, values, cuts []float32) {
+	for at, value := range values[:Tile] {
+		bins[at] = int32(BinOf(value, cuts))
+	}
 }
 
 // above is 1 if a > b and otherwise 0, without a branch that could not be predicted.

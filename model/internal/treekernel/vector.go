@@ -5,6 +5,9 @@
 package treekernel
 
 //go:noescape
+func vectorBin(bins []int32, values []float32, cuts []float32)
+
+//go:noescape
 func vectorRoute(leaves []uint8, tile []uint8, steps []Step)
 
 //go:noescape

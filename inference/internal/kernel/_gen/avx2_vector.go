@@ -85,8 +85,10 @@ func (m *avx2) scatter(to []place, value vector) {
 
 // instruction takes its operands in Go's order: right, left, result.
 func (m *avx2) instruction(op operation) func(...Op) {
+	const greaterQuiet = 0x1e // false for a NaN
 	return map[operation]func(...Op){
 		add: m.VADDPS, subtract: m.VSUBPS, multiply: m.VMULPS, divide: m.VDIVPS, maximum: m.VMAXPS,
+		greater: func(ops ...Op) { m.VCMPPS(append([]Op{U8(greaterQuiet)}, ops...)...) },
 		addBits: m.VPADDD, subtractBits: m.VPSUBD, maximumBits: m.VPMAXSD,
 		and: m.VANDPS, shiftLeft: m.VPSLLD, shiftRight: m.VPSRAD, greaterBits: m.VPCMPGTD,
 		addBytes: m.VPADDB, minimumBytes: m.VPMINUB, equalBytes: m.VPCMPEQB,

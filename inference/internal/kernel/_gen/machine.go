@@ -52,6 +52,7 @@ const (
 	multiply
 	divide
 	maximum // the right side must not be NaN; if the left is, the result is the right
+	greater // the int32 -1 where the left is greater, else 0
 
 	// These take the elements as int32. The right side of a shift is an int.
 	addBits

@@ -21,6 +21,7 @@ var (
 		multiply:    {"fmul", 0x6e20dc00},
 		divide:      {"fdiv", 0x6e20fc00},
 		maximum:     {"fmaxnm", 0x4e20c400},
+		greater:     {"fcmgt", 0x6ea0e400},
 		maximumBits: {"smax", 0x4ea06400},
 		greaterBits: {"cmgt", 0x4ea03400},
 		shiftRight:  {"sshr", 0x4f000400},

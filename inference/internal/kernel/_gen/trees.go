@@ -11,6 +11,7 @@ type trees struct {
 func writeTrees(p *program) {
 	t := &trees{program: p}
 	const splits = "dst, sketches []float32, bins []uint8, thresholds, rows []int32, rowBytes int"
+	t.kernel("Bin", "bins []int32, values, cuts []float32", t.bin)
 	t.kernel("Route", "leaves, tile []uint8, steps []Step", t.route)
 	t.kernel("AddLeaves", "scores, values []float32, leaves []uint8, classes, stride int", t.addLeaves)
 	t.kernel("Softmax", "dst, scores []float32, rows, stride int", t.softmax)
@@ -69,6 +70,31 @@ func (t *trees) zeros(count int) []vector {
 }
 
 func (t *trees) addTo(sum place, value vector) { t.store(sum, t.apply(add, value, sum)) }
+
+// bin compares some vectors of values with every cut. No cut is below a NaN.
+func (t *trees) bin() {
+	const vectors, leastNaN = 4, 0x7f800001
+	bins, values := t.pointer("bins"), t.pointer("values")
+	end := t.addressOf(place{base: values, offset: 4 * t.size("Tile")})
+	t.whileRoom(values, vectors*vectorBytes, end, func() {
+		loaded, counts := make([]vector, vectors), t.zeros(vectors)
+		for v := range vectors {
+			loaded[v] = t.load(place{base: values, offset: v * vectorBytes})
+			isNumber := t.apply(greaterBits, constant(leastNaN), t.apply(and, loaded[v], constant(1<<31-1)))
+			t.update(subtractBits, counts[v], isNumber)
+		}
+		t.over("cuts", 4, func(element place) {
+			cut := t.spread(element, 1)
+			for v, count := range counts {
+				t.update(subtractBits, count, t.apply(greater, loaded[v], cut))
+			}
+		})
+		for _, count := range counts {
+			t.store(place{base: bins}, count)
+			t.advance(bins, vectorBytes)
+		}
+	})
+}
 
 // route keeps each row's node in a byte, and moves on those that are at each step's node.
 func (t *trees) route() {
