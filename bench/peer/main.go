@@ -2,6 +2,7 @@
 // own splits: the test score, and the processor time.
 //
 //	go run ./bench/peer [-python PYTHON] [GRAPH...]
+//	go run ./bench/peer [-python PYTHON] -tables
 package main
 
 import (
@@ -27,19 +28,25 @@ var script string
 func main() {
 	defer lab.Report()
 	python := flag.String("python", "", "a Python with LightGBM, pandas, SciPy and scikit-learn")
+	tables := flag.Bool("tables", false, "run the tasks of related tables, dates and codes, over three seeds")
 	flag.Parse()
 	folder := lab.Must(os.MkdirTemp("", "ballast-peer"))
 	defer os.RemoveAll(folder)
 	command := filepath.Join(folder, "ballast.exe")
 	lab.Check(exec.Command("go", "build", "-o", command, "./cmd/ballast").Run())
+	if *tables {
+		compareOnTables(command, *python)
+		return
+	}
 	lab.Head("graph", "tuning chose", "Ballast", "time", "with --linear", "time", "LightGBM", "time")
 	for _, name := range lab.Names("tolokers", "minesweeper", "actor", "squirrel-filtered", "amazon-computers",
 		"ocr-letters", "wikispeedia", "payments", "cora", "citeseer", "pubmed") {
-		own, chosen := ballast(command, name)
-		linear, _ := ballast(command, name, "--linear")
+		own, chosen := ballast(command, lab.Graph(name))
+		linear, _ := ballast(command, lab.Graph(name), "--linear")
 		peer := []string{"", ""}
 		if *python != "" {
-			peer = lightGBM(*python, lab.Read(name)).cells()
+			g := lab.Read(name)
+			peer = lightGBM(*python, g, neighboursOf(g), 0).cells()
 		}
 		lab.Row(slices.Concat([]string{name, chosen}, own.cells(), linear.cells(), peer)...)
 	}
@@ -52,16 +59,9 @@ func (r result) cells() []string {
 }
 
 // ballast runs the whole train command, which also reads, tests and certifies.
-func ballast(command, name string, flags ...string) (r result, chosen string) {
-	reading := lab.Reading(name)
-	flags = append(flags, "--json", "--quiet", "--workers=1", "-o", command+".model", fmt.Sprint("--directed=", reading.Directed))
-	for _, column := range reading.Link {
-		flags = append(flags, "--link", column)
-	}
-	if reading.Time != "" {
-		flags = append(flags, "--time", reading.Time)
-	}
-	process := exec.Command(command, append([]string{"train", filepath.Join(*lab.Folder, name)}, flags...)...)
+func ballast(command string, task lab.Task, flags ...string) (r result, chosen string) {
+	flags = append(flags, "--json", "--quiet", "--workers=1", "-o", command+".model")
+	process := exec.Command(command, slices.Concat([]string{"train"}, task.Arguments(), flags)...)
 	var summary struct {
 		Chosen model.Trial
 		Test   struct {
@@ -77,24 +77,30 @@ func ballast(command, name string, flags ...string) (r result, chosen string) {
 	return r, "linear"
 }
 
+// neighboursOf says what peer.py may read of a graph's neighbours.
+func neighboursOf(g *data.Graph) string {
+	switch {
+	case g.Times != nil:
+		return "earlier"
+	case g.ExampleOf != nil: // the test graphs have no training label
+		return "unlabelled"
+	}
+	return "labelled"
+}
+
 // lightGBM gets the graph as Ballast read it: with its word counts, links and aggregates.
-func lightGBM(python string, g *data.Graph) (r result) {
+func lightGBM(python string, g *data.Graph, columns string, seed int) (r result) {
 	folder := lab.Must(os.MkdirTemp("", "ballast-peer"))
 	defer os.RemoveAll(folder)
 	flat := *g
 	flat.Numbers = slices.Concat(g.Numbers, g.Aggregates)
 	flat.Aggregates, flat.Times, flat.Reading = nil, nil, data.Reading{}
-	neighbours := "labelled"
-	switch {
-	case g.Times != nil:
-		neighbours = "earlier"
+	if columns == "earlier" {
 		flat.Numbers = append(flat.Numbers, data.NumberColumn{Name: "arose", Values: g.Times})
-	case g.ExampleOf != nil: // the test graphs have no training label
-		neighbours = "unlabelled"
 	}
 	slices.SortFunc(flat.Numbers, func(a, b data.NumberColumn) int { return data.CompareNames(a.Name, b.Name) })
 	lab.Check(format.WriteGraph(lab.Context, folder, &flat))
-	command := exec.Command(python, "-W", "ignore", "-c", script, folder, neighbours)
+	command := exec.Command(python, "-W", "ignore", "-c", script, folder, columns, fmt.Sprint(seed))
 	command.Env = append(os.Environ(), "OMP_NUM_THREADS=1")
 	command.Stderr = os.Stderr
 	lab.Check(json.Unmarshal(lab.Must(command.Output()), &r))

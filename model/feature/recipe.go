@@ -50,7 +50,7 @@ func Fit(g *data.Graph) Recipe {
 	numbers := currentRules.fitNumbers(dense)
 	r := Recipe{Counts: counts, Numbers: numbers.columns, NumberScale: numbers.scale, Categories: currentRules.fitOneHot(g)}
 	// Other graphs' aggregates are left to learned scores, since the proofs of stability do not cover them.
-	if len(g.Reading.Link) > 0 {
+	if len(g.Reading.Link)+len(g.Reading.Tables) > 0 {
 		r.Aggregates = currentRules.fitAggregates(g)
 	}
 	return r

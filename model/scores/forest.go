@@ -3,6 +3,7 @@ package scores
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/ballast-ml/ballast/inference/parallel"
 	"github.com/ballast-ml/ballast/model/feature"
@@ -20,6 +21,9 @@ type forest struct {
 func (f forest) check(folds, classes int) error {
 	if len(f.boosters) != folds {
 		return errors.New("learned scores need trees for each fold")
+	}
+	if slices.ContainsFunc(f.cuts, func(cuts boost.Cuts) bool { return !slices.IsSorted(cuts) }) {
+		return errors.New("a column's cuts must ascend")
 	}
 	for _, booster := range f.boosters {
 		if err := booster.Check(len(f.cuts), classes); err != nil {
@@ -41,7 +45,9 @@ func (b *binned) add(columns []feature.Column, rows []int32, team *parallel.Team
 	team.Run(len(columns), func(_, at int) {
 		value := func(row int32) float32 { return columns[at].Value(int(row)) }
 		cuts[at] = boost.NewCuts(seq.Map(seq.Thin(rows, enough), value))
-		byColumn[at] = seq.Map(rows, func(row int32) uint8 { return cuts[at].Bin(value(row)) })
+		byColumn[at] = make([]uint8, len(rows))
+		alone := boost.Table{Columns: 1, Bins: byColumn[at]}
+		boost.NewBinner().SetColumn(alone, 0, cuts[at], 0, len(rows), func(nth int) float32 { return value(rows[nth]) })
 	})
 	b.cuts = append(b.cuts, cuts...)
 	b.byColumn = append(b.byColumn, byColumn...)

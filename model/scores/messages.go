@@ -107,26 +107,28 @@ func snap(value float32) float32 { return float32(math.RoundToEven(float64(value
 func (p *propagation) advance(pass forest, last bool) {
 	classes := len(p.logPrior)
 	p.Team.Ranges(2*p.Graph.Edges.Len(), product.RowsPerTask, func(first, end int) {
-		table := boost.Table{Columns: len(pass.cuts), Bins: make([]uint8, (end-first)*len(pass.cuts))}
-		var row []float32
+		width := len(pass.cuts)
+		arcs, values := make([]int, 0, end-first), make([]float32, 0, (end-first)*width)
 		var scoredBy [messageFolds][]int32
 		for arc := first; arc < end; arc++ {
 			_, to := p.ends(arc)
 			if last && p.foldOf(to) != p.hidden {
 				continue
 			}
-			row = p.row(row[:0], arc)
-			for at, value := range row {
-				table.Row(arc - first)[at] = pass.cuts[at].Bin(value)
-			}
 			fold := max(0, p.Labels.Fold[to]) % messageFolds // either booster will do for a node of no tenth
-			scoredBy[fold] = append(scoredBy[fold], int32(arc-first))
+			scoredBy[fold] = append(scoredBy[fold], int32(len(arcs)))
+			arcs = append(arcs, arc)
+			values = p.row(values, arc)
+		}
+		table, binner := boost.Table{Columns: width, Bins: make([]uint8, len(values))}, boost.NewBinner()
+		for at, cuts := range pass.cuts {
+			binner.SetColumn(table, at, cuts, 0, len(arcs), func(row int) float32 { return values[row*width+at] })
 		}
 		for fold, rows := range scoredBy {
 			scores := make([]float32, len(rows)*classes)
 			pass.boosters[fold].Add(scores, table, rows)
 			for nth, row := range rows {
-				message := p.messages[(first+int(row))*classes:][:classes]
+				message := p.messages[arcs[row]*classes:][:classes]
 				copy(message, scores[nth*classes:])
 				product.AddScaled(message, -1, p.logPrior)
 				centre(message)
@@ -192,7 +194,7 @@ func (sc *Scores) fitMessages(ctx context.Context, s *graphInputs, own product.D
 	for fold := range runs {
 		runs[fold] = sc.newPropagation(s, own, fold)
 	}
-	settings := boost.Settings{Depth: 7, LeafRows: 20, RowShare: 0.7, ColumnShare: 1, Rate: 0.3, Rounds: 25, EveryBin: true, Seed: seed}
+	settings := boost.Settings{Depth: 7, LeafRows: 20, RowShare: 0.7, ColumnShare: 1, Rate: 0.3, Rounds: 25, Patience: 3, EveryBin: true, Seed: seed}
 	for {
 		sample := boost.Sample{Classes: len(sc.classes), Folds: messageFolds}
 		var values []float32

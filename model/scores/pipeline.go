@@ -133,10 +133,9 @@ func (p *Pipeline) table() (table boost.Table, all []feature.Column) {
 			all = append(all, feature.Column{Name: c.Name, Own: c.Own})
 		}
 		p.inputs.Team.Ranges(nodes, product.RowsPerTask, func(from, to int) {
-			for node := from; node < to; node++ {
-				for at, c := range columns {
-					table.Row(node)[first+at] = sc.cuts[first+at].Bin(c.Value(node))
-				}
+			binner := boost.NewBinner()
+			for at, c := range columns {
+				binner.SetColumn(table, first+at, sc.cuts[first+at], from, to, c.Value)
 			}
 		})
 	}
@@ -188,7 +187,7 @@ func (s *graphInputs) weightOf(fold, node int) float32 {
 func (sc *Scores) treeScores(s *graphInputs, table boost.Table) product.Dense {
 	classes := len(sc.classes)
 	scores := product.NewDense(s.Graph.Nodes(), classes)
-	s.Team.Ranges(s.Graph.Nodes(), product.RowsPerTask/4, func(from, to int) {
+	s.Team.Ranges(s.Graph.Nodes(), product.RowsPerTask, func(from, to int) {
 		for fold := range sc.boosters {
 			var nodes []int32
 			for node := from; node < to; node++ {

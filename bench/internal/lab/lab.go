@@ -8,11 +8,9 @@ import (
 	"fmt"
 	"log"
 	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/ballast-ml/ballast/data"
-	"github.com/ballast-ml/ballast/data/format"
 	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/model"
 )
@@ -57,10 +55,13 @@ func Names(defaults ...string) []string {
 }
 
 // Reading says how to read a public graph. The OCR letters' edges point from a
-// letter to the next, and the payments are one table.
+// letter to the next, and the payments and the visits are one table each.
 func Reading(name string) data.Reading {
 	if name == "payments" {
 		return data.Reading{Link: []string{"account", "merchant"}, Time: "time"}
+	}
+	if name == "noshows" {
+		return data.Reading{Link: []string{"patient"}, Time: "time"}
 	}
 	return data.Reading{Directed: name == "ocr-letters"}
 }
@@ -71,14 +72,7 @@ func ProcessorSeconds(process *exec.Cmd) float64 {
 }
 
 // Read returns a public graph with its published split.
-func Read(name string) *data.Graph {
-	g, _, err := format.Read(Context, filepath.Join(*Folder, name), format.Options{Reading: Reading(name)})
-	Check(err)
-	if g.Splits == nil {
-		Check(fmt.Errorf("%s has no split", name))
-	}
-	return g
-}
+func Read(name string) *data.Graph { return Graph(name).Read() }
 
 // Train returns a model of a graph.
 func Train(g *data.Graph, options learn.Options) *model.Model {
