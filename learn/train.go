@@ -1,6 +1,10 @@
 // Package learn trains a collective classifier: it learns the weights w and the
 // convexity kappa together, by minimising the margin loss plus
 // lambda ||w|| / kappa.
+//
+//   - [Train] tunes and fits a model. The zero [Options] are the defaults.
+//   - [Refit] fits that model's setting again on every label.
+//   - [Evaluate] scores a prediction on the test labels.
 package learn
 
 import (

@@ -49,6 +49,9 @@ type Contribution struct {
 	// Value is, for one of the node's own features, what the data has in its column.
 	Value string `json:"value,omitempty"`
 
+	// Implied is true if the name already gives the value, as "colour=red" does for red.
+	Implied bool `json:"-"`
+
 	// For a neighbour's message: its id, its predicted class, the edge's type,
 	// and for a directed edge "in" or "out".
 	Neighbour string `json:"neighbour,omitempty"`
@@ -197,6 +200,7 @@ func (x explainer) explain(node int, from *beliefs) *Explanation {
 	for at, term := range e.Contributions {
 		if term.Kind == KindFeature {
 			e.Contributions[at].Value = values.of(term.Name)
+			e.Contributions[at].Implied = values.implied(term.Name)
 		}
 	}
 	for _, edge := range edges {

@@ -73,3 +73,10 @@ func (v values) of(name string) string {
 	}
 	return ""
 }
+
+// implied reports whether a feature's name already gives the value of its column.
+func (v values) implied(name string) bool {
+	column := v.origins[name]
+	value := v.byName[column]
+	return name == feature.LevelName(column, value) || value == blank && name == feature.BlankName(column)
+}

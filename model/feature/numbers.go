@@ -211,7 +211,7 @@ func (b numberBlock) Names() (names []string) {
 			names = append(names, fmt.Sprintf("%s above %.3g", number.Name, quantiles(number.Quantiles).value(number.Mean+knot*number.Deviation)))
 		}
 		if number.Flagged {
-			names = append(names, number.Name+" missing")
+			names = append(names, BlankName(number.Name))
 		}
 	}
 	return names

@@ -53,7 +53,7 @@ func (b oneHotBlock) Size() (size int) {
 func (b oneHotBlock) Names() (names []string) {
 	for _, category := range b {
 		for _, level := range category.Levels {
-			names = append(names, category.Name+"="+level)
+			names = append(names, LevelName(category.Name, level))
 		}
 	}
 	return names
@@ -97,3 +97,9 @@ func (b oneHotBlock) Bind(g *data.Graph, _ *parallel.Team) (r Rows, notes []data
 	}
 	return Rows{b.Size(), g.Nodes() * len(b), write}, notes, nil
 }
+
+// LevelName names the feature that is 1 where a column has a level.
+func LevelName(column, level string) string { return column + "=" + level }
+
+// BlankName names the feature that is 1 where a numeric column is blank.
+func BlankName(column string) string { return column + " missing" }

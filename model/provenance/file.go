@@ -9,10 +9,10 @@ import (
 )
 
 // Encode returns the record as a model file holds it.
-func (u Record) Encode() format3.Used {
-	f := format3.Used{Train: u.train.Pack(), Validation: u.validation.Pack(), Added: u.added.Pack(), Horizon: u.horizon}
-	f.Rows = format3.Rows{Unique: u.rows.unique.Pack(), Twice: u.rows.twice, Numbered: u.rows.numbered.Pack()}
-	if r := u.roster; r != nil {
+func (rec Record) Encode() format3.Used {
+	f := format3.Used{Train: rec.train.Pack(), Validation: rec.validation.Pack(), Added: rec.added.Pack(), Horizon: rec.horizon}
+	f.Rows = format3.Rows{Unique: rec.rows.unique.Pack(), Twice: rec.rows.twice, Numbered: rec.rows.numbered.Pack()}
+	if r := rec.roster; r != nil {
 		f.Roster = &format3.Roster{
 			Nodes: r.nodes, Drawn: r.drawn, ByTime: r.byTime,
 			Test: r.test.Pack(), Copies: r.copies.Pack(), Others: r.others.Pack(), Sum: r.sum, Lowest: r.lowest.Pack(),

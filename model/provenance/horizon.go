@@ -24,19 +24,19 @@ func HorizonOf(g *data.Graph) *float64 {
 // Horizon returns the time after which a node of a graph is late. Roles is [Roles.Used], and timed says that the
 // model was trained with times. A record without a horizon takes it from the nodes that it names.
 // With only some of those here, the data may have been cut short, and no node is taken to be late.
-func (u Record) Horizon(g *data.Graph, roles []data.Split, timed bool) float64 {
+func (rec Record) Horizon(g *data.Graph, roles []data.Split, timed bool) float64 {
 	switch {
-	case u.horizon != nil:
-		return *u.horizon
+	case rec.horizon != nil:
+		return *rec.horizon
 	case g.Times == nil || !timed:
 		return math.Inf(1)
 	}
-	horizon, found, named := math.Inf(-1), 0, u.Labels()
-	if u.roster != nil {
-		named += len(u.roster.test)
+	horizon, found, named := math.Inf(-1), 0, rec.Labels()
+	if rec.roster != nil {
+		named += len(rec.roster.test)
 	}
 	for node, role := range roles {
-		if role != data.NoSplit || u.roster != nil && u.roster.test.Has(data.HashID(g.IDs[node])) {
+		if role != data.NoSplit || rec.roster != nil && rec.roster.test.Has(data.HashID(g.IDs[node])) {
 			horizon = max(horizon, g.Times[node])
 			found++
 		}

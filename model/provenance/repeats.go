@@ -15,8 +15,8 @@ type Repeats struct {
 }
 
 // Repeats finds the repeated rows of a graph. It skips the copies that the split has set aside, and appended nodes.
-func (u Record) Repeats(q Query, roles Roles, appended func(node int) bool) (r Repeats) {
-	m := &matcher{q, roles, u}
+func (rec Record) Repeats(q Query, roles Roles, appended func(node int) bool) (r Repeats) {
+	m := &matcher{q, roles, rec}
 	g, tests := m.Graph, m.labelledTests()
 	originals, remembered := g.Copies(), m.rememberedRows(tests)
 	if originals == nil && remembered == nil {

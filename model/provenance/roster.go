@@ -62,16 +62,16 @@ func (r *Roster) Add(other Roster) {
 }
 
 // WithRoster returns the record with the split of a whole graph in place of that of its sample.
-func (u Record) WithRoster(r Roster, drawn bool) Record {
-	whole := Record{train: idset.New(r.Train), validation: idset.New(r.Validation), rows: u.rows}
+func (rec Record) WithRoster(r Roster, drawn bool) Record {
+	whole := Record{train: idset.New(r.Train), validation: idset.New(r.Validation), rows: rec.rows}
 	whole.roster = &roster{nodes: r.Nodes, drawn: drawn, test: idset.New(r.Test), sum: r.Sum}
 	return whole
 }
 
 // Listed marks the nodes of a shard that have a label, or a role in the record. The argument used is Roles.Used.
-func (u Record) Listed(g *data.Graph, used []data.Split, newGraph bool) []bool {
-	traceable := 1024 // of the lowest hashes; more would only show again that some nodes are new
-	r := u.roster
+func (rec Record) Listed(g *data.Graph, used []data.Split, newGraph bool) []bool {
+	traceable := 1024 // a shard lists at most so many nodes for their hashes alone, which is enough to show that some are new
+	r := rec.roster
 	listed := make([]bool, g.Nodes())
 	for node, id := range g.IDs {
 		listed[node] = g.Labels[node] != data.Unlabelled || used[node] != data.NoSplit

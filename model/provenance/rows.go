@@ -62,9 +62,9 @@ func newUsedRows(g *data.Graph, columns map[string]bool) (used usedRows) {
 
 // beyondChance reports whether so many of some rows are too many to equal a unique one by chance.
 // By Good and Turing's estimate, a fresh row does with the chance 2 twice / labels.
-func (u Record) beyondChance(matches, rows int) bool {
+func (rec Record) beyondChance(matches, rows int) bool {
 	const margin, falseAlarms = 2, 1e-4
-	chance := 2 * float64(u.rows.twice+1) / float64(u.Labels())
+	chance := 2 * float64(rec.rows.twice+1) / float64(rec.Labels())
 	return matches > 0 && distuv.Poisson{Lambda: margin * chance * float64(rows)}.Survival(float64(matches-1)) < falseAlarms
 }
 

@@ -38,12 +38,15 @@ type Query struct {
 	Team                *parallel.Team
 }
 
-// Roles say what each node is to a model. The fields are those of model.Binding.
+// Roles say what each node is to a model.
 type Roles struct {
-	Splits, Used []data.Split
-	Later, New   []bool
-	OtherRows    bool
-	Draw         *TestSetChange
+	Splits []data.Split // the split in which each node now counts
+	Used   []data.Split // Train or Validation, if its label made the model
+	Later  []bool       // its label arrived after training
+	New    []bool       // it was not in the graph of training
+
+	OtherRows bool           // the ids of training now stand at other rows
+	Draw      *TestSetChange // nil unless the test nodes of training are in use
 }
 
 // matcher compares a graph with a record.
@@ -54,8 +57,8 @@ type matcher struct {
 }
 
 // Assign gives each node of a graph its roles.
-func (u Record) Assign(q Query) Roles {
-	m := &matcher{Query: q, record: u}
+func (rec Record) Assign(q Query) Roles {
+	m := &matcher{Query: q, record: rec}
 	m.assignSplits()
 	return m.Roles
 }

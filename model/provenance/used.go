@@ -58,21 +58,21 @@ func newUsedIDs(g *data.Graph, drawn bool) Record {
 }
 
 // Labels returns the number of nodes whose labels trained, tuned or calibrated the model.
-func (u Record) Labels() int { return len(u.train) + len(u.validation) }
+func (rec Record) Labels() int { return len(rec.train) + len(rec.validation) }
 
 // roleOf returns what the label of an id was used for.
-func (u Record) roleOf(hash uint64) data.Split {
+func (rec Record) roleOf(hash uint64) data.Split {
 	switch {
-	case u.train.Has(hash):
+	case rec.train.Has(hash):
 		return data.Train
-	case u.validation.Has(hash):
+	case rec.validation.Has(hash):
 		return data.Validation
 	}
 	return data.NoSplit
 }
 
 // listsEveryNode reports whether an id that the record lacks is known to be new.
-func (u Record) listsEveryNode() bool {
-	r := u.roster
-	return r != nil && u.Labels()+len(r.test)+len(r.copies)+len(r.others) == r.nodes
+func (rec Record) listsEveryNode() bool {
+	r := rec.roster
+	return r != nil && rec.Labels()+len(r.test)+len(r.copies)+len(r.others) == r.nodes
 }

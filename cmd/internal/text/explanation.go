@@ -44,8 +44,7 @@ func (p *Page) Explanation(e *model.Explanation, terms int) {
 
 func describe(term model.Contribution) string {
 	const room = 56
-	nameTells := strings.HasSuffix(term.Name, "="+term.Value) || term.Value == "blank" && strings.HasSuffix(term.Name, " missing")
-	if term.Value != "" && !nameTells {
+	if term.Value != "" && !term.Implied {
 		value := " (value: " + shorten(term.Value, 20) + ")"
 		return shorten(Feature(term.Name), room-uniseg.StringWidth(value)) + value
 	}
