@@ -24,14 +24,14 @@ type Table struct {
 // state is what some rows of one key have shown so far.
 type state interface {
 	reset()
-	add(rows []int32) // of one time, in any order
-	read(node int32)  // writes the node's aggregates
+	add(values []float64) // of the rows of one time, in any order; it may change them
+	read(node int32)      // writes the node's aggregates
 }
 
 // timeline lists the rows of each key in the order in which they became known.
 type timeline struct {
 	rows  bucket.Buckets
-	known []float64 // by row; nil without times
+	known []float64 // of each key's rows in turn; nil without times
 }
 
 // tableMaker makes the aggregates of one related table.
@@ -46,15 +46,15 @@ type tableMaker struct {
 func (m *Maker) AddTable(table Table) {
 	t := tableMaker{m, table, newTimeline(table.Keys, table.NodeKey, m.Times)}
 	rows := newTimeline(table.Keys, table.RowKey, t.knownTimes(nil))
-	t.replay(rows, t.newPace())
+	t.replay(rows, t.timeOf, t.newPace())
 	for _, column := range table.Columns {
 		s := t.newState(column)
 		switch {
 		case s == nil:
 		case table.Times != nil && column.dates != nil:
-			t.replay(newTimeline(table.Keys, table.RowKey, t.knownTimes(column.dates)), s)
+			t.replay(newTimeline(table.Keys, table.RowKey, t.knownTimes(column.dates)), column.at, s)
 		default:
-			t.replay(rows, s)
+			t.replay(rows, column.at, s)
 		}
 	}
 }
@@ -84,37 +84,73 @@ func newTimeline(keys int, keyOf []int32, known []float64) timeline {
 			}
 		}
 	})
-	for key := 0; known != nil && key < keys; key++ {
-		slices.SortFunc(rows.At(key), func(a, b int32) int { return cmp.Compare(known[a], known[b]) })
+	if known == nil {
+		return timeline{rows: rows}
 	}
-	return timeline{rows, known}
+	type entry struct {
+		known float64
+		row   int32
+	}
+	line := timeline{rows, make([]float64, 0, len(keyOf))}
+	var entries []entry
+	for key := range keys {
+		entries = entries[:0]
+		for _, row := range rows.At(key) {
+			entries = append(entries, entry{known[row], row})
+		}
+		slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.known, b.known) })
+		for i, e := range entries {
+			rows.At(key)[i] = e.row
+			line.known = append(line.known, e.known)
+		}
+	}
+	return line
 }
 
-// next returns how many of some rows are of the first one's time, if a node sees that time, or else 0.
-func (l timeline) next(rows []int32, times []float64, node int32) (n int) {
+// next returns how many of the n rows from a place are of the first one's time, if a node sees that time, or else 0.
+func (l timeline) next(place, n int, times []float64, node int32) (seen int) {
 	if l.known == nil {
-		return len(rows)
+		return n
 	}
-	for n < len(rows) && l.known[rows[n]] < times[node] && l.known[rows[n]] == l.known[rows[0]] {
-		n++
+	known := l.known[place : place+n]
+	for seen < n && known[seen] < times[node] && known[seen] == known[0] {
+		seen++
 	}
-	return n
+	return seen
 }
 
-// replay goes through each key's nodes and rows in the order of time.
-// A node reads the state before any row of its own time, or a later one, is added.
-func (t tableMaker) replay(line timeline, s state) {
+// replay goes through each key's nodes and rows in the order of time. A node reads the state before any row
+// of its own time, or a later one, is added. A key's values are fetched first, as they lie scattered in memory.
+func (t tableMaker) replay(line timeline, at func(row int32) float64, s state) {
+	var values []float64
+	start := 0
 	for key := range t.table.Keys {
+		values = values[:0]
+		for _, row := range line.rows.At(key) {
+			values = append(values, at(row))
+		}
 		s.reset()
-		rows := line.rows.At(key)
+		added := 0
 		for _, node := range t.nodes.rows.At(key) {
-			for n := line.next(rows, t.Times, node); n > 0; n = line.next(rows, t.Times, node) {
-				s.add(rows[:n])
-				rows = rows[n:]
+			for {
+				n := line.next(start+added, len(values)-added, t.Times, node)
+				if n == 0 {
+					break
+				}
+				s.add(values[added : added+n])
+				added += n
 			}
 			s.read(node)
 		}
+		start += len(values)
 	}
+}
+
+func (t tableMaker) timeOf(row int32) float64 {
+	if t.table.Times == nil {
+		return 0
+	}
+	return t.table.Times[row]
 }
 
 func (t tableMaker) add(c Column, op Op) output {
@@ -127,7 +163,7 @@ func (t tableMaker) newPace() *pace {
 		return &pace{count: add(Rows)}
 	}
 	return &pace{
-		rowTimes: t.table.Times, nodeTimes: t.Times, count: add(EarlierRows), rate: add(Rate), sinceFirst: add(SinceFirst),
+		nodeTimes: t.Times, count: add(EarlierRows), rate: add(Rate), sinceFirst: add(SinceFirst),
 		sinceLast: [len(lookbacks)]output{add(SinceLast), add(SinceThirdLast), add(SinceTenthLast)},
 	}
 }
@@ -138,14 +174,14 @@ func (t tableMaker) newState(c Column) state {
 	var s state
 	switch {
 	case c.isCode:
-		s = &variety{column: c, seenIn: make([]int32, c.levels), distinct: t.add(c, Distinct)}
+		s = &variety{seenIn: make([]int32, c.levels), distinct: t.add(c, Distinct)}
 	case t.table.Times != nil:
-		s = &amounts{column: c, total: t.add(c, Total), mean: t.add(c, Mean),
+		s = &amounts{total: t.add(c, Total), mean: t.add(c, Mean),
 			meanOfLast: [len(lookbacks)]output{t.add(c, Last), t.add(c, MeanOfLast3), t.add(c, MeanOfLast10)}}
 	case c.spec.Level != "":
-		s = &amounts{column: c, total: t.add(c, Total), mean: t.add(c, Mean)}
+		s = &amounts{total: t.add(c, Total), mean: t.add(c, Mean)}
 	default:
-		s = &amounts{column: c, total: t.add(c, Total), mean: t.add(c, Mean), least: t.add(c, Least), greatest: t.add(c, Greatest)}
+		s = &amounts{total: t.add(c, Total), mean: t.add(c, Mean), least: t.add(c, Least), greatest: t.add(c, Greatest)}
 	}
 	if len(t.Made) == before {
 		return nil

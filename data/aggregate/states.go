@@ -38,7 +38,7 @@ func (r *recent) mean(latest int) float64 {
 
 // pace is the state of how many rows there were, and when.
 type pace struct {
-	rowTimes, nodeTimes []float64 // nil if the table has no times
+	nodeTimes []float64 // nil if the table has no times
 
 	count, rate, sinceFirst output
 	sinceLast               [len(lookbacks)]output
@@ -49,19 +49,15 @@ type pace struct {
 
 func (p *pace) reset() { p.times, p.first = recent{}, math.Inf(1) }
 
-func (p *pace) add(rows []int32) {
-	time := 0.0
-	if p.rowTimes != nil {
-		time = p.rowTimes[rows[0]]
-	}
-	p.first = min(p.first, time)
-	p.times.push(time, len(rows))
+func (p *pace) add(times []float64) {
+	p.first = min(p.first, times[0])
+	p.times.push(times[0], len(times))
 }
 
 func (p *pace) read(node int32) {
 	n := p.times.n
 	p.count.set(node, float64(n))
-	if p.rowTimes == nil || n == 0 {
+	if p.nodeTimes == nil || n == 0 {
 		return
 	}
 	now := p.nodeTimes[node]
@@ -77,26 +73,17 @@ func (p *pace) read(node int32) {
 // amounts is the state of a number. It passes over blanks. Rows of one time have
 // no order, so among the latest values each of them counts as their mean.
 type amounts struct {
-	column Column
-
 	total, mean, least, greatest output
 	meanOfLast                   [len(lookbacks)]output
 
 	latest         recent
 	sum, low, high float64
-	scratch        []float64
 }
 
 func (a *amounts) reset() { a.latest, a.sum, a.low, a.high = recent{}, 0, math.Inf(1), math.Inf(-1) }
 
-func (a *amounts) add(rows []int32) {
-	values := a.scratch[:0]
-	for _, row := range rows {
-		if value := a.column.at(row); !math.IsNaN(value) {
-			values = append(values, value)
-		}
-	}
-	a.scratch = values
+func (a *amounts) add(values []float64) {
+	values = slices.DeleteFunc(values, math.IsNaN)
 	if len(values) == 0 {
 		return
 	}
@@ -125,7 +112,6 @@ func (a *amounts) read(node int32) {
 
 // variety is the state of how many different values a category had.
 type variety struct {
-	column   Column
 	distinct output
 
 	round  int32   // counts the keys, from 1
@@ -135,9 +121,9 @@ type variety struct {
 
 func (v *variety) reset() { v.round, v.n = v.round+1, 0 }
 
-func (v *variety) add(rows []int32) {
-	for _, row := range rows {
-		if code := v.column.at(row); !math.IsNaN(code) && v.seenIn[int(code)] != v.round {
+func (v *variety) add(codes []float64) {
+	for _, code := range codes {
+		if !math.IsNaN(code) && v.seenIn[int(code)] != v.round {
 			v.seenIn[int(code)] = v.round
 			v.n++
 		}
