@@ -58,6 +58,7 @@ func (e experiment) coverage() {
 	e.save("coverage.png", panels...)
 	e.decisions()
 	e.workflows()
+	e.streams()
 }
 
 // holdout has 200 training and 300 test nodes. Its risk is the error on the other 500.

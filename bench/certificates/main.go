@@ -4,7 +4,8 @@
 //	go run ./bench/certificates coverage
 //	go run ./bench/certificates generalisation
 //
-// The experiments decisions and workflows are the last two parts of coverage.
+// The experiments decisions, workflows and streams are the last three parts of coverage.
+// The experiments payments and growth measure a ledger on real data, and on a long stream.
 package main
 
 import (
@@ -31,11 +32,14 @@ func main() {
 	flag.IntVar(&e.largest, "largest", 1_000_000, "nodes of the longest chain")
 	flag.IntVar(&e.workers, "workers", 0, "cores to use; 0 means all")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: certificates [flags] coverage|decisions|workflows|generalisation")
+		fmt.Fprintln(os.Stderr, "usage: certificates [flags] coverage|decisions|workflows|streams|payments|growth|generalisation")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	run := map[string]func(){"coverage": e.coverage, "decisions": e.decisions, "workflows": e.workflows, "generalisation": e.generalisation}[flag.Arg(0)]
+	run := map[string]func(){
+		"coverage": e.coverage, "decisions": e.decisions, "workflows": e.workflows, "generalisation": e.generalisation,
+		"streams": e.streams, "payments": e.payments, "growth": e.growth,
+	}[flag.Arg(0)]
 	if run == nil || flag.NArg() != 1 || e.trials < 1 || e.largest < shortestChain {
 		flag.Usage()
 		os.Exit(2)

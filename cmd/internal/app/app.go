@@ -24,7 +24,7 @@ const (
 	StatusDone        = 0
 	StatusFailed      = 1 // bad input, or any other failure
 	StatusUsage       = 2
-	StatusTooRisky    = 3 // --max-risk is not met
+	StatusTooRisky    = 3 // --max-risk is not met, or the rate of stream --no-hold
 	StatusInterrupted = 130
 )
 
@@ -35,7 +35,7 @@ func newApp(s *state) *cli.App {
 		Usage: "Ballast labels the nodes of a graph, and certifies how often it will be wrong.",
 		Commands: []*cli.Command{
 			demoCommand(s), inspectCommand(s), trainCommand(s),
-			predictCommand(s), evaluateCommand(s), certifyCommand(s), compareCommand(s), explainCommand(s), reportCommand(s),
+			predictCommand(s), evaluateCommand(s), certifyCommand(s), streamCommand(s), compareCommand(s), explainCommand(s), reportCommand(s),
 			inferCommand(s), generateCommand(s), fetchCommand(s), completionCommand(s), helpCommand(s),
 			shardTrainCommand(s), shardPredictCommand(s), shardStepCommand(s),
 		},

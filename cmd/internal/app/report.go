@@ -2,6 +2,9 @@ package app
 
 import (
 	"cmp"
+	"errors"
+	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +13,7 @@ import (
 
 	"github.com/ballast-ml/ballast/cmd/internal/page"
 	"github.com/ballast-ml/ballast/learn/certify"
+	"github.com/ballast-ml/ballast/learn/certify/stream"
 )
 
 func reportCommand(s *state) *cli.Command {
@@ -24,9 +28,12 @@ func reportCommand(s *state) *cli.Command {
 			review, each class, calibration, what the model learned, and MAP against marginal inference.
 
 			It works offline, and holds no script. It names classes, features, edge types and the few nodes
-			most in need of review.`,
+			most in need of review.
+
+			Given a ledger of stream in place of MODEL and DATA, it draws the bound, the share accepted and the checks over time.`,
 		UsageText: `ballast report my.model my-graph -o report.html
-			ballast report my.model my-graph -o report.html --title "Accounts, May"`,
+			ballast report my.model my-graph -o report.html --title "Accounts, May"
+			ballast report ledger.json -o stream.html`,
 		Flags: slices.Concat(category("Output",
 			stringFlag(&output, "output,o FILE", "the page to write"),
 			stringFlag(&title, "title TEXT", "its title (default the name of the data)"),
@@ -37,6 +44,11 @@ func reportCommand(s *state) *cli.Command {
 			}
 			if err := s.claim(output); err != nil {
 				return err
+			}
+			if ledger, err := s.ledgerArgument(); err != nil {
+				return err
+			} else if ledger != nil {
+				return s.writePage(output, page.Ledger{Title: cmp.Or(title, nameOf(s.argument(0))), Status: ledger.Status(), History: ledger.History()}.Write)
 			}
 			filled, err := a.load(s, f.Encoding)
 			if err != nil {
@@ -63,18 +75,42 @@ func reportCommand(s *state) *cli.Command {
 			if err != nil {
 				return err
 			}
-			if err := s.replace(output, r.Write); err != nil {
-				return err
-			}
-			if s.json {
-				return writeJSON(s.stdout, map[string]string{"output": output})
-			}
-			if !isStdout(output) {
-				s.Note("wrote %s; open it in a browser", output)
-			}
-			return nil
+			return s.writePage(output, r.Write)
 		},
 	}
+}
+
+// ledgerArgument returns the ledger that stands in place of MODEL, or nil if that is no ledger.
+func (s *state) ledgerArgument() (*stream.Ledger, error) {
+	if info, err := os.Stat(s.argument(0)); err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
+		return nil, nil
+	}
+	ledger, err := load(s, s.argument(0), stream.Load)
+	if errors.Is(err, stream.ErrNotLedger) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	isForModel := func(name string) bool {
+		return !slices.Contains([]string{"output", "o", "title", "json", "quiet", "q"}, name)
+	}
+	if s.argument(1) != "" || slices.ContainsFunc(s.parsed.LocalFlagNames(), isForModel) {
+		return nil, usage("a ledger is drawn as it stands, so it takes no DATA, and only the flags -o and --title")
+	}
+	return ledger, nil
+}
+
+func (s *state) writePage(output string, write func(io.Writer) error) error {
+	if err := s.replace(output, write); err != nil {
+		return err
+	}
+	if s.json {
+		return writeJSON(s.stdout, map[string]string{"output": output})
+	}
+	if !isStdout(output) {
+		s.Note("wrote %s; open it in a browser", output)
+	}
+	return nil
 }
 
 // nameOf returns the last part of a path, so that a page that is passed on does

@@ -1,4 +1,4 @@
-// Package page writes a model's report as one HTML file, and draws its plots.
+// Package page writes the report on a model or a ledger as one HTML file, and draws its plots.
 //
 // The file has no script and loads nothing. Its size depends on the number of
 // classes, up to a limit, and not on the number of nodes.
@@ -29,7 +29,7 @@ type Report struct {
 	Comparison   *compare.Comparison
 }
 
-//go:embed page.html parts.html style.css
+//go:embed page.html ledger.html parts.html style.css
 var files embed.FS
 
 // functions are what the templates may call.

@@ -1,0 +1,190 @@
+package stream
+
+// Which rows are new, and which the ledger can let go.
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/binary"
+	"errors"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
+)
+
+// horizon stands for the rows that were let go: all that are earlier than Time, and those of IDs
+// at that time. Rows without times all have the time 0.
+type horizon struct {
+	Time float64 `json:"time"`
+	IDs  hashSet `json:"ids"`
+}
+
+func (h horizon) covers(id string, when float64) bool {
+	if when != h.Time {
+		return when < h.Time
+	}
+	_, found := slices.BinarySearch(h.IDs, hashOf(id))
+	return found
+}
+
+func (h *horizon) add(rows []row) {
+	for _, r := range rows {
+		if r.Time > h.Time {
+			*h = horizon{Time: r.Time}
+		}
+		if r.Time == h.Time {
+			h.IDs = append(h.IDs, hashOf(r.ID))
+		}
+	}
+	slices.Sort(h.IDs)
+}
+
+// hashSet is the sorted hashes of ids. It is stored in base 64.
+type hashSet []uint64
+
+func hashOf(id string) uint64 {
+	sum := sha256.Sum256([]byte(id))
+	return binary.BigEndian.Uint64(sum[:])
+}
+
+func (s hashSet) MarshalText() ([]byte, error) {
+	packed, err := binary.Append(nil, binary.BigEndian, []uint64(s))
+	return base64.StdEncoding.AppendEncode([]byte{}, packed), err
+}
+
+func (s *hashSet) UnmarshalText(text []byte) error {
+	packed, err := base64.StdEncoding.AppendDecode(nil, text)
+	if err != nil || len(packed)%8 != 0 {
+		return errors.New("the hashes of the ids cannot be read")
+	}
+	*s = make(hashSet, len(packed)/8)
+	_, err = binary.Decode(packed, binary.BigEndian, []uint64(*s))
+	return err
+}
+
+// place is where a held row is.
+type place struct {
+	batch *batch
+	row   *row
+}
+
+// index finds the held rows by id. It marks the batches that a run's input depends on, since a
+// rerun must find them too.
+type index struct {
+	places map[string]place
+	needed map[*batch]bool
+}
+
+func (l *Ledger) index() index {
+	held := index{map[string]place{}, map[*batch]bool{}}
+	for _, b := range l.state.Held {
+		for at := range b.Rows {
+			held.places[b.Rows[at].ID] = place{b, &b.Rows[at]}
+		}
+	}
+	return held
+}
+
+// arrival is a new row, with the model's probability that accepting it is an error.
+type arrival struct {
+	row
+	doubt float64
+}
+
+// arrivals returns the rows that have no label and were never planned.
+func (l *Ledger) arrivals(p *sample.Predictions, held index, result *Result) (fresh []arrival) {
+	g := p.Graph
+	positive := slices.Index(p.Classes, l.state.Settings.Positive)
+	for node, id := range g.IDs {
+		if !isUnlabelled(p, node) || p.Among.Nodes != nil && !p.Among.Nodes[node] {
+			continue
+		}
+		when := timeOf(g, node)
+		if at, isHeld := held.places[id]; isHeld {
+			if when > at.row.Time { // once let go, it would pass for new
+				held.needed[at.batch] = true
+			}
+			continue
+		}
+		if l.state.Batches > 0 && l.state.Forgotten.covers(id, when) {
+			result.Old++
+			continue
+		}
+		a := arrival{row: row{ID: id, Time: when}}
+		if l.state.Settings.forRecall() {
+			a.Class, a.doubt = clearing(p, node, positive)
+		} else {
+			a.Class, a.doubt = predicting(p, node)
+		}
+		a.Bin = binOf(a.doubt)
+		fresh = append(fresh, a)
+	}
+	return fresh
+}
+
+// isUnlabelled is also true of the class that the reader gives to rows without a label.
+func isUnlabelled(p *sample.Predictions, node int) bool {
+	label := p.Labels[node]
+	filler := p.Graph.Reading.UnlabelledAs
+	return label == data.Unlabelled || filler != "" && label >= 0 && p.Classes[label] == filler
+}
+
+func timeOf(g *data.Graph, node int) float64 {
+	if g.Times == nil {
+		return 0
+	}
+	return g.Times[node]
+}
+
+func probabilities(p *sample.Predictions, node int) []float64 {
+	return p.Probabilities[node*len(p.Classes):][:len(p.Classes)]
+}
+
+// predicting returns a node's predicted class, and the probability of any other.
+func predicting(p *sample.Predictions, node int) (class int, doubt float64) {
+	if p.Probabilities == nil {
+		return int(p.Predicted[node]), max(0, 1-p.Confidences[node])
+	}
+	chances := probabilities(p, node)
+	class = floats.MaxIdx(chances)
+	if p.Predicted != nil {
+		class = int(p.Predicted[node])
+	}
+	return class, max(0, 1-chances[class])
+}
+
+// clearing returns a node's likeliest class but the positive one, and the probability of the positive one.
+func clearing(p *sample.Predictions, node, positive int) (class int, doubt float64) {
+	chances := probabilities(p, node)
+	class = -1
+	for other, chance := range chances {
+		if other != positive && (class < 0 || chance > chances[class]) {
+			class = other
+		}
+	}
+	return class, chances[positive]
+}
+
+// forget lets go of what the user has been told: the accepted rows, and the batches with nothing left to do.
+func (l *Ledger) forget(held index, now time.Time) {
+	l.state.Held = slices.DeleteFunc(l.state.Held, func(b *batch) bool {
+		done := b.Settled && !held.needed[b]
+		overdue := !now.Before(b.Deadline)
+		for at, r := range b.Rows {
+			if r.State == accepted {
+				b.Rows[at].State = delivered
+			}
+			if r.waits() || r.lacksReview() && !overdue {
+				done = false
+			}
+		}
+		if done {
+			l.state.Forgotten.add(b.Rows)
+		}
+		return done
+	})
+}
