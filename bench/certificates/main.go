@@ -22,6 +22,7 @@ type experiment struct {
 	trials  int
 	largest int // chain of the generalisation experiment
 	workers int
+	only    string // a part of the names of the streams to run
 }
 
 func main() {
@@ -31,6 +32,7 @@ func main() {
 	flag.IntVar(&e.trials, "trials", 200, "coverage trials of each certificate")
 	flag.IntVar(&e.largest, "largest", 1_000_000, "nodes of the longest chain")
 	flag.IntVar(&e.workers, "workers", 0, "cores to use; 0 means all")
+	flag.StringVar(&e.only, "only", "", "run only the streams whose names have this text")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: certificates [flags] coverage|decisions|workflows|streams|payments|growth|generalisation")
 		flag.PrintDefaults()

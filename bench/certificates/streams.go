@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
@@ -130,6 +131,9 @@ func (e experiment) streams() {
 		{"the break, `--min-recall 0.9`", sudden, recall, desk{}, e.trials / 4},
 		{"the break, `--no-hold`", sudden, stream.Settings{MaxError: 0.05, Mode: stream.NoHold}, desk{}, e.trials / 2},
 	} {
+		if !strings.Contains(c.name, e.only) {
+			continue
+		}
 		var draws [streamDraws][]day
 		best := 0.0
 		for seed := range draws {

@@ -26,7 +26,7 @@ func StreamPrice(s stream.Status) string {
 	const advice = "A larger --check shortens the wait, and a stream that is not several times as long is better served by one audit (certify --sample)"
 	event := "the first is accepted"
 	if s.Settings.Mode == stream.NoHold {
-		event = "the bound meets the rate, and runs exit with status 3 until then"
+		event = "the bound meets the rate and the alarm stops"
 	}
 	if s.Forecast == 0 {
 		return "opened a ledger, but by the model's own probabilities these rows cannot meet its rate, so there is no telling how many will pass before " + event +
@@ -34,7 +34,7 @@ func StreamPrice(s stream.Status) string {
 	}
 	unit := math.Pow10(max(0, int(math.Log10(float64(s.Forecast)))-1)) // of the second digit
 	rows := int(unit * math.Round(float64(s.Forecast)/unit))
-	return fmt.Sprintf("opened a ledger. If the model's probabilities are right, about %s will pass before %s. %s", words.Count(rows, "row"), event, advice)
+	return fmt.Sprintf("opened a ledger. About %s will pass before %s, and more if the model is overconfident. %s", words.Count(rows, "row"), event, advice)
 }
 
 // StreamAlarm says how a ledger without a hold misses its rate.
