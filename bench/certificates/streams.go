@@ -1,16 +1,12 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
-	crypto "crypto/rand"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -142,46 +138,4 @@ func (e experiment) streams() {
 		}
 		printScores(c.name, max(1, c.trials), best, func(seed uint64) score { return c.desk.work(c.settings, draws[seed%streamDraws], seed) })
 	}
-}
-
-// growth measures a ledger's size, and the time to load, step and save it, over ten times the usual stream.
-func (e experiment) growth() {
-	const window = 30 // runs
-	random := rand.New(rand.NewPCG(0, 0))
-	var file bytes.Buffer
-	var answers []stream.Answer
-	var sizes []int
-	var times []time.Duration
-	truth := map[string]string{}
-	lab.Head("batches", "rows", "median ledger, kB", "median run, ms")
-	for number := range 10 * streamDays {
-		d := generateDay(number, steady, random)
-		for node, id := range d.Graph.IDs {
-			truth[id] = d.Classes[d.truth[node]]
-		}
-		if number == 0 {
-			lab.Check(lab.Must(stream.New(stream.Settings{MaxError: 0.05}, d.Predictions)).Save(&file))
-		}
-		start := time.Now()
-		ledger := lab.Must(stream.Load(&file))
-		result := lab.Must(ledger.Step(stream.Input{Predictions: d.Predictions, Answers: answers}, dateOf(number), crypto.Reader))
-		ledger.Delivered()
-		lab.Check(ledger.Save(&file))
-		times = append(times, time.Since(start))
-		sizes = append(sizes, file.Len())
-		answers = nil
-		for _, row := range result.Actions {
-			if row.Action == stream.Review {
-				answers = append(answers, stream.Answer{ID: row.ID, Label: truth[row.ID]})
-			}
-		}
-		if result.Batches == streamDays || result.Batches == 10*streamDays {
-			size, took := median(sizes[len(sizes)-window:]), median(times[len(times)-window:])
-			lab.Row(fmt.Sprint(result.Batches), fmt.Sprint(result.Rows), fmt.Sprint(size/1000), fmt.Sprintf("%.1f", 1000*took.Seconds()))
-		}
-	}
-}
-
-func median[Value cmp.Ordered](values []Value) Value {
-	return slices.Sorted(slices.Values(values))[len(values)/2]
 }

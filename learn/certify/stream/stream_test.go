@@ -62,6 +62,41 @@ func TestBoundFailsAboutAsOftenAsDeltaAllows(t *testing.T) {
 	}
 }
 
+// The reviewer sees two batches' checks before answering either, and withholds the answers of a batch that looks bad.
+func TestBoundSurvivesLateAndSelectiveAnswers(t *testing.T) {
+	const runs, days, delta = 400, 8, 0.2
+	truth := func(id string) string { return classes[id[len(id)-1]%2] }
+	failed := 0
+	for run := range runs {
+		l := must(New(Settings{MaxError: 0.9, Check: 0.5, Delta: delta, Deadline: 3}, rowsOf(0, 1)))
+		random, due, wrong := coins(run), map[int][]Answer{}, 0
+		for day := range days {
+			p := rowsOf(day, 40)
+			r := must(l.Step(Input{Predictions: p, Answers: due[day]}, monday.AddDate(0, 0, day), random))
+			l.Delivered()
+			errors := 0
+			for _, row := range r.Actions {
+				if row.Action == Accept && truth(row.ID) != row.Predicted {
+					wrong++
+				} else if row.Action == Review && slices.Contains(p.Graph.IDs, row.ID) {
+					due[day+2] = append(due[day+2], Answer{ID: row.ID, Label: truth(row.ID)})
+					errors += 1 - slices.Index(classes, truth(row.ID))
+				}
+			}
+			if errors > 12 {
+				due[day+2] = nil
+			}
+			if wrong > r.MostWrong {
+				failed++
+				break
+			}
+		}
+	}
+	if failed == 0 || failed > delta*runs {
+		t.Errorf("the bound failed in %d of %d runs", failed, runs)
+	}
+}
+
 func TestEveryRowIsAcceptedOrReviewedOnce(t *testing.T) {
 	l, last := must(New(usual, rowsOf(0, 1))), &Result{}
 	seen, accepted := map[string]int{}, 0
