@@ -96,7 +96,8 @@ def own_features(nodes: pd.DataFrame, known: Rows | None, seed: int) -> Rows:
         for names in [*itertools.combinations(codes, 1), *itertools.combinations(codes[:MOST_PAIRED], 2)]:
             found.append(code_columns(categories[list(names)], known, seed))
         categories = categories.drop(columns=codes)
-    for _, column in categories.items():
+    for name in categories.columns:
+        column = categories[name]
         found += [(column == level).to_numpy(np.float64)[:, None] for level in column.value_counts().index[:MOST_LEVELS]]
     return np.hstack(found)
 

@@ -1,5 +1,5 @@
 # Makes up the tutorial's table of card payments, on standard output.
-# With -v further=N it goes on for N more rows, which have no label.
+# With -v further=N it goes on for N more rows, which have no label unless -v labelled=1.
 
 # The minimal standard generator, so that every awk writes the same file.
 function uniform() { state = state * 48271 % 2147483647; return state / 2147483647 }
@@ -19,6 +19,6 @@ BEGIN {
 		minute += 1 + below(10)
 		shop = below(40)
 		amount = int(usual[card] * ((fraud ? 0.8 : 0.3) + 1.4 * uniform()))
-		print "P" row, minute, "C" card, "S" shop, amount, (row > 6000 ? "" : fraud ? "fraud" : "genuine")
+		print "P" row, minute, "C" card, "S" shop, amount, (row > 6000 && !labelled ? "" : fraud ? "fraud" : "genuine")
 	}
 }

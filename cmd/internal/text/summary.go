@@ -64,6 +64,9 @@ func (p *Page) Summary(s Summary) {
 		p.Scores(s.Test)
 		p.headline(s)
 	}
+	if s.Prediction.Graph.Times != nil && !s.Report.Find(certify.Holdout).Valid {
+		p.Entry("New rows", "ballast stream certifies rows as they arrive, whatever the drift.")
+	}
 	for _, kind := range []certify.Kind{certify.Theorem6, certify.Theorem5} {
 		if c := s.Report.Find(kind); c != nil {
 			p.Entry(kind.Title(), "%s", theorem(c))

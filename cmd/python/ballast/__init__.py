@@ -4,10 +4,11 @@ import importlib
 from types import ModuleType
 
 from .binary import BallastError, BallastWarning
+from .ledger import report_ledger
 from .model import Model, inspect, load, train
 from .report import Report
 
-__all__ = ["BallastError", "BallastWarning", "Model", "Report", "inspect", "load", "train"]
+__all__ = ["BallastError", "BallastWarning", "Model", "Report", "inspect", "load", "report_ledger", "train"]
 
 
 def __getattr__(name: str) -> ModuleType:

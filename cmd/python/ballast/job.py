@@ -19,7 +19,7 @@ from .binary import BallastError
 
 Table: TypeAlias = "pd.DataFrame | str | os.PathLike[str] | None"
 
-_TABLES = ("nodes", "edges", "features", "labels", "add_labels", "audit")
+_TABLES = ("nodes", "edges", "features", "labels", "add_labels", "audit", "answers")
 _PAIRS = 'tables takes pairs of a table and its key, as in [(orders, "customer")] or {"orders": (orders, "customer")}'
 _UNWRITABLE = (ValueError, TypeError, OverflowError, pa.ArrowException)
 

@@ -16,6 +16,7 @@ import pandas as pd
 from . import job, roles, values
 from .binary import BallastError
 from .job import Job, Table
+from .ledger import actions, run
 from .report import Report
 
 _DECISIONS = {"max_error", "coverage", "min_precision", "min_recall"}
@@ -95,6 +96,17 @@ class Model:
             ids, _ = self._types(work)
         table["label"] = None  # of no type yet, so that it takes any class
         return _align(table, ids, "nodes" in work.frames)
+
+    def stream(
+        self, nodes: Table, edges: Table = None, *, ledger: str | os.PathLike[str], answers: Table = None, **options: Any
+    ) -> pd.DataFrame:
+        """Does one run on a ledger's file. Returns id, action and predicted, for rows of earlier runs too.
+
+        max_error or min_recall opens the ledger. answers has the id and label of reviewed rows. The claim is in attrs["status"].
+        """
+        with self._start(nodes, edges, {**options, "answers": answers}, "stream returns a DataFrame") as (work, file):
+            result = run(work, file, ledger)
+            return actions(result, *self._types(work))
 
     def compare(self, nodes: Table, edges: Table = None, **options: Any) -> dict[str, Any]:
         """Sets MAP against marginal inference."""
