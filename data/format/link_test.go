@@ -110,7 +110,7 @@ func TestEdgeColumns(t *testing.T) {
 		t.Errorf("a reading that wants no aggregates gets %q", none.Summary().Aggregates)
 	}
 	check(t, []example{
-		{name: "gone at prediction", files: tables(threeNodes, oneEdge), options: predicting(g.Reading), warning: "8 aggregates|amount"},
+		{name: "gone at prediction", files: tables(threeNodes, oneEdge), options: predicting(g.Reading), warning: "for 10 aggregates|amount"},
 		{name: "a stray word", files: tables(threeNodes, "source,target,amount\na,b,1\nb,c,2\na,c,lots\n"), graph: "a x; b y; c x; a-b; a-c; b-c", warning: `line 4|"lots"`},
 	})
 }

@@ -68,6 +68,28 @@ func TestTablesAreSummarisedOrJoined(t *testing.T) {
 	hasColumns(t, shop.related(t, byTime, "orders.csv:customer"), map[string]string{"orders: earlier rows": "[1 2 0 NaN]"})
 }
 
+func TestJoinedRowsOfTheFutureAreWarnedOf(t *testing.T) {
+	for table, want := range map[string]bool{
+		"customer,cancelled,fee\nk,2024-04-01,5\nm,2024-04-02,9\n": true,
+		"customer,time,fee\nk,2024-04-01,5\nm,2024-04-02,9\n":      false,
+		people: false,
+	} {
+		_, report, err := files{"nodes.csv": reviews, "t.csv": table}.readRelated(t, byTime, "t.csv:customer")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Contains(fmt.Sprint(report.Warnings), "may leak the future"); got != want {
+			t.Errorf("the warnings of %q are %v", table, report.Warnings)
+		}
+	}
+}
+
+func TestNoAggregateNamesARareLevel(t *testing.T) {
+	visits := "customer,ward\nk,general\nk,general\nm,general\nm,isolation\n"
+	g := files{"nodes.csv": reviews, "t.csv": visits}.related(t, Options{}, "t.csv:customer")
+	hasColumns(t, g, map[string]string{"t: total ward=general": "[2 2 1 NaN]", "t: total ward=isolation": "absent"})
+}
+
 func TestLaterDataGetsTheSameColumns(t *testing.T) {
 	visits := "customer,time\nk,2024-01-01\nk,2024-01-02\n"
 	shop := files{"nodes.csv": reviews, "orders.csv": orders, "people.csv": people, "visits.csv": visits}

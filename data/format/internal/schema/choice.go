@@ -101,7 +101,7 @@ func (r *columnReader) levelsToCount(c rowColumn) (levels []string) {
 	}
 	sizes := map[string]int{}
 	for code, count := range counts {
-		if float64(count) >= leastShare*float64(len(c.codes)) {
+		if count >= data.FewestRows && float64(count) >= leastShare*float64(len(c.codes)) { // a model names the level
 			levels = append(levels, c.levels[code])
 			sizes[c.levels[code]] = count
 		}

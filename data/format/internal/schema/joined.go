@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -33,6 +34,9 @@ func (t *relatedTable) join(g *data.Graph) error {
 			g.Categories = append(g.Categories, data.CategoryColumn{Name: name, Levels: levels, Codes: codes})
 		}
 	}
+	if t.Job.TimesAreDates && !t.Job.Predicting {
+		t.warnOfLaterRows(rowOf, g.Times)
+	}
 	features := featureReader{job: t.Job, graph: g, joined: t.record.Name}
 	for _, c := range columns.dates {
 		dates := pick(c.values, rowOf, math.NaN())
@@ -46,6 +50,30 @@ func (t *relatedTable) join(g *data.Graph) error {
 		}
 	}
 	return features.addGaps()
+}
+
+// warnOfLaterRows warns if nodes get the cells of rows none of whose dates had passed.
+// Such a row may be a later event, as a cancellation is, and even its presence then tells the future.
+func (t *relatedTable) warnOfLaterRows(rowOf []int32, times []float64) {
+	if len(t.columns.numbers)+len(t.columns.categories) == 0 {
+		return
+	}
+	early, name := 0, ""
+	for node, row := range rowOf {
+		first, column := math.Inf(1), ""
+		for _, c := range t.columns.dates {
+			if row >= 0 && c.values[row] < first {
+				first, column = c.values[row], c.Name
+			}
+		}
+		if column != "" && aggregate.KnownAt(first) >= times[node] {
+			early, name = early+1, cmp.Or(name, column)
+		}
+	}
+	if early > 0 {
+		t.Warn("later-rows", "for %s, no date of the joined row had passed, yet its other cells are features, which may leak the future; if column %q says when a row arose, name it %q",
+			input.Count(early, "node"), name, t.Job.Reading.Time)
+	}
 }
 
 // rowsOfNodes returns the row that has each node's key, or -1.
