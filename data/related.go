@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ballast-ml/ballast/data/aggregate"
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 // RelatedTable records how training read a table that shares a key with the nodes.
@@ -46,4 +47,26 @@ func (g *Graph) standIns() []NumberColumn {
 // partsOfTime counts the features that are made of the nodes' times alone, such as the weekday.
 func (g *Graph) partsOfTime() int {
 	return len(g.Reading.Derived.Only(func(s aggregate.Spec) bool { return s.Over == aggregate.Date && s.Key == g.Reading.Time }).Specs)
+}
+
+// OncePerKey returns one of the nodes for each key if a column is joined from a related table, since a key's
+// nodes all repeat one row of that table. For any other column it returns the nodes as they are.
+func (g *Graph) OncePerKey(column string, nodes []int32) []int32 {
+	spec, _ := g.Reading.Derived.Find(column)
+	table := slices.IndexFunc(g.Reading.Tables, func(t RelatedTable) bool { return t.Name == spec.Key })
+	if spec.Over != aggregate.Joined || spec.Op == aggregate.Age || table < 0 {
+		return nodes
+	}
+	columns := slices.Concat(g.Keys, g.Links, g.Categories)
+	key := slices.IndexFunc(columns, func(c CategoryColumn) bool { return naming.Key(c.Name) == naming.Key(g.Reading.Tables[table].Key) })
+	if key < 0 { // it is the id
+		return nodes
+	}
+	seen := map[int32]bool{}
+	return slices.DeleteFunc(slices.Clone(nodes), func(node int32) bool {
+		code := columns[key].Codes[node]
+		repeated := seen[code]
+		seen[code] = true
+		return repeated
+	})
 }

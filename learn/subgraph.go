@@ -61,10 +61,7 @@ func subgraph(g *data.Graph, nodes []int32) *data.Graph {
 	for _, column := range g.Aggregates {
 		sub.Aggregates = append(sub.Aggregates, data.NumberColumn{Name: column.Name, Values: pick(column.Values, nodes)})
 	}
-	for _, column := range g.Categories {
-		column.Codes = pick(column.Codes, nodes)
-		sub.Categories = append(sub.Categories, column)
-	}
+	sub.Categories, sub.Links, sub.Keys = pickCategories(g.Categories, nodes), pickCategories(g.Links, nodes), pickCategories(g.Keys, nodes)
 	if o := g.Omitted; o != nil {
 		sub.Omitted = &data.Omitted{Edges: pick(o.Edges, nodes), Weights: pick(o.Weights, nodes), Unscored: pick(o.Unscored, nodes)}
 	}
@@ -78,6 +75,14 @@ func subgraph(g *data.Graph, nodes []int32) *data.Graph {
 		}
 	}
 	return sub
+}
+
+func pickCategories(columns []data.CategoryColumn, nodes []int32) (picked []data.CategoryColumn) {
+	for _, column := range columns {
+		column.Codes = pick(column.Codes, nodes)
+		picked = append(picked, column)
+	}
+	return picked
 }
 
 // pick returns the values at some places; nil stays nil.

@@ -21,7 +21,7 @@ type oneHotBlock []Category
 func (r rules) fitOneHot(g *data.Graph) (b oneHotBlock) {
 	for _, column := range g.Categories {
 		category := Category{Name: column.Name}
-		for code, nodes := range seq.Frequencies(column.Codes, len(column.Levels)) {
+		for code, nodes := range seq.Frequencies(oncePerKey(g, column.Name, column.Codes), len(column.Levels)) {
 			if nodes >= r.FewestRows {
 				category.Levels = append(category.Levels, column.Levels[code])
 			}

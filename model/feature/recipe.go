@@ -56,6 +56,18 @@ func Fit(g *data.Graph) Recipe {
 	return r
 }
 
+// oncePerKey thins a column's values as [data.Graph.OncePerKey] does its nodes, so that a joined row counts once.
+func oncePerKey[T any](g *data.Graph, column string, values []T) []T {
+	if g.Reading.Tables == nil {
+		return values
+	}
+	nodes := make([]int32, len(values))
+	for node := range nodes {
+		nodes[node] = int32(node)
+	}
+	return seq.Map(g.OncePerKey(column, nodes), func(node int32) T { return values[node] })
+}
+
 // Size returns the number of features.
 func (r Recipe) Size() (size int) {
 	for _, block := range r.Blocks() {

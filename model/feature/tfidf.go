@@ -43,15 +43,19 @@ func (r rules) fitCounts(g *data.Graph) (counts []Count, dense []data.NumberColu
 		}
 	}
 	var bag []Count
+	var all []data.NumberColumn
 	for _, column := range g.Numbers {
-		if frequency, ok := asCount(column.Values); ok {
+		frequency, isCount := asCount(column.Values)
+		column.Values = oncePerKey(g, column.Name, column.Values)
+		all = append(all, column)
+		if isCount {
 			bag = append(bag, Count{column.Name, idf(frequency), true})
 		} else {
 			dense = append(dense, column)
 		}
 	}
 	if len(bag) < ManyCounts {
-		return counts, g.Numbers
+		return counts, all
 	}
 	return append(counts, bag...), dense
 }

@@ -88,7 +88,11 @@ func Size(summary data.Summary) string {
 	if summary.Graphs > 1 {
 		nodes += " in " + words.Count(summary.Graphs, "graph")
 	}
-	return fmt.Sprintf("%s, %s, %s, %s", nodes, words.Count(summary.Edges, "edge"), words.Count(summary.Features, "feature"), words.Count(len(summary.Classes), "class"))
+	features := words.Count(summary.Features, "feature")
+	if summary.Features == 0 && len(summary.Aggregates) > 0 {
+		features = words.Count(len(summary.Aggregates), "aggregate")
+	}
+	return fmt.Sprintf("%s, %s, %s, %s", nodes, words.Count(summary.Edges, "edge"), features, words.Count(len(summary.Classes), "class"))
 }
 
 func edges(summary data.Summary, report *format.Report) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Compare is the canonical order of names: by length, and then by bytes.
@@ -32,4 +33,14 @@ func Largest[T any](items []T, n int, describe func(T) (name string, size int)) 
 		kept[i] = entries[i].item
 	}
 	return kept
+}
+
+// Key reduces a column name to what tells it apart: "Node ID" and "node_id" are one.
+func Key(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || unicode.IsSpace(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, name)
 }

@@ -147,7 +147,7 @@ func (d draw) from(p *Predictions) (sample, error) {
 }
 
 // ErrOtherPredictions means that an audit's ticket does not fit the predictions.
-var ErrOtherPredictions = errors.New("the audit was drawn for other predictions: use the model, the data and the --decoder, --sigma, --seed, --tolerance, --evidence, " +
+var ErrOtherPredictions = errors.New("the audit was drawn for other predictions: use the model, the data, any related tables as they then stood, and the --decoder, --sigma, --seed, --tolerance, --evidence, " +
 	"--linear, --add-labels and --among that it was drawn with, and keep its labels out of the data")
 
 // mismatchError adds the corrections that may have changed the predictions since an earlier release drew the audit.

@@ -65,6 +65,11 @@ func (c Check) bareNodes() []int32 {
 	if len(bare) == 0 {
 		return nil
 	}
+	for _, column := range g.Aggregates {
+		if spec, _ := g.Reading.Derived.Find(column.Name); spec.Over == aggregate.Related && (spec.Op == aggregate.Rows || spec.Op == aggregate.EarlierRows) {
+			bare = slices.DeleteFunc(bare, func(node int32) bool { return column.Values[node] > 0 })
+		}
+	}
 	numeric := lookup.ByName(g.Numbers)
 	for _, number := range r.Numbers {
 		if values := numeric[number.Name]; values != nil {
@@ -128,14 +133,18 @@ func (then *Profile) compare(g *data.Graph, nodes []int32) (warnings []data.Warn
 		return warnings
 	}
 	var aggregates moves
+	tableMoved := false
 	derived := lookup.ByName(g.Aggregates)
 	for _, s := range then.Aggregates {
-		if spec, _ := g.Reading.Derived.Find(s.Name); g.Times != nil && growsWithHistory(spec) {
+		spec, _ := g.Reading.Derived.Find(s.Name)
+		if g.Times != nil && growsWithHistory(spec) {
 			continue
 		}
-		aggregates.add(s.Name, finding{s.compare(valuesAt(derived[s.Name], nodes), true).change, checkSums})
+		f := finding{s.compare(valuesAt(derived[s.Name], nodes), true).change, checkSums}
+		tableMoved = tableMoved || f.found() && spec.Over == aggregate.Related && spec.Column != ""
+		aggregates.add(s.Name, f)
 	}
-	if g.Times != nil && 4*len(aggregates.names) <= len(then.Aggregates) { // some grow with a group's history
+	if g.Times != nil && !tableMoved && 4*len(aggregates.names) <= len(then.Aggregates) { // some grow with a group's history
 		return nil
 	}
 	return aggregates.warnings("aggregate", 1)
@@ -159,7 +168,7 @@ func (then *Profile) compareColumns(g *data.Graph, nodes []int32) []data.Warning
 	var columns moves
 	numeric := lookup.ByName(g.Numbers)
 	for _, s := range then.Numbers {
-		values := valuesAt(numeric[s.Name], nodes)
+		values := valuesAt(numeric[s.Name], g.OncePerKey(s.Name, nodes))
 		if part, _ := g.Reading.Derived.Find(s.Name); !part.OfDate() || part.Op == aggregate.Gap {
 			columns.add(s.Name, s.compare(values, false))
 		} else if part.Op == aggregate.Days || part.Op == aggregate.Age { // dates move on by nature

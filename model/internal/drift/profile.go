@@ -158,7 +158,7 @@ func NewProfile(g *data.Graph, r feature.Recipe, weighted bool) *Profile {
 		values := lookup.ByName(columns)
 		for _, number := range read {
 			if column, ok := values[number.Name]; ok {
-				found = append(found, profileColumn(number.Name, seq.Map(nodes, func(node int32) float64 { return column[node] })))
+				found = append(found, profileColumn(number.Name, valuesAt(column, g.OncePerKey(number.Name, nodes))))
 			}
 		}
 		return found

@@ -93,7 +93,7 @@ func newRareShares(g *data.Graph, nodes []int32) rareShares {
 		s.Edges = rareShareOf(lookup.TypeFrequencies(g))
 	}
 	for _, column := range g.Categories {
-		share := rareShareOf(levelFrequencies(column, nodes))
+		share := rareShareOf(levelFrequencies(column, g.OncePerKey(column.Name, nodes)))
 		if share.Rare > 0 {
 			s.Levels[column.Name] = share
 		}
@@ -159,7 +159,7 @@ func (c Check) newNames(nodes []int32) (warnings []data.Warning) {
 		if at < 0 {
 			continue
 		}
-		u := unknownOf(column.Levels, levelFrequencies(column, nodes), seq.Positions(column.Levels, recipe.Categories[at].Levels))
+		u := unknownOf(column.Levels, levelFrequencies(column, g.OncePerKey(column.Name, nodes)), seq.Positions(column.Levels, recipe.Categories[at].Levels))
 		if rare.Levels[column.Name].exceededBy(u.rows, u.ofRows) {
 			warnings = append(warnings, warning("new-levels", column.Name, "the column %q has %s new to the model, in %s, which get nothing from it",
 				column.Name, u.describe("value"), english.Plural(u.rows, "row", "")))

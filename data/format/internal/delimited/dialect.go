@@ -31,8 +31,8 @@ func countKnown(cells []string, known table.Vocabulary) int {
 			continue
 		}
 		h := table.ParseHeader(cell)
-		if h.Convention != "" || known[h.Key] || known[table.Key(cell)] || known["id"] && table.QualifiedID.MatchString(cell) {
-			found[table.Key(cell)] = true
+		if h.Convention != "" || known[h.Key] || known[naming.Key(cell)] || known["id"] && table.QualifiedID.MatchString(cell) {
+			found[naming.Key(cell)] = true
 		}
 	}
 	return len(found)

@@ -16,6 +16,7 @@ import (
 	"github.com/ballast-ml/ballast/data/format/internal/number"
 	"github.com/ballast-ml/ballast/data/format/internal/parquet"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 // The names of the tables in a folder.
@@ -159,10 +160,10 @@ func gatherNodes(set *table.Dataset, path string, alone bool) (table.Columns, er
 	r := set.Reading
 	known := nodeVocabulary(r)
 	for _, related := range set.Related {
-		known[table.Key(related.Key)] = true
+		known[naming.Key(related.Key)] = true
 	}
 	for _, stored := range r.Tables {
-		known[table.Key(stored.Key)] = true
+		known[naming.Key(stored.Key)] = true
 	}
 	if alone {
 		maps.Copy(known, table.NewVocabulary(r.Numeric, r.Categorical, r.Text, r.Dates))

@@ -81,7 +81,7 @@ var totalKeys = strings.Fields(`total totals grandtotal subtotal sum summe gesam
 
 // Total warns if the last of the ids in column c is a spreadsheet's row of totals.
 func Total(c *table.Column, ids []string) {
-	if last := len(ids) - 1; last >= 0 && slices.Contains(totalKeys, strings.TrimSuffix(table.Key(ids[last]), ":")) {
+	if last := len(ids) - 1; last >= 0 && slices.Contains(totalKeys, strings.TrimSuffix(naming.Key(ids[last]), ":")) {
 		c.Table.Job.Warn("total-row", "%v", c.Errorf(last, "the last row, %s, was read as a node; remove it if it is a total", input.Quote(ids[last])))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	metadata "github.com/parquet-go/parquet-go/format"
 
 	"github.com/ballast-ml/ballast/data/format/internal/table"
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 // leaf is a stored column.
@@ -94,7 +95,7 @@ func (l *layout) leaveOut(name string) {
 	c := l.add(name, table.Text, func(cell []byte, _ record) []byte { return cell })
 	c.List = true
 	c.Reserve("nested")
-	if !slices.ContainsFunc(t.Job.Reading.Ignore, func(ignored string) bool { return table.Key(ignored) == c.Key }) {
+	if !slices.ContainsFunc(t.Job.Reading.Ignore, func(ignored string) bool { return naming.Key(ignored) == c.Key }) {
 		c.Warn("nested-column", "left out column %q, which holds maps, or lists within lists or records; flatten it, or use --ignore %s", name, c.Flag())
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 // recogniseTables gives each related table its record: a new one or, under a fixed plan, that of training.
@@ -30,10 +31,10 @@ func recogniseTables(set *table.Dataset) ([]*relatedTable, error) {
 	taken := table.NewVocabulary(set.Reading.Link, []string{"edges", "outgoing edges", "incoming edges"}) // other aggregates begin so
 	for _, t := range tables {
 		name := stem(t.Path)
-		for n := 2; taken[table.Key(name)]; n++ {
+		for n := 2; taken[naming.Key(name)]; n++ {
 			name = stem(t.Path) + " " + strconv.Itoa(n)
 		}
-		taken[table.Key(name)] = true
+		taken[naming.Key(name)] = true
 		t.record = data.RelatedTable{Name: name, Key: t.Key}
 		for _, c := range t.Columns {
 			t.record.Columns = append(t.record.Columns, c.Name)
@@ -78,7 +79,7 @@ func (t *relatedTable) lacking(columns []string) []string {
 	for _, c := range t.Columns {
 		has[c.Key] = true
 	}
-	return slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return has[table.Key(name)] })
+	return slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return has[naming.Key(name)] })
 }
 
 // matchTables pairs the tables with those of training that have the same key and no column that they lack.
@@ -91,7 +92,7 @@ func matchTables(tables []*relatedTable, r data.Reading) error {
 	var pairs []pair
 	for i, stored := range r.Tables {
 		for j, t := range tables {
-			if table.Key(t.Key) == table.Key(stored.Key) && len(t.lacking(neededColumns(stored, r.Derived))) == 0 {
+			if naming.Key(t.Key) == naming.Key(stored.Key) && len(t.lacking(neededColumns(stored, r.Derived))) == 0 {
 				distance := 2*len(t.lacking(stored.Columns)) + len(t.Columns) - len(stored.Columns)
 				pairs = append(pairs, pair{i, j, distance, stem(t.Path) != stored.Name})
 			}

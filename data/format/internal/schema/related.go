@@ -140,7 +140,7 @@ func setAsideRelated(cs table.Columns, g *data.Graph) {
 			c.Kind, c.Declared = table.RoleNumber, true
 		case categorical[c.Key]:
 			c.Kind, c.Declared = table.RoleCategory, true
-		case c.Key == "id" || c.Key == table.Key(g.Headings.ID) || c.Convention != "" || slices.Contains(table.RowIndexKeys, c.Key):
+		case c.Key == "id" || c.Key == naming.Key(g.Headings.ID) || c.Convention != "" || slices.Contains(table.RowIndexKeys, c.Key):
 			c.Ignore("an id, or a row index")
 		}
 	}

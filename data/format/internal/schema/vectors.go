@@ -90,7 +90,7 @@ func elementNames(cs table.Columns, vectors *table.Column, width int) []string {
 func warnIfLonger(vectors *table.Column, names []string) {
 	r := vectors.Table.Job.Reading
 	known := table.NewVocabulary(r.Numeric, r.Categorical, r.Ignore)
-	if known[table.Key(names[0])] && !known[table.Key(names[len(names)-1])] {
+	if known[naming.Key(names[0])] && !known[naming.Key(names[len(names)-1])] {
 		vectors.Warn("long-vectors", "the vectors of column %q have %d numbers, which is more than the model reads; check that they are made as in training", vectors.Name, len(names))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 // Column is a column of a table and, once they are gathered, its cells. Their
@@ -44,7 +45,7 @@ func (p packed) cursor() cursor { return cursor{chunks: append(slices.Clip(p.ful
 
 // Element returns an empty column for one element of the vectors that c holds.
 func (c *Column) Element(name string) *Column {
-	return &Column{Header: Header{Heading: name, Name: name, Key: Key(name)}, Table: c.Table, Type: Float64, lines: c.lines}
+	return &Column{Header: Header{Heading: name, Name: name, Key: naming.Key(name)}, Table: c.Table, Type: Float64, lines: c.lines}
 }
 
 // Len returns the number of cells.
@@ -225,9 +226,9 @@ func (cs Columns) Named(name string) *Column {
 	if c := cs.First(func(c *Column) bool { return c.Heading == name || c.Name == name }); c != nil {
 		return c
 	}
-	wanted := Key(name)
+	wanted := naming.Key(name)
 	return cs.First(func(c *Column) bool {
-		return wanted != "" && (c.Key == wanted || Key(c.Heading) == wanted || c.Name == "" && c.Flag() == name)
+		return wanted != "" && (c.Key == wanted || naming.Key(c.Heading) == wanted || c.Name == "" && c.Flag() == name)
 	})
 }
 

@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/ballast-ml/ballast/data/internal/naming"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -109,18 +109,8 @@ func ParseHeader(heading string) Header {
 			h.Kind = kind
 		}
 	}
-	h.Key = Key(h.Name)
+	h.Key = naming.Key(h.Name)
 	return h
-}
-
-// Key reduces a column name to what tells it apart: "Node ID" and "node_id" are one.
-func Key(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || unicode.IsSpace(r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, name)
 }
 
 // Vocabulary is a set of keys.
@@ -131,7 +121,7 @@ func NewVocabulary(lists ...[]string) Vocabulary {
 	known := Vocabulary{}
 	for _, name := range slices.Concat(lists...) {
 		if name != "" {
-			known[Key(name)] = true
+			known[naming.Key(name)] = true
 		}
 	}
 	return known

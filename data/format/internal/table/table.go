@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 // Dataset is what a format makes of its files.
@@ -40,7 +41,7 @@ func (d *Dataset) NeedsNoEdges() bool {
 // RelatedHave reports whether some related table has a column, or had it when it was first read.
 func (d *Dataset) RelatedHave(name string) bool {
 	for _, stored := range d.Reading.Tables {
-		if NewVocabulary(stored.Columns)[Key(name)] {
+		if NewVocabulary(stored.Columns)[naming.Key(name)] {
 			return true
 		}
 	}
