@@ -97,7 +97,8 @@ func (l *Ledger) match(in Input, held index, result *Result) (fresh []matched, e
 
 var errUnknownID = errors.New("the ledger holds no such row; take it out if its batch was finished long ago, or else correct the id, which a spreadsheet may have changed")
 
-// wasLetGo reports whether a row is behind the horizon. With times, only a row that is in the data can be shown to be.
+// wasLetGo reports whether a row is behind the horizon. With times, a row from before
+// the last few batches can be shown to be only if it is in the data.
 func (l *Ledger) wasLetGo(g *data.Graph, id string) bool {
 	when := l.state.Forgotten.Time
 	if node, found := g.Find(id); found {

@@ -3,6 +3,7 @@ package stream
 // Which rows are new, and which the ledger can let go.
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/binary"
@@ -16,31 +17,67 @@ import (
 	"github.com/ballast-ml/ballast/learn/certify/sample"
 )
 
-// horizon stands for the rows that were let go: all that are earlier than Time, and those of IDs
-// at that time. Rows without times all have the time 0.
+// grace is how many finished batches the horizon stays behind.
+const grace = 5
+
+// horizon stands for the rows that were let go: all that are earlier than Time, and the others by
+// the hashes of their ids. Rows without times all have the time 0.
+//
+// Time follows the least of the median times of the last few batches. So a row that comes a few
+// batches late is still new, and a few rows that are dated far ahead do not make all others old.
 type horizon struct {
 	Time float64 `json:"time"`
-	IDs  hashSet `json:"ids"`
+	IDs  hashSet `json:"ids"` // of the rows at Time
+
+	Ahead   hashSet   `json:"ahead,omitempty"`   // of the rows after Time
+	Times   []float64 `json:"times,omitempty"`   // one for each of Ahead
+	Medians []float64 `json:"medians,omitempty"` // of the last batches that were let go
 }
 
 func (h horizon) covers(id string, when float64) bool {
-	if when != h.Time {
-		return when < h.Time
+	if when < h.Time {
+		return true
 	}
-	_, found := slices.BinarySearch(h.IDs, hashOf(id))
-	return found
+	hash := hashOf(id)
+	_, at := slices.BinarySearch(h.IDs, hash)
+	_, after := slices.BinarySearch(h.Ahead, hash)
+	return at || after
 }
 
+// add takes in the rows of a batch, and moves the horizon on.
 func (h *horizon) add(rows []row) {
+	type mark struct {
+		hash uint64
+		time float64
+	}
+	var marks []mark
 	for _, r := range rows {
-		if r.Time > h.Time {
-			*h = horizon{Time: r.Time}
-		}
-		if r.Time == h.Time {
-			h.IDs = append(h.IDs, hashOf(r.ID))
+		marks = append(marks, mark{hashOf(r.ID), r.Time})
+	}
+	slices.SortFunc(marks, func(a, b mark) int { return cmp.Compare(a.time, b.time) })
+	h.Medians = append(h.Medians, marks[(len(marks)-1)/2].time)
+	h.Medians = h.Medians[max(0, len(h.Medians)-grace):]
+	if least := slices.Min(h.Medians); len(h.Medians) == grace && least > h.Time {
+		h.Time, h.IDs = least, nil
+	}
+
+	for at, hash := range h.Ahead {
+		marks = append(marks, mark{hash, h.Times[at]})
+	}
+	slices.SortFunc(marks, func(a, b mark) int { return cmp.Compare(a.hash, b.hash) })
+	h.Ahead, h.Times = nil, nil
+	for _, m := range marks {
+		if m.time == h.Time {
+			h.IDs = append(h.IDs, m.hash)
+		} else if m.time > h.Time {
+			h.Ahead, h.Times = append(h.Ahead, m.hash), append(h.Times, m.time)
 		}
 	}
 	slices.Sort(h.IDs)
+}
+
+func (h horizon) isValid() bool {
+	return slices.IsSorted(h.IDs) && slices.IsSorted(h.Ahead) && len(h.Times) == len(h.Ahead)
 }
 
 // hashSet is the sorted hashes of ids. It is stored in base 64.

@@ -89,12 +89,12 @@ func (s *state) validate() error {
 	if err := s.Settings.validate(); err != nil {
 		return err
 	}
-	if min(s.Batches, s.Rows, s.Checks, s.Accepted, s.Entered, s.Caught, s.MostWrong) < 0 || !slices.IsSorted(s.Forgotten.IDs) {
+	if min(s.Batches, s.Rows, s.Checks, s.Accepted, s.Entered, s.Caught, s.MostWrong) < 0 || !s.Forgotten.isValid() {
 		return errors.New("its totals are out of range")
 	}
 	rates := slices.Clone(s.Found)
 	for _, b := range s.Held {
-		if b == nil || b.Place < 0 || b.Place > b.Offered || b.Offered > len(b.Rows) || slices.ContainsFunc(b.Rows, b.misfits) {
+		if b == nil || len(b.Rows) == 0 || b.Place < 0 || b.Place > b.Offered || b.Offered > len(b.Rows) || slices.ContainsFunc(b.Rows, b.misfits) {
 			return errors.New("a batch does not fit its rows")
 		}
 		rates = append(rates, bound.Found{Rate: b.Rate})

@@ -293,6 +293,46 @@ func TestNoRowIsPlannedTwice(t *testing.T) {
 	}
 }
 
+func TestRowsDatedFarAheadBlockNothing(t *testing.T) {
+	l, last := must(New(Settings{MaxError: 0.5}, rowsOf(0, 1))), &Result{}
+	var misdated []*sample.Predictions
+	for day := range 4 * grace {
+		p := rowsOf(day, 300)
+		if day == 3 { // a batch of that row alone
+			p = rowsOf(day, 1)
+		}
+		if day == 1 || day == 3 {
+			p.Graph.Times[0] = 1e6
+			misdated = append(misdated, p)
+		}
+		if last = step(l, day, p, answering(last, "ok")); last.Planned != len(p.Graph.IDs) {
+			t.Fatalf("day %d: %d rows were planned, and %d passed over", day, last.Planned, last.Old)
+		}
+		l = must(Load(bytes.NewReader(saved(l))))
+	}
+	for _, p := range misdated {
+		if r := step(l, 4*grace, p, nil); r.Planned > 0 {
+			t.Errorf("%d rows were planned twice", r.Planned)
+		}
+	}
+}
+
+func TestLateRowsArePlannedOnce(t *testing.T) {
+	const days = 4 * grace
+	l, _ := afterDays(Settings{MaxError: 0.5}, days, 300)
+	for day := range days {
+		if r := step(l, days, rowsOf(day, 300), nil); r.Planned > 0 {
+			t.Errorf("day %d: %d rows were planned twice", day, r.Planned)
+		}
+	}
+	if r := step(l, days, rowsOf(days-grace, 310), nil); r.Planned != 10 || r.Old != 300 {
+		t.Errorf("of 10 late rows %d were planned, and %d rows are old", r.Planned, r.Old)
+	}
+	if r := step(l, days, rowsOf(days, 0), []Answer{{ID: rowsOf(days-grace, 1).Graph.IDs[0], Label: "ok"}}); r.Late != 1 {
+		t.Errorf("%d answers for a recent batch are late", r.Late)
+	}
+}
+
 func TestSizeDoesNotGrowWithSettledRows(t *testing.T) {
 	short, _ := afterDays(Settings{MaxError: 0.2}, 100, 100)
 	long, last := afterDays(Settings{MaxError: 0.2}, 1000, 100)
