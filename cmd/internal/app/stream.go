@@ -173,6 +173,9 @@ func tellOfRun(s *state, result *stream.Result) {
 	if result.Lapsed > 0 {
 		s.Warn("the deadline passed for %s; a check without an answer counts as an error", words.Count(result.Lapsed, "check"))
 	}
+	if result.Dropped > 0 {
+		s.Warn("the ledger no longer lists %s whose review is overdue; such a row was neither accepted nor answered, and the promise does not cover it", words.Count(result.Dropped, "row"))
+	}
 	if result.Strangers > 0 {
 		s.Warn("the answers give %s a class that the model lacks, which counts as an error in a check; if that is another spelling, use --same-class from now on", words.Count(result.Strangers, "row"))
 	}

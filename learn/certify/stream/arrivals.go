@@ -207,10 +207,12 @@ func clearing(p *sample.Predictions, node, positive int) (class int, doubt float
 }
 
 // forget lets go of what the user has been told: the accepted rows, and the batches with nothing left to do.
-func (l *Ledger) forget(held index, now time.Time) {
+// It returns the number of overdue reviews that went with them.
+func (l *Ledger) forget(held index, now time.Time) (dropped int) {
 	l.state.Held = slices.DeleteFunc(l.state.Held, func(b *batch) bool {
 		done := b.Settled && !held.needed[b]
 		overdue := !now.Before(b.Deadline)
+		unanswered := 0
 		for at, r := range b.Rows {
 			if r.State == accepted {
 				b.Rows[at].State = delivered
@@ -218,10 +220,15 @@ func (l *Ledger) forget(held index, now time.Time) {
 			if r.waits() || r.lacksReview() && !overdue {
 				done = false
 			}
+			if r.lacksReview() {
+				unanswered++
+			}
 		}
 		if done {
 			l.state.Forgotten.add(b.Rows)
+			dropped += unanswered
 		}
 		return done
 	})
+	return dropped
 }

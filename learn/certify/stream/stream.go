@@ -55,12 +55,15 @@ type Result struct {
 	Actions []Row `json:"actions,omitzero"`
 
 	Planned int `json:"planned"` // new rows
-	Old     int `json:"old"`     // unlabelled rows that were passed over, as no newer than those that the ledger has let go
+	Old     int `json:"old"`     // unlabelled rows that were passed over, as planned before or behind the ledger's horizon
 
 	Lapsed    int `json:"lapsed"`    // checks that this run found unanswered after their deadline
 	Late      int `json:"late"`      // answers for rows that the ledger has let go
 	Unasked   int `json:"unasked"`   // new answers for rows that were not under review
 	Strangers int `json:"strangers"` // new answers with a class that the model lacked
+
+	// Dropped counts the overdue reviews that this run let go. Their rows were neither accepted nor answered.
+	Dropped int `json:"dropped,omitempty"`
 }
 
 // Step does one run in memory: it takes the answers, settles what it can, and plans the new rows.
@@ -88,7 +91,7 @@ func (l *Ledger) Step(in Input, now time.Time, random io.Reader) (*Result, error
 	}
 
 	if l.state.Delivered && len(answers)+len(arrivals) > 0 {
-		l.forget(held, now)
+		result.Dropped = l.forget(held, now)
 	}
 	l.state.Delivered = false
 	for _, a := range answers {

@@ -185,6 +185,20 @@ func TestPendingCheckHoldsLaterBatches(t *testing.T) {
 	}
 }
 
+func TestOverdueReviewsAreCountedWhenDropped(t *testing.T) {
+	p := rowsOf(0, 20)
+	for at := range p.Probabilities {
+		p.Probabilities[at] = 0.5
+	}
+	l := must(New(usual, p))
+	step(l, 1, p, answering(step(l, 0, p, nil), "ok")[3:])
+	for day, want := range []int{0, 3, 0} {
+		if r := step(l, 6+day, rowsOf(6+day, 10), nil); r.Dropped != want {
+			t.Errorf("day %d: %d reviews were dropped, want %d", 6+day, r.Dropped, want)
+		}
+	}
+}
+
 func TestUnaskedLabelsAreNoChecks(t *testing.T) {
 	l, first := afterDays(usual, 1, 3000)
 	answers := answering(first, "ok")
