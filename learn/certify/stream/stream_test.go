@@ -185,6 +185,20 @@ func TestPendingCheckHoldsLaterBatches(t *testing.T) {
 	}
 }
 
+func TestOverdueReviewsAreCountedWhenDropped(t *testing.T) {
+	p := rowsOf(0, 20)
+	for at := range p.Probabilities {
+		p.Probabilities[at] = 0.5
+	}
+	l := must(New(usual, p))
+	step(l, 1, p, answering(step(l, 0, p, nil), "ok")[3:])
+	for day, want := range []int{0, 3, 0} {
+		if r := step(l, 6+day, rowsOf(6+day, 10), nil); r.Dropped != want {
+			t.Errorf("day %d: %d reviews were dropped, want %d", 6+day, r.Dropped, want)
+		}
+	}
+}
+
 func TestUnaskedLabelsAreNoChecks(t *testing.T) {
 	l, first := afterDays(usual, 1, 3000)
 	answers := answering(first, "ok")
@@ -290,6 +304,46 @@ func TestNoRowIsPlannedTwice(t *testing.T) {
 		if r := step(l, 6, rows(4, 310), nil); r.Planned != 10 {
 			t.Errorf("timed %v: %d of 10 rows that came a day late were planned", timed, r.Planned)
 		}
+	}
+}
+
+func TestRowsDatedFarAheadBlockNothing(t *testing.T) {
+	l, last := must(New(Settings{MaxError: 0.5}, rowsOf(0, 1))), &Result{}
+	var misdated []*sample.Predictions
+	for day := range 4 * grace {
+		p := rowsOf(day, 300)
+		if day == 3 { // a batch of that row alone
+			p = rowsOf(day, 1)
+		}
+		if day == 1 || day == 3 {
+			p.Graph.Times[0] = 1e6
+			misdated = append(misdated, p)
+		}
+		if last = step(l, day, p, answering(last, "ok")); last.Planned != len(p.Graph.IDs) {
+			t.Fatalf("day %d: %d rows were planned, and %d passed over", day, last.Planned, last.Old)
+		}
+		l = must(Load(bytes.NewReader(saved(l))))
+	}
+	for _, p := range misdated {
+		if r := step(l, 4*grace, p, nil); r.Planned > 0 {
+			t.Errorf("%d rows were planned twice", r.Planned)
+		}
+	}
+}
+
+func TestLateRowsArePlannedOnce(t *testing.T) {
+	const days = 4 * grace
+	l, _ := afterDays(Settings{MaxError: 0.5}, days, 300)
+	for day := range days {
+		if r := step(l, days, rowsOf(day, 300), nil); r.Planned > 0 {
+			t.Errorf("day %d: %d rows were planned twice", day, r.Planned)
+		}
+	}
+	if r := step(l, days, rowsOf(days-grace, 310), nil); r.Planned != 10 || r.Old != 300 {
+		t.Errorf("of 10 late rows %d were planned, and %d rows are old", r.Planned, r.Old)
+	}
+	if r := step(l, days, rowsOf(days, 0), []Answer{{ID: rowsOf(days-grace, 1).Graph.IDs[0], Label: "ok"}}); r.Late != 1 {
+		t.Errorf("%d answers for a recent batch are late", r.Late)
 	}
 }
 
