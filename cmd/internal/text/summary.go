@@ -114,7 +114,7 @@ func coupling(record model.Training) string {
 	if record.Metric == "ROC AUC" {
 		figure = func(area float64) string { return fmt.Sprintf("%.3f", area) }
 	}
-	text := fmt.Sprintf("Validation %s is %s with neighbours' classes coupled, and %s without", record.Metric, figure(record.Coupling.With), figure(record.Coupling.Without))
+	text := fmt.Sprintf("Validation %s is %s with their coupling, %s without", record.Metric, figure(record.Coupling.With), figure(record.Coupling.Without))
 	if record.Chosen.Uncoupled {
 		text += "; tuning turned the coupling off"
 	}
