@@ -70,7 +70,7 @@ func TestAModelHoldsNoSingleRowsValues(t *testing.T) {
 	g := readGraph(t, ledger(t, 1, "zanzibar"), format.Options{Reading: reading})
 	m := train(t, g, Options{})
 	file := string(saved(t, m))
-	if m.Linear() == m || !strings.Contains(file, "team8") || !strings.Contains(file, "shopz") || !strings.Contains(file, "tag4") {
+	if !m.Training().Chosen.Scores || !strings.Contains(file, "team8") || !strings.Contains(file, "shopz") || !strings.Contains(file, "tag4") {
 		t.Fatalf("the model lacks trees, or common names: it chose %+v", m.Training().Chosen)
 	}
 	if strings.Contains(file, "zanzibar") {

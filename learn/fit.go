@@ -50,10 +50,6 @@ var (
 	rule3 = rule{stage: 3, steps: 100, span: 6, fall: 0.001, firstFall: 0.002, residual: 0.003}
 )
 
-// ruleCarried is the stopping rule of the linear model that is stored beside learned scores. Stage 2's minimum
-// is a stationary point of stage 3, so it is only refined to stage 2's precision.
-var ruleCarried = rule{stage: 3, steps: 60, span: 3, fall: 0.005, firstFall: 0.002, residual: 0.003}
-
 // Inference in a stage can stop early, since the next one starts from its messages.
 const fittingSweeps, stragglers = 100, 0.1
 
@@ -122,10 +118,6 @@ func (f *fit) stage3(ctx context.Context) error {
 	const mostRuns, mostStalls, settled = 8, 3, 0.003
 	f.lambda = cmp.Or(f.options.Lambda, f.strength()*f.lambdaPerRidge())
 	o := f.objective(f.options.Loss, f.lambda, f.size())
-	if f.carried && f.options.Lambda == 0 {
-		_, err := f.minimise(ctx, ruleCarried, o)
-		return err
-	}
 	if f.suitsThinning() {
 		err := f.onThinned(func() error {
 			_, err := f.minimise(ctx, rule3, o)

@@ -35,10 +35,11 @@ func Refit(ctx context.Context, earlier *model.Model, g *data.Graph, options Opt
 	if err != nil {
 		return nil, err
 	}
-	t.carried = earlier.Linear() != earlier
-	parts, err := t.refit(ctx, earlier.Linear(), t.warmStart(earlier.Linear()))
-	if err == nil && t.carried {
-		parts, err = t.refitScores(ctx, earlier, parts)
+	var parts model.Parts
+	if earlier.Template().Recipe.Scores == nil {
+		parts, err = t.refit(ctx, earlier, t.warmStart(earlier))
+	} else {
+		parts, err = t.refitScores(ctx, earlier)
 	}
 	if err != nil {
 		return nil, err
@@ -56,17 +57,14 @@ func (t *trainer) warmStart(m *model.Model) *checkpoint {
 	return &checkpoint{template: form, omega: m.Omega()}
 }
 
-func (t *trainer) refitScores(ctx context.Context, earlier *model.Model, carried model.Parts) (model.Parts, error) {
-	t.carried, t.cache = false, cache{}
+func (t *trainer) refitScores(ctx context.Context, earlier *model.Model) (model.Parts, error) {
 	t.progress.begin("learning scores", 0.5, 20)
 	learned, err := scores.Of(earlier.Template().Recipe).Refit(ctx, t.sample.graph, t.base.Recipe, t.options.Seed, t.team)
 	if err != nil {
 		return model.Parts{}, err
 	}
 	scored := t.over(learned)
-	parts, err := scored.refit(ctx, earlier, atScores(scored.base))
-	parts.Linear = &carried
-	return parts, err
+	return scored.refit(ctx, earlier, atScores(scored.base))
 }
 
 // refit completes the setting of an earlier model, from some weights.

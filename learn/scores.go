@@ -10,22 +10,39 @@ import (
 	"github.com/ballast-ml/ballast/model/template"
 )
 
-// tuneBoth tunes the linear model, and returns a search over learned scores unless
-// those were not tried. The linear model is cheaper, so it goes first.
+// With manyLabels or more, learned scores mostly win.
+const manyLabels = 1000
+
+// tuneBoth tunes the linear model, and returns a search over learned scores unless those were
+// not tried. The linear model is cheaper, so it goes first. With many labels it is fitted
+// in haste, and properly only if that shows that it can win.
 func (s *search) tuneBoth(ctx context.Context) (learned *search, err error) {
 	if err := s.checkMemory(s.chosen); err != nil || !s.tuned {
 		return nil, err
 	}
 	s.progress.begin("tuning", 0.3, 60)
+	fresh := *s
+	hasty := s.allowsScores() && s.hasFeatures() && len(s.sample.train) >= manyLabels
+	s.hasty = hasty
 	s.begin(ctx, nil)
+	s.hasty = false
 	if s.err == nil && s.suitsScores() {
 		learned, err = s.beginScores(ctx)
 		if err != nil {
 			return nil, err
 		}
 	}
+	if s.err != nil || (learned != nil && !s.mayOvertake(learned)) {
+		return learned, s.err
+	}
+	s.progress.begin("tuning", 0.8, 120)
+	if hasty {
+		fresh.skipped = s.skipped
+		*s = fresh
+		s.cache = cache{}
+		s.begin(ctx, nil)
+	}
 	if learned == nil || s.mayOvertake(learned) {
-		s.progress.begin("tuning", 0.8, 120)
 		s.refine(ctx)
 	}
 	return learned, s.err
@@ -37,13 +54,19 @@ func (s *search) mayOvertake(learned *search) bool {
 	return s.validation.selectionScore()+0.5/math.Sqrt(float64(len(s.sample.train))) > learned.validation.selectionScore()
 }
 
-func (s *search) suitsScores() bool {
+// allowsScores is what can be known of suitsScores before any fit.
+func (s *search) allowsScores() bool {
 	const fewestLabels, mostClasses = 100, 64 // a leaf has a score for each class, and a node as many features
 	o := s.options
-	switch {
-	case o.Linear || o.Kappa > 0 || o.Penalty == Theorem6:
+	if o.Linear || o.Kappa > 0 || o.Penalty == Theorem6 {
 		return false
-	case len(s.sample.train) < fewestLabels || len(s.base.Classes) > mostClasses || s.validation.selectionScore() > 1-nearPerfect:
+	}
+	return len(s.sample.train) >= fewestLabels && len(s.base.Classes) <= mostClasses
+}
+
+func (s *search) suitsScores() bool {
+	switch {
+	case !s.allowsScores() || s.validation.selectionScore() > 1-nearPerfect:
 		return false
 	case !s.hasRoom(s.scoresMemory()):
 		s.skipped++

@@ -2,13 +2,16 @@ package learn
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
+	"github.com/ballast-ml/ballast/model"
 )
 
 // chequered has classes that follow the sign of x times y, which no linear model can tell.
@@ -27,12 +30,49 @@ func chequered(t *testing.T) *data.Graph {
 func TestLearnedScoresWinWhereALinearModelCannot(t *testing.T) {
 	for _, g := range []*data.Graph{chequered(t), withoutValidation(chequered(t))} {
 		m := train(t, g, Options{Workers: 2})
-		if learned, linear := accuracy(t, m, g), accuracy(t, m.Linear(), g); !m.Training().Chosen.Scores || learned < 0.85 || linear > 0.7 {
+		if learned, linear := accuracy(t, m, g), accuracy(t, linearOf(t, m, g), g); !m.Training().Chosen.Scores || learned < 0.85 || linear > 0.7 {
 			t.Errorf("the accuracy is %.2f, and %.2f for the linear model", learned, linear)
 		}
 		if !bytes.Equal(saved(t, m), saved(t, train(t, g, Options{Workers: 1}))) {
 			t.Error("the workers changed the model")
 		}
+	}
+}
+
+func linearOf(t *testing.T, m *model.Model, g *data.Graph) *model.Model {
+	t.Helper()
+	linear, err := Linear(t.Context(), m, g, model.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return linear
+}
+
+func TestTheLinearModelIsFittedOnDemandToTheSameLabels(t *testing.T) {
+	g := chequered(t)
+	options := Options{Gamma: 0.2, Seed: 3}
+	m := train(t, g, options)
+	if m.Linear() != nil {
+		t.Fatal("the model carries a linear one")
+	}
+	// Neither a test label, nor a new split, nor a new column may reach it.
+	later := *g.WithSplits(slices.Repeat([]data.Split{data.Train}, g.Nodes()))
+	later.Labels = slices.Clone(g.Labels)
+	leak := data.NumberColumn{Name: "z"}
+	for node, label := range g.Labels {
+		leak.Values = append(leak.Values, float64(label))
+		if g.Splits[node] == data.Test {
+			later.Labels[node] = 1 - label
+		}
+	}
+	later.Numbers = append(slices.Clone(g.Numbers), leak)
+	options.Linear = true
+	got, want := linearOf(t, m, &later), train(t, g, options)
+	if !slices.Equal(got.Omega(), want.Omega()) || got.Hash() != m.Hash() || !got.Carried() {
+		t.Errorf("the weights are %v, and %v when trained as linear", got.Omega(), want.Omega())
+	}
+	if _, err := Linear(t.Context(), m, g, model.Options{NewGraph: true}); !errors.Is(err, model.ErrNoLinear) {
+		t.Errorf("without the training labels, the error is %v", err)
 	}
 }
 

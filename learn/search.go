@@ -224,7 +224,7 @@ func (s *search) attempt(ctx context.Context, from *checkpoint, trial model.Tria
 	}
 	if s.best == nil {
 		s.budget = fitsToTune * max(s.spent, leastFit)
-	} else if (f.wouldCollapse() && !from.isFresh()) || !s.prefers(v, s.validation) {
+	} else if (!s.hasty && f.wouldCollapse() && !from.isFresh()) || !s.prefers(v, s.validation) {
 		return false
 	}
 	best := f.checkpoint // a copy, so that the fit's messages can be freed

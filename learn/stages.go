@@ -25,6 +25,9 @@ func (t *trainer) warmUp(ctx context.Context, trial model.Trial, from *checkpoin
 		if err != nil {
 			return nil, err
 		}
+		if t.hasty {
+			return f, f.sketch(ctx)
+		}
 		err = f.approach(ctx, fresh || f.template.Size() > from.template.Size())
 		if err != nil {
 			return nil, err
@@ -34,6 +37,14 @@ func (t *trainer) warmUp(ctx context.Context, trial model.Trial, from *checkpoin
 		}
 		trial.Strength *= weaker
 	}
+}
+
+// sketch runs stage 1 alone, on a thinned graph if that suits. It is enough to tell roughly how good a setting is.
+func (f *fit) sketch(ctx context.Context) error {
+	if f.suitsThinning() {
+		return f.onThinned(func() error { return f.stage1(ctx) })
+	}
+	return f.stage1(ctx)
 }
 
 // approach runs the first stages. On a dense graph they run on a thinned one, whose

@@ -49,8 +49,7 @@ func Train(ctx context.Context, g *data.Graph, options Options) (*model.Model, e
 	return newModel(parts, g)
 }
 
-// train tunes the linear model and the one with learned scores, and finishes the
-// better. The linear one is finished in any case, since the other carries it.
+// train tunes the linear model and the one with learned scores, and finishes the better.
 func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 	linear := newSearch(t)
 	learned, err := linear.tuneBoth(ctx)
@@ -68,12 +67,6 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 		}
 		return parts, err
 	}
-	t.carried = true
-	carried, err := t.finish(ctx, linear)
-	t.carried = false
-	if err != nil {
-		return model.Parts{}, err
-	}
 	t.cache, linear.cache = cache{}, cache{}
 	scored := learned.trainer
 	if len(t.sample.validation) == 0 { // the scores have yet to see the labels that tuning held out
@@ -84,7 +77,6 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 	}
 	parts, err := scored.finish(ctx, learned)
 	parts.Training.Trials = append(linear.trials, learned.trials...)
-	parts.Linear = &carried
 	return parts, err
 }
 

@@ -20,7 +20,7 @@ type trainer struct {
 	components func(discount float64) ([]feature.Component, error)
 	team       *parallel.Team
 	progress   *progress
-	carried    bool // whether the model only goes along with a better one
+	hasty      bool // whether trials end after stage 1; see [search.tuneBoth]
 
 	// The size of the training graphs before unlabelled components were left out.
 	examples, nodes, degree int

@@ -60,7 +60,7 @@ type Parts struct {
 	// Tolerance is where inference stops by default; see [Model.InferenceSettings].
 	Tolerance float64 `json:"tolerance,omitempty"`
 
-	// Linear is the model of plain weights that goes with learned scores; else nil.
+	// Linear is the model of plain weights that files of format 2 carry beside learned scores; else nil.
 	Linear *Parts `json:"linear,omitempty"`
 }
 
@@ -127,27 +127,15 @@ func (p Parts) check() error {
 		return errors.New("the training record needs a margin, and counts of the structures and of each class")
 	case p.Training.Reading.Derived.Has(func(s aggregate.Spec) bool { return !s.Known() }):
 		return errors.New("an aggregate is of an unknown kind")
-	case (p.Linear == nil) != (p.Template.Recipe.Scores == nil):
-		return errors.New("learned scores and a linear model go together")
 	case p.Linear == nil:
 		return nil
-	case p.Linear.Linear != nil || !slices.Equal(p.Linear.Template.Classes, p.Template.Classes):
+	case p.Template.Recipe.Scores == nil:
+		return errors.New("only learned scores can have a linear model beside them")
+	case p.Linear.Template.Recipe.Scores != nil || !slices.Equal(p.Linear.Template.Classes, p.Template.Classes):
 		return errors.New("the linear model must have the same classes, and no learned scores")
 	}
 	return p.Linear.check()
 }
-
-// Linear returns the model of plain weights: the one that a model with learned
-// scores carries, and otherwise the model itself. The two share a file and a hash.
-func (m *Model) Linear() *Model {
-	if m.parts.Linear == nil {
-		return m
-	}
-	return &Model{parts: *m.parts.Linear, record: m.record, notes: m.notes, profile: m.profile, content: m.content, hash: m.hash, carried: true}
-}
-
-// Carried reports whether this is the linear model of a file whose own has learned scores.
-func (m *Model) Carried() bool { return m.carried }
 
 // Template returns a copy of the model's form.
 func (m *Model) Template() template.Template { return m.parts.Template.Clone() }

@@ -18,7 +18,7 @@ var ErrReading = errors.New("the data was not read as the model needs")
 // read, with the kind of each feature column fixed. Give it to format.Read, with Predicting
 // set, or to a [data.Builder]. A column's name may be changed first, to suit the new data.
 func (m *Model) Reading() data.Reading {
-	recipe := m.Linear().parts.Template.Recipe
+	recipe := m.parts.columnsRead()
 	reading := m.Training().Reading
 	reading.Numeric, reading.Categorical = nil, nil
 	reading.Inherited = true
@@ -56,10 +56,10 @@ func (p Parts) inputs() feature.Recipe {
 	return p.Template.Recipe
 }
 
-// columnsRead returns the recipe that names the columns of a model, and of the linear model that it carries.
+// columnsRead returns the recipe that names the columns of a model, and of any linear model that it carries.
 func (p Parts) columnsRead() feature.Recipe {
 	if p.Linear == nil {
-		return p.Template.Recipe
+		return p.inputs()
 	}
 	linear := p.Linear.Template.Recipe
 	linear.Aggregates = p.inputs().Aggregates

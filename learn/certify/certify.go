@@ -31,7 +31,8 @@ var ErrNoSample = errors.New("no decision can be certified")
 // A kind that does not apply is in the report too: not valid, and saying why.
 //
 // Holdout is about exactly the classes in p, whatever their decoder, evidence or
-// convergence. The kinds that rest on the training labels are about [model.Model.Linear], without evidence.
+// convergence. The kinds that rest on the training labels are about [learn.Linear], without evidence.
+// They fit that model only if they are asked for by name.
 func Certify(ctx context.Context, p *model.Prediction, options Options) (*Report, error) {
 	s, err := newCertifier(frommodel.Prediction(p), options)
 	if err != nil {
@@ -153,7 +154,7 @@ func (s *certifier) certify(ctx context.Context, wanted func(definition) bool) (
 		}
 		c.Kind, c.Delta = d.kind, s.options.Delta
 		c.ModelHash, c.DataHash = predictor.Hash, dataHash
-		c.Linear = predictor.Linear || d.proof != nil && predictor.LearnedScores
+		c.Linear = predictor.Linear || d.proof != nil && s.theory.ProvesOfLinear()
 		if c.Linear {
 			c.Claim += " This is about the linear model that --linear applies, not the learned scores."
 		}

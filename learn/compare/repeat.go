@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn"
@@ -34,7 +33,7 @@ func Repeat(ctx context.Context, b *model.Binding, options RepeatOptions) (*Repe
 	if options.Progress == nil {
 		options.Progress = func(float64, string) {}
 	}
-	training, applying := trainingOptions(b.Model), b.Options
+	training, applying := learn.OptionsOf(b.Model), b.Options
 	training.Workers, applying.Evidence, applying.NewGraph = b.Options.Workers, options.Evidence, false
 	training.SpareMemory = b.Options.SpareMemory
 	const stream = 0x726570656174 // keeps the draws apart from others with this seed
@@ -52,37 +51,6 @@ func Repeat(ctx context.Context, b *model.Binding, options RepeatOptions) (*Repe
 		splits = append(splits, split)
 	}
 	return &Repeats{Splits: splits, Summary: summarise(splits, !training.NoTune)}, nil
-}
-
-// trainingOptions returns the options that made a model, as far as its record tells. What
-// tuning chose is left to tuning. Its first trial shows what was given.
-func trainingOptions(m *model.Model) learn.Options {
-	record := m.Training()
-	o := learn.Options{
-		Loss: learn.Loss(record.Loss), Penalty: learn.Penalty(record.Penalty), Gamma: record.Gamma,
-		Balanced: record.Balanced, Radius: record.Radius, Seed: record.Seed, NoTune: len(record.Trials) == 0,
-	}
-	o.Linear = !slices.ContainsFunc(record.Trials, func(t model.Trial) bool { return t.Scores })
-	first := record.Chosen
-	if !o.NoTune {
-		first = record.Trials[0]
-	}
-	o.Bethe, o.NeighbourFeatures, o.Folds = first.Modulus == 0, first.Hops > 0, first.Folds
-	if first.Modulus != learn.DefaultModulus {
-		o.Modulus = first.Modulus
-	}
-	if o.Folds == 0 && m.Linear().Template().Recipe.Size() == 0 { // where folds are the default
-		o.Folds = 1
-	}
-	if o.Radius > 0 {
-		o.Kappa = m.Kappa()
-	}
-	// A lambda that training derives from the weights has all of a float's digits.
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(record.Lambda, 'g', 9, 64), 64)
-	if rounded == record.Lambda {
-		o.Lambda = record.Lambda
-	}
-	return o
 }
 
 // reshuffled deals the splits again, uniformly among the labelled nodes; or among

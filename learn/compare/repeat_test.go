@@ -30,7 +30,7 @@ func TestTrainingOptionsGiveTheSameModel(t *testing.T) {
 		{featureless, learn.Options{NoTune: true, Folds: 1}},
 	} {
 		m := must(learn.Train(t.Context(), c.graph, c.options))
-		if got := trainingOptions(m); must(learn.Train(t.Context(), c.graph, got)).Hash() != m.Hash() {
+		if got := learn.OptionsOf(m); must(learn.Train(t.Context(), c.graph, got)).Hash() != m.Hash() {
 			t.Errorf("%+v came back as %+v", c.options, got)
 		}
 	}

@@ -75,7 +75,7 @@ func (sc *Scores) Compile(g *data.Graph, neighbours neighbour.Evaluator, team *p
 		return nil, nil, errors.New("learned messages need the whole graph")
 	}
 	if sc.ReadRareCodes() {
-		return nil, nil, errors.New("the shares of rare codes need the whole graph; use --linear, or train the model on Spark")
+		return nil, nil, errors.New("the shares of rare codes need the whole graph; train the model with --linear, or on Spark")
 	}
 	in, notes, err := sc.read(g, neighbours, team)
 	if err != nil {

@@ -174,7 +174,7 @@ func (sc *Scores) Bind(g *data.Graph, team *parallel.Team) (feature.Rows, []data
 	}
 	if coverage := in.memory.Coverage(&in.Labels); coverage < sc.coverage/4 {
 		text := fmt.Sprintf("the learned scores rely on labelled neighbours, which %.0f%% of the other nodes had in training and %.0f%% have here, "+
-			"so the predictions may be poor; give the labelled nodes too, as evidence, or use --linear", 100*sc.coverage, 100*coverage)
+			"so the predictions may be poor; give the labelled nodes too, as evidence, or train with --linear", 100*sc.coverage, 100*coverage)
 		notes = append(notes, data.Warning{Code: "few-labelled-neighbours", Text: text})
 	}
 	return sc.compile(in).Rows(), notes, nil

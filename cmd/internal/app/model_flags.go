@@ -39,7 +39,7 @@ func (f *modelFlags) flags(s *state, others ...cli.Flag) []cli.Flag {
 	predicting := append(others,
 		choiceFlag(&f.options.Evidence, "evidence WHICH", "the labels to treat as known: none, train, earlier, untested or all; with --time, earlier gives a new row every earlier label; "+all+" (default as chosen in training)",
 			model.EvidenceNone, model.EvidenceTrain, model.EvidenceEarlier, model.EvidenceUntested, model.EvidenceAll),
-		boolFlag(&f.linear, "linear", "use the linear model that the file carries beside its learned scores"),
+		boolFlag(&f.linear, "linear", "use the linear model in place of learned scores; unless the file has it, it is fitted now to the training labels"),
 		boolFlag(&f.options.NewGraph, "new-graph", "ids that also occurred in training are a coincidence"),
 		floatFlag(&f.options.Tolerance, "tolerance X", "the residual at which inference stops (default the model's own)", probability),
 	)
@@ -116,7 +116,7 @@ func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 	if err := f.check(s, dataPath); err != nil {
 		return nil, err
 	}
-	m, err := f.loadModel(s, modelPath)
+	m, err := f.loadFile(s, modelPath)
 	if err != nil {
 		return nil, err
 	}
@@ -135,6 +135,12 @@ func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 	if err != nil {
 		return nil, err
 	}
+	if f.linear {
+		m, err = s.linear(m, graph, f.options)
+		if err != nil {
+			return nil, err
+		}
+	}
 	binding, err := s.bind(m, graph, f.options)
 	if err == nil && binding.Draw != nil {
 		s.noteLaterLabels(binding)
@@ -142,8 +148,17 @@ func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 	return binding, err
 }
 
-// loadModel returns the model of a file, or under --linear the linear model beside it.
+// loadModel is loadFile for a graph in shards, where --linear needs a file that has the linear model.
 func (f *modelFlags) loadModel(s *state, path string) (*model.Model, error) {
+	m, err := f.loadFile(s, path)
+	if err == nil && f.linear && m.Linear() == nil {
+		return nil, model.ErrNoLinear
+	}
+	return m, err
+}
+
+// loadFile returns the model of a file, or under --linear any linear model that it carries.
+func (f *modelFlags) loadFile(s *state, path string) (*model.Model, error) {
 	m, err := load(s, path, f.loadWithin)
 	switch {
 	case errors.Is(err, model.ErrNotModel), errors.Is(err, os.ErrNotExist):
@@ -153,7 +168,7 @@ func (f *modelFlags) loadModel(s *state, path string) (*model.Model, error) {
 	case err != nil:
 		return nil, err
 	}
-	if f.linear {
+	if f.linear && m.Linear() != nil {
 		m = m.Linear()
 	}
 	f.positive = classMeant(m.Classes(), f.positive)

@@ -32,6 +32,16 @@ func (s *state) bind(m *model.Model, graph *data.Graph, options model.Options) (
 	return binding, nil
 }
 
+// linear returns a model's linear model, which it fits if the file has none.
+func (s *state) linear(m *model.Model, graph *data.Graph, options model.Options) (*model.Model, error) {
+	if m.Linear() != nil {
+		return m.Linear(), nil
+	}
+	defer s.Begin("fitting the linear model").End()
+	options.Workers = s.workers
+	return learn.Linear(s.ctx, m, graph, options)
+}
+
 // noteLaterLabels says what becomes of labels that the model's own split has no place for.
 func (s *state) noteLaterLabels(b *model.Binding) {
 	scored, idle := b.LaterLabels()

@@ -150,10 +150,13 @@ func (f folder) model(linear bool) (*model.Model, error) {
 	}
 	defer file.Close()
 	m, err := model.Load(file)
-	if err == nil && linear {
-		m = m.Linear()
+	if err != nil || !linear {
+		return m, err
 	}
-	return m, err
+	if m.Linear() == nil {
+		return nil, model.ErrNoLinear
+	}
+	return m.Linear(), nil
 }
 
 // uniform returns a number in (0, 1) that looks random, and depends only on its arguments.

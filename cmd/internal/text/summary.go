@@ -65,7 +65,11 @@ func (p *Page) Summary(s Summary) {
 		p.headline(s)
 	}
 	for _, kind := range []certify.Kind{certify.Theorem6, certify.Theorem5} {
-		if c := s.Report.Find(kind); c != nil {
+		switch c := s.Report.Find(kind); {
+		case c == nil:
+		case s.Report.LearnedScores && !c.Linear:
+			p.Entry(kind.Title(), "Does not cover learned scores; for the linear model, see certify --kind %s.", kind)
+		default:
 			p.Entry(kind.Title(), "%s", theorem(c))
 		}
 	}

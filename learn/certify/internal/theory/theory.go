@@ -12,6 +12,7 @@ import (
 
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/parallel"
+	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/learn/certify/claim"
 	"github.com/ballast-ml/ballast/learn/certify/frommodel"
 	"github.com/ballast-ml/ballast/learn/certify/sample"
@@ -108,17 +109,27 @@ func (s *Analysis) Prove(ctx context.Context, name string, proof Proof) (Result,
 		return refuse(claim.Check("the marginals are those of one field", false,
 			"with --time inference goes in time order, and the proof of %s is for the marginals of one convex problem", name)), nil
 	}
-	if s.plain.Predictor.LearnedScores {
+	if s.ProvesOfLinear() {
 		linear, err := s.linearAnalysis(ctx)
 		if err != nil {
 			return Result{}, err
 		}
 		return linear.Prove(ctx, name, proof)
 	}
+	if s.plain.Predictor.LearnedScores {
+		return refuse(claim.Check("the features are free of labels", false,
+			"learned scores are made from labels; certify --kind %s fits the linear model, and bounds its error", name)), nil
+	}
 	if premise := s.labelFree(); premise.Status == claim.Violated {
 		return refuse(premise), nil
 	}
 	return proof.prove(s, ctx)
+}
+
+// ProvesOfLinear reports whether the proofs are about a linear model beside the learned scores.
+// One that the file lacks is fitted only for a certificate that was asked for by name.
+func (s *Analysis) ProvesOfLinear() bool {
+	return s.plain.Predictor.LearnedScores && (s.options.Named || s.Model.Linear() != nil)
 }
 
 // linearAnalysis returns that of the linear model beside the learned scores. Its stability is only proved, not measured.
@@ -128,7 +139,11 @@ func (s *Analysis) linearAnalysis(ctx context.Context) (*Analysis, error) {
 	}
 	options := s.Options
 	options.Evidence = model.EvidenceNone
-	binding, err := s.Model.Linear().Bind(s.Graph, options)
+	m, err := learn.Linear(ctx, s.Model, s.Graph, options)
+	if err != nil {
+		return nil, err
+	}
+	binding, err := m.Bind(s.Graph, options)
 	if err != nil {
 		return nil, err
 	}
