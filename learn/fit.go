@@ -115,9 +115,11 @@ func (f *fit) stage2(ctx context.Context) error {
 // converged once a fresh run of L-BFGS ends by its rule, and gains next to
 // nothing.
 func (f *fit) stage3(ctx context.Context) error {
-	const mostRuns, mostStalls, settled = 8, 3, 0.003
 	f.lambda = cmp.Or(f.options.Lambda, f.strength()*f.lambdaPerRidge())
 	o := f.objective(f.options.Loss, f.lambda, f.size())
+	if f.needsNoEdges() {
+		return f.on(noEdges, func() error { return f.settle(ctx, o) })
+	}
 	if f.suitsThinning() {
 		err := f.onThinned(func() error {
 			_, err := f.minimise(ctx, rule3, o)
@@ -127,6 +129,12 @@ func (f *fit) stage3(ctx context.Context) error {
 			return err
 		}
 	}
+	return f.settle(ctx, o)
+}
+
+// settle repeats runs of stage 3 until one gains next to nothing.
+func (f *fit) settle(ctx context.Context, o *objective) error {
+	const mostRuns, mostStalls, settled = 8, 3, 0.003
 	r := rule3
 	stalls := 0
 	for range mostRuns {

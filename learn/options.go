@@ -69,6 +69,10 @@ type Options struct {
 	// package format estimates. Tuning skips those that need more. 0 means no limit.
 	SpareMemory int64
 
+	// KeepScores lets a model with learned scores keep those of this graph, so that predicting on
+	// it is quicker. The graph must then not be changed in place while the model is in use.
+	KeepScores bool
+
 	Seed     uint64         // for a random split, and for the folds
 	Workers  int            // 0 means one a core
 	Progress func(Progress) // called from one goroutine at a time; may be nil

@@ -50,6 +50,9 @@ func (f *fit) sketch(ctx context.Context) error {
 // approach runs the first stages. On a dense graph they run on a thinned one, whose
 // weights are kept unless they collapse, and stage 2 then ends on the whole.
 func (f *fit) approach(ctx context.Context, withStage1 bool) error {
+	if f.needsNoEdges() {
+		return f.on(noEdges, func() error { return f.firstStages(ctx, withStage1) })
+	}
 	if !f.suitsThinning() {
 		return f.firstStages(ctx, withStage1)
 	}

@@ -42,7 +42,17 @@ func (f *fit) suitsThinning() bool {
 // onThinned does some fitting with inference on a thinned graph. That moves the
 // weights most of the way, for a fraction of the cost.
 func (f *fit) onThinned(fitting func() error) error {
-	solver, err := inference.NewSolver(thinned(f.risk.grounding.Structure, f.options.Seed), f.team)
+	return f.on(thinnedEdges, fitting)
+}
+
+// needsNoEdges reports whether the loss is the same without the edges, as it is when every table is 0.
+func (f *fit) needsNoEdges() bool {
+	return f.trial.Uncoupled && f.trial.Folds == 0 && (f.options.Loss == Margin || f.options.Loss == Log)
+}
+
+// on does some fitting with inference on fewer edges.
+func (f *fit) on(edges edgeSet, fitting func() error) error {
+	solver, err := f.solver(f.trial, edges)
 	if err != nil {
 		return err
 	}

@@ -133,6 +133,9 @@ func (t *trainer) finish(ctx context.Context, s *search) (model.Parts, error) {
 			return model.Parts{}, err
 		}
 	}
+	if learned := scores.Of(f.template.Recipe); learned != nil && !t.options.KeepScores {
+		f.template.Recipe.Scores = learned.WithoutMemo()
+	}
 	kappa := f.kappa(floats.Norm(f.omega, 2))
 	return model.Parts{
 		Template: f.template, Omega: f.omega, Kappa: kappa, Temperature: calibrated.temperature, Offsets: calibrated.offsets,

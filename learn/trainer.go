@@ -25,7 +25,8 @@ type trainer struct {
 	// The size of the training graphs before unlabelled components were left out.
 	examples, nodes, degree int
 
-	cache cache
+	cache   cache
+	layouts *layouts
 }
 
 // cache is what one fit leaves for the next: its feature rows, and its solvers,
@@ -48,6 +49,7 @@ func newTrainer(g *data.Graph, options Options) (*trainer, error) {
 		s = s.keeping(g.ExampleOf, g.Nodes())
 	}
 	t := &trainer{options: options, space: newSpace(options, g.Edges.Weight != nil), team: parallel.NewTeam(options.Workers), progress: &progress{report: options.Progress}}
+	t.layouts = &layouts{}
 
 	// The recipe sees every row once, so as not to depend on which of them train.
 	distinct := s.withoutCopies()
@@ -121,7 +123,7 @@ func (t *trainer) prepare(trial model.Trial, form template.Template) (err error)
 	switch {
 	case c.free == nil || changed >= onEntropy:
 		c.free, c.clamped = nil, nil
-		c.free, err = inference.NewSolver(c.grounding.Structure, t.team)
+		c.free, err = t.solver(trial, allEdges)
 		if err != nil {
 			return err
 		}

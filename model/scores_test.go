@@ -24,7 +24,7 @@ func fitScores(t testing.TB, g *data.Graph) *scores.Scores {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return learned
+	return learned.WithoutMemo()
 }
 
 // eachLearner tries the trees with learned messages, and with the linear score.

@@ -27,13 +27,15 @@ func (c Component) addTo(dst []float64, factor float64) {
 	}
 }
 
-// score returns the component's feature for a TF-IDF row.
-func (c Component) score(counts []int32, values []float64) float64 {
-	total := -c.Mean
-	for at, count := range counts {
-		total += values[at] * float64(c.Loadings[count])
+// loadingsByCount returns the components' loadings with a row for each count, so that one pass projects on all.
+func loadingsByCount(components []Component, counts int) product.Dense {
+	loadings := product.NewDense(counts, len(components))
+	for at, c := range components {
+		for count, loading := range c.Loadings {
+			loadings.Row(count)[at] = loading
+		}
 	}
-	return total
+	return loadings
 }
 
 // FitComponents returns the leading principal components of the graph's smoothed

@@ -11,6 +11,7 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference/parallel"
 	"github.com/ballast-ml/ballast/model/internal/lookup"
+	"github.com/ballast-ml/ballast/model/internal/product"
 	"github.com/ballast-ml/ballast/model/internal/seq"
 )
 
@@ -164,7 +165,7 @@ func (b tfidfBlock) foldComponents(weights []float64) {
 }
 
 func (b tfidfBlock) Bind(g *data.Graph, _ *parallel.Team) (r Rows, _ []data.Warning, err error) {
-	t := &tfidfRows{tfidfBlock: b, sparse: g.Counts}
+	t := &tfidfRows{tfidfBlock: b, sparse: g.Counts, loadings: loadingsByCount(b.components, len(b.counts)), scores: make([]float64, len(b.components))}
 	numeric := lookup.ByName(g.Numbers)
 	var vocabulary []string // these come first among the counts
 	for feature, count := range b.counts {
@@ -192,9 +193,11 @@ type tfidfRows struct {
 	sparse    data.Sparse
 	featureOf []int32 // for each of its names, a count of the block or -1
 	columns   []countColumn
+	loadings  product.Dense
 
 	features []int32 // the entries of the current row
 	values   []float64
+	scores   []float64 // its components
 }
 
 type countColumn struct {
@@ -226,8 +229,24 @@ func (t *tfidfRows) write(x *RowWriter, node int) {
 	for at, feature := range t.features {
 		x.Set(feature, t.values[at])
 	}
+	if len(t.components) > 0 {
+		t.writeComponents(x)
+	}
+}
+
+func (t *tfidfRows) writeComponents(x *RowWriter) {
+	scores := t.scores
 	for at, c := range t.components {
-		x.Set(int32(len(t.counts)+at), c.score(t.features, t.values))
+		scores[at] = -c.Mean
+	}
+	for nth, count := range t.features {
+		value := t.values[nth]
+		for at, loading := range t.loadings.Row(int(count))[:len(scores)] {
+			scores[at] += value * float64(loading)
+		}
+	}
+	for at, score := range scores {
+		x.Set(int32(len(t.counts)+at), score)
 	}
 }
 

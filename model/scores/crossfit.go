@@ -14,7 +14,7 @@ import (
 
 // Fit learns scores from the labels of a graph's Train split, over the features
 // of a recipe. Of the Validation split it reads only which nodes are in it.
-// If the trees' log loss is above baselineLoss, learned messages are not tried.
+// If the trees' log loss is above baselineLoss, learned messages are not tried. See [Scores.WithoutMemo].
 func Fit(ctx context.Context, g *data.Graph, recipe feature.Recipe, baselineLoss float64, seed uint64, team *parallel.Team) (*Scores, error) {
 	return learnScores(ctx, g, recipe, baselineLoss, seed, team, readsNearbyLabels)
 }
@@ -54,7 +54,7 @@ func learnScores(ctx context.Context, g *data.Graph, recipe feature.Recipe, base
 	if err != nil {
 		return nil, err
 	}
-	s, _, err := sc.inMemory(g, team)
+	s, notes, err := sc.inMemory(g, team)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,8 @@ func learnScores(ctx context.Context, g *data.Graph, recipe feature.Recipe, base
 		sc.setPrior(s, sample)
 	}
 	sc.plan = feature.NewPlan(s.Inputs)
-	if err := sc.fitTrees(ctx, s, sample, baselineLoss, seed); err != nil {
+	table, err := sc.fitTrees(ctx, s, sample, baselineLoss, seed)
+	if err != nil {
 		return nil, err
 	}
 	if err := sc.fitLogistic(ctx, s, sample); err != nil {
@@ -72,7 +73,12 @@ func learnScores(ctx context.Context, g *data.Graph, recipe feature.Recipe, base
 	if err != nil {
 		return nil, err
 	}
-	return Decode(sc.Encode(), sc.classes) // rounded as in a file
+	sc, err = Decode(sc.Encode(), sc.classes) // rounded as in a file
+	if err != nil {
+		return nil, err
+	}
+	sc.memo = &memo{graph: unlabelled(g), labels: s.Labels.Class, rows: sc.compileLinear(s).rows(table), notes: notes}
+	return sc, nil
 }
 
 // readsNearbyLabels lets the trees read nearby labels, unless the nodes to be predicted
@@ -111,33 +117,37 @@ func (sc *Scores) setPrior(s *graphInputs, sample boost.Sample) {
 	s.Prior = sc.prior
 }
 
-// fitTrees keeps learned messages if they clearly lower the trees' out-of-fold loss.
-func (sc *Scores) fitTrees(ctx context.Context, s *graphInputs, sample boost.Sample, baselineLoss float64, seed uint64) error {
+// fitTrees keeps learned messages if they clearly lower the trees' out-of-fold loss. It returns every node's bins.
+func (sc *Scores) fitTrees(ctx context.Context, s *graphInputs, sample boost.Sample, baselineLoss float64, seed uint64) (boost.Table, error) {
 	const worthwhile = 0.03
 	settings := boost.Defaults(sample.Classes)
 	settings.Seed = seed
 	settings.EveryBin = s.Graph.Times != nil && len(s.Graph.Reading.Link) > 0 // a rare event may lie beyond one threshold of an aggregate
-	var bins binned
-	add := func(columns []feature.Column) { bins.add(columns, sample.Rows, s.Team) }
-	s.run(sc.plan.Compile(s.Inputs, s.neighbours), add)
+	width, err := sc.plan.Check(sc.inputs, sc.classes, sc.prior != nil)
+	if err != nil {
+		return boost.Table{}, err
+	}
+	bins := newBinned(s.Graph.Nodes(), width)
+	s.run(sc.plan.Compile(s.Inputs, s.neighbours), func(columns []feature.Column) { bins.add(columns, sample.Rows, s.Team) })
 	trees, loss, err := bins.fit(ctx, sample, settings, s.Team)
 	sc.forest = trees
 	if err != nil || loss > baselineLoss || !sc.suitsMessages(s) {
-		return err
+		return bins.table, err
 	}
 	own := sc.plan.Compile(s.Inputs, s.neighbours).Own()
 	sc.passes, err = sc.fitMessages(ctx, s, own, seed)
 	if err != nil {
-		return err
+		return boost.Table{}, err
 	}
-	add(sc.messageColumns(s, own))
-	trees, withMessages, err := bins.fit(ctx, sample, settings, s.Team)
+	wide := bins.widened(messageReductions * len(sc.classes))
+	wide.add(sc.messageColumns(s, own), sample.Rows, s.Team)
+	trees, withMessages, err := wide.fit(ctx, sample, settings, s.Team)
 	if withMessages < (1-worthwhile)*loss {
 		sc.forest = trees
-	} else {
-		sc.passes = nil
+		return wide.table, err
 	}
-	return err
+	sc.passes = nil
+	return bins.table, err
 }
 
 // fitLogistic fits the linear score, if the counts are too many for trees alone.

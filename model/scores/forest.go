@@ -33,38 +33,53 @@ func (f forest) check(folds, classes int) error {
 	return nil
 }
 
-// binned is the columns of the rows that a forest is fitted to.
+// binned is every row's bins, for a forest that is fitted to some of the rows.
 type binned struct {
-	cuts     []boost.Cuts
-	byColumn [][]uint8
+	table boost.Table
+	cuts  []boost.Cuts // of the columns so far
 }
 
-func (b *binned) add(columns []feature.Column, rows []int32, team *parallel.Team) {
-	const enough = 10_000 // values, for the quantiles
-	cuts, byColumn := make([]boost.Cuts, len(columns)), make([][]uint8, len(columns))
-	team.Run(len(columns), func(_, at int) {
-		value := func(row int32) float32 { return columns[at].Value(int(row)) }
-		cuts[at] = boost.NewCuts(seq.Map(seq.Thin(rows, enough), value))
-		byColumn[at] = make([]uint8, len(rows))
-		alone := boost.Table{Columns: 1, Bins: byColumn[at]}
-		boost.NewBinner().SetColumn(alone, 0, cuts[at], 0, len(rows), func(nth int) float32 { return value(rows[nth]) })
-	})
-	b.cuts = append(b.cuts, cuts...)
-	b.byColumn = append(b.byColumn, byColumn...)
+func newBinned(rows, columns int) *binned {
+	return &binned{table: boost.Table{Columns: columns, Bins: make([]uint8, rows*columns)}}
 }
 
-// fit returns a forest for a sample whose rows are those that were added, and its out-of-fold log loss.
-func (b *binned) fit(ctx context.Context, sample boost.Sample, settings boost.Settings, team *parallel.Team) (forest, float64, error) {
-	sample.Table = boost.Table{Columns: len(b.cuts), Bins: make([]uint8, len(sample.Rows)*len(b.cuts))}
-	sample.Rows = make([]int32, len(sample.Rows))
-	for row := range sample.Rows {
-		sample.Rows[row] = int32(row)
-		for at, bins := range b.byColumn {
-			sample.Row(row)[at] = bins[row]
-		}
+// widened returns a copy with room for more columns.
+func (b *binned) widened(more int) *binned {
+	rows := len(b.table.Bins) / b.table.Columns
+	wide := newBinned(rows, b.table.Columns+more)
+	wide.cuts = slices.Clone(b.cuts)
+	for row := range rows {
+		copy(wide.table.Row(row), b.table.Row(row))
 	}
+	return wide
+}
+
+// add cuts some columns at the quantiles of the fitted rows.
+func (b *binned) add(columns []feature.Column, fitted []int32, team *parallel.Team) {
+	const enough = 10_000 // values, for the quantiles
+	cuts, few := make([]boost.Cuts, len(columns)), seq.Thin(fitted, enough)
+	team.Run(len(columns), func(_, at int) {
+		cuts[at] = boost.NewCuts(seq.Map(few, func(row int32) float32 { return columns[at].Value(int(row)) }))
+	})
+	setColumns(b.table, len(b.cuts), columns, cuts, team)
+	b.cuts = append(b.cuts, cuts...)
+}
+
+// setColumns fills a table's columns, from the first on, with the bins of every row.
+func setColumns(table boost.Table, first int, columns []feature.Column, cuts []boost.Cuts, team *parallel.Team) {
+	team.Ranges(len(table.Bins)/max(1, table.Columns), product.RowsPerTask, func(from, to int) {
+		binner := boost.NewBinner()
+		for at, c := range columns {
+			binner.SetColumn(table, first+at, cuts[at], from, to, c.Value)
+		}
+	})
+}
+
+// fit returns a forest for a sample of the rows, rounded as in a file, and its out-of-fold log loss.
+func (b *binned) fit(ctx context.Context, sample boost.Sample, settings boost.Settings, team *parallel.Team) (forest, float64, error) {
+	sample.Table = b.table
 	boosters, loss, err := boost.CrossFit(ctx, sample, settings, team)
-	return forest{b.cuts, boosters}, loss, err
+	return forestOf(forest{b.cuts, boosters}.toFormat2()), loss, err
 }
 
 // columnsOf returns the columns of a matrix, all under one name.

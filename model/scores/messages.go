@@ -206,7 +206,7 @@ func (sc *Scores) fitMessages(ctx context.Context, s *graphInputs, own product.D
 			sample.FoldOf = append(sample.FoldOf, int32(s.Labels.Fold[to]%messageFolds))
 		}
 		width := own.Width + 3*len(sc.classes)
-		var bins binned
+		bins := newBinned(len(arcs), width)
 		bins.add(columnsOf(product.Dense{Width: width, Stride: width, Values: values}, ""), sample.Rows, s.Team)
 		pass, _, err := bins.fit(ctx, sample, settings, s.Team)
 		if err != nil {

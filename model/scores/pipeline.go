@@ -85,7 +85,14 @@ func (sc *Scores) Compile(g *data.Graph, neighbours neighbour.Evaluator, team *p
 }
 
 func (sc *Scores) compile(in *graphInputs) *Pipeline {
-	p := &Pipeline{scores: sc, inputs: in, columns: sc.plan.Compile(in.Inputs, in.neighbours)}
+	p := sc.compileLinear(in)
+	p.columns = sc.plan.Compile(in.Inputs, in.neighbours)
+	return p
+}
+
+// compileLinear returns a pipeline without the trees' columns.
+func (sc *Scores) compileLinear(in *graphInputs) *Pipeline {
+	p := &Pipeline{scores: sc, inputs: in}
 	if sc.logistic != nil {
 		p.linear = seq.Map(sc.logistic, newScorer(in.Inputs, len(sc.classes), logisticHops).expr)
 	}
@@ -102,8 +109,13 @@ func (p *Pipeline) Exprs() []*neighbour.Expr {
 
 // Rows returns the features, and uses up the pipeline.
 func (p *Pipeline) Rows() feature.Rows {
-	sc := p.scores
 	table, _ := p.table()
+	return p.rows(table)
+}
+
+// rows takes the bins of the trees' columns.
+func (p *Pipeline) rows(table boost.Table) feature.Rows {
+	sc := p.scores
 	learned := []product.Dense{sc.treeScores(p.inputs, table)}
 	if p.linear != nil {
 		learned = append(learned, p.linearScores())
@@ -111,10 +123,14 @@ func (p *Pipeline) Rows() feature.Rows {
 	if p.identity != nil {
 		learned = append(learned, sc.identity.scores(p.inputs, p.identity))
 	}
+	for _, scores := range learned {
+		for node := range p.inputs.Graph.Nodes() {
+			centre(scores.Row(node))
+		}
+	}
 	write := func(x *feature.RowWriter, node int) {
 		for learner, scores := range learned {
 			row := scores.Row(node)
-			centre(row)
 			for class, score := range row {
 				x.Set(int32(learner*len(row)+class), max(-scoreClip, min(scoreClip, scoreScale*float64(score))))
 			}
@@ -132,12 +148,7 @@ func (p *Pipeline) table() (table boost.Table, all []feature.Column) {
 		for _, c := range columns {
 			all = append(all, feature.Column{Name: c.Name, Own: c.Own})
 		}
-		p.inputs.Team.Ranges(nodes, product.RowsPerTask, func(from, to int) {
-			binner := boost.NewBinner()
-			for at, c := range columns {
-				binner.SetColumn(table, first+at, sc.cuts[first+at], from, to, c.Value)
-			}
-		})
+		setColumns(table, first, columns, sc.cuts[first:], p.inputs.Team)
 	}
 	p.inputs.run(p.columns, add)
 	if sc.HasMessages() {

@@ -37,6 +37,7 @@ type Scores struct {
 	coverage float64   // in training; see neighbour.Memory.Coverage
 
 	revealed inference.Revealed // on the graph at hand; no part of the model
+	memo     *memo              // or nil
 
 	forest
 	passes   []forest   // of learned messages, or nil
@@ -67,6 +68,7 @@ func (sc *Scores) ReadRareCodes() bool { return sc != nil && sc.plan.ReadsRareCo
 
 // WithoutMembers returns the scores for a graph that has none of the training nodes.
 func (sc Scores) WithoutMembers() *Scores {
+	sc.memo = nil
 	sc.members = [tenths]idset.Set{}
 	sc.identity = sc.identity.forgotten(len(sc.classes))
 	return &sc
@@ -74,6 +76,7 @@ func (sc Scores) WithoutMembers() *Scores {
 
 // Revealing returns the scores for a graph whose late nodes read further labels.
 func (sc Scores) Revealing(revealed inference.Revealed) *Scores {
+	sc.memo = nil
 	sc.revealed = revealed
 	return &sc
 }
@@ -168,6 +171,9 @@ func (sc *Scores) checkColumns() error {
 
 // Bind scores a whole graph, whose only labels are those that may be read.
 func (sc *Scores) Bind(g *data.Graph, team *parallel.Team) (feature.Rows, []data.Warning, error) {
+	if sc.remembers(g) {
+		return sc.memo.rows, sc.memo.notes, nil
+	}
 	in, notes, err := sc.inMemory(g, team)
 	if err != nil {
 		return feature.Rows{}, nil, err

@@ -25,7 +25,27 @@ func fitScores(t testing.TB, g *data.Graph, workers int) *Scores {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return scores
+	return scores.WithoutMemo()
+}
+
+func TestTheMemoHasWhatScoringWouldGive(t *testing.T) {
+	for name, g := range map[string]*data.Graph{"messages": graphtest.Mines(t, 600, false), "words": graphtest.Mines(t, 600, true), "codes": graphtest.Orders(t, true)} {
+		kept, err := Fit(t.Context(), g, feature.Fit(g), math.Inf(1), 1, parallel.NewTeam(2))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !kept.remembers(feature.TrainingLabels(g)) {
+			t.Errorf("%s: the graph of training is not remembered", name)
+		}
+		fewerEdges := *g
+		fewerEdges.Edges = data.Edges{}
+		flipped := graphtest.Flipped(g, func(node int) bool { return node%3 == 0 })
+		for at, other := range []*data.Graph{g, g.WithSplits(make([]data.Split, g.Nodes())), flipped, &fewerEdges} {
+			if !mat.Equal(featureRows(t, feature.Recipe{Scores: kept}, other), featureRows(t, feature.Recipe{Scores: kept.WithoutMemo()}, other)) {
+				t.Errorf("%s: the memo changes the features of graph %d", name, at)
+			}
+		}
+	}
 }
 
 // eachLearner tries the trees with learned messages, and with the linear score.

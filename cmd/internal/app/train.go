@@ -175,6 +175,7 @@ func (t *trainer) run(s *state, graph *data.Graph, output string) (*outcome, err
 	if t.positive != "" && len(graph.Classes) > 0 && !slices.Contains(graph.Classes, t.positive) {
 		return nil, usage("--positive: no class is called %q; the classes are %s", t.positive, text.Few(graph.Classes))
 	}
+	t.options.KeepScores = true
 	m, seconds, err := t.fit(s, graph)
 	if err != nil {
 		return nil, err
