@@ -21,6 +21,9 @@ type Component struct {
 	Mean     float64   `json:"mean"`
 }
 
+// LoadingScale times a fitted loading is a whole number.
+const LoadingScale = 1e4
+
 func (c Component) addTo(dst []float64, factor float64) {
 	for count, loading := range c.Loadings {
 		dst[count] += factor * float64(loading)
@@ -74,7 +77,7 @@ func (r Recipe) fitComponents(g *data.Graph, edges data.Edges, components int, t
 	for at := 0; at < components && variances[at] > 1e-6*variances[0]; at++ {
 		component := Component{Loadings: make([]float32, len(r.Counts))}
 		for count := range component.Loadings {
-			loading := math.Round(1e4*gain*math.Sqrt(variances[at]/variances[0])*basis.At(count, at)) / 1e4
+			loading := math.Round(LoadingScale*gain*math.Sqrt(variances[at]/variances[0])*basis.At(count, at)) / LoadingScale
 			component.Loadings[count] = float32(loading)
 			component.Mean += loading * c.mean[count]
 		}

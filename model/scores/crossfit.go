@@ -158,5 +158,9 @@ func (sc *Scores) fitLogistic(ctx context.Context, s *graphInputs, sample boost.
 	alone := *s.Inputs
 	alone.Team = nil
 	sc.logistic, err = crossFitLogistic(ctx, &alone, newTransposes(s.X, s.memory.All), sample, s.Team)
-	return err
+	if err != nil {
+		return err
+	}
+	sc.countScale = sc.chooseCountScale()
+	return nil
 }

@@ -1,6 +1,10 @@
 package scores
 
 import (
+	"errors"
+	"math"
+
+	"github.com/ballast-ml/ballast/model/feature"
 	"github.com/ballast-ml/ballast/model/internal/boost"
 	"github.com/ballast-ml/ballast/model/internal/codec"
 	"github.com/ballast-ml/ballast/model/internal/format2"
@@ -14,7 +18,17 @@ func (sc *Scores) Encode() *format3.Scores {
 	s := &format3.Scores{
 		Inputs: codec.EncodeRecipe(sc.inputs), Plan: codec.EncodePlan(sc.plan), Shares: sc.prior, Reach: sc.coverage,
 		Forest: sc.forest.toFormat2(), Messages: seq.Map(sc.passes, forest.toFormat2),
-		Logistic: seq.Map(sc.logistic, logistic.pack),
+	}
+	for at, c := range sc.inputs.Components {
+		s.Loadings = append(s.Loadings, format3.NewGrid(c.Loadings, feature.LoadingScale))
+		s.Inputs.Components[at].Loadings = nil
+	}
+	for _, l := range sc.logistic {
+		if sc.countScale > 0 {
+			s.Counts = append(s.Counts, format3.NewGrid(l[:sc.countWeights()], sc.countScale))
+			l = l[sc.countWeights():]
+		}
+		s.Logistic = append(s.Logistic, l.pack())
 	}
 	if n := sc.identity; n != nil {
 		s.Identity = &format3.Identity{IDs: n.ids.Pack(), Rarity: format2.PackHalves(n.rarity), Logistic: seq.Map(n.logistic, logistic.pack)}
@@ -40,6 +54,9 @@ func Decode(s *format3.Scores, classes []string) (*Scores, error) {
 		forest: forestOf(s.Forest), passes: seq.Map(s.Messages, forestOf),
 		logistic: seq.Map(s.Logistic, unpackLogistic),
 	}
+	if err := sc.decodeGrids(s); err != nil {
+		return nil, err
+	}
 	if n := s.Identity; n != nil {
 		ids, err := idset.Unpack(n.IDs)
 		if err != nil {
@@ -54,6 +71,46 @@ func Decode(s *format3.Scores, classes []string) (*Scores, error) {
 		}
 	}
 	return sc, nil
+}
+
+func (sc *Scores) decodeGrids(s *format3.Scores) (err error) {
+	if (s.Loadings != nil && len(s.Loadings) != len(sc.inputs.Components)) || (s.Counts != nil && len(s.Counts) != len(sc.logistic)) {
+		return errors.New("the learned scores do not match their rounded weights")
+	}
+	for at, grid := range s.Loadings {
+		sc.inputs.Components[at].Loadings, err = grid.Values(len(sc.inputs.Counts))
+		if err != nil {
+			return err
+		}
+	}
+	for fold, grid := range s.Counts {
+		weights, err := grid.Values(sc.countWeights())
+		if err != nil {
+			return err
+		}
+		sc.logistic[fold] = append(weights, sc.logistic[fold]...)
+		sc.countScale = grid.Scale
+	}
+	return nil
+}
+
+// countWeights returns how many of a linear score's weights belong to the counts. They come first.
+func (sc *Scores) countWeights() int {
+	return len(sc.inputs.Counts) * (logisticHops + 1) * len(sc.classes)
+}
+
+// chooseCountScale returns a power of two that rounds the counts' weights to half of their root mean square or finer.
+// That adds at most 2% to their variance, and since the counts have unit length, moves a score by about 0.01.
+func (sc *Scores) chooseCountScale() float64 {
+	const coarsest, finest = 32, 1 << 12
+	squares := 0.0
+	for _, l := range sc.logistic {
+		for _, weight := range l[:sc.countWeights()] {
+			squares += float64(weight) * float64(weight)
+		}
+	}
+	typical := math.Sqrt(squares / float64(len(sc.logistic)*sc.countWeights()))
+	return max(coarsest, min(finest, math.Exp2(math.Ceil(math.Log2(2/typical)))))
 }
 
 func (l logistic) pack() []byte { return format2.PackHalves(l) }

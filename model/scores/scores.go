@@ -43,6 +43,8 @@ type Scores struct {
 	passes   []forest   // of learned messages, or nil
 	logistic []logistic // by fold, or nil
 	identity *identity  // or nil
+
+	countScale float64 // the linear score's weights of the counts are multiples of its inverse; 0 if they are not
 }
 
 // Of returns the learned scores of a recipe, or nil.

@@ -13,6 +13,9 @@ type Scores struct {
 	Messages []format2.Forest `json:"messages,omitempty"`
 	Logistic [][]byte         `json:"logistic,omitempty"`
 	Identity *Identity        `json:"identity,omitempty"`
+
+	Loadings []Grid `json:"loadings,omitempty"` // by component, in place of those of the inputs
+	Counts   []Grid `json:"counts,omitempty"`   // by fold: the linear score's rows for the counts, which Logistic then lacks
 }
 
 type Identity struct {
