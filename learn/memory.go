@@ -42,6 +42,14 @@ func (t *trainer) messageMemory(edges int64) int64 {
 	return (classes + classes/4) * (24*edges + 28*int64(t.sample.graph.Nodes()))
 }
 
+// plainMemory estimates the bytes of a copy of the graph, and of the plainest fit on it.
+func (t *trainer) plainMemory() int64 {
+	const perEdge, perValue = 96, 28
+	g := t.sample.graph
+	edges, values := int64(g.Edges.Len()), int64(len(g.Counts.Value)+g.Nodes()*(len(g.Numbers)+len(g.Aggregates)+len(g.Categories)))
+	return t.messageMemory(edges) + perEdge*edges + perValue*values
+}
+
 // fitsThinned reports whether a setting leaves room for a second graph of so many edges.
 func (t *trainer) fitsThinned(trial model.Trial, edges int64) bool {
 	const perEdge = 64 // its structure and layout

@@ -21,6 +21,7 @@ func (s *search) tuneBoth(ctx context.Context) (learned *search, err error) {
 		return nil, err
 	}
 	s.progress.begin("tuning", 0.3, 60)
+	s.near = s.nearLabels()
 	fresh := *s
 	hasty := s.allowsScores() && s.hasFeatures() && len(s.sample.train) >= manyLabels
 	s.hasty = hasty

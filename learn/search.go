@@ -24,6 +24,7 @@ const nearPerfect, worthwhile, mostFlatTrials = 0.01, 0.004, 3
 type search struct {
 	*trainer
 	tuned bool
+	near  *trainer // on which trials are fitted, or nil; see [trainer.nearLabels]
 
 	chosen        model.Trial
 	best          *checkpoint // after stage 2; nil before the first trial
@@ -243,7 +244,7 @@ func (s *search) prefers(v, to validation) bool {
 // runTrial fits a setting as far as stage 2, and validates it with and without
 // evidence.
 func (s *search) runTrial(ctx context.Context, trial model.Trial, from *checkpoint) (*fit, validation, error) {
-	f, err := s.warmUp(ctx, trial, from)
+	f, err := s.warmUpNear(ctx, trial, from)
 	if err != nil {
 		return nil, validation{}, err
 	}

@@ -58,6 +58,7 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 	}
 	if learned == nil || !linear.prefers(learned.validation, linear.validation) {
 		linear.tuneCoupling(ctx)
+		linear.near = nil
 		if linear.err != nil {
 			return model.Parts{}, linear.err
 		}
@@ -67,7 +68,7 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 		}
 		return parts, err
 	}
-	t.cache, linear.cache = cache{}, cache{}
+	t.cache, linear.cache, linear.near = cache{}, cache{}, nil
 	scored := learned.trainer
 	if len(t.sample.validation) == 0 { // the scores have yet to see the labels that tuning held out
 		scored, err = t.withScores(ctx, linear.validation.logLoss)

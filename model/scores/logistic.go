@@ -127,10 +127,10 @@ func crossFitLogistic(ctx context.Context, in *feature.Inputs, t transposes, sam
 
 // fitLogistic minimises the summed log loss of some nodes, plus 0.2 ||U||^2.
 func fitLogistic(ctx context.Context, s *feature.Inputs, t transposes, classes int, nodes []int32) (logistic, error) {
-	const steps, span, fall = 25, 3, 0.01
-	hops := logisticHops
+	const span, fall = 3, 0.01
+	hops, steps := logisticHops, 10 // more steps predict no better
 	if t.mean == nil {
-		hops = 0
+		hops, steps = 0, 25
 	}
 	r := &regression{scorer: newScorer(s, classes, hops), transposes: t, nodes: nodes}
 	r.scores, r.spare = product.NewDense(r.rows(), classes), product.NewDense(r.rows(), classes)
@@ -165,8 +165,11 @@ func (r *regression) set(x []float64) {
 	for feature, mean := range r.centre {
 		floats.AddScaled(offsets, -mean*r.scale[feature], x[feature*width:][:width])
 	}
-	for at, value := range x[:len(x)-r.classes] {
-		r.result[at] = float32(r.scale[at/width] * value)
+	for feature, scale := range r.scale {
+		row := r.result[feature*width:][:width]
+		for at, value := range x[feature*width:][:width] {
+			row[at] = float32(scale * value)
+		}
 	}
 	for at, value := range offsets {
 		r.result[len(r.centre)*width+at] = float32(value)
@@ -193,10 +196,11 @@ func (r *regression) evaluate(gradient, x []float64) (value float64) {
 	sums := r.backward()
 	width := r.weights.Width
 	for feature, mean := range r.centre {
+		scale, own, slope := r.scale[feature], x[feature*width:][:width], gradient[feature*width:][:width]
 		for at, product := range r.weights.Row(feature) {
-			weight := r.scale[feature] * x[feature*width+at]
+			weight := scale * own[at]
 			value += strength * weight * weight
-			gradient[feature*width+at] = r.scale[feature] * (float64(product) - mean*sums[at] + 2*strength*weight)
+			slope[at] = scale * (float64(product) - mean*sums[at] + 2*strength*weight)
 		}
 	}
 	floats.ScaleTo(gradient[len(x)-r.classes:], denseScale, sums[:r.classes])
