@@ -23,8 +23,6 @@ type fit struct {
 	ridge  float64 // the weight of stage 2's penalty
 	value  float64 // of the last stage's objective
 	stop   model.StopReason
-
-	stage1Accuracy float64 // on the training labels; 0 if that stage did not run
 }
 
 // rule says when a run of L-BFGS stops, and how well inference is run in it.
@@ -92,6 +90,7 @@ func (f *fit) stage1(ctx context.Context) error {
 		loss = Log
 	}
 	_, err := f.minimise(ctx, rule1, f.objective(loss, 2*f.strength(), halfSquare))
+	f.stage1Accuracy = f.risk.accuracy
 	return err
 }
 

@@ -47,6 +47,7 @@ func (o *lbfgs) minimise(ctx context.Context, omega []float64) (stop model.StopR
 		NextDirectioner: &cautious{LBFGS: optimize.LBFGS{Store: storedSteps(size)}, firstFall: o.firstFall},
 		Linesearcher:    &noisySearch{noise: o.noise},
 	}
+	promise := floats.Dot(at.Gradient, at.Gradient) / 2 // of the gradient at omega
 	operation, failure := method.Init(at)
 	for ; failure == nil; operation, failure = method.Iterate(at) {
 		if operation != optimize.MajorIteration {
@@ -56,12 +57,17 @@ func (o *lbfgs) minimise(ctx context.Context, omega []float64) (stop model.StopR
 			continue
 		}
 		o.accept(omega, at.F)
+		promise = floats.Dot(at.Gradient, at.Gradient) / 2
 		switch {
 		case o.converged(at):
 			return model.StopConverged, nil
 		case len(o.values) > o.steps:
 			return model.StopStepLimit, nil
 		}
+	}
+	const rounding = 1e-7 // of a value in single precision; no line search can see a smaller fall
+	if promise <= rounding*o.values[len(o.values)-1] {
+		return model.StopConverged, nil
 	}
 	return model.StopStalled, nil
 }

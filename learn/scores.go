@@ -10,12 +10,12 @@ import (
 	"github.com/ballast-ml/ballast/model/template"
 )
 
-// With manyLabels or more, learned scores mostly win.
-const manyLabels = 1000
+// With manyLabels or more, learned scores often win.
+const manyLabels = 300
 
 // tuneBoth tunes the linear model, and returns a search over learned scores unless those were
-// not tried. The linear model is cheaper, so it goes first. With many labels it is fitted
-// in haste, and properly only if that shows that it can win.
+// not tried. The linear model is cheaper, so it goes first. With many labels it is only
+// sketched, and fitted further if that shows that it can win.
 func (s *search) tuneBoth(ctx context.Context) (learned *search, err error) {
 	if err := s.checkMemory(s.chosen); err != nil || !s.tuned {
 		return nil, err
@@ -38,10 +38,10 @@ func (s *search) tuneBoth(ctx context.Context) (learned *search, err error) {
 	}
 	s.progress.begin("tuning", 0.8, 120)
 	if hasty {
-		fresh.skipped = s.skipped
+		sketch := s.best
+		fresh.skipped, fresh.spent = s.skipped, s.spent/len(s.trials)
 		*s = fresh
-		s.cache = cache{}
-		s.begin(ctx, nil)
+		s.begin(ctx, sketch)
 	}
 	if learned == nil || s.mayOvertake(learned) {
 		s.refine(ctx)
@@ -52,7 +52,12 @@ func (s *search) tuneBoth(ctx context.Context) (learned *search, err error) {
 // mayOvertake reports whether further tuning could close the gap to learned scores.
 // With many labels, it finds little that they have not.
 func (s *search) mayOvertake(learned *search) bool {
-	return s.validation.selectionScore()+0.5/math.Sqrt(float64(len(s.sample.train))) > learned.validation.selectionScore()
+	const byStage2 = 0.01 // about what that stage adds to a sketch, where a linear model suits the data
+	hope := 0.5 / math.Sqrt(float64(len(s.sample.train)))
+	if s.best.sketched {
+		hope += byStage2
+	}
+	return s.validation.selectionScore()+hope > learned.validation.selectionScore()
 }
 
 // allowsScores is what can be known of suitsScores before any fit.

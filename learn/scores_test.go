@@ -76,6 +76,19 @@ func TestTheLinearModelIsFittedOnDemandToTheSameLabels(t *testing.T) {
 	}
 }
 
+func TestASketchedLinearModelStillWinsOnLinearData(t *testing.T) {
+	g := blocks(t, synth.Options{Size: 1500, Dims: 16, Signal: 0.7, Seed: 1})
+	m := train(t, g, Options{})
+	record := m.Training()
+	tried := slices.ContainsFunc(record.Trials, func(trial model.Trial) bool { return trial.Scores })
+	if !tried || record.Chosen.Scores || len(newSample(g).train) < manyLabels {
+		t.Fatalf("of %+v, tuning chose %+v", record.Trials, record.Chosen)
+	}
+	if got, want := accuracy(t, m, g), accuracy(t, train(t, g, Options{Linear: true}), g); got < want-0.01 {
+		t.Errorf("the accuracy is %.3f, and %.3f when trained as linear", got, want)
+	}
+}
+
 func TestSomeOptionsLearnNoScores(t *testing.T) {
 	for _, options := range []Options{{Linear: true}, {NoTune: true}, {Kappa: 1, Radius: 5}, {SpareMemory: 1 << 20}} {
 		if m := train(t, chequered(t), options); m.Linear() != m {

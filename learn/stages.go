@@ -17,9 +17,9 @@ const leastStrength = 0.001
 
 // warmUp takes a setting through stages 1 and 2. From earlier weights, stage 1 is
 // needed only for new features. If a fresh fit collapses, it is repeated
-// with a quarter of the penalty.
+// with a quarter of the penalty. A sketch counts as a fresh fit whose stage 1 is done.
 func (t *trainer) warmUp(ctx context.Context, trial model.Trial, from *checkpoint) (*fit, error) {
-	fresh := from.isFresh()
+	fresh := from.isFresh() || from.sketched
 	for {
 		f, err := t.newFit(trial, from)
 		if err != nil {
@@ -28,7 +28,12 @@ func (t *trainer) warmUp(ctx context.Context, trial model.Trial, from *checkpoin
 		if t.hasty {
 			return f, f.sketch(ctx)
 		}
-		err = f.approach(ctx, fresh || f.template.Size() > from.template.Size())
+		withStage1 := fresh || f.template.Size() > from.template.Size()
+		if from != nil && from.sketched {
+			f.curve, f.stage1Accuracy = from.curve, from.stage1Accuracy
+			withStage1, from = false, nil
+		}
+		err = f.approach(ctx, withStage1)
 		if err != nil {
 			return nil, err
 		}
@@ -41,6 +46,7 @@ func (t *trainer) warmUp(ctx context.Context, trial model.Trial, from *checkpoin
 
 // sketch runs stage 1 alone, on a thinned graph if that suits. It is enough to tell roughly how good a setting is.
 func (f *fit) sketch(ctx context.Context) error {
+	f.sketched = true
 	if f.suitsThinning() {
 		return f.onThinned(func() error { return f.stage1(ctx) })
 	}
@@ -74,7 +80,6 @@ func (f *fit) firstStages(ctx context.Context, withStage1 bool) error {
 		if err := f.stage1(ctx); err != nil {
 			return err
 		}
-		f.stage1Accuracy = f.risk.accuracy
 	}
 	return f.stage2(ctx)
 }

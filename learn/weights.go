@@ -17,6 +17,9 @@ type checkpoint struct {
 	omega    []float64
 	curve    []model.Step
 	labels   int // how many it was fitted to
+
+	sketched       bool    // it stopped after stage 1
+	stage1Accuracy float64 // on the training labels; 0 if that stage did not run
 }
 
 // isFresh is true of no weights, and of those that no label has shaped.
