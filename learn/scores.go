@@ -40,10 +40,11 @@ func (s *search) tuneBoth(ctx context.Context) (learned *search, err error) {
 	if hasty {
 		sketch := s.best
 		fresh.skipped, fresh.spent = s.skipped, s.spent/len(s.trials)
+		fresh.budget = fresh.spent // until the first trial sets it
 		*s = fresh
 		s.begin(ctx, sketch)
 	}
-	if learned == nil || s.mayOvertake(learned) {
+	if s.err == nil && (learned == nil || s.mayOvertake(learned)) {
 		s.refine(ctx)
 	}
 	return learned, s.err
