@@ -136,21 +136,32 @@ func fitLogistic(ctx context.Context, s *feature.Inputs, t transposes, classes i
 	r.scores, r.spare = product.NewDense(r.rows(), classes), product.NewDense(r.rows(), classes)
 	r.result = make(logistic, (s.X.Columns+1)*r.weights.Width)
 	size := s.X.Columns*r.weights.Width + classes
-	gradient := make([]float64, size)
-	problem := optimize.Problem{ // the line search asks for both at each point, in this order
-		Func:   func(x []float64) float64 { return r.evaluate(gradient, x) },
-		Grad:   func(dst, _ []float64) { copy(dst, gradient) },
-		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
+	at := &optimize.Location{X: make([]float64, size), Gradient: make([]float64, size)}
+	at.F = r.evaluate(at.Gradient, at.X)
+	best := slices.Clone(r.result)
+	converger := optimize.FunctionConverge{Relative: fall, Iterations: span}
+	converger.Init(size)
+	converger.Converged(at)
+	// optimize.Minimize would spend longer on copying these vectors than the loss takes.
+	method := optimize.LinesearchMethod{
+		NextDirectioner: &optimize.LBFGS{Store: 5},
+		Linesearcher:    &optimize.MoreThuente{DecreaseFactor: 1e-4, CurvatureFactor: 0.9},
 	}
-	method := &optimize.LBFGS{Store: 5, Linesearcher: &optimize.MoreThuente{DecreaseFactor: 1e-4, CurvatureFactor: 0.9}}
-	settings := &optimize.Settings{MajorIterations: steps, FuncEvaluations: 3 * steps, Converger: &optimize.FunctionConverge{Relative: fall, Iterations: span}}
-	// Any other error is a failed line search, which leaves the last step good.
-	found, err := optimize.Minimize(problem, make([]float64, size), settings, method)
-	if found == nil || ctx.Err() != nil {
-		return nil, err
+	operation, failure := method.Init(at)
+	// A failure is that of a line search, which leaves the last step good.
+	for evaluations := 3 * steps; failure == nil && evaluations > 0 && ctx.Err() == nil; operation, failure = method.Iterate(at) {
+		if operation != optimize.MajorIteration {
+			at.F = r.evaluate(at.Gradient, at.X)
+			evaluations--
+			continue
+		}
+		copy(best, r.result)
+		steps--
+		if steps == 0 || converger.Converged(at) != optimize.NotTerminated {
+			break
+		}
 	}
-	r.set(found.X)
-	return r.result, nil
+	return best, ctx.Err()
 }
 
 // denseScale shrinks the optimiser's steps in b, and in the weights of a feature of
