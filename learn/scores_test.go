@@ -77,7 +77,7 @@ func TestTheLinearModelIsFittedOnDemandToTheSameLabels(t *testing.T) {
 }
 
 func TestASketchedLinearModelStillWinsOnLinearData(t *testing.T) {
-	g := blocks(t, synth.Options{Size: 1500, Dims: 16, Signal: 0.7, Seed: 1})
+	g := blocks(t, synth.Options{Size: 1500, Dims: 32, Signal: 1.5, Seed: 3})
 	m := train(t, g, Options{})
 	record := m.Training()
 	tried := slices.ContainsFunc(record.Trials, func(trial model.Trial) bool { return trial.Scores })

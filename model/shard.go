@@ -38,9 +38,9 @@ func ShardableReading(r data.Reading) error {
 func (m *Model) Shardable() error {
 	switch t := m.parts.Template; {
 	case scores.Of(t.Recipe).HasMessages():
-		return fmt.Errorf("the model has learned messages, which %w; use --linear, or train it on Spark", ErrUnshardable)
+		return fmt.Errorf("the model has learned messages, which %w; train it with --linear, or on Spark", ErrUnshardable)
 	case scores.Of(t.Recipe).ReadRareCodes():
-		return fmt.Errorf("the model has shares of rare codes, which %w; use --linear, or train it on Spark", ErrUnshardable)
+		return fmt.Errorf("the model has shares of rare codes, which %w; train it with --linear, or on Spark", ErrUnshardable)
 	case t.Modulus == 0:
 		return fmt.Errorf("--entropy bethe %w, since its fixed point depends on the order of the updates; train without it", ErrUnshardable)
 	case t.Hops > sharded.MostHops:
