@@ -23,8 +23,6 @@ type fit struct {
 	ridge  float64 // the weight of stage 2's penalty
 	value  float64 // of the last stage's objective
 	stop   model.StopReason
-
-	stage1Accuracy float64 // on the training labels; 0 if that stage did not run
 }
 
 // rule says when a run of L-BFGS stops, and how well inference is run in it.
@@ -49,10 +47,6 @@ var (
 	rule2 = rule{stage: 2, steps: 60, span: 3, fall: 0.005, firstFall: 0.03, residual: 0.01}
 	rule3 = rule{stage: 3, steps: 100, span: 6, fall: 0.001, firstFall: 0.002, residual: 0.003}
 )
-
-// ruleCarried is the stopping rule of the linear model that is stored beside learned scores. Stage 2's minimum
-// is a stationary point of stage 3, so it is only refined to stage 2's precision.
-var ruleCarried = rule{stage: 3, steps: 60, span: 3, fall: 0.005, firstFall: 0.002, residual: 0.003}
 
 // Inference in a stage can stop early, since the next one starts from its messages.
 const fittingSweeps, stragglers = 100, 0.1
@@ -96,6 +90,7 @@ func (f *fit) stage1(ctx context.Context) error {
 		loss = Log
 	}
 	_, err := f.minimise(ctx, rule1, f.objective(loss, 2*f.strength(), halfSquare))
+	f.stage1Accuracy = f.risk.accuracy
 	return err
 }
 
@@ -119,12 +114,10 @@ func (f *fit) stage2(ctx context.Context) error {
 // converged once a fresh run of L-BFGS ends by its rule, and gains next to
 // nothing.
 func (f *fit) stage3(ctx context.Context) error {
-	const mostRuns, mostStalls, settled = 8, 3, 0.003
 	f.lambda = cmp.Or(f.options.Lambda, f.strength()*f.lambdaPerRidge())
 	o := f.objective(f.options.Loss, f.lambda, f.size())
-	if f.carried && f.options.Lambda == 0 {
-		_, err := f.minimise(ctx, ruleCarried, o)
-		return err
+	if f.needsNoEdges() {
+		return f.on(noEdges, func() error { return f.settle(ctx, o) })
 	}
 	if f.suitsThinning() {
 		err := f.onThinned(func() error {
@@ -135,6 +128,12 @@ func (f *fit) stage3(ctx context.Context) error {
 			return err
 		}
 	}
+	return f.settle(ctx, o)
+}
+
+// settle repeats runs of stage 3 until one gains next to nothing.
+func (f *fit) settle(ctx context.Context, o *objective) error {
+	const mostRuns, mostStalls, settled = 8, 3, 0.003
 	r := rule3
 	stalls := 0
 	for range mostRuns {

@@ -10,22 +10,41 @@ import (
 	"github.com/ballast-ml/ballast/model/template"
 )
 
-// tuneBoth tunes the linear model, and returns a search over learned scores unless
-// those were not tried. The linear model is cheaper, so it goes first.
+// With manyLabels or more, learned scores often win.
+const manyLabels = 300
+
+// tuneBoth tunes the linear model, and returns a search over learned scores unless those were
+// not tried. The linear model is cheaper, so it goes first. With many labels it is only
+// sketched, and fitted further if that shows that it can win.
 func (s *search) tuneBoth(ctx context.Context) (learned *search, err error) {
 	if err := s.checkMemory(s.chosen); err != nil || !s.tuned {
 		return nil, err
 	}
 	s.progress.begin("tuning", 0.3, 60)
+	s.near = s.nearLabels()
+	fresh := *s
+	hasty := s.allowsScores() && s.hasFeatures() && len(s.sample.train) >= manyLabels
+	s.hasty = hasty
 	s.begin(ctx, nil)
+	s.hasty = false
 	if s.err == nil && s.suitsScores() {
 		learned, err = s.beginScores(ctx)
 		if err != nil {
 			return nil, err
 		}
 	}
-	if learned == nil || s.mayOvertake(learned) {
-		s.progress.begin("tuning", 0.8, 120)
+	if s.err != nil || (learned != nil && !s.mayOvertake(learned)) {
+		return learned, s.err
+	}
+	s.progress.begin("tuning", 0.8, 120)
+	if hasty {
+		sketch := s.best
+		fresh.skipped, fresh.spent = s.skipped, s.spent/len(s.trials)
+		fresh.budget = fresh.spent // until the first trial sets it
+		*s = fresh
+		s.begin(ctx, sketch)
+	}
+	if s.err == nil && (learned == nil || s.mayOvertake(learned)) {
 		s.refine(ctx)
 	}
 	return learned, s.err
@@ -34,16 +53,27 @@ func (s *search) tuneBoth(ctx context.Context) (learned *search, err error) {
 // mayOvertake reports whether further tuning could close the gap to learned scores.
 // With many labels, it finds little that they have not.
 func (s *search) mayOvertake(learned *search) bool {
-	return s.validation.selectionScore()+0.5/math.Sqrt(float64(len(s.sample.train))) > learned.validation.selectionScore()
+	const byStage2 = 0.01 // about what that stage adds to a sketch, where a linear model suits the data
+	hope := 0.5 / math.Sqrt(float64(len(s.sample.train)))
+	if s.best.sketched {
+		hope += byStage2
+	}
+	return s.validation.selectionScore()+hope > learned.validation.selectionScore()
+}
+
+// allowsScores is what can be known of suitsScores before any fit.
+func (s *search) allowsScores() bool {
+	const fewestLabels, mostClasses = 100, 64 // a leaf has a score for each class, and a node as many features
+	o := s.options
+	if o.Linear || o.Kappa > 0 || o.Penalty == Theorem6 {
+		return false
+	}
+	return len(s.sample.train) >= fewestLabels && len(s.base.Classes) <= mostClasses
 }
 
 func (s *search) suitsScores() bool {
-	const fewestLabels, mostClasses = 100, 64 // a leaf has a score for each class, and a node as many features
-	o := s.options
 	switch {
-	case o.Linear || o.Kappa > 0 || o.Penalty == Theorem6:
-		return false
-	case len(s.sample.train) < fewestLabels || len(s.base.Classes) > mostClasses || s.validation.selectionScore() > 1-nearPerfect:
+	case !s.allowsScores() || s.validation.selectionScore() > 1-nearPerfect:
 		return false
 	case !s.hasRoom(s.scoresMemory()):
 		s.skipped++

@@ -24,6 +24,7 @@ const nearPerfect, worthwhile, mostFlatTrials = 0.01, 0.004, 3
 type search struct {
 	*trainer
 	tuned bool
+	near  *trainer // on which trials are fitted, or nil; see [trainer.nearLabels]
 
 	chosen        model.Trial
 	best          *checkpoint // after stage 2; nil before the first trial
@@ -224,7 +225,7 @@ func (s *search) attempt(ctx context.Context, from *checkpoint, trial model.Tria
 	}
 	if s.best == nil {
 		s.budget = fitsToTune * max(s.spent, leastFit)
-	} else if (f.wouldCollapse() && !from.isFresh()) || !s.prefers(v, s.validation) {
+	} else if (!s.hasty && f.wouldCollapse() && !from.isFresh()) || !s.prefers(v, s.validation) {
 		return false
 	}
 	best := f.checkpoint // a copy, so that the fit's messages can be freed
@@ -243,7 +244,7 @@ func (s *search) prefers(v, to validation) bool {
 // runTrial fits a setting as far as stage 2, and validates it with and without
 // evidence.
 func (s *search) runTrial(ctx context.Context, trial model.Trial, from *checkpoint) (*fit, validation, error) {
-	f, err := s.warmUp(ctx, trial, from)
+	f, err := s.warmUpNear(ctx, trial, from)
 	if err != nil {
 		return nil, validation{}, err
 	}

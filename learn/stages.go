@@ -17,15 +17,23 @@ const leastStrength = 0.001
 
 // warmUp takes a setting through stages 1 and 2. From earlier weights, stage 1 is
 // needed only for new features. If a fresh fit collapses, it is repeated
-// with a quarter of the penalty.
+// with a quarter of the penalty. A sketch counts as a fresh fit whose stage 1 is done.
 func (t *trainer) warmUp(ctx context.Context, trial model.Trial, from *checkpoint) (*fit, error) {
-	fresh := from.isFresh()
+	fresh := from.isFresh() || from.sketched
 	for {
 		f, err := t.newFit(trial, from)
 		if err != nil {
 			return nil, err
 		}
-		err = f.approach(ctx, fresh || f.template.Size() > from.template.Size())
+		if t.hasty {
+			return f, f.sketch(ctx)
+		}
+		withStage1 := fresh || f.template.Size() > from.template.Size()
+		if from != nil && from.sketched {
+			f.curve, f.stage1Accuracy = from.curve, from.stage1Accuracy
+			withStage1, from = false, nil
+		}
+		err = f.approach(ctx, withStage1)
 		if err != nil {
 			return nil, err
 		}
@@ -36,9 +44,21 @@ func (t *trainer) warmUp(ctx context.Context, trial model.Trial, from *checkpoin
 	}
 }
 
+// sketch runs stage 1 alone, on a thinned graph if that suits. It is enough to tell roughly how good a setting is.
+func (f *fit) sketch(ctx context.Context) error {
+	f.sketched = true
+	if f.suitsThinning() {
+		return f.onThinned(func() error { return f.stage1(ctx) })
+	}
+	return f.stage1(ctx)
+}
+
 // approach runs the first stages. On a dense graph they run on a thinned one, whose
 // weights are kept unless they collapse, and stage 2 then ends on the whole.
 func (f *fit) approach(ctx context.Context, withStage1 bool) error {
+	if f.needsNoEdges() {
+		return f.on(noEdges, func() error { return f.firstStages(ctx, withStage1) })
+	}
 	if !f.suitsThinning() {
 		return f.firstStages(ctx, withStage1)
 	}
@@ -60,7 +80,6 @@ func (f *fit) firstStages(ctx context.Context, withStage1 bool) error {
 		if err := f.stage1(ctx); err != nil {
 			return err
 		}
-		f.stage1Accuracy = f.risk.accuracy
 	}
 	return f.stage2(ctx)
 }

@@ -53,8 +53,7 @@ func Train(ctx context.Context, g *data.Graph, options Options) (*model.Model, e
 	return newModel(parts, g)
 }
 
-// train tunes the linear model and the one with learned scores, and finishes the
-// better. The linear one is finished in any case, since the other carries it.
+// train tunes the linear model and the one with learned scores, and finishes the better.
 func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 	linear := newSearch(t)
 	learned, err := linear.tuneBoth(ctx)
@@ -63,6 +62,7 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 	}
 	if learned == nil || !linear.prefers(learned.validation, linear.validation) {
 		linear.tuneCoupling(ctx)
+		linear.near = nil
 		if linear.err != nil {
 			return model.Parts{}, linear.err
 		}
@@ -72,13 +72,7 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 		}
 		return parts, err
 	}
-	t.carried = true
-	carried, err := t.finish(ctx, linear)
-	t.carried = false
-	if err != nil {
-		return model.Parts{}, err
-	}
-	t.cache, linear.cache = cache{}, cache{}
+	t.cache, linear.cache, linear.near = cache{}, cache{}, nil
 	scored := learned.trainer
 	if len(t.sample.validation) == 0 { // the scores have yet to see the labels that tuning held out
 		scored, err = t.withScores(ctx, linear.validation.logLoss)
@@ -88,7 +82,6 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 	}
 	parts, err := scored.finish(ctx, learned)
 	parts.Training.Trials = append(linear.trials, learned.trials...)
-	parts.Linear = &carried
 	return parts, err
 }
 
@@ -144,6 +137,9 @@ func (t *trainer) finish(ctx context.Context, s *search) (model.Parts, error) {
 		if err != nil {
 			return model.Parts{}, err
 		}
+	}
+	if learned := scores.Of(f.template.Recipe); learned != nil && !t.options.KeepScores {
+		f.template.Recipe.Scores = learned.WithoutMemo()
 	}
 	kappa := f.kappa(floats.Norm(f.omega, 2))
 	return model.Parts{

@@ -127,30 +127,41 @@ func crossFitLogistic(ctx context.Context, in *feature.Inputs, t transposes, sam
 
 // fitLogistic minimises the summed log loss of some nodes, plus 0.2 ||U||^2.
 func fitLogistic(ctx context.Context, s *feature.Inputs, t transposes, classes int, nodes []int32) (logistic, error) {
-	const steps, span, fall = 25, 3, 0.01
-	hops := logisticHops
+	const span, fall = 3, 0.01
+	hops, steps := logisticHops, 10 // more steps predict no better
 	if t.mean == nil {
-		hops = 0
+		hops, steps = 0, 25
 	}
 	r := &regression{scorer: newScorer(s, classes, hops), transposes: t, nodes: nodes}
 	r.scores, r.spare = product.NewDense(r.rows(), classes), product.NewDense(r.rows(), classes)
 	r.result = make(logistic, (s.X.Columns+1)*r.weights.Width)
 	size := s.X.Columns*r.weights.Width + classes
-	gradient := make([]float64, size)
-	problem := optimize.Problem{ // the line search asks for both at each point, in this order
-		Func:   func(x []float64) float64 { return r.evaluate(gradient, x) },
-		Grad:   func(dst, _ []float64) { copy(dst, gradient) },
-		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
+	at := &optimize.Location{X: make([]float64, size), Gradient: make([]float64, size)}
+	at.F = r.evaluate(at.Gradient, at.X)
+	best := slices.Clone(r.result)
+	converger := optimize.FunctionConverge{Relative: fall, Iterations: span}
+	converger.Init(size)
+	converger.Converged(at)
+	// optimize.Minimize would spend longer on copying these vectors than the loss takes.
+	method := optimize.LinesearchMethod{
+		NextDirectioner: &optimize.LBFGS{Store: 5},
+		Linesearcher:    &optimize.MoreThuente{DecreaseFactor: 1e-4, CurvatureFactor: 0.9},
 	}
-	method := &optimize.LBFGS{Store: 5, Linesearcher: &optimize.MoreThuente{DecreaseFactor: 1e-4, CurvatureFactor: 0.9}}
-	settings := &optimize.Settings{MajorIterations: steps, FuncEvaluations: 3 * steps, Converger: &optimize.FunctionConverge{Relative: fall, Iterations: span}}
-	// Any other error is a failed line search, which leaves the last step good.
-	found, err := optimize.Minimize(problem, make([]float64, size), settings, method)
-	if found == nil || ctx.Err() != nil {
-		return nil, err
+	operation, failure := method.Init(at)
+	// A failure is that of a line search, which leaves the last step good.
+	for evaluations := 3 * steps; failure == nil && evaluations > 0 && ctx.Err() == nil; operation, failure = method.Iterate(at) {
+		if operation != optimize.MajorIteration {
+			at.F = r.evaluate(at.Gradient, at.X)
+			evaluations--
+			continue
+		}
+		copy(best, r.result)
+		steps--
+		if steps == 0 || converger.Converged(at) != optimize.NotTerminated {
+			break
+		}
 	}
-	r.set(found.X)
-	return r.result, nil
+	return best, ctx.Err()
 }
 
 // denseScale shrinks the optimiser's steps in b, and in the weights of a feature of
@@ -165,8 +176,11 @@ func (r *regression) set(x []float64) {
 	for feature, mean := range r.centre {
 		floats.AddScaled(offsets, -mean*r.scale[feature], x[feature*width:][:width])
 	}
-	for at, value := range x[:len(x)-r.classes] {
-		r.result[at] = float32(r.scale[at/width] * value)
+	for feature, scale := range r.scale {
+		row := r.result[feature*width:][:width]
+		for at, value := range x[feature*width:][:width] {
+			row[at] = float32(scale * value)
+		}
 	}
 	for at, value := range offsets {
 		r.result[len(r.centre)*width+at] = float32(value)
@@ -193,10 +207,11 @@ func (r *regression) evaluate(gradient, x []float64) (value float64) {
 	sums := r.backward()
 	width := r.weights.Width
 	for feature, mean := range r.centre {
+		scale, own, slope := r.scale[feature], x[feature*width:][:width], gradient[feature*width:][:width]
 		for at, product := range r.weights.Row(feature) {
-			weight := r.scale[feature] * x[feature*width+at]
+			weight := scale * own[at]
 			value += strength * weight * weight
-			gradient[feature*width+at] = r.scale[feature] * (float64(product) - mean*sums[at] + 2*strength*weight)
+			slope[at] = scale * (float64(product) - mean*sums[at] + 2*strength*weight)
 		}
 	}
 	floats.ScaleTo(gradient[len(x)-r.classes:], denseScale, sums[:r.classes])

@@ -37,11 +37,14 @@ type Scores struct {
 	coverage float64   // in training; see neighbour.Memory.Coverage
 
 	revealed inference.Revealed // on the graph at hand; no part of the model
+	memo     *memo              // or nil
 
 	forest
 	passes   []forest   // of learned messages, or nil
 	logistic []logistic // by fold, or nil
 	identity *identity  // or nil
+
+	countScale float64 // the linear score's weights of the counts are multiples of its inverse; 0 if they are not
 }
 
 // Of returns the learned scores of a recipe, or nil.
@@ -67,6 +70,7 @@ func (sc *Scores) ReadRareCodes() bool { return sc != nil && sc.plan.ReadsRareCo
 
 // WithoutMembers returns the scores for a graph that has none of the training nodes.
 func (sc Scores) WithoutMembers() *Scores {
+	sc.memo = nil
 	sc.members = [tenths]idset.Set{}
 	sc.identity = sc.identity.forgotten(len(sc.classes))
 	return &sc
@@ -74,6 +78,7 @@ func (sc Scores) WithoutMembers() *Scores {
 
 // Revealing returns the scores for a graph whose late nodes read further labels.
 func (sc Scores) Revealing(revealed inference.Revealed) *Scores {
+	sc.memo = nil
 	sc.revealed = revealed
 	return &sc
 }
@@ -168,13 +173,16 @@ func (sc *Scores) checkColumns() error {
 
 // Bind scores a whole graph, whose only labels are those that may be read.
 func (sc *Scores) Bind(g *data.Graph, team *parallel.Team) (feature.Rows, []data.Warning, error) {
+	if sc.remembers(g) {
+		return sc.memo.rows, sc.memo.notes, nil
+	}
 	in, notes, err := sc.inMemory(g, team)
 	if err != nil {
 		return feature.Rows{}, nil, err
 	}
 	if coverage := in.memory.Coverage(&in.Labels); coverage < sc.coverage/4 {
 		text := fmt.Sprintf("the learned scores rely on labelled neighbours, which %.0f%% of the other nodes had in training and %.0f%% have here, "+
-			"so the predictions may be poor; give the labelled nodes too, as evidence, or use --linear", 100*sc.coverage, 100*coverage)
+			"so the predictions may be poor; give the labelled nodes too, as evidence, or train with --linear", 100*sc.coverage, 100*coverage)
 		notes = append(notes, data.Warning{Code: "few-labelled-neighbours", Text: text})
 	}
 	return sc.compile(in).Rows(), notes, nil
