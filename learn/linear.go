@@ -38,6 +38,9 @@ func Linear(ctx context.Context, m *model.Model, g *data.Graph, applying model.O
 	if err != nil {
 		return nil, err
 	}
+	if *t.cramped { // another command has other room, and would fit another model
+		return nil, errors.New("the memory limit leaves no room to tune the linear model; raise --max-memory, or make one with train --linear")
+	}
 	return m.Beside(parts)
 }
 

@@ -69,7 +69,11 @@ func (t *trainer) scoresMemory() int64 {
 
 // hasRoom reports whether the limit allows so many bytes beyond the plainest fit.
 func (t *trainer) hasRoom(bytes int64) bool {
-	return t.options.SpareMemory == 0 || bytes <= t.options.SpareMemory
+	room := t.options.SpareMemory == 0 || bytes <= t.options.SpareMemory
+	if !room {
+		*t.cramped = true
+	}
+	return room
 }
 
 func (t *trainer) fitsMemory(trial model.Trial) bool { return t.hasRoom(t.extraMemory(trial)) }

@@ -70,7 +70,7 @@ func (t *trainer) nearLabels() *trainer {
 	near := *t
 	near.sample = newSample(excerpt(g, nodes))
 	near.cache, near.layouts = cache{}, &layouts{}
-	if near.sample.graph.Edges.Len() == 0 {
+	if near.sample.graph.Edges.Len() == 0 || !t.hasRoom(near.plainMemory()) {
 		return nil
 	}
 	return &near

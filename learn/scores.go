@@ -85,6 +85,9 @@ func (s *search) suitsScores() bool {
 // beginScores learns the scores, and tries them with the coupling and without: more would gain nothing.
 func (s *search) beginScores(ctx context.Context) (*search, error) {
 	s.cache = cache{}
+	if s.near != nil {
+		s.near.cache, s.near.layouts = cache{}, &layouts{}
+	}
 	s.progress.begin("learning scores", 0.5, 20)
 	t, err := s.withScores(ctx, s.validation.logLoss)
 	if err != nil {

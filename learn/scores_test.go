@@ -55,6 +55,16 @@ func TestTheLinearModelIsFittedOnDemandToTheSameLabels(t *testing.T) {
 	if m.Linear() != nil {
 		t.Fatal("the model carries a linear one")
 	}
+	allTests := g.WithSplits(slices.Repeat([]data.Split{data.Test}, g.Nodes()))
+	if _, err := Linear(t.Context(), m, allTests, model.Options{}); !errors.Is(err, model.ErrNoLinear) {
+		t.Errorf("with the training labels now in the test split, the error is %v", err)
+	}
+	lacking := *g
+	lacking.Labels = slices.Clone(g.Labels)
+	lacking.Labels[slices.Index(g.Splits, data.Validation)] = data.Unlabelled
+	if _, err := Linear(t.Context(), m, &lacking, model.Options{}); !errors.Is(err, model.ErrNoLinear) {
+		t.Errorf("without one of the labels, the error is %v", err)
+	}
 	// Neither a test label, nor a new split, nor a new column may reach it.
 	later := *g.WithSplits(slices.Repeat([]data.Split{data.Train}, g.Nodes()))
 	later.Labels = slices.Clone(g.Labels)

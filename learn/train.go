@@ -60,7 +60,7 @@ func (t *trainer) train(ctx context.Context) (model.Parts, error) {
 	if err != nil {
 		return model.Parts{}, err
 	}
-	if learned == nil || !linear.prefers(learned.validation, linear.validation) {
+	if learned == nil || !linear.best.sketched && !linear.prefers(learned.validation, linear.validation) {
 		linear.tuneCoupling(ctx)
 		linear.near = nil
 		if linear.err != nil {

@@ -20,7 +20,8 @@ type trainer struct {
 	components func(discount float64) ([]feature.Component, error)
 	team       *parallel.Team
 	progress   *progress
-	hasty      bool // whether trials end after stage 1; see [search.tuneBoth]
+	cramped    *bool // whether the limit on memory has ruled anything out
+	hasty      bool  // whether trials end after stage 1; see [search.tuneBoth]
 
 	// The size of the training graphs before unlabelled components were left out.
 	examples, nodes, degree int
@@ -49,7 +50,7 @@ func newTrainer(g *data.Graph, options Options) (*trainer, error) {
 		s = s.keeping(g.ExampleOf, g.Nodes())
 	}
 	t := &trainer{options: options, space: newSpace(options, g.Edges.Weight != nil), team: parallel.NewTeam(options.Workers), progress: &progress{report: options.Progress}}
-	t.layouts = &layouts{}
+	t.layouts, t.cramped = &layouts{}, new(bool)
 
 	// The recipe sees every row once, so as not to depend on which of them train.
 	distinct := s.withoutCopies()

@@ -31,7 +31,7 @@ func (m *Model) beside(linear Parts) *Model {
 func (m *Model) Carried() bool { return m.carried }
 
 // TrainingGraph returns the graph with the columns that the model reads, and with only the labels that made
-// the model in its Train and Validation splits. It fails with [ErrNoLinear] if most of those are absent.
+// the model in its Train and Validation splits. It fails with [ErrNoLinear] if any of those is absent, or is now a test label.
 func (m *Model) TrainingGraph(g *data.Graph, options Options) (*data.Graph, error) {
 	b, err := m.bindLabels(g, options)
 	if err != nil {
@@ -41,17 +41,28 @@ func (m *Model) TrainingGraph(g *data.Graph, options Options) (*data.Graph, erro
 		return nil, err
 	}
 	splits, found := make([]data.Split, g.Nodes()), 0
+	counts := make([]int, len(m.parts.Template.Classes))
 	for node, role := range b.Used {
 		switch {
+		case role != data.NoSplit && b.Splits[node] == data.Test:
+			return nil, ErrNoLinear
 		case role != data.NoSplit && b.Labels[node] >= 0:
 			splits[node] = role
 			found++
+			if role == data.Train {
+				counts[b.Labels[node]]++
+			}
 		case b.Splits[node] == data.Copy:
 			splits[node] = data.Copy
 		}
 	}
-	if 2*found <= m.LabelsUsed() {
+	if found < m.LabelsUsed() {
 		return nil, ErrNoLinear
+	}
+	for class, count := range m.parts.Training.ClassCounts {
+		if counts[class] < count { // a model from Spark counted only its sample
+			return nil, ErrNoLinear
+		}
 	}
 	read := m.parts.inputs().Columns()
 	training := *g.WithSplits(splits)

@@ -194,6 +194,7 @@ func (sc *Scores) WorkingMemory(nodes, edges, paddedClasses int64) int64 {
 	bytes := sc.inputs.DenseMemory(nodes) + byNode*nodes + 32*edges
 	if sc.logistic != nil {
 		bytes += 4 * (logisticHops + 1) * paddedClasses * (int64(sc.inputs.Size()) + nodes)
+		bytes += 4 * int64(len(sc.logistic)*sc.countWeights()) // which the file holds deflated
 	}
 	bytes += 4 * int64(len(sc.plan.Codes)*(len(sc.classes)+1)) * nodes
 	if sc.identity != nil { // the rows of each id, their means and the scores

@@ -64,6 +64,7 @@ func certifyCommand(s *state) *cli.Command {
 				return err
 			}
 			allEvidence := f.options.Evidence == model.EvidenceAll
+			f.provesLinear = slices.ContainsFunc(asked.Kinds, func(k certify.Kind) bool { return k != certify.Holdout && !k.Decides() })
 			prediction, err := f.predict(s)
 			if err != nil {
 				return err

@@ -26,8 +26,9 @@ type modelFlags struct {
 	usesSigma    bool // --sigma has a use whatever the decoder
 
 	// For the estimate of memory:
-	heldRuns    int64 // the runs of inference that the command holds beside its prediction
-	trainsAgain bool
+	heldRuns     int64 // the runs of inference that the command holds beside its prediction
+	provesLinear bool  // a certificate of the linear model is asked for, which may have to be fitted
+	trainsAgain  bool
 }
 
 // flags returns those that all such commands have. The others are listed under Predicting.
@@ -125,6 +126,7 @@ func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.trainsAgain = f.trainsAgain || (f.linear || f.provesLinear) && m.Linear() == nil
 	if err := f.checkMemory(m, graph); err != nil {
 		return nil, err
 	}
