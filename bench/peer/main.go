@@ -16,6 +16,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/ballast-ml/ballast/bench/internal/lab"
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
@@ -38,6 +40,7 @@ func main() {
 		compareOnTables(command, *python)
 		return
 	}
+	var ratios []float64
 	lab.Head("graph", "tuning chose", "Ballast", "time", "with --linear", "time", "LightGBM", "time")
 	for _, name := range lab.Names("tolokers", "minesweeper", "actor", "squirrel-filtered", "amazon-computers",
 		"ocr-letters", "wikispeedia", "payments", "cora", "citeseer", "pubmed") {
@@ -46,9 +49,14 @@ func main() {
 		peer := []string{"", ""}
 		if *python != "" {
 			g := lab.Read(name)
-			peer = lightGBM(*python, g, neighboursOf(g), 0).cells()
+			trees := lightGBM(*python, g, neighboursOf(g), 0)
+			peer = trees.cells()
+			ratios = append(ratios, own.Seconds/trees.Seconds)
 		}
 		lab.Row(slices.Concat([]string{name, chosen}, own.cells(), linear.cells(), peer)...)
+	}
+	if ratios != nil {
+		fmt.Printf("\nIn the geometric mean, Ballast takes %.2f times as long as LightGBM.\n", stat.GeometricMean(ratios, nil))
 	}
 }
 

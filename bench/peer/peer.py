@@ -123,9 +123,9 @@ def fit(x: Rows, y: NDArray[np.int64], train: Mask, validation: Mask, seed: int)
 
 
 def main(folder: Path, columns: str, seed: int) -> None:
+    started = time.process_time()
     nodes, edges, counts = (read(folder, name) for name in ("nodes", "edges", "features"))
     assert nodes is not None
-    started = time.process_time()
     y, classes = pd.factorize(nodes["label"], sort=True)
     train, validation, test = ((nodes["split"] == name).to_numpy() & (y >= 0) for name in ("train", "val", "test"))
     if not validation.any():

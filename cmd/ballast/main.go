@@ -27,9 +27,8 @@ var stderr io.Writer = os.Stderr
 const patience = 750 * time.Millisecond
 
 func main() {
-	// The heap is a few huge arrays without pointers, so collecting often is cheap.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
+		paceCollector()
 	}
 	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
