@@ -192,17 +192,20 @@ func (r *regression) evaluate(gradient, x []float64) (value float64) {
 	r.set(x)
 	r.expr(r.result).Into(r.scores, r.spare, func() *product.Sparse { return r.mean }, r.Team)
 	clear(r.spare.Values)
-	logits := make([]float64, r.classes)
+	odds := make([]float64, r.classes)
 	for _, node := range r.nodes {
-		for class, score := range r.scores.Row(int(node)) {
-			logits[class] = float64(score)
-		}
-		total, residual := floats.LogSumExp(logits), r.spare.Row(int(node))
-		value += total - logits[r.Labels.Class[node]]
+		logits, label := r.scores.Row(int(node))[:r.classes], r.Labels.Class[node]
+		top, total := float64(slices.Max(logits)), 0.0
 		for class, logit := range logits {
-			residual[class] = float32(math.Exp(max(-40, logit-total))) // not subnormal
+			odds[class] = math.Exp(max(-40, float64(logit)-top)) // not subnormal
+			total += odds[class]
 		}
-		residual[r.Labels.Class[node]]--
+		value += top + math.Log(total) - float64(logits[label])
+		residual := r.spare.Row(int(node))
+		for class, share := range odds {
+			residual[class] = float32(share / total)
+		}
+		residual[label]--
 	}
 	sums := r.backward()
 	width := r.weights.Width
