@@ -3,7 +3,7 @@
 COLUMNS is "labelled" if nearby training labels are features, "earlier" if the column "arose" has
 the nodes' times and no later node is a neighbour, and otherwise "unlabelled".
 Without neighbours it is "own", or "codes" to add the counts and shares of codes and their pairs.
-Prints the test accuracy, or for two classes the ROC AUC, and the processor seconds after reading.
+Prints the test accuracy, or for two classes the ROC AUC, and the processor seconds, with reading.
 """
 
 import itertools
