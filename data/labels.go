@@ -13,21 +13,25 @@ import (
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
+// FindClass returns the place of a class among others, or -1. 1.0 finds the class 1, and true finds True.
+func FindClass(classes []string, name string) int { return naming.FindValue(classes, name) }
+
 // ClassOf reads a label that a person gave to a node, by the rules for the data's own
-// labels. It returns one of the classes, a new class, or "" for no label. A number is
-// the class of the same value. A label that differs from a class only in its capitals
+// labels. It returns one of the classes, a new class, or "" for no label. A number is the class
+// of the same value, and TRUE is true. Any other label that differs from a class only in its capitals
 // is an error, since it may be a slip or a class of its own.
 func (r Reading) ClassOf(label string, classes []string) (string, error) {
 	label = norm.NFC.String(strings.TrimSpace(label))
-	renamed, isRenamed := r.SameClass[label]
-	if isRenamed {
-		label = renamed
-	}
-	switch {
-	case label == "" || slices.Contains(r.Unlabelled, label):
-		return "", nil
-	case slices.Contains(classes, label):
+	_, isNamed := r.SameClass[label]
+	if !isNamed && slices.Contains(classes, label) && !slices.Contains(r.Unlabelled, label) {
 		return label, nil
+	}
+	label, isRenamed := naming.Renamed(r.SameClass, label)
+	switch at := FindClass(classes, label); {
+	case label == "" || FindClass(r.Unlabelled, label) >= 0:
+		return "", nil
+	case at >= 0:
+		return classes[at], nil
 	case !isRenamed && (naming.MissingAnswer(label) || naming.SpreadsheetError(label)):
 		return "", nil
 	}

@@ -79,12 +79,29 @@ type Reading struct {
 	// chooses them by the data; it then fixes the plan, so that later data gets the same ones.
 	Derived aggregate.Plan `json:"derived,omitzero"`
 
+	// Clocks says how each column of times was written, such as "with a zone" or "in seconds". It is a
+	// result of reading, and no choice: a reader warns if later data has another form.
+	Clocks map[string]string `json:"clocks,omitempty"`
+
+	// EarlyRules is true for a model of format 1 or 2, whose features were made by two other rules:
+	// a duration in Parquet is a bare count unless pandas wrote it, and a run of Katakana is one word.
+	EarlyRules bool `json:"early_rules,omitempty"`
+
+	// Spellings are a model's. A reader gives them to the same values in other spellings, as True to true.
+	Spellings Spellings `json:"-"`
+
 	// Inherited says that this began as a model's reading, so that where it differs, that is meant.
 	Inherited bool `json:"-"`
 
 	// Added lists the ids of the nodes whose labels were added for training. It is
 	// a result of reading, and no choice: a model keeps only their hashes.
 	Added []string `json:"-"` // --add-labels
+}
+
+// Spellings lists the names that a model has for classes, edge types and, by column, the levels of categories.
+type Spellings struct {
+	Classes, EdgeTypes []string
+	Levels             map[string][]string
 }
 
 // Headings name the columns that were given each role, whether the [Reading] chose

@@ -24,6 +24,7 @@ func (m *Model) toFormat3() format3.Model {
 func (p Parts) toFormat3() format3.Fit {
 	reading := p.Training.Reading
 	f := format3.Fit{Fit: p.toFormat2(), Offsets: p.Offsets, EdgeTime: reading.EdgeTime, Refit: p.Training.Refit}
+	f.Clocks, f.EarlyRules = reading.Clocks, reading.EarlyRules
 	f.Derived = seq.Map(reading.Derived.Specs, func(s aggregate.Spec) format3.Derived {
 		return format3.Derived{Name: s.Name, Over: string(s.Over), Key: s.Key, OneType: s.OneType, Op: string(s.Op), Column: s.Column, Weight: s.Weight, From: s.From, Level: s.Level}
 	})

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/model/scores"
 )
@@ -83,7 +84,7 @@ func (b *Binding) Explain(ctx context.Context, id string) (*Explanation, error) 
 // ExplainNodes is [Binding.Explain] for several nodes. If a class is named, the terms are
 // for and against that class, whether or not it is the predicted one.
 func (b *Binding) ExplainNodes(ctx context.Context, ids []string, class string) ([]*Explanation, error) {
-	x := explainer{Binding: b, origins: b.Model.parts.inputs().Origins(), wanted: slices.Index(b.Grounding.Template.Classes, class)}
+	x := explainer{Binding: b, origins: b.Model.parts.inputs().Origins(), wanted: data.FindClass(b.Grounding.Template.Classes, class)}
 	if class != "" && x.wanted < 0 {
 		return nil, fmt.Errorf("the model has no class %q, only %q", class, b.Grounding.Template.Classes)
 	}

@@ -94,6 +94,7 @@ func partsOf(f format3.Fit) (Parts, error) {
 		training.Trials[at].Uncoupled = slices.Contains(f.Uncoupled, at+1)
 	}
 	training.Reading.EdgeTime = f.EdgeTime
+	training.Reading.Clocks, training.Reading.EarlyRules = f.Clocks, f.EarlyRules
 	training.Reading.Tables = seq.Map(f.Tables, func(t format3.Table) data.RelatedTable { return data.RelatedTable(t) })
 	training.Reading.Derived = aggregate.Plan{Fixed: true, Specs: seq.Map(f.Derived, specOf)}
 	return Parts{

@@ -182,7 +182,7 @@ func (m *Model) PositiveClass(name string) (int, error) {
 		slices.Reverse(counts) // among equals the last, as in "0, 1" and "no, yes"
 		return len(counts) - 1 - slices.Index(counts, slices.Min(counts)), nil
 	}
-	class := slices.Index(m.Classes(), name)
+	class := data.FindClass(m.Classes(), name)
 	if class < 0 {
 		return 0, fmt.Errorf("the model has no class %q, only %q", name, m.Classes())
 	}

@@ -3,6 +3,7 @@ package model
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/model/feature"
@@ -22,6 +23,10 @@ func (m *Model) Reading() data.Reading {
 	reading := m.Training().Reading
 	reading.Numeric, reading.Categorical = nil, nil
 	reading.Inherited = true
+	reading.Spellings = data.Spellings{Classes: m.Classes(), Levels: map[string][]string{}}
+	for _, kind := range m.parts.Template.EdgeTypes {
+		reading.Spellings.EdgeTypes = append(reading.Spellings.EdgeTypes, kind.Name)
+	}
 	for _, count := range recipe.Counts {
 		if count.Column && !reading.IsDerived(count.Name) {
 			reading.Numeric = append(reading.Numeric, count.Name)
@@ -35,6 +40,7 @@ func (m *Model) Reading() data.Reading {
 	for _, category := range recipe.Categories {
 		if !reading.IsDerived(category.Name) {
 			reading.Categorical = append(reading.Categorical, category.Name)
+			reading.Spellings.Levels[category.Name] = slices.Clone(category.Levels)
 		}
 	}
 	return reading

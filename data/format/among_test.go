@@ -94,7 +94,7 @@ func TestAConditionReadsItsColumnAsTheReaderDoes(t *testing.T) {
 		{"2 days|3 days|10 days", numeric, map[string]string{"v>2 days": "bc"}},
 		{"TRUE|false|True", numeric, map[string]string{"v=true": "ac", "v=0": "b"}},
 		{"9007199254740993|9007199254740992|1", numeric, map[string]string{"v=9007199254740993": "a", "v<9007199254740993": "bc"}},
-		{"007|7|10|NA", categorical, map[string]string{"v=007": "a", "v=7": "b", "v!=7": "acd", "v>7": "c", "v=": "d", "v=7.0": "matches no node"}},
+		{"007|7|10|NA", categorical, map[string]string{"v=007": "a", "v=7": "b", "v!=7": "acd", "v>7": "c", "v=": "d", "v=7.0": "b", "v=07": "matches no node"}},
 		{"007|7|7", data.Reading{Link: v}, map[string]string{"v=007": "a"}},
 		{"2024-04|2024-05|2024-11", categorical, map[string]string{"v>=2024-05": "bc", "v=2024-05": "b"}},
 		{"13/01/2024|02/03/2024|03/02/2024|", dated, map[string]string{

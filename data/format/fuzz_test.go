@@ -164,6 +164,9 @@ func FuzzGraphML(f *testing.F) {
 }
 
 func FuzzParquet(f *testing.F) {
+	for _, writer := range []string{"arrow", "polars", "duckdb", "spark", "indexed", "coded"} {
+		f.Add(content(f, "testdata/writers/"+writer+".parquet"), uint8(4))
+	}
 	fuzzFile(f, nil, "nodes.parquet", content(f, "testdata/types.parquet"), content(f, "testdata/parquet/nodes.parquet"),
 		content(f, "testdata/nested.parquet"), content(f, "testdata/frame/int96.parquet"), content(f, "testdata/frame/groups.parquet"))
 }

@@ -19,7 +19,7 @@ func TestOneDataFrameGivesOneGraph(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		mentions(t, spellNode(want, 0), "10 |half=0.5|price=-12.5|wait=93600.5|embedding0=0.1|embedding1=2|seen: hour=12|zoned: hour=3|clock:09:30:00|owner:00000010-0000-")
+		mentions(t, spellNode(want, 0), "10 |half=0.5|price=-12.5|wait=93600.5|embedding0=0.1|embedding1=2|seen: hour=12|zoned: hour=3|clock=34200|owner:00000010-0000-")
 		for _, name := range []string{"plain", "millis", "int96", "groups", "parts"} {
 			got, _, err := Read(t.Context(), "", Options{Nodes: "testdata/frame/" + name + ".parquet", Reading: reading})
 			if err != nil {

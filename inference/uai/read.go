@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/ballast-ml/ballast/inference"
 	"github.com/ballast-ml/ballast/inference/factor"
 )
@@ -149,21 +147,40 @@ func (r *reader) readTable(f *factor.Factor) {
 	}
 }
 
-// checkConditionals warns of the first table of a BAYES file that is not a distribution of
-// its last variable. A row of zeros passes, since files use it for parents that cannot occur.
+// checkConditionals warns of the first table of a BAYES file that is not a distribution of its last variable.
 func (r *reader) checkConditionals() {
-	const slack = 0.01
 	for index, f := range r.Factors {
 		if len(f.Scope) == 0 {
 			continue
 		}
 		child := f.Scope[len(f.Scope)-1]
-		for row := range slices.Chunk(f.Scores, r.States[child]) {
-			if sum := math.Exp(floats.LogSumExp(row)); sum > 0 && math.Abs(sum-1) > slack {
-				r.Warnings = append(r.Warnings, fmt.Sprintf("factor %d (counting from 0) sums to %.3g over its last variable, %d, which in a BAYES file "+
-					"is the child; the tables are multiplied as they stand", index, sum, child))
-				return
+		sum := strayTotal(f.Scores, r.States[child], 1)
+		if sum == 0 {
+			continue
+		}
+		warning := fmt.Sprintf("factor %d (counting from 0) sums to %.3g over its last variable, %d, which in a BAYES file is the child; the tables are multiplied as they stand", index, sum, child)
+		if strayTotal(f.Scores, r.States[child], len(f.Scores)/r.States[child]) == 0 {
+			warning += ". It would sum to 1 if its first variable changed fastest, but in the UAI format the last does; write the entries in that order"
+		}
+		r.Warnings = append(r.Warnings, warning)
+		return
+	}
+}
+
+// strayTotal returns the first sum over a variable that is not 1, or 0 if there is none. The variable's states
+// lie a stride apart. A sum of 0 passes, since files use it for parents that cannot occur.
+func strayTotal(scores []float64, states, stride int) float64 {
+	const slack = 0.01
+	for block := range slices.Chunk(scores, states*stride) {
+		for first := range stride {
+			sum := 0.0
+			for state := range states {
+				sum += math.Exp(block[first+state*stride])
+			}
+			if sum > 0 && math.Abs(sum-1) > slack {
+				return sum
 			}
 		}
 	}
+	return 0
 }

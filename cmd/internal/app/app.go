@@ -24,7 +24,8 @@ const (
 	StatusDone        = 0
 	StatusFailed      = 1 // bad input, or any other failure
 	StatusUsage       = 2
-	StatusTooRisky    = 3 // --max-risk is not met, or the rate of stream --no-hold
+	StatusTooRisky    = 3  // --max-risk is not met, or the rate of stream --no-hold
+	StatusTryAgain    = 75 // a shard's step failed on the machine, not on its input
 	StatusInterrupted = 130
 )
 

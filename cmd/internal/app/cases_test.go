@@ -59,6 +59,36 @@ func TestCases(t *testing.T) {
 		{"workbooks", "inspect .", 1, "is a workbook"},
 		{"ids-per-graph", "inspect . --graph graph_id", 1, "across all graphs"},
 		{"rounded-ids", "inspect .", 1, "looks rounded"},
+		{"code-turned-float", train + "--nodes before.csv --categorical mcc; evaluate ../model --nodes after.csv", 0, `Accuracy 9\d\.`},
+		{"bool-labels", train + "pandas; evaluate ../model polars --positive true", 0, `Accuracy 9\d\.&True`},
+		{"bool-labels", train + "polars --positive True; predict ../model pandas", 0, `^id,predicted,confidence,p_true,p_false `},
+		{"pandas-integer-category", train + "--nodes nodes.parquet; evaluate ../model --nodes nodes.parquet", 0, `Accuracy 9\d\.`},
+		{"timezone", train + "--nodes naive/nodes.parquet; predict ../model --nodes aware/nodes.parquet", 0, `"at", the times are given with a zone, but those of training were given without`},
+		{"timezone", train + "--nodes aware/nodes.parquet; predict ../model --nodes naive/nodes.parquet", 0, `"at", the times are given without a zone, but those of training were given with a`},
+		{"among-numbers", train + "--nodes de.csv; predict ../model --nodes de.csv --among amt>500", 0, `id,predicted\S*( \S+){186}$`},
+		{"among-numbers", train + "--nodes codes.csv --categorical code; predict ../model --nodes codes.csv --among code=007", 0, `id,predicted\S*( \S+){36}$`},
+		{"delta-overwritten", "inspect --nodes payments --link card", 1, "a Delta table"},
+		{"delta-overwritten", "inspect payments --link card", 1, "a Delta table"},
+		{"duckdb-v2", "inspect --nodes v1.parquet", 0, "300 nodes"},
+		{"duckdb-v2", "inspect --nodes v2.parquet", 1, `"id" as differences of up to 33 bits&PARQUET_VERSION v1`},
+		{"uai-log-potentials", "infer chain.LG --exact", 1, "logarithms"},
+		{"two-id-spaces", "inspect g", 0, `warning: \S+ the columns "user_id" and "item_id" seem to number two kinds`},
+		{"linqs-tab-edges", "inspect --labels labels.csv --edges Toy.DIRECTED.cites.tab", 1, "--source 2 --target 4"},
+		{"linqs-tab-edges", "inspect --labels labels.csv --edges Toy.DIRECTED.cites.tab --source 2 --target 4", 0, "120 nodes"},
+		{"link-rounded-by-excel", "inspect pay.csv --link card --time time", 1, `"card", "5.10000E\+15" looks rounded`},
+		{"time-seconds-and-millis", "inspect pay.csv --link card --time time", 1, "line 5&in milliseconds&line 2 is in seconds"},
+		{"leak-for-part-of-a-class", "inspect --nodes nodes.csv", 0, `warning: the column "fraudStep" marks only nodes of the class "1"`},
+		{"edge-label-leak", "inspect . --label is_fraud", 0, `warning: the column "fraud_flag" marks only edges of the class "1"`},
+		{"amount-dr-cr", "inspect --nodes bank.csv", 0, `nearly numbers, but "8.82 DR" on line 2`},
+		{"amount-dr-cr", "inspect --nodes right/bank.csv", 0, "number amount, items"},
+		{"date-spellings", "inspect --nodes nodes.csv", 0, `nearly dates, but "2024-04-15 17:31:49 CET"&zone&date at12&"06-Jun-55" was taken to be in the 21st`},
+		{"date-and-clock-apart", "inspect pay.csv --link card --time Date", 0, `"Time" holds times of day&number Time`},
+		{"binary-ids", train + "--nodes nodes.parquet; predict ../model --nodes nodes.parquet", 0, ` 0000000000000001,&0000000000000020,`},
+		{"hive-names", "inspect --nodes nodes", 0, "9 nodes"},
+		{"parquet-lz4", "inspect --nodes nodes.parquet", 1, `^ballast: nodes.parquet: column "id" is compressed with Hadoop's LZ4&snappy`},
+		{"apoc-one-file", "inspect --nodes all.csv --label kind", 1, "both nodes and relationships"},
+		{"psl-truth-values", "inspect g", 1, "truth value&only the rows with 1"},
+		{"uai-first-variable-fastest", "infer net.uai --exact", 0, "if its first variable changed fastest"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			inCase(t, c.name)
@@ -88,6 +118,29 @@ func TestEveryTimeUnitGivesTheSamePredictions(t *testing.T) {
 		status, got, stderr := runLine(t, "predict model "+form)
 		if status != 0 || got != want || stderr != "" {
 			t.Errorf("%s gives other predictions, status %d and %q", form, status, stderr)
+		}
+	}
+}
+
+func TestEdgesAfterTheCutoffMoveNoPrediction(t *testing.T) {
+	inCase(t, "edge-after-cutoff")
+	runLine(t, "train --nodes nodes.csv --edges edges.csv --time cutoff --no-tune -o model")
+	_, want, _ := runLine(t, "predict model --nodes nodes.csv --edges right/edges.csv")
+	if status, got, stderr := runLine(t, "predict model --nodes nodes.csv --edges edges.csv"); status != 0 || got != want {
+		t.Errorf("the late edges give other predictions, status %d and %q", status, stderr)
+	}
+}
+
+// A model of format 2 has the levels "5411.0", the classes "True" and "False", durations in microseconds and whole Katakana words.
+func TestAReleasedModelKeepsItsPredictions(t *testing.T) {
+	inCase(t, "released-spellings")
+	want, err := os.ReadFile("predicted.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, nodes := range []string{"nodes.parquet", "respelled.parquet"} {
+		if status, got, stderr := runLine(t, "predict format2.model --nodes "+nodes); status != 0 || got != string(want) {
+			t.Errorf("%s gives other predictions, status %d and %q", nodes, status, stderr)
 		}
 	}
 }

@@ -161,7 +161,7 @@ func (c *cluster) call(inbox map[string][]byte, line ...string) (string, error) 
 	}
 	printed, said, status := tryRun(c.T, append(line, c.work, mail)...)
 	if status != 0 {
-		return "", errors.New(said)
+		return "", fmt.Errorf("%s(status %d)", said, status)
 	}
 	c.said.WriteString(said)
 	letters, err := os.ReadDir(filepath.Join(mail, "outbox"))

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -127,6 +129,9 @@ func (r *inferrer) run(s *state, path string) error {
 
 func (r *inferrer) read(s *state, path string) (*uai.Network, error) {
 	defer s.Begin("reading").End()
+	if strings.EqualFold(filepath.Ext(strings.TrimSuffix(path, ".gz")), ".LG") {
+		return nil, fmt.Errorf("%s: a .LG file holds the logarithms of its tables, and does not say their base; raise that base to each entry, and save the result as .uai", path)
+	}
 	network, err := load(s, path, uai.ReadNetwork)
 	if err != nil || r.evidence == "" {
 		return network, err

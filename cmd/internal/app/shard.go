@@ -4,10 +4,12 @@ package app
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -140,7 +142,11 @@ func shardStepCommand(s *state) *cli.Command {
 		Flags:     category("Shards", intFlag(&number, "shard N", "which, from 0", 0, mostShards-1)),
 		Action: func(*cli.Context) error {
 			s.Quiet = true
-			return shards.Step(s.ctx, s.argument(0), number, s.mail(), write)
+			err := shards.Step(s.ctx, s.argument(0), number, s.mail(), write)
+			if errors.As(err, new(syscall.Errno)) {
+				return cli.Exit(err, StatusTryAgain)
+			}
+			return err
 		},
 	}
 }

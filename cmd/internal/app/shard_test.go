@@ -305,3 +305,17 @@ func TestShardsWarnOnceOfChangedData(t *testing.T) {
 		t.Error(said)
 	}
 }
+
+func TestOnlyBadInputEndsAJobForGood(t *testing.T) {
+	g := planted(100, 0)
+	model := trainInMemory(t, g, "--no-tune")
+	c := newCluster(t, g, 2, model)
+	c.check(os.WriteFile(filepath.Join(c.work, "state"), nil, 0o666)) // so that a step cannot make its folder
+	if _, err := c.lead("shard-predict"); err == nil || !strings.HasSuffix(err.Error(), "(status 75)") {
+		t.Errorf("a fault of the file system gives %v", err)
+	}
+	g.nodes = append(g.nodes, g.nodes[1])
+	if _, err := newCluster(t, g, 2, model).lead("shard-predict"); err == nil || !strings.HasSuffix(err.Error(), "(status 1)") {
+		t.Errorf("a repeated id gives %v", err)
+	}
+}

@@ -172,7 +172,7 @@ func (t *trainer) timed(s *state, activity string, train func() (*model.Model, e
 
 // run trains a model, saves it unless the output is empty, and then tests it.
 func (t *trainer) run(s *state, graph *data.Graph, output string) (*outcome, error) {
-	if t.positive != "" && len(graph.Classes) > 0 && !slices.Contains(graph.Classes, t.positive) {
+	if t.positive != "" && len(graph.Classes) > 0 && data.FindClass(graph.Classes, t.positive) < 0 {
 		return nil, usage("--positive: no class is called %q; the classes are %s", t.positive, text.Few(graph.Classes))
 	}
 	t.options.KeepScores = true

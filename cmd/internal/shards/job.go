@@ -57,7 +57,7 @@ type Answer struct {
 const leaderAddress, everyShard = "leader", "all"
 
 // protocol changes with the orders, the reports or the messages.
-const protocol = 2
+const protocol = 3
 
 // mostLabels bounds what the leader holds of the whole graph, and the size of a model.
 const mostLabels = 5_000_000

@@ -70,7 +70,6 @@ func (p *predictor) turn() (Answer, error) {
 	case "":
 		m.Order.Options, m.Order.Linear = p.task.Options, p.task.Model.Carried()
 		m.Order.Options.Workers = 1 // Spark gives a task one core
-		p.lead.Reading = withClasses(p.lead.Reading, p.task.Model.Classes())
 		return p.lead.open(m, reading)
 	case reading:
 		return p.afterReading()

@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/aggregate"
@@ -54,22 +51,6 @@ func (f folder) findColumns(ctx context.Context, r *data.Reading) (*Columns, err
 	r.ID, r.Label = cmp.Or(r.ID, c.ID), cmp.Or(r.Label, c.Label)
 	r.Source, r.Target = cmp.Or(r.Source, c.Source), cmp.Or(r.Target, c.Target)
 	return c, nil
-}
-
-// withClasses fixes the spelling of the classes that are whole numbers. The reader takes 1.0 for 1 only
-// if every label is written so, which one shard cannot tell.
-func withClasses(r data.Reading, classes []string) data.Reading {
-	same := map[string]string{}
-	for _, class := range classes {
-		label := strings.TrimSuffix(class, ".0") + ".0"
-		_, err := strconv.ParseFloat(label, 64)
-		if err == nil && !slices.Contains(r.Unlabelled, label) && (class == label || !slices.Contains(classes, label)) {
-			same[label] = class
-		}
-	}
-	maps.Copy(same, r.SameClass)
-	r.SameClass = same
-	return r
 }
 
 // readNodes reads a table of nodes as if none had an edge.
@@ -129,6 +110,7 @@ func (s *step) readEdges(r data.Reading, choosing bool) (*data.Graph, error) {
 	ofEdges := data.Reading{
 		Directed: r.Directed, Source: r.Source, Target: r.Target, EdgeType: r.EdgeType, EdgeWeight: r.EdgeWeight,
 		Ignore: r.Ignore, Decimal: r.Decimal, Label: r.Label, Split: r.Split, AddMissingNodes: true,
+		EarlyRules: r.EarlyRules, Spellings: r.Spellings,
 	}
 	if !choosing {
 		ofEdges.Derived = r.Derived.Only(aggregate.Spec.OfEdges)

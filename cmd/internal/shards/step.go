@@ -2,7 +2,9 @@ package shards
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"strconv"
 
 	"github.com/ballast-ml/ballast/data/shard"
@@ -64,8 +66,9 @@ func Step(ctx context.Context, work string, number int, mail shard.Mail, write W
 		return fmt.Errorf("the order comes from another version of ballast; install the same one on the driver and the executors")
 	case number >= s.Shards:
 		return fmt.Errorf("there is no shard %d among %d", number, s.Shards)
-	case s.folder.find("nodes") == "":
-		return fmt.Errorf("%s has no shards; every executor must reach that folder by the same path", work)
+	}
+	if _, err := os.Stat(s.folder.path("nodes")); err != nil {
+		return fmt.Errorf("%s has no shards (%w); every executor must reach that folder by the same path", work, errors.Unwrap(err))
 	}
 	if s.folder.table("nodes", number) != "" {
 		if err := steps[s.Stage](s); err != nil {

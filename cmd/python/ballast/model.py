@@ -30,9 +30,12 @@ class Model:
 
     def __init__(self, content: bytes) -> None:
         try:
-            self._classes: list[str] = json.loads(content.splitlines()[1])["template"]["classes"]
+            stored = json.loads(content.splitlines()[1])
+            self._classes: list[str] = stored["template"]["classes"]
+            dates = stored["training"]["reading"].get("dates", [])
         except (ValueError, LookupError, TypeError):
             raise BallastError("not a Ballast model, or one that is cut short") from None
+        self._clocks: dict[str, str | None] = {column: stored.get("clocks", {}).get(column) for column in dates}  # how each was written
         self.content = content
         self.summary: dict[str, Any] | None = None
         self._labels: pd.Series | None = None  # labels of the type that training had

@@ -19,6 +19,8 @@ ID_KEYS = {"id", "node", "neighbour", "measured_at"}
 CLASS_KEYS = {"class", "classes", "unseen_classes", "baseline_class", "positive", "label", "set"}
 CLASS_KEYS |= {"predicted", "runner_up", "for", "against", "marginal", "map"}
 
+_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\udc80-\udcff]")  # control characters, and bytes that are not UTF-8
+
 
 def restore(texts: pd.Series, like: pd.Series | None) -> pd.Series:
     """Returns the texts in the type of like. They stay text if there is none, or if one does not fit it."""
@@ -58,10 +60,8 @@ def _look_up(texts: pd.Series, given: pd.Series) -> pd.Series:
 def spell(value: object) -> str:
     """Writes a value as the command reads it from Parquet, where the id or class 7.0 is 7."""
     if isinstance(value, bytes):
-        try:
-            return value.decode().strip()
-        except UnicodeDecodeError:
-            return value.hex()
+        text = value.decode(errors="surrogateescape")
+        return value.hex() if _NOT_TEXT.search(text) else text.strip()
     if isinstance(value, (datetime, np.datetime64)):
         moment = pd.Timestamp(value)
         utc = moment.tz_convert(None) if moment.tz else moment

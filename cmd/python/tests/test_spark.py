@@ -2,7 +2,9 @@ import os
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from graphs import planted
 
@@ -110,3 +112,41 @@ def test_errors_are_the_commands_own(far, tmp_path):
     assert list(work.iterdir()) == []
     with pytest.raises(TypeError, match="Spark DataFrame"):
         ballast.spark.train(nodes, edges, work=work)
+
+
+@pytest.fixture
+def in_los_angeles(spark):
+    settings = {"spark.sql.session.timeZone": "America/Los_Angeles", "spark.sql.parquet.compression.codec": "lz4"}
+    before = {name: spark.conf.get(name) for name in settings}
+    for name, value in settings.items():
+        spark.conf.set(name, value)
+    yield spark
+    for name, value in before.items():
+        spark.conf.set(name, value)
+
+
+@pytest.mark.filterwarnings("ignore:.*(no edges|alone reproduces)")
+@pytest.mark.parametrize("zone", [None, "Asia/Tokyo"])
+def test_spark_and_pandas_agree_in_any_zone_and_codec(in_los_angeles, tmp_path, zone):
+    times = pd.Series(pd.Timestamp("2024-05-01") + pd.to_timedelta(np.arange(480) * 7, unit="h")).dt.tz_localize(zone)
+    nodes = pd.DataFrame({"id": range(480), "at": times, "label": np.where(times.dt.hour < 12, "early", "late")})
+    model = ballast.train(nodes)
+    whole = model.predict(nodes)
+    assert (whole["predicted"] == nodes["label"]).mean() > 0.95
+    table = in_los_angeles.createDataFrame(pa.Table.from_pandas(nodes))
+    assert dict(table.dtypes)["at"] == "timestamp"
+    sharded = ballast.spark.predict(model, table, work=tmp_path, shards=np.int64(2)).toPandas().sort_values("id")
+    assert np.allclose(sharded["confidence"], whole["confidence"], atol=1e-6) and list(sharded["predicted"]) == list(whole["predicted"])
+
+
+def test_a_fault_of_the_machine_is_left_to_spark(tmp_path, monkeypatch):
+    def failing(status):
+        def call(*_):
+            raise ballast.BallastError("it failed", status)
+
+        monkeypatch.setattr(ballast.spark.job, "_call", call)
+        return ballast.spark.job._step(tmp_path, b"", pa.table({"shard": [3], "name": ["order"], "content": [b""]}))
+
+    assert failing(1)["content"].to_pylist() == [b"shard 3: it failed"]
+    with pytest.raises(ballast.BallastError):
+        failing(75)

@@ -14,8 +14,10 @@ import (
 // below Bound, the commonest ids, are looked up in an array, which is several
 // times as fast as a map.
 type Index struct {
-	Names []string
-	Bound int
+	Names     []string
+	Bound     int
+	Spellings Spellings // for [Index.Value]
+
 	small []int32 // one more than the code; 0 if absent
 	large map[string]int32
 }
@@ -39,18 +41,26 @@ func (x *Index) Code(name []byte) int32 {
 	if code := x.Find(name); code >= 0 {
 		return code
 	}
+	return x.add(string(name))
+}
+
+func (x *Index) add(name string) int32 {
 	code := int32(len(x.Names))
-	x.Names = append(x.Names, string(name))
-	if value := Whole(name); value >= 0 && value < x.Bound {
+	x.Names = append(x.Names, name)
+	x.set(name, code)
+	return code
+}
+
+func (x *Index) set(name string, code int32) {
+	if value := Whole([]byte(name)); value >= 0 && value < x.Bound {
 		x.small = append(x.small, make([]int32, max(0, value+1-len(x.small)))...)
 		x.small[value] = code + 1
-		return code
+		return
 	}
 	if x.large == nil {
 		x.large = map[string]int32{}
 	}
-	x.large[x.Names[code]] = code
-	return code
+	x.large[name] = code
 }
 
 // Word is Code for the composed form (NFC) of a name, so that an accent is the

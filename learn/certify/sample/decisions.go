@@ -2,8 +2,8 @@ package sample
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn/certify/claim"
 	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/learn/eval"
@@ -151,7 +151,7 @@ func (s *Certifier) probability(node, class int32) float64 {
 
 // positive returns the class of interest, which the inputs name or else is the rarest in training, and records it.
 func (s *Certifier) positive(in *DecisionInputs) (int32, error) {
-	class := slices.Index(s.Classes, in.Class)
+	class := data.FindClass(s.Classes, in.Class)
 	if in.Class == "" {
 		class = s.Predictor.rarest()
 	} else if class < 0 {

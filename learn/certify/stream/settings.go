@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn/certify/bound"
 	"github.com/ballast-ml/ballast/learn/certify/sample"
 )
@@ -41,6 +42,9 @@ type Settings struct {
 }
 
 func (s Settings) withDefaults(p *sample.Predictions) Settings {
+	if class := data.FindClass(p.Classes, s.Positive); class >= 0 {
+		s.Positive = p.Classes[class]
+	}
 	s.Check = cmp.Or(s.Check, DefaultCheck)
 	s.Delta = cmp.Or(s.Delta, DefaultDelta)
 	s.Deadline = cmp.Or(s.Deadline, DefaultDeadline)
@@ -80,6 +84,9 @@ var ErrSettings = errors.New("a ledger's settings cannot change")
 
 // match refuses any given setting that differs.
 func (s Settings) match(given Settings) error {
+	if data.FindClass([]string{s.Positive}, given.Positive) == 0 {
+		given.Positive = s.Positive
+	}
 	return cmp.Or(
 		unchanged("--max-error", s.MaxError, given.MaxError), unchanged("--min-recall", s.MinRecall, given.MinRecall),
 		unchanged("--positive", s.Positive, given.Positive), unchanged("--check", s.Check, given.Check),

@@ -22,6 +22,9 @@ type Fit struct {
 	Refit     bool      `json:"refit,omitempty"`     // of the training
 	Coupling  *Coupling `json:"coupling,omitempty"`  // of the training
 	Uncoupled []int     `json:"uncoupled,omitempty"` // the settings with tables of 0: 0 is the chosen one, and the trials count from 1
+
+	Clocks     map[string]string `json:"clocks,omitempty"`      // of the reading
+	EarlyRules bool              `json:"early_rules,omitempty"` // of the reading
 }
 
 type Coupling struct {

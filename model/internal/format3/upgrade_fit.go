@@ -13,7 +13,7 @@ import (
 // so by Bayes' rule each is to be multiplied by its class's count in training.
 // The stored warning that its probabilities are too high then does not apply.
 func upgradeFit(f format2.Fit) Fit {
-	upgraded := Fit{Fit: f, Scores: upgradeScores(f.Template.Recipe.Scores), Derived: upgradeDerived(f)}
+	upgraded := Fit{Fit: f, Scores: upgradeScores(f.Template.Recipe.Scores), Derived: upgradeDerived(f), EarlyRules: true}
 	upgraded.Training.Reading.Derived = nil
 	upgraded.Template.Recipe.Scores = nil
 	if !f.Training.Balanced {

@@ -1,6 +1,6 @@
 """Train, predict and certify on Spark DataFrames, for a graph that outgrows one machine.
 
-work is a folder that the driver and every executor reach by the same path. Other keywords are flags.
+work is a folder that the driver and every executor reach by the same POSIX path. Other keywords are flags.
 """
 
 from __future__ import annotations
@@ -23,7 +23,7 @@ __all__ = ["certify", "predict", "train"]
 
 def train(nodes: DataFrame, edges: DataFrame | None = None, *, work: Folder, shards: int | None = None, **options: Any) -> Model:
     """Learns a model at the driver, from as many labels and their neighbourhoods as fit in max_memory."""
-    with job.start("train", nodes, edges, work, shards) as run:
+    with job.start("train", None, nodes, edges, work, shards) as run:
         summary = run.lead("shard-train", options)
         model = Model((run.folder / "model").read_bytes())
         model._labels = pq.read_table(run.folder / "fetched", columns=[run.columns["label"]])[0].drop_null().unique().to_pandas()
@@ -38,7 +38,7 @@ def predict(
 
     The result's attrs say how the rounds ended. max_error adds the column accepted, and its certificate there.
     """
-    with job.start("predict", nodes, edges, work, shards) as run:
+    with job.start("predict", model, nodes, edges, work, shards) as run:
         tables.check_classes(run.spark, model)
         (run.folder / "model").write_bytes(model.content)
         result = run.lead("shard-predict", options)

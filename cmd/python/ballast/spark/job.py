@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import operator
 import os
 import shutil
 import tempfile
@@ -19,7 +20,8 @@ from pyspark.sql import functions as F
 
 from .. import binary
 from ..binary import BallastError
-from . import tables
+from ..model import Model
+from . import tables, zones
 
 _MAIL = "shard int, name string, content binary, for_leader boolean"
 _ARROW_MAIL = pa.schema({"shard": pa.int32(), "name": pa.string(), "content": pa.binary(), "for_leader": pa.bool_()})
@@ -39,7 +41,7 @@ class Job:
         if shards is None:
             size = 4 * nodes.count() + (0 if self.edges is None else self.edges.count())
             shards = max(4, math.ceil(size / _SHARD_SIZE))
-        self.shards = shards
+        self.shards = operator.index(shards)  # py4j cannot pass on NumPy's integers
         self.columns: dict[str, Any] = {}
         self._turn = 0
 
@@ -84,11 +86,11 @@ class Job:
 
 
 @contextmanager
-def start(task: str, nodes: DataFrame, edges: DataFrame | None, work: Folder, shards: int | None) -> Iterator[Job]:
+def start(task: str, model: Model | None, nodes: DataFrame, edges: DataFrame | None, work: Folder, shards: int | None) -> Iterator[Job]:
     """Yields a job, and afterwards removes all of its files but finished predictions."""
     binary.find()
-    nodes = tables.tidy("nodes", nodes)
-    edges = None if edges is None else tables.tidy("edges", edges)
+    nodes = zones.as_in_training(tables.tidy("nodes", nodes), model)
+    edges = None if edges is None else zones.as_in_training(tables.tidy("edges", edges), None)
     if "://" in os.fspath(work):
         raise BallastError(f"work is {work}, but must be the path of a folder that the driver and the executors have mounted")
     folder = Path(work).expanduser().resolve() / f"{task}-{os.urandom(6).hex()}"

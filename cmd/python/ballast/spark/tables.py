@@ -16,6 +16,7 @@ from ..model import Model
 _SHARD = "ballast_shard"
 _NOWHERE = -1  # the shard of an edge to an unlisted node
 _HEAD_ROWS = 1000
+_CODEC = "snappy"  # the session's own may be one that the command cannot read, such as lz4
 _BLANKS = " \t\r\n"
 
 
@@ -28,7 +29,7 @@ def _read(spark: SparkSession, path: Path) -> DataFrame:
     return spark.read.parquet(uri(path))
 
 
-def _column(name: str) -> Column:
+def column(name: str) -> Column:
     return F.col("`" + name.replace("`", "``") + "`")
 
 
@@ -42,9 +43,9 @@ def tidy(name: str, table: DataFrame) -> DataFrame:
 
 def write_heads(folder: Path, nodes: DataFrame, edges: DataFrame | None) -> None:
     """Writes enough for the command to find the columns."""
-    nodes.limit(_HEAD_ROWS).write.parquet(uri(folder / "head" / "nodes"))
+    nodes.limit(_HEAD_ROWS).write.parquet(uri(folder / "head" / "nodes"), compression=_CODEC)
     if edges is not None:
-        edges.limit(0).write.parquet(uri(folder / "head" / "blank"))
+        edges.limit(0).write.parquet(uri(folder / "head" / "blank"), compression=_CODEC)
 
 
 def _with_text_ids(table: DataFrame, *names: str) -> DataFrame:
@@ -53,15 +54,15 @@ def _with_text_ids(table: DataFrame, *names: str) -> DataFrame:
         kind = table.schema[name].dataType
         if not (isinstance(kind, (T.StringType, T.IntegralType)) or isinstance(kind, T.DecimalType) and kind.scale == 0):
             raise BallastError(f"the ids in column {name!r} are of the type {kind.simpleString()}; cast them to string or to bigint")
-    return table.withColumns({name: F.coalesce(F.btrim(_column(name).cast("string"), F.lit(_BLANKS)), F.lit("")) for name in names})
+    return table.withColumns({name: F.coalesce(F.btrim(column(name).cast("string"), F.lit(_BLANKS)), F.lit("")) for name in names})
 
 
 def _shard_of(name: str, shards: int) -> Column:
-    return (F.crc32(_column(name).cast("binary")) % shards).cast("int")
+    return (F.crc32(column(name).cast("binary")) % shards).cast("int")
 
 
-def _write_shards(table: DataFrame, path: Path, shards: int, mode: str = "error") -> None:
-    table.repartition(shards, _SHARD).write.partitionBy(_SHARD).parquet(uri(path), mode)
+def _write_shards(table: DataFrame, path: Path, shards: int) -> None:
+    table.repartition(shards, _SHARD).write.partitionBy(_SHARD).parquet(uri(path), compression=_CODEC)
 
 
 def deal(folder: Path, nodes: DataFrame, edges: DataFrame | None, columns: Mapping[str, Any], shards: int) -> None:
@@ -73,14 +74,14 @@ def deal(folder: Path, nodes: DataFrame, edges: DataFrame | None, columns: Mappi
     if edges is not None:
         edges = _with_text_ids(edges, *ends)
         if columns["adds_nodes"]:
-            named = edges.select(F.explode(F.array(*map(_column, ends))).alias(key)).where(_column(key) != "")
-            nodes = nodes.unionByName(named.subtract(nodes.select(_column(key))), allowMissingColumns=True)
+            named = edges.select(F.explode(F.array(*map(column, ends))).alias(key)).where(column(key) != "")
+            nodes = nodes.unionByName(named.subtract(nodes.select(column(key))), allowMissingColumns=True)
     _write_shards(nodes.withColumn(_SHARD, _shard_of(key, shards)), folder / "nodes", shards)
     if edges is None:
         return
     listed, marks = _read(spark, folder / "nodes"), ("ballast_source", "ballast_target")
     for end, mark in zip(ends, marks, strict=True):
-        edges = edges.join(listed.select(_column(key).alias(mark)), _column(end) == F.col(mark), "left")
+        edges = edges.join(listed.select(column(key).alias(mark)), column(end) == F.col(mark), "left")
     homes = F.array_distinct(F.array(*(_shard_of(end, shards) for end in ends)))
     homes = F.when(F.col(marks[0]).isNull() | F.col(marks[1]).isNull(), F.array(F.lit(_NOWHERE))).otherwise(homes)
     _write_shards(edges.withColumn(_SHARD, F.explode(homes)).drop(*marks), folder / "edges", shards)
@@ -92,7 +93,7 @@ def _tell_of_unlisted(spark: SparkSession, dealt: Path, ends: tuple[str, str], s
     if not (dealt / f"{_SHARD}={_NOWHERE}").exists():
         return
     edges = _read(spark, dealt)
-    strays = edges.where(F.col(_SHARD) == _NOWHERE).select(*map(_column, ends))
+    strays = edges.where(F.col(_SHARD) == _NOWHERE).select(*map(column, ends))
     dropped, kept = strays.count(), edges.where(F.col(_SHARD) == _shard_of(ends[0], shards)).count()
     source, target = strays.take(1)[0]
     cause = f"{dropped:,} of {dropped + kept:,} edges name a node that is not listed, such as the one from {source!r} to {target!r}"
@@ -104,8 +105,8 @@ def _tell_of_unlisted(spark: SparkSession, dealt: Path, ends: tuple[str, str], s
 def fetch(folder: Path, spark: SparkSession, columns: Mapping[str, Any]) -> None:
     """Writes the rows of the nodes that the leader wants."""
     wanted = _read(spark, folder / "wanted.parquet").toDF("ballast_id")
-    rows = _read(spark, folder / "nodes").drop(_SHARD).join(wanted, _column(columns["id"]) == wanted["ballast_id"], "left_semi")
-    rows.write.parquet(uri(folder / "fetched"))
+    rows = _read(spark, folder / "nodes").drop(_SHARD).join(wanted, column(columns["id"]) == wanted["ballast_id"], "left_semi")
+    rows.write.parquet(uri(folder / "fetched"), compression=_CODEC)
 
 
 def check_classes(spark: SparkSession, model: Model) -> None:

@@ -2,6 +2,7 @@
 package date
 
 import (
+	"bytes"
 	"math"
 	"regexp"
 	"slices"
@@ -29,7 +30,8 @@ var (
 		DayFirst:   {"2/1/2006", "2.1.2006", "2-1-2006", "2. 1. 2006", "2/1/06", "02.01.06"},
 		MonthFirst: {"1/2/2006", "1.2.2006", "1-2-2006", "1. 2. 2006", "1/2/06", "01.02.06"},
 	}
-	clocks = []string{"15:04:05", "15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04", "15:04Z07:00", "3:04:05PM", "3:04PM"}
+	clocks = []string{"15:04:05", "15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04", "15:04Z07:00",
+		"3:04:05PM", "3:04:05PMZ07:00", "3:04:05PMZ0700", "3:04PM", "3:04PMZ07:00"}
 
 	shortYear = regexp.MustCompile(`^\d+[/.]\d+[/.]\d\d( |$)`)
 )
@@ -45,6 +47,9 @@ type Column struct {
 	Order     string // that the cells show, if they show one
 	Ambiguous string // a cell that the other order would read otherwise, if the cells show none
 	ShortYear string // a cell of three small numbers, whose last was taken for the year
+	LateYear  string // a cell whose year of two digits was taken for one from 2040 on
+
+	Zoned, Unzoned int // the times of day that have a zone, and those that have none
 }
 
 // Read reads a column, with day and month in the given order unless its cells
@@ -95,6 +100,12 @@ func Occur(c *table.Column) bool {
 	return false
 }
 
+// Fits reports whether a cell is a date, with the day or the month first.
+func Fits(cell []byte) bool {
+	_, ok := parse(cell, slices.Concat(plainDays, orderedDays[DayFirst], orderedDays[MonthFirst]), slices.Clone(clocks))
+	return ok
+}
+
 // IsDates reports whether there are dates, and at most a tenth of the cells that are not blank are strays.
 func (c Column) IsDates() bool { return c.Dates > 0 && c.Strays*9 <= c.Dates }
 
@@ -111,9 +122,8 @@ func readText(c *table.Column, order string) (read Column, ordered bool) {
 			read.Seconds[row] = seconds(instant)
 			read.Dates++
 			ordered = ordered || slices.Contains(orderedDays[order], days[0])
-			if strings.HasSuffix(days[0], "06") && read.ShortYear == "" && !strings.HasSuffix(days[0], "2006") && shortYear.Match(cell) {
-				read.ShortYear = string(cell)
-			}
+			read.noteYear(cell, days[0], instant)
+			read.noteZone(cell, times[0], c.Zoned)
 			continue
 		}
 		if read.Strays == 0 {
@@ -125,6 +135,31 @@ func readText(c *table.Column, order string) (read Column, ordered bool) {
 		}
 	}
 	return read, ordered
+}
+
+// noteYear keeps the first cell whose year is in doubt, given the layout that fitted it.
+func (c *Column) noteYear(cell []byte, layout string, instant time.Time) {
+	const late = 2040
+	if !strings.HasSuffix(layout, "06") || strings.HasSuffix(layout, "2006") {
+		return
+	}
+	if c.ShortYear == "" && shortYear.Match(cell) {
+		c.ShortYear = string(cell)
+	}
+	if c.LateYear == "" && instant.Year() >= late {
+		c.LateYear = string(cell)
+	}
+}
+
+// noteZone counts a cell's time of day, given the layout that fitted it.
+func (c *Column) noteZone(cell []byte, layout string, isStoredZoned bool) {
+	hasClock := bytes.IndexByte(cell, ':') >= 0
+	switch {
+	case isStoredZoned, hasClock && (strings.Contains(layout, "Z") || bytes.HasSuffix(cell, []byte("UTC")) || bytes.HasSuffix(cell, []byte("GMT"))):
+		c.Zoned++
+	case hasClock:
+		c.Unzoned++
+	}
 }
 
 var tidyClock = strings.NewReplacer(" ", "", "\u202f", "", "UTC", "", "GMT", "", "am", "AM", "pm", "PM")

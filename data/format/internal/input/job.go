@@ -28,7 +28,8 @@ type Job struct {
 	Encoding   encoding.Encoding // nil if none was named
 	Memory     Budget
 
-	TimesAreDates bool // the column of --time holds dates, and not plain numbers
+	TimesAreDates bool   // the column of --time holds dates, and not plain numbers
+	Clock         string // how it is written
 
 	Notes    []string
 	Warnings []Warning

@@ -71,6 +71,11 @@ func Open(set *table.Dataset, path string, named Named) error {
 	if err != nil {
 		return err
 	}
+	if !f.has(tablePattern(nodeNames)) && named.Nodes == "" {
+		if err := refuseCommitLog(path); err != nil {
+			return err
+		}
+	}
 	if err := openFolder(set, f, named); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"bufio"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -8,10 +9,12 @@ import (
 	"strings"
 
 	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/parquet"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 )
 
-const partPattern = `^part[-._].*`
+// partPattern matches the names that Spark and Dask give to parts, and Hive's, such as 000000_0.
+const partPattern = `^(part[-._]|\d{6}_\d).*`
 
 // partition is a column that a folder's name gives, as in split=train.
 type partition struct{ heading, value string }
@@ -28,10 +31,7 @@ func findParts(t *table.Table, path string, above []partition, depth int, known 
 	if err != nil {
 		return nil, err
 	}
-	files := f.matching(partPattern)
-	if files == nil {
-		files = f.matching(tableEndings)
-	}
+	files := partsIn(f)
 	var unused []string
 	for _, name := range f.names {
 		inner := filepath.Join(path, name)
@@ -63,10 +63,36 @@ func findParts(t *table.Table, path string, above []partition, depth int, known 
 	return parts, nil
 }
 
+// partsIn returns the files of a table's folder. Trino and Impala give theirs no extension.
+func partsIn(f folder) []string {
+	files := f.matching(partPattern)
+	if files == nil {
+		files = f.matching(tableEndings)
+	}
+	for _, name := range f.names {
+		if path := filepath.Join(f.path, name); name[0] != '_' && filepath.Ext(name) == "" && isParquet(path) {
+			files = append(files, path)
+		}
+	}
+	return files
+}
+
+func isParquet(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return true // so that reading it reports the fault
+	}
+	defer file.Close()
+	return input.StartsWith(bufio.NewReader(file), parquet.Magic)
+}
+
 // lacksParts reports whether a path is a folder with neither tables nor partitions.
 func lacksParts(path string) bool {
 	f, err := listFolder(path)
-	return err == nil && !f.has(partPattern) && !f.has(tableEndings) && !f.has(`=.*`)
+	return err == nil && partsIn(f) == nil && !f.has(`=.*`) && refuseCommitLog(path) == nil
 }
 
 func unescape(name string) string {
@@ -96,6 +122,9 @@ func (p part) headings() (headings []string, cells table.Row) {
 // openParts reads the files that Spark, Dask or pyarrow write into a folder as one
 // table. A column whose type differs between the parts is read as text.
 func openParts(t *table.Table, known table.Vocabulary) error {
+	if err := refuseCommitLog(t.Path); err != nil {
+		return err
+	}
 	parts, err := findParts(t, t.Path, nil, 0, known)
 	if err != nil {
 		return err

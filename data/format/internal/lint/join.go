@@ -2,27 +2,17 @@ package lint
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
-
-// Rounded is the cause and the remedy for an id that [LooksRounded].
-const Rounded = "it looks rounded, as a spreadsheet or a column of floats leaves a long number, so export the ids again as text"
-
-var exponential = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d\d$`)
-
-// LooksRounded reports whether an id has an exponent, or zeros after the 15 digits that a spreadsheet keeps.
-func LooksRounded(id string) bool {
-	const kept = 15
-	return exponential.MatchString(id) || len(id) > kept && strings.Trim(id, "0123456789") == "" && strings.Trim(id[kept:], "0") == ""
-}
 
 // entries cuts a cell that may be a list, such as "a;b" or "['a', 'b']", at the given marks.
 func entries(cell, marks string) []string {
@@ -102,7 +92,8 @@ func warnOfJoin(set *table.Dataset, g *data.Graph) {
 }
 
 // homophilyIfShifted compares the edges as given with the same edges after adding an offset to
-// their ids. It uses edges that share no node, so that the sign test holds beside hubs.
+// their ids. A shift scrambles the edges, so it must also do better than chance, which a graph of
+// low homophily does not. It uses edges that share no node, so that the sign test holds beside hubs.
 func homophilyIfShifted(g *data.Graph, offset int) (given, shifted float64, clearlyHigher bool) {
 	const enough = 5000
 	labelBeside := func(node int32) int32 { // ids that are whole numbers are in their numeric order
@@ -114,6 +105,7 @@ func homophilyIfShifted(g *data.Graph, offset int) (given, shifted float64, clea
 	}
 	taken := make([]bool, g.Nodes())
 	var edges, changed float64
+	sources, targets := make([]float64, len(g.Classes)), make([]float64, len(g.Classes)) // after the shift
 	for e := 0; e < g.Edges.Len() && edges < enough; e++ {
 		source, target := g.Edges.Source[e], g.Edges.Target[e]
 		if taken[source] || taken[target] || g.Labels[source] < 0 || g.Labels[target] < 0 {
@@ -125,6 +117,8 @@ func homophilyIfShifted(g *data.Graph, offset int) (given, shifted float64, clea
 		}
 		taken[source], taken[target] = true, true
 		edges++
+		sources[a]++
+		targets[b]++
 		before, after := g.Labels[source] == g.Labels[target], a == b
 		if before {
 			given++
@@ -137,7 +131,9 @@ func homophilyIfShifted(g *data.Graph, offset int) (given, shifted float64, clea
 		}
 	}
 	gain := shifted - given
-	return given / edges, shifted / edges, gain > 4.5*math.Sqrt(changed) && gain > 0.15*edges
+	byChance := floats.Dot(sources, targets) / edges
+	isBeyondChance := shifted-byChance > 4.5*math.Sqrt(byChance*(1-byChance/edges))
+	return given / edges, shifted / edges, gain > 4.5*math.Sqrt(changed) && gain > 0.15*edges && isBeyondChance
 }
 
 // nameUnusedColumns tells of the columns that the tables other than the nodes' have and the graph does not use.

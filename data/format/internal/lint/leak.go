@@ -13,26 +13,38 @@ import (
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 )
 
-// warnOfLeaks warns of each feature column that alone (almost) gives the label.
+// warnOfLeaks warns of each feature column that alone (almost) gives the label, or that only one class has.
 // It only warns: it looks at test labels, which must not shape the model.
 func warnOfLeaks(job *input.Job, g *data.Graph) {
-	warnings := findLeaks(g, nil)
+	find := func(originals []int32) []input.Warning {
+		nodes := labelledNodes(g, originals)
+		warnings := findLeaks(g, nodes)
+		if job.Predicting {
+			return warnings
+		}
+		return append(warnings, findOneClass(g, nodes, warnings)...)
+	}
+	warnings := find(nil)
 	if warnings != nil { // copies agree in class too, but are slow to find
-		warnings = findLeaks(g, g.Copies())
+		warnings = find(g.Copies())
 	}
 	job.Warnings = append(job.Warnings, warnings...)
 }
 
-// findLeaks is a runs test. Sorted by any column, nodes of k classes change class at
-// least k - 1 times. A leak stays near that, and far below a random order.
-func findLeaks(g *data.Graph, originals []int32) (warnings []input.Warning) {
-	var sample []int // some labelled nodes, in random order
+// labelledNodes returns them in a random order. With the original of each node, it leaves out the copies.
+func labelledNodes(g *data.Graph, originals []int32) (nodes []int) {
 	for node, label := range g.Labels {
 		if label != data.Unlabelled && (originals == nil || int(originals[node]) == node) {
-			sample = append(sample, node)
+			nodes = append(nodes, node)
 		}
 	}
-	rand.New(rand.NewPCG(0, 0)).Shuffle(len(sample), func(i, j int) { sample[i], sample[j] = sample[j], sample[i] })
+	rand.New(rand.NewPCG(0, 0)).Shuffle(len(nodes), func(i, j int) { nodes[i], nodes[j] = nodes[j], nodes[i] })
+	return nodes
+}
+
+// findLeaks is a runs test. Sorted by any column, nodes of k classes change class at
+// least k - 1 times. A leak stays near that, and far below a random order.
+func findLeaks(g *data.Graph, sample []int) (warnings []input.Warning) {
 	sample = sample[:min(len(sample), 3000)]
 	sizes := make([]float64, len(g.Classes))
 	for _, node := range sample {

@@ -140,6 +140,9 @@ func Ungroup(text string, mark byte) (string, bool) {
 	return whole + fraction, true
 }
 
+// Fits reports whether a cell is a number, with either decimal mark.
+func Fits(cell []byte) bool { return fitsMark(cell, '.') || fitsMark(cell, ',') }
+
 func fitsMark(cell []byte, mark byte) bool {
 	_, ok := parse(cell, mark)
 	return ok
@@ -195,7 +198,7 @@ func SharedUnit(c *table.Column) string {
 			continue
 		}
 		start := bytes.IndexFunc(cell, func(r rune) bool { return unicode.IsLetter(r) || r == '°' })
-		if start <= 0 || unit != nil && !bytes.Equal(unit, cell[start:]) || !fitsMark(cell[:start], '.') && !fitsMark(cell[:start], ',') {
+		if start <= 0 || unit != nil && !bytes.Equal(unit, cell[start:]) || !Fits(cell[:start]) {
 			return ""
 		}
 		unit = cell[start:]

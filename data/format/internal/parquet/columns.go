@@ -32,6 +32,9 @@ type field func(cell []byte, r record) []byte
 type layout struct {
 	table  *table.Table
 	fields []field
+
+	frame    frame
+	declared declarations
 }
 
 func (l *layout) add(name string, cells table.Type, f field) *table.Column {
@@ -39,8 +42,28 @@ func (l *layout) add(name string, cells table.Type, f field) *table.Column {
 	return l.table.AddColumn(string(table.Trim([]byte(name))), cells)
 }
 
+// addScalar reads a column as its writer declared it.
 func (l *layout) addScalar(stored leaf) {
-	l.add(strings.Join(stored.Path(), "."), stored.cellType, func(cell []byte, r record) []byte { return stored.appendCell(cell, r.of(stored)[0]) })
+	name := strings.Join(stored.Path(), ".")
+	meaning := meaningOf(stored.Type())
+	clock, isClock := meaning.(*metadata.TimeType)
+	isEarly := l.table.Job.Reading.EarlyRules
+	switch unit := l.declared.durations[name]; {
+	case l.frame.Columns != nil && stored.cellType == table.Bool:
+		stored.scalar = capitalised
+	case unit != 0 && stored.cellType == table.Int:
+		stored.scalar = durations(unit)
+	case unit != 0 && isClock && !isEarly: // as fastparquet writes them
+		stored.scalar = durations(timeUnits[clock.Unit.String()])
+	case isInterval(stored.Type()) && !isEarly:
+		stored.scalar = scalar{table.Float64, appendInterval}
+	}
+	c := l.add(name, stored.cellType, func(cell []byte, r record) []byte { return stored.appendCell(cell, r.of(stored)[0]) })
+	if l.declared.categories[name] {
+		c.Kind = table.RoleCategory
+	}
+	instant, isInstant := meaning.(*metadata.TimestampType)
+	c.Zoned = isInstant && instant.IsAdjustedToUTC || stored.Type().Kind() == parquet.Int96 && l.declared.bySpark
 }
 
 // addList gives a list one cell, as in CSV. What it means is decided as for any such cell.
@@ -71,13 +94,17 @@ func leavesOf(file *parquet.File) (groups [][]leaf) {
 
 // addColumns reads each column of the file whole, or leaves it out whole.
 func (l *layout) addColumns(file *parquet.File) {
-	frame := frameOf(file)
+	l.frame, l.declared = frameOf(file), declarationsOf(file)
+	if l.table.Job.Reading.EarlyRules {
+		clear(l.declared.durations)
+	}
+	l.frame.declare(l.declared)
 	for _, leaves := range leavesOf(file) {
 		name := leaves[0].Path()[0]
 		switch {
 		case !slices.ContainsFunc(leaves, func(stored leaf) bool { return stored.MaxRepetitionLevel() > 0 }):
 			for _, stored := range leaves {
-				l.addScalar(frame.adapt(stored))
+				l.addScalar(stored)
 			}
 		case len(leaves) == 1 && leaves[0].MaxRepetitionLevel() == 1:
 			l.addList(name, leaves[0])
@@ -87,7 +114,7 @@ func (l *layout) addColumns(file *parquet.File) {
 			l.leaveOut(name)
 		}
 	}
-	frame.addIndex(l, file.NumRows())
+	l.frame.addIndex(l, file.NumRows())
 }
 
 func (l *layout) leaveOut(name string) {

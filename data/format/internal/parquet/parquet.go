@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -25,14 +27,20 @@ func Open(t *table.Table, content io.Reader) error {
 	}
 	var file *parquet.File
 	var expanded uint64
+	var unread error
 	err = guarded(func() (err error) {
 		file, err = parquet.OpenFile(bytes.NewReader(stored), int64(len(stored)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 		if err == nil {
+			unread = whyUnread(file.Metadata(), slices.Concat(leavesOf(file)...))
 			expanded, err = expandedSize(stored, file.Metadata().RowGroups)
 		}
 		return err
 	})
 	switch {
+	case err != nil && strings.Contains(strings.ToLower(err.Error()), "decryption"): // the library has no type for this error
+		return errEncrypted
+	case unread != nil:
+		return unread
 	case err != nil:
 		return err
 	case input.ExpandsTooFar(expanded, uint64(len(stored))):

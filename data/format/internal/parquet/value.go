@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 	metadata "github.com/parquet-go/parquet-go/format"
 	"github.com/x448/float16"
 
@@ -30,8 +32,8 @@ func (s scalar) appendCell(cell []byte, value parquet.Value) []byte {
 	return s.write(cell, value)
 }
 
-// physical reads a value as it is stored. Bytes that are not text become hexadecimal.
-func physical(kind parquet.Kind) scalar {
+// physical reads a value as it is stored. Bytes that are not text become hexadecimal. Old writers do not say which are.
+func physical(kind parquet.Kind, isText bool) scalar {
 	switch kind {
 	case parquet.Boolean:
 		return scalar{table.Bool, appendUnsigned}
@@ -43,11 +45,35 @@ func physical(kind parquet.Kind) scalar {
 		return scalar{table.Float64, func(cell []byte, v parquet.Value) []byte { return table.AppendFloat(cell, v.Double()) }}
 	}
 	return scalar{table.Text, func(cell []byte, v parquet.Value) []byte {
-		if kind == parquet.ByteArray && utf8.Valid(v.ByteArray()) {
+		if kind == parquet.ByteArray && utf8.Valid(v.ByteArray()) && (isText || !bytes.ContainsFunc(v.ByteArray(), isUnwritten)) {
 			return append(cell, table.Trim(v.ByteArray())...)
 		}
 		return hex.AppendEncode(cell, v.Bytes())
 	}}
+}
+
+// isUnwritten reports whether a character is one that text does not have.
+func isUnwritten(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' }
+
+// durations turns counts of a unit into seconds.
+func durations(unit time.Duration) scalar {
+	return scalar{table.Float64, func(cell []byte, v parquet.Value) []byte {
+		if unit > time.Second {
+			return table.AppendFloat(cell, float64(integer(v))*unit.Seconds())
+		}
+		return table.AppendFloat(cell, float64(integer(v))/float64(time.Second/unit))
+	}}
+}
+
+func isInterval(stored parquet.Type) bool {
+	converted := stored.ConvertedType()
+	return converted != nil && *converted == deprecated.Interval
+}
+
+// appendInterval appends the seconds of some months, days and milliseconds.
+func appendInterval(cell []byte, value parquet.Value) []byte {
+	part := func(at int) float64 { return float64(int32(binary.LittleEndian.Uint32(value.Bytes()[at:]))) }
+	return table.AppendFloat(cell, part(0)*month.Seconds()+part(4)*day+part(8)/1000)
 }
 
 var timeUnits = map[string]time.Duration{"MILLIS": time.Millisecond, "MICROS": time.Microsecond, "NANOS": time.Nanosecond}
@@ -84,7 +110,7 @@ func logical(stored parquet.Type, element metadata.SchemaElement) scalar {
 			return since1970(integer(v), timeUnits[meaning.Unit.String()]).UTC().AppendFormat(cell, "15:04:05.999999999")
 		}}
 	}
-	return physical(stored.Kind())
+	return physical(stored.Kind(), meaningOf(stored) != nil)
 }
 
 func meaningOf(stored parquet.Type) metadata.LogicalTypeValue {

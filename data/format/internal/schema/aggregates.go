@@ -9,6 +9,7 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/lint"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
@@ -20,7 +21,12 @@ func addAggregates(set *table.Dataset, g *data.Graph, ofEdges []aggregate.Column
 	}
 	var links []data.CategoryColumn
 	for _, c := range set.Nodes.All(func(c *table.Column) bool { return c.Role == table.RoleLink }) {
-		links = append(links, readLink(c, g.Nodes()))
+		link := readLink(c, g.Nodes())
+		if err := lint.RoundedValues(c, link.Levels); err != nil {
+			return err
+		}
+		lint.Spellings(c, link.Levels)
+		links = append(links, link)
 	}
 	if err := set.Memory.Spend(g.Nodes() * (len(links)*3*input.EdgeCost + 8*len(g.Aggregates))); err != nil {
 		return err
@@ -41,7 +47,7 @@ func addAggregates(set *table.Dataset, g *data.Graph, ofEdges []aggregate.Column
 	return nil
 }
 
-// readLink numbers the values of a column to link by. They are text, as ids are.
+// readLink numbers the values of a column to link by.
 func readLink(c *table.Column, nodes int) data.CategoryColumn {
 	values := newIndex(c)
 	codes := slices.Repeat([]int32{-1}, nodes)
@@ -49,7 +55,7 @@ func readLink(c *table.Column, nodes int) data.CategoryColumn {
 	blanks := nodes
 	for row, cell := range c.Texts() {
 		if !naming.MissingNumber(cell) {
-			codes[row] = values.Word(cell)
+			codes[row] = values.Value(cell)
 			sizes = naming.Pad(sizes, len(values.Names), 0)
 			sizes[codes[row]]++
 			blanks--

@@ -8,6 +8,7 @@ import (
 	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/data/format/internal/date"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/lint"
 	"github.com/ballast-ml/ballast/data/format/internal/number"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 	"github.com/ballast-ml/ballast/data/internal/naming"
@@ -64,14 +65,17 @@ func (r *columnReader) read(c *table.Column, s number.Survey) error {
 	switch {
 	case c.Kind == table.RoleDate:
 		return r.readDates(c)
-	case c.Kind == table.RoleCategory:
+	case c.Index && !c.Declared && !date.Occur(c):
+		c.Ignore("an index")
+		return nil
+	case c.Kind == table.RoleCategory && (c.Declared || !date.Occur(c)):
 		return r.readCategories(c)
 	case !c.Declared && s.Numbers+s.Words+s.Truths == 0:
 		c.Ignore("empty")
 		return nil
 	case c.Kind == table.RoleNumber, s.IsNumeric() && !isCode:
 		return r.readNumbers(c, s)
-	case s.Words > s.Numbers && date.Occur(c):
+	case s.Words >= s.Numbers && date.Occur(c):
 		return r.readDates(c)
 	}
 	err := r.readCategories(c)
@@ -112,11 +116,11 @@ func (r *columnReader) readCategories(c *table.Column) error {
 	filled := 0
 	for row, cell := range c.Texts() {
 		if !naming.Missing(cell) {
-			codes[row] = levels.Word(cell)
+			codes[row] = levels.Value(cell)
 			filled++
 		}
 	}
-	c.Release()
+	defer c.Release()
 	distinct := len(levels.Names)
 	switch {
 	case c.Declared:
@@ -124,11 +128,14 @@ func (r *columnReader) readCategories(c *table.Column) error {
 		c.Ignore("it has one value")
 		return nil
 	case distinct == filled && distinct > 2, distinct > 20 && distinct*10 > filled*9:
-		c.Ignore("it is different in (nearly) every row")
+		c.Ignore(cmp.Or(lint.Nearly(c, "left out"), "it is different in (nearly) every row"))
 		return nil
 	case looksLikeSplit(levels.Names):
 		c.Ignore("it looks like a split")
 		return nil
+	}
+	if distinct > fewLevels {
+		lint.Nearly(c, "read as categories")
 	}
 	c.Role, c.Note = table.RoleCategory, input.Count(distinct, "value")
 	column := rowColumn{Column: c, codes: codes, levels: levels.Names, worth: worthOf(c, filled, distinct)}
@@ -150,7 +157,7 @@ func (r *columnReader) readDates(c *table.Column) error {
 	case dates.Ambiguous != "" && r.dateOrder == "":
 		return c.Table.Errorf(0, unknownOrder, c.Name, input.Quote(dates.Ambiguous))
 	}
-	warnOfStrays(c, dates)
+	checkDates(c, dates)
 	r.dateOrder = cmp.Or(r.dateOrder, dates.Order)
 	c.Role = table.RoleDate
 	c.Release()

@@ -51,7 +51,7 @@ func (o *Operand) Match(value string) ([]Sign, error) {
 	value = norm.NFC.String(value)
 	switch o.Role {
 	case table.RoleLabel:
-		class, err := o.classOf(value)
+		class, err := o.graph.Reading.ClassOf(value, o.graph.Classes)
 		return o.byText(func(cell string) bool { return cell == class }), err
 	case table.RoleID:
 		return o.byText(func(cell string) bool { return cell == value }), nil
@@ -64,9 +64,9 @@ func (o *Operand) Match(value string) ([]Sign, error) {
 			return signs, err
 		}
 	}
-	_, isTruth := number.Truths[value] // whose capitals differ between formats
+	value = naming.Plain(value)
 	return o.byText(func(cell string) bool {
-		return cell == value || isTruth && strings.EqualFold(cell, value) || value == "" && naming.Missing([]byte(cell))
+		return naming.Plain(cell) == value || value == "" && naming.Missing([]byte(cell))
 	}), nil
 }
 
@@ -87,23 +87,6 @@ func (o *Operand) holdsNames() bool {
 		}
 	}
 	return false
-}
-
-// classOf is [data.Reading.ClassOf], with the spellings that differ between formats: true for True, and 1,0 for 1.
-func (o *Operand) classOf(label string) (string, error) {
-	g := o.graph
-	_, isRenamed := g.Reading.SameClass[label]
-	_, isTruth := number.Truths[label]
-	if isRenamed || slices.Contains(g.Classes, label) {
-		return g.Reading.ClassOf(label, g.Classes)
-	}
-	if at := slices.IndexFunc(g.Classes, func(class string) bool { return strings.EqualFold(class, label) }); isTruth && at >= 0 {
-		return g.Classes[at], nil
-	}
-	if wholeFloat.MatchString(label) {
-		label = strings.Replace(label, ",", ".", 1)
-	}
-	return g.Reading.ClassOf(label, g.Classes)
 }
 
 func (o *Operand) byText(matches func(cell string) bool) []Sign {

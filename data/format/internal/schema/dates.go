@@ -52,16 +52,7 @@ func (f *featureReader) settleOrder(c *table.Column, dates date.Column) error {
 	case dates.Order != "" && !slices.Contains(f.dateOrders, dates.Order):
 		f.dateOrders = append(f.dateOrders, dates.Order)
 	}
-	if dates.ShortYear != "" {
-		c.Doubt(table.Years, "the last number of %s was taken for the year; four digits would leave no doubt", input.Quote(dates.ShortYear))
-	}
 	return nil
-}
-
-func warnOfStrays(c *table.Column, dates date.Column) {
-	if dates.Strays > 0 {
-		c.Doubt(table.Dates, "took %s for missing; the first is %s on %s %d", input.Count(dates.Strays, "unreadable date"), input.Quote(dates.Stray), c.Table.Unit, c.Line(dates.StrayRow))
-	}
 }
 
 // addDates adds the features of a column of the nodes that holds dates.
@@ -69,7 +60,7 @@ func (f *featureReader) addDates(c *table.Column, dates date.Column) error {
 	if err := f.settleOrder(c, dates); err != nil {
 		return err
 	}
-	warnOfStrays(c, dates)
+	checkDates(c, dates)
 	c.Release()
 	return f.addDate(c, naming.Pad(dates.Seconds, f.graph.Nodes(), math.NaN()))
 }
@@ -77,6 +68,11 @@ func (f *featureReader) addDates(c *table.Column, dates date.Column) error {
 // addDate adds the parts of a date, which is given by node. Where the nodes' times are dates, its age
 // replaces its place in the calendar, since later rows lie beyond every date that training saw.
 func (f *featureReader) addDate(c *table.Column, seconds []float64) error {
+	if f.joined == "" {
+		f.recordClock(c.Name, c)
+	} else {
+		f.recordClock(data.PartOf(f.joined, c.Name), c)
+	}
 	parts := date.Parts
 	var kept []string
 	if f.job.TimesAreDates {
@@ -161,7 +157,7 @@ func varies(values []float64) bool {
 }
 
 // readTimes reads when each node arose: a number as it is, a date in seconds since 1970.
-func (f *featureReader) readTimes(c *table.Column) error {
+func (f *featureReader) readTimes(c *table.Column) (err error) {
 	var times []float64
 	if s := number.NewSurvey(c); s.IsNumeric() {
 		r := f.job.Reading
@@ -170,8 +166,8 @@ func (f *featureReader) readTimes(c *table.Column) error {
 		}) {
 			return c.Table.Errorf(0, "column %q held dates in training, and now holds numbers; write a date as 2024-12-31 23:59:59", c.Name)
 		}
-		times = make([]float64, c.Len())
-		if err := s.Read(0, "correct it", func(row int, value float64) { times[row] = value }); err != nil {
+		times, err = readNumericTimes(c, s, "correct it")
+		if err != nil {
 			return err
 		}
 	} else {
@@ -182,6 +178,7 @@ func (f *featureReader) readTimes(c *table.Column) error {
 		if err := f.settleOrder(c, dates); err != nil {
 			return err
 		}
+		checkDates(c, dates)
 		times, f.job.TimesAreDates = dates.Seconds, true
 		c.Name = f.job.Reading.Time // so that a model finds the parts
 		kept, err := f.addParts(c, times, f.recurringParts(c, times))
@@ -194,6 +191,8 @@ func (f *featureReader) readTimes(c *table.Column) error {
 		}
 		c.Release()
 	}
+	f.job.Clock = c.Clock
+	f.recordClock(timeOfNodes, c)
 	f.graph.Times = naming.Pad(times, f.graph.Nodes(), math.NaN())
 	if row := slices.IndexFunc(f.graph.Times, math.IsNaN); row >= 0 {
 		return c.Errorf(row, "column %q does not say when the node %s arose; fill it in, or remove the row", c.Name, input.Quote(f.graph.IDs[row]))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/data/format/internal/date"
+	"github.com/ballast-ml/ballast/data/format/internal/lint"
 	"github.com/ballast-ml/ballast/data/format/internal/number"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 )
@@ -65,23 +66,22 @@ func (r *edgeReader) keepCells(line int, row table.Row) {
 	if edges == edgeTrialRows {
 		r.times = r.times.All(r.mayBeTime)
 		r.columns = r.columns.All(func(c *table.Column) bool {
-			return r.graph.Reading.Derived.Fixed || !isDistinct(c) || number.NewSurvey(c).IsNumeric() || date.Occur(c)
+			return r.graph.Reading.Derived.Fixed || !isDistinct(c) || number.NewSurvey(c).IsNumeric() || date.Occur(c) || lint.HoldsQuantities(c)
 		})
 	}
 }
 
 // readColumns reads the columns to be summarised. One that cannot be read is left out, since the graph can do without it.
-func (r *edgeReader) readColumns() ([]aggregate.Column, error) {
+func (r *edgeReader) readColumns(times []float64) ([]aggregate.Column, error) {
 	job := r.table.Job
 	plan := job.Reading.Derived.Only(aggregate.Spec.OfEdges)
 	reader := columnReader{plan: plan, limits: edgeLimits, dateOrder: r.graph.Reading.DateOrder}
 	planned := plannedKinds(plan)
 	for _, c := range r.columns.Free() {
-		s := number.NewSurvey(c)
 		if plan.Fixed {
 			c.Kind, c.Declared = planned[c.Name], true
 		}
-		err := reader.read(c, s)
+		err := reader.read(c, surveyNumbers(table.Columns{c})[0])
 		if err != nil && job.Memory.Spent > job.Memory.Room() {
 			return nil, err
 		} else if err != nil {
@@ -90,6 +90,7 @@ func (r *edgeReader) readColumns() ([]aggregate.Column, error) {
 		}
 	}
 	r.hideLaterDates(&reader)
+	r.warnOfLeaks(&reader, times)
 	columns := reader.summaries()
 	for _, c := range slices.Concat(reader.numbers, reader.categories) {
 		c.Note = "summarised for each node"
@@ -98,6 +99,21 @@ func (r *edgeReader) readColumns() ([]aggregate.Column, error) {
 		}
 	}
 	return columns, nil
+}
+
+// warnOfLeaks looks at the columns of the edges that some node sees. The times may be nil.
+func (r *edgeReader) warnOfLeaks(reader *columnReader, times []float64) {
+	g := r.graph
+	if r.table.Job.Predicting || len(reader.numbers)+len(reader.categories) == 0 {
+		return
+	}
+	edges := lint.NewEdgeSample(g, times)
+	for _, c := range reader.numbers {
+		edges.WarnOfOneClass(c.Column, func(edge int) float64 { return c.values[edge] })
+	}
+	for _, c := range reader.categories {
+		edges.WarnOfOneClass(c.Column, lint.Codes(c.codes))
+	}
 }
 
 // hideLaterDates lets the edges' time be one of their dates, and blanks any other that had not passed when the later end arose.

@@ -31,6 +31,8 @@ type edgeReader struct {
 	// A first row of unknown words is a header, unless later rows show its ids.
 	first     table.Row
 	firstLine int
+
+	counter edgeCounter
 }
 
 const unknownEnds = "no columns are named source and target; choose them among %s with --source and --target"
@@ -48,6 +50,7 @@ func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) (values edgeValues, 
 		return values, nil
 	}
 	r := edgeReader{references: newReferences(ids, t), graph: g}
+	r.types.Spellings = naming.NewSpellings(g.Reading.Spellings.EdgeTypes)
 	if err := r.findColumns(); err != nil {
 		return values, err
 	}
@@ -63,14 +66,14 @@ func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) (values edgeValues, 
 	if err := r.settleFirstRow(); err != nil {
 		return values, t.At(r.firstLine, err)
 	}
-	if err := r.reportUnlisted("edge"); err != nil {
+	if err := r.checkEnds(); err != nil {
 		return values, err
 	}
 	values.times, err = r.readTimes()
 	if err != nil {
 		return values, err
 	}
-	values.columns, err = r.readColumns()
+	values.columns, err = r.readColumns(values.times)
 	if err != nil {
 		return values, err
 	}
@@ -91,7 +94,7 @@ func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) (values edgeValues, 
 	}
 	for _, c := range t.Columns.Free() {
 		c.Ignore("--edge-type or --edge-weight would use it")
-		if t.Headless && c.Position == 2 {
+		if t.Headless && c.Position == 2 && max(r.source.Position, r.target.Position) < 2 {
 			t.Job.Warn("unused-edge-columns", "%s has no header, so only two of its %d columns were used; --edge-weight 3 or --edge-type 3 uses the third. If it is an adjacency list, %s",
 				t.Path, len(t.Columns), input.OneEdgeToARow)
 		}
@@ -169,6 +172,7 @@ func (r *edgeReader) read(line int, row table.Row) error {
 
 func (r *edgeReader) readEdge(line int, row table.Row) error {
 	from, to := r.end(row, r.source), r.end(row, r.target)
+	r.watchCounter(row)
 	source, target := r.node(line, from), r.node(line, to)
 	if source < 0 || target < 0 {
 		r.table.Dropped++
@@ -236,7 +240,7 @@ func (r *edgeReader) classify(row table.Row) (kind int32, bothWays bool) {
 	if (oneWay || bothWays) && r.kind == r.direction || naming.Missing(name) {
 		name = nil
 	}
-	return r.types.Word(name), bothWays
+	return r.types.Value(name), bothWays
 }
 
 func (r *edgeReader) add(line int, row table.Row, source, target, kind int32) {

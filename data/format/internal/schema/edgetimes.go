@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -87,14 +88,15 @@ func parseTimes(c *table.Column, order, remedy string) (times []float64, shown s
 	case !job.TimesAreDates && dates.Dates > dates.Strays:
 		return nil, "", c.Table.Errorf(0, datesAmongNumbers, c.Name, remedy)
 	case !job.TimesAreDates:
-		times := make([]float64, c.Len())
-		return times, "", number.NewSurvey(c).Read(0, remedy, func(row int, value float64) { times[row] = value })
+		times, err := readNumericTimes(c, number.NewSurvey(c), remedy)
+		return times, "", cmp.Or(err, checkBesideNodes(c))
 	case dates.Strays > 0:
 		return nil, "", c.Errorf(dates.StrayRow, "the nodes' times are dates, but %s in column %q is not one; %s", input.Quote(dates.Stray), c.Name, remedy)
 	case dates.Ambiguous != "" && order == "":
 		return nil, "", c.Table.Errorf(0, unknownOrder, c.Name, input.Quote(dates.Ambiguous))
 	}
-	return dates.Seconds, dates.Order, nil
+	checkDates(c, dates)
+	return dates.Seconds, dates.Order, checkBesideNodes(c)
 }
 
 // parseTimes reads the edges' times. One with no time of day counts from the end of its day, if its later end has one.

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -103,6 +104,7 @@ func (f *featureReader) readColumn(c *table.Column, s number.Survey) error {
 			return err
 		}
 		if holdsPhrases(c) {
+			lint.Nearly(c, "read as words")
 			return f.readText(c)
 		}
 	}
@@ -110,12 +112,12 @@ func (f *featureReader) readColumn(c *table.Column, s number.Survey) error {
 }
 
 func (f *featureReader) readCategories(c *table.Column, s number.Survey) error {
-	var levels naming.Index
+	levels := naming.Index{Spellings: naming.NewSpellings(f.job.Reading.Spellings.Levels[c.Name])}
 	codes := slices.Repeat([]int32{-1}, f.graph.Nodes())
 	present := 0
 	for row, cell := range c.Texts() {
 		if !naming.Missing(cell) {
-			codes[row] = levels.Word(cell)
+			codes[row] = levels.Value(cell)
 			present++
 		}
 		if len(levels.Names) > input.MaxLevels && !c.Declared {
@@ -130,7 +132,11 @@ func (f *featureReader) readCategories(c *table.Column, s number.Survey) error {
 		return nil
 	}
 	if why := whyNotCategories(len(levels.Names), present); why != "" && !c.Declared {
-		spareID(c, why)
+		nearly := lint.Nearly(c, "left out")
+		spareID(c, cmp.Or(nearly, why))
+		if nearly != "" {
+			return nil
+		}
 		if mostHaveSpaces(levels.Names) && !f.job.Predicting {
 			c.Table.Note("left out column %q: %s. --text %s counts its words", c.Name, why, c.Flag())
 		} else {
@@ -138,7 +144,7 @@ func (f *featureReader) readCategories(c *table.Column, s number.Survey) error {
 		}
 		return nil
 	}
-	if s.Numbers*4 > present && len(levels.Names) > 20 {
+	if len(levels.Names) > fewLevels && lint.Nearly(c, "read as categories") == "" && s.Numbers*4 > present {
 		c.Warn("mixed-column", "column %q mixes numbers with words, and was read as categories; --numeric %s shows the first word", c.Name, c.Flag())
 	}
 	lint.Spellings(c, levels.Names)
@@ -148,6 +154,9 @@ func (f *featureReader) readCategories(c *table.Column, s number.Survey) error {
 	return f.job.Memory.Spend(4 * len(codes))
 }
 
+// fewLevels is the most values that a column may have to be taken for categories without a second look.
+const fewLevels = 20
+
 // whyNotCategories says why a text column cannot serve as a feature, if it cannot.
 func whyNotCategories(levels, present int) string {
 	switch {
@@ -155,7 +164,7 @@ func whyNotCategories(levels, present int) string {
 		return "empty"
 	case levels > input.MaxLevels:
 		return fmt.Sprintf("it has more than %d different values", input.MaxLevels)
-	case levels == present && levels > 2, levels > 20 && levels*10 > present*9:
+	case levels == present && levels > 2, levels > fewLevels && levels*10 > present*9:
 		return "it is different in (nearly) every row"
 	}
 	return ""

@@ -51,7 +51,7 @@ func readIDs(set *table.Dataset) (*nodeIDs, error) {
 	ids := &nodeIDs{Index: newIndex(c), set: set}
 	for row, id := range c.Texts() {
 		if len(id) == 0 {
-			return nil, c.Errorf(row, "the node has no id in column %q; give it one, or remove the row", c.Heading)
+			return nil, whyNoID(c, cs, row)
 		}
 		earlier := int(ids.Code(id))
 		if earlier != row {
@@ -129,6 +129,7 @@ func claimID(cs table.Columns) (*table.Column, error) {
 		qualified := candidates.All(isQualifiedID)
 		distinct := qualified.All(isDistinct)
 		rowIndex := candidates.Usual(table.RoleID, table.RowIndexKeys...)
+		indexes := candidates.All(func(c *table.Column) bool { return c.Index })
 		switch {
 		case len(distinct) == 1:
 			c = distinct[0]
@@ -136,6 +137,8 @@ func claimID(cs table.Columns) (*table.Column, error) {
 			c = rowIndex
 		case len(qualified) == 1: // its repeat or blank is reported with its line
 			c = qualified[0]
+		case len(indexes) == 1 && isDistinct(indexes[0]):
+			c = indexes[0]
 		default:
 			return nil, cs[0].Table.Errorf(0, "no column is named id; choose one of %s with --id", cs)
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
-// nodeKey is a column of the nodes that a related table shares. Its values are text, as ids are.
+// nodeKey is a column of the nodes that a related table shares. Its values are compared as a category's are.
 type nodeKey struct {
 	column *table.Column
 	values *naming.Index
@@ -63,6 +63,9 @@ func readKeys(tables []*relatedTable, ids *nodeIDs) error {
 		}
 		if keys[c] == nil {
 			keys[c] = readKey(c, ids)
+			if err := lint.RoundedValues(c, keys[c].values.Names); err != nil {
+				return err
+			}
 		}
 		t.nodeKey = keys[c]
 	}
@@ -77,7 +80,7 @@ func readKey(c *table.Column, ids *nodeIDs) *nodeKey {
 	key := &nodeKey{c, new(newIndex(c)), slices.Repeat([]int32{-1}, c.Len())}
 	for row, cell := range c.Texts() {
 		if !naming.Missing(cell) {
-			key.codes[row] = key.values.Code(cell)
+			key.codes[row] = key.values.Value(cell)
 		}
 	}
 	return key
@@ -136,7 +139,7 @@ func (t *relatedTable) checkSpellings(strangers []string, hasRows []bool) error 
 			lost++
 		}
 	}
-	const respelled = "the key %q is spelled otherwise than among the nodes in %s, such as %s for %s; keys are text, so spell them alike"
+	const respelled = "the key %q is spelled otherwise than among the nodes in %s, such as %s for %s; spell them alike"
 	details := []any{t.Key, input.Count(len(pairs), "value"), input.Quote(pairs[0][0]), input.Quote(pairs[0][1])}
 	if lost > 0 && 2*lost >= len(hasRows)-t.matched {
 		return t.Errorf(0, respelled, details...)

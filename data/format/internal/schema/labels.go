@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -68,7 +67,7 @@ func readLabels(cs table.Columns, g *data.Graph) error {
 	if c.List && !c.Table.Job.Predicting {
 		return c.Table.Errorf(0, "column %q holds lists, but a node has one class, not several; keep one for each node", c.Name)
 	}
-	var spellings, classes naming.Index
+	var spellings naming.Index
 	for row, cell := range c.Texts() {
 		if len(cell) > 0 {
 			g.Labels[row] = spellings.Word(cell)
@@ -82,12 +81,15 @@ func readLabels(cs table.Columns, g *data.Graph) error {
 	if several := lint.SeveralClasses(spellings.Names); several != "" {
 		c.Warn("several-classes", "the label %s seems to list several classes; a node has one class, so each such list was read as a class of its own", input.Quote(several))
 	}
-	whole := wholeClasses(c, spellings.Names)
-	classOf := slices.Repeat([]int32{data.Unlabelled}, len(spellings.Names))
+	names := make([]string, len(spellings.Names))
 	for i, spelling := range spellings.Names {
-		name := className(c.Table.Job, cmp.Or(whole[spelling], spelling), naMayBeClass)
+		names[i] = className(c.Table.Job, spelling, naMayBeClass)
+	}
+	classes := naming.Index{Spellings: naming.NewSpellings(classSpellings(c, names))}
+	classOf := slices.Repeat([]int32{data.Unlabelled}, len(names))
+	for i, name := range names {
 		if name != "" {
-			classOf[i] = classes.Code([]byte(name))
+			classOf[i] = classes.Value([]byte(name))
 		}
 	}
 	g.Classes = classes.Names
@@ -97,37 +99,38 @@ func readLabels(cs table.Columns, g *data.Graph) error {
 
 var wholeFloat = regexp.MustCompile(`^-?(0|[1-9]\d*)[.,]0$`)
 
-// wholeClasses maps 1.0 to 1, if every label is written so: that is what pandas makes of
-// whole numbers beside blanks. A label that a flag names keeps its spelling.
-func wholeClasses(c *table.Column, labels []string) map[string]string {
-	job := c.Table.Job
-	whole := map[string]string{}
-	for _, label := range labels {
-		_, isRenamed := job.Reading.SameClass[label]
-		switch {
-		case isRenamed || slices.Contains(job.Reading.Unlabelled, label) || naming.Missing([]byte(label)) || naming.SpreadsheetError(label):
-		case !wholeFloat.MatchString(label):
-			return nil
-		default:
-			whole[label] = label[:len(label)-len(".0")]
+// classSpellings chooses a spelling for each class among the labels: the model's, or one that a flag gives, or else its
+// shortest. If all are written like 1.0, which is what pandas makes of whole numbers beside blanks, that one is 1.
+func classSpellings(c *table.Column, labels []string) []string {
+	r := c.Table.Job.Reading
+	known := slices.Clone(r.Spellings.Classes)
+	named := slices.Sorted(maps.Values(r.SameClass))
+	labels = slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return label == "" || slices.Contains(named, label) })
+	slices.SortFunc(labels, naming.Compare)
+	if known == nil && len(labels) > 0 && !slices.ContainsFunc(labels, func(label string) bool { return !wholeFloat.MatchString(label) }) {
+		label := slices.Max(labels)
+		c.Table.Note("the labels are whole numbers, so %q was read as the class %q; --same-class %[1]s=%[1]s keeps its spelling", label, naming.Plain(label))
+		labels = nil
+	}
+	for _, label := range slices.Concat(named, labels) {
+		if naming.FindValue(known, label) < 0 {
+			known = append(known, label)
 		}
 	}
-	if len(whole) > 0 {
-		label := slices.Max(slices.Collect(maps.Keys(whole)))
-		c.Table.Note("the labels are whole numbers, so %q was read as the class %q; --same-class %[1]s=%[1]s keeps its spelling", label, whole[label])
-	}
-	return whole
+	return known
 }
 
-// className returns the class that a label stands for, or "" for none.
+// className returns the class that a label stands for, in some spelling, or "" for none.
 func className(job *input.Job, label string, naMayBeClass bool) string {
-	renamed, isRenamed := job.Reading.SameClass[label]
-	if isRenamed {
-		label = renamed
+	r := job.Reading
+	_, isNamed := r.SameClass[label]
+	if !isNamed && slices.Contains(r.Spellings.Classes, label) && !slices.Contains(r.Unlabelled, label) {
+		return label
 	}
+	label, isRenamed := naming.Renamed(r.SameClass, label)
 	keep := shellescape.Quote(label + "=" + label)
 	switch {
-	case slices.Contains(job.Reading.Unlabelled, label):
+	case naming.FindValue(r.Unlabelled, label) >= 0:
 	case isRenamed:
 		return label
 	case label == "NA" && naMayBeClass:
@@ -148,10 +151,13 @@ func applyUnlabelledAs(set *table.Dataset, g *data.Graph) {
 	if name == "" || set.Nodes.WithRole(table.RoleLabel) == nil {
 		return
 	}
-	if !slices.Contains(g.Classes, name) {
-		g.Classes = append(g.Classes, name)
+	if naming.FindValue(g.Classes, name) < 0 {
+		known := append(slices.Clip(set.Reading.Spellings.Classes), name)
+		g.Classes = append(g.Classes, known[naming.FindValue(known, naming.Plain(name))])
 	}
-	class := int32(slices.Index(g.Classes, name))
+	class := int32(naming.FindValue(g.Classes, name))
+	name = g.Classes[class]
+	g.Reading.UnlabelledAs = name
 	given := 0
 	for node, label := range g.Labels {
 		if label == data.Unlabelled {

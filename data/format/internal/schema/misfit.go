@@ -10,6 +10,7 @@ import (
 
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/lint"
+	"github.com/ballast-ml/ballast/data/format/internal/number"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
@@ -35,10 +36,31 @@ func whyRepeated(cs table.Columns, id []byte, first, later int) string {
 		return firstIsID
 	case differs(r.Example, table.GraphKeys):
 		return "ids must differ across all graphs, so put each graph's name before its ids, in the edges too"
+	case cs[0].Table.Holds == "labels" && len(cs) == 3 && holdsTruths(cs[2]):
+		return "the table seems to have a row for every class of a node, with a truth value, as PSL writes it; keep only the rows with 1, and remove that column"
 	case differs(r.Label, table.LabelKeys) || cs[0].Table.Holds == "labels":
 		return "a node has one class, not several, so " + usual
 	}
 	return usual
+}
+
+// holdsTruths reports whether every cell is a number from 0 to 1.
+func holdsTruths(c *table.Column) bool {
+	for _, cell := range c.Texts() {
+		if value, ok := number.ParsePlain(cell, '.'); !ok || value < 0 || value > 1 {
+			return false
+		}
+	}
+	return true
+}
+
+// whyNoID explains a row of the nodes whose id is blank.
+func whyNoID(id *table.Column, cs table.Columns, row int) error {
+	source, target := cs.Usual(table.RoleSource, table.SourceKeys...), cs.Usual(table.RoleTarget, table.TargetKeys...)
+	if source != nil && target != nil && source.Table == id.Table && len(source.Slice()[row]) > 0 && len(source.Slice()[0]) == 0 {
+		return id.Errorf(row, "the file holds both nodes and relationships, as Neo4j's APOC exports them; save the rows that have a %q as the table of edges, and the others as the nodes", source.Heading)
+	}
+	return id.Errorf(row, "the node has no id in column %q; give it one, or remove the row", id.Heading)
 }
 
 // countNamed counts the listed nodes that the table has named.

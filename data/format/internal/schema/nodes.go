@@ -21,6 +21,7 @@ func readNodes(set *table.Dataset, g *data.Graph, counts *triples) error {
 		if err := features.readTimes(c); err != nil {
 			return err
 		}
+		warnOfClockApart(c, cs.Free())
 	}
 	return features.read(cs.Free())
 }
@@ -58,11 +59,18 @@ func readRoles(set *table.Dataset, g *data.Graph) error {
 			return err
 		}
 	}
+	for _, c := range others.Free().All(func(c *table.Column) bool { return c.Index }) {
+		spareID(c, "an index")
+		if !set.Predicting {
+			c.Table.Note("left out column %q: it is the table's index. --numeric %s or --categorical %[2]s keeps it", c.Name, c.Flag())
+		}
+	}
 	return nil
 }
 
-// savedIndex matches the names that R gives to row names which it reads back.
-var savedIndex = regexp.MustCompile(`^X(\.\d+)?$`)
+// savedIndex matches the names that programs give to an unnamed index when they read it back:
+// R's X and V1, Spark's _c0, DuckDB's column0, Excel's Column1, and the like.
+var savedIndex = regexp.MustCompile(`^(X(\.\d+)?|V1|VAR1|F1|_c0|C0|(?i:column|field)_?(0+|1))$`)
 
 // counterKey matches the keys of names such as RowNumber, row_no and Sr. No.
 var counterKey = regexp.MustCompile(`^((row|record|line|serial|seq|s[lr]?\.?)(number|num|no|nr|id|index|idx)|row|seq|idx|no|nr|#)\.?$`)
@@ -74,9 +82,9 @@ func setAside(cs table.Columns) {
 		switch {
 		case slices.Contains(table.RowIndexKeys, c.Key):
 			spareID(c, "a row index, or a column without a name")
-		case savedIndex.MatchString(c.Heading) && countsRows(c):
+		case isSavedIndex(c):
 			spareID(c, "a row index")
-			c.Table.Note("left out column %q: it numbers the rows, as R does. --numeric %[1]s keeps it", c.Name)
+			c.Table.Note("left out column %q: it numbers the rows, as an index does. --numeric %[1]s keeps it", c.Name)
 		case counterKey.MatchString(c.Key) && numbersEachRow(c):
 			spareID(c, "a row index")
 			c.Table.Note("left out column %q: it numbers the rows, whose order may follow the class. --numeric %s keeps it", c.Name, c.Flag())
@@ -117,14 +125,22 @@ func setAsideDrawing(set *table.Dataset) {
 // turn out to refer to them.
 func spareID(c *table.Column, why string) { c.Role, c.Note = table.RoleIgnored, why }
 
-// countsRows reports whether a column holds 1, 2, 3 and so on.
-func countsRows(c *table.Column) bool {
+// isSavedIndex reports whether a column has the name and the values of an index, which may have lost some rows.
+func isSavedIndex(c *table.Column) bool {
+	if !savedIndex.MatchString(c.Heading) {
+		return false
+	}
+	var values []float64
+	inOrder := c.Len() > 1
 	for row, cell := range c.Texts() {
-		if value, ok := number.ParsePlain(cell, '.'); !ok || value != float64(row+1) {
+		value, ok := number.ParsePlain(cell, '.')
+		if !ok {
 			return false
 		}
+		values = append(values, value)
+		inOrder = inOrder && value == float64(row+1)
 	}
-	return c.Len() > 1
+	return inOrder || numbersEachRow(c) || isSerial(values)
 }
 
 // numbersEachRow reports whether a column holds consecutive whole numbers from 0 or 1, in any order.

@@ -11,6 +11,7 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/aggregate"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/lint"
 	"github.com/ballast-ml/ballast/data/format/internal/number"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 	"github.com/ballast-ml/ballast/data/internal/naming"
@@ -150,12 +151,12 @@ func setAsideRelated(cs table.Columns, g *data.Graph) {
 func (t *relatedTable) scan() error {
 	key := t.Columns.WithRole(table.RoleKey)
 	kept := t.Columns.All(func(c *table.Column) bool { return c.Role == "" || c.Role == table.RoleTime })
-	values := naming.Index{Bound: 1 << 24}
+	values := naming.Index{Bound: 1 << 24, Spellings: naming.NewSpellings(t.nodeKey.values.Names)}
 	err := t.Each(func(line int, row table.Row) error {
 		const rowCost = 24 // for its key, its place in the order of time, and when it is known
 		size, code, known := rowCost, int32(-1), int32(len(values.Names))
 		if cell := row.Text(key); !naming.Missing(cell) {
-			code = values.Code(cell)
+			code = values.Value(cell)
 		}
 		switch {
 		case code == known:
@@ -176,7 +177,7 @@ func (t *relatedTable) scan() error {
 	if err != nil {
 		return err
 	}
-	return t.matchKeys(values.Names, t.rowKey)
+	return cmp.Or(lint.RoundedValues(key, values.Names), t.matchKeys(values.Names, t.rowKey))
 }
 
 // readTimes reads the column that is known to say when each row arose.
@@ -207,7 +208,7 @@ func (t *relatedTable) findTimes() error {
 	}
 	c := t.columns.dates[0]
 	c.Role, t.record.Time = table.RoleTime, c.Name
-	return t.setTimes(c.Column, c.values)
+	return cmp.Or(checkBesideNodes(c.Column), t.setTimes(c.Column, c.values))
 }
 
 func (t *relatedTable) setTimes(c *table.Column, times []float64) error {

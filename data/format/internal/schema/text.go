@@ -18,7 +18,7 @@ import (
 // categories: most of its cells have several words, and they are not a few
 // phrases that repeat.
 func holdsPhrases(c *table.Column) bool {
-	const fewLevels, sentence = 100, 4
+	const fewSentences, sentence = 100, 4
 	var levels naming.Index
 	present, phrases, total := 0, 0, 0
 	for _, cell := range c.Texts() {
@@ -37,7 +37,7 @@ func holdsPhrases(c *table.Column) bool {
 	}
 	distinct := len(levels.Names)
 	isLong := total >= sentence*present
-	isVaried := whyNotCategories(distinct, present) != "" || distinct > 20 && distinct*2 > present || distinct > fewLevels && isLong
+	isVaried := whyNotCategories(distinct, present) != "" || distinct > fewLevels && distinct*2 > present || distinct > fewSentences && isLong
 	return (phrases*2 > present || isLong) && present > 0 && isVaried
 }
 
@@ -62,7 +62,7 @@ func (f *featureReader) readText(c *table.Column) error {
 		}
 		found = found[:0]
 		cost := 0
-		for word := range words.Of(cell) {
+		for word := range words.Of(cell, f.job.Reading.EarlyRules) {
 			code := vocabulary.Code(word)
 			if int(code) == len(features) {
 				features = append(features, f.counts.names.Code([]byte(data.PartOf(c.Name, string(word)))))

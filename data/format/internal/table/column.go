@@ -28,6 +28,7 @@ type Column struct {
 	Declared bool   // the Reading names it as a feature
 	Excluded bool   // the Reading says to ignore it
 	IsKey    bool   // a related table shares it
+	Clock    string // how its times are written, once they have been read
 
 	cells   packed
 	lines   *LineMap

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ballast-ml/ballast/data/internal/naming"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
 // Role is the use made of a column.
@@ -77,6 +78,7 @@ var kinds = map[string]Role{
 var (
 	typedHeading = regexp.MustCompile(`^(.*?)(:[A-Za-z_]+)(\[\])?(\(.*\))?(\{.*\})?(\[\])?$`)
 	unnamed      = regexp.MustCompile(`^(Unnamed: ?\d+(\.\d+)?|\.\.\.\d+|__index_level_\d+__)$`)
+	namedIndex   = regexp.MustCompile(`^(__\w*(index|order)\w*__)$`) // such as Dask's __null_dask_index__
 )
 
 // Header is what a heading says of its column.
@@ -86,11 +88,13 @@ type Header struct {
 	Space      string // of Neo4j's ids, if it names one
 	Convention Role   // the role that it declares, if any
 	Kind       Role   // RoleNumber, RoleCategory, RoleCount, RoleText or RoleDate, if declared
+	Index      bool   // of a DataFrame, and so no feature
+	Zoned      bool   // its times are stored in UTC, and were given with a zone
 }
 
 // ParseHeader interprets a heading, such as "age", "age:int" or "account:ID(Bank)".
 func ParseHeader(heading string) Header {
-	h := Header{Heading: heading, Name: norm.NFC.String(heading)}
+	h := Header{Heading: heading, Name: norm.NFC.String(heading), Index: namedIndex.MatchString(heading)}
 	if strings.HasPrefix(heading, "~") {
 		h.Convention = conventions[strings.ToLower(heading)]
 	} else if unnamed.MatchString(heading) {

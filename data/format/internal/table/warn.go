@@ -26,6 +26,8 @@ var (
 	DateOrders   = Doubt{"date-order", "date orders"}
 	Years        = Doubt{"short-year", "years"}
 	Dates        = Doubt{"unreadable-dates", "dates"}
+	Zones        = Doubt{"zone", "time zones"}
+	Kinds        = Doubt{"nearly", "kinds of values"}
 )
 
 // Doubt warns of the first few columns that have a doubt, and says once that there are more.

@@ -1,0 +1,144 @@
+package schema
+
+// Times can be compared only if they are written alike: within a column, between tables, and with those of training.
+
+import (
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+
+	"github.com/ballast-ml/ballast/data/format/internal/date"
+	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/lint"
+	"github.com/ballast-ml/ballast/data/format/internal/number"
+	"github.com/ballast-ml/ballast/data/format/internal/table"
+)
+
+// The ways of writing dates. Model files hold these words and those of timeUnits, so they must not change.
+const (
+	withZone    = "with a zone"
+	withoutZone = "without a zone"
+	daysAlone   = "as days alone"
+)
+
+// timeUnits names the unit of a present-day time by its number of digits.
+var timeUnits = map[int]string{
+	5: "in a spreadsheet's days", 9: "in seconds", 10: "in seconds", 12: "in milliseconds", 13: "in milliseconds",
+	15: "in microseconds", 16: "in microseconds", 18: "in nanoseconds", 19: "in nanoseconds",
+}
+
+// checkDates records how a column's dates are written, and warns of what is doubtful in them.
+func checkDates(c *table.Column, dates date.Column) {
+	switch {
+	case dates.Zoned > 0:
+		c.Clock = withZone
+	case dates.Unzoned > 0:
+		c.Clock = withoutZone
+	case dates.Dates > 0:
+		c.Clock = daysAlone
+	}
+	if dates.Zoned > 0 && dates.Unzoned > 0 {
+		c.Doubt(table.Zones, "took %s without a zone to be in UTC, though others have a zone; if they are local times, give them theirs", input.Count(dates.Unzoned, "time"))
+	}
+	if dates.Strays > 0 {
+		c.Doubt(table.Dates, "took %s for missing; the first is %s on %s %d", input.Count(dates.Strays, "unreadable date"), input.Quote(dates.Stray), c.Table.Unit, c.Line(dates.StrayRow))
+	}
+	if dates.ShortYear != "" {
+		c.Doubt(table.Years, "the last number of %s was taken for the year; four digits would leave no doubt", input.Quote(dates.ShortYear))
+	} else if dates.LateYear != "" {
+		c.Doubt(table.Years, "%s was taken to be in the 21st century; four digits would leave no doubt", input.Quote(dates.LateYear))
+	}
+}
+
+// readNumericTimes reads times that are plain numbers. It refuses two units, since rows would then be out of order.
+func readNumericTimes(c *table.Column, s number.Survey, remedy string) ([]float64, error) {
+	if err := lint.RoundedTimes(c); err != nil {
+		return nil, err
+	}
+	times := make([]float64, c.Len())
+	if err := s.Read(0, remedy, func(row int, value float64) { times[row] = value }); err != nil {
+		return nil, err
+	}
+	first, other := -1, -1
+	for row, time := range times {
+		switch unit := unitOf(time); {
+		case time == 0 || math.IsNaN(time):
+		case unit == "": // a counter, which may have any number of digits
+			return times, nil
+		case first < 0:
+			first = row
+		case other < 0 && unit != unitOf(times[first]):
+			other = row
+		}
+	}
+	if other >= 0 {
+		return nil, c.Errorf(other, "column %q has times in two units: %.0f is %s, but %.0f on %s %d is %s; give all of them in one unit",
+			c.Name, times[other], unitOf(times[other]), times[first], c.Table.Unit, c.Line(first), unitOf(times[first]))
+	}
+	if first >= 0 {
+		c.Clock = unitOf(times[first])
+	}
+	return times, nil
+}
+
+func unitOf(time float64) string {
+	if !(time >= 1) {
+		return ""
+	}
+	return timeUnits[1+int(math.Log10(time))]
+}
+
+// timeOfNodes is the key of the nodes' time among the clocks, whatever its column is called.
+const timeOfNodes = "--time"
+
+// recordClock keeps a column's way of writing times for the model, or compares it with that of training.
+func (f *featureReader) recordClock(key string, c *table.Column) {
+	r := &f.graph.Reading
+	then, now := f.job.Reading.Clocks[key], c.Clock
+	switch {
+	case now == "":
+	case !f.job.Predicting:
+		clocks := map[string]string{}
+		maps.Copy(clocks, r.Clocks)
+		clocks[key] = now
+		r.Clocks = clocks
+	case then == "" || then == now:
+	case then == withZone || now == withZone:
+		c.Doubt(table.Zones, "the times are given %s, but those of training were given %s. A time with a zone is moved to UTC and one without stays as it is, "+
+			"so the hours and weekdays may not be those that the model learned; write them as in training", now, then)
+	case then != daysAlone && now != daysAlone:
+		c.Doubt(table.Units, "the times are %s, but those of training were %s; write them as in training", now, then)
+	}
+}
+
+// checkBesideNodes compares the times of the edges or of a related table with those of the nodes. If
+// they are written otherwise, a node may see rows that are later than itself.
+func checkBesideNodes(c *table.Column) error {
+	own, nodes := c.Clock, c.Table.Job.Clock
+	switch both := []string{own, nodes}; {
+	case own == nodes || slices.Contains(both, "") || slices.Contains(both, daysAlone):
+	case slices.Contains(both, withZone):
+		c.Doubt(table.Zones, "the times are given %s, but the nodes' are given %s. Those without were taken to be in UTC; if they are local times, a node may see later rows, so give them their zone", own, nodes)
+	default:
+		return c.Table.Errorf(0, "the times in column %q are %s, but the nodes' are %s; give both in one unit", c.Name, own, nodes)
+	}
+	return nil
+}
+
+var timeOfDay = regexp.MustCompile(`^([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?\s*([AaPp][Mm])?$`)
+
+// warnOfClockApart finds times of day that stand beside the days of --time, as in many banks' exports.
+func warnOfClockApart(days *table.Column, others table.Columns) {
+	if days.Clock != daysAlone || days.Table.Job.Predicting {
+		return
+	}
+	for _, c := range others {
+		row, cell := lint.FirstOfMost(c, timeOfDay.Match)
+		if row >= 0 && !c.Declared {
+			c.Warn("clock-apart", "column %q holds times of day, such as %s, but --time %s has the day alone, so all rows of a day count as simultaneous; "+
+				"if the two belong together, join them in one column", c.Name, input.Quote(cell), days.Flag())
+			return
+		}
+	}
+}
