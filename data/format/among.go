@@ -68,6 +68,7 @@ func (o Options) listed(ctx context.Context, path string, g *data.Graph) (meets 
 	if err != nil {
 		return nil, nil, err
 	}
+	warnings = warningsOf(set)
 	meets = make([]bool, g.Nodes())
 	var unknown []string
 	for _, row := range rows {
@@ -81,7 +82,7 @@ func (o Options) listed(ctx context.Context, path string, g *data.Graph) (meets 
 		return nil, nil, errors.New("it matches no node, since none of its ids is in the data")
 	} else if unknown != nil {
 		text := fmt.Sprintf("%s names %s that the data lacks, such as %s", path, input.Count(len(unknown), "node"), input.Quote(unknown[0]))
-		warnings = []data.Warning{{Code: "unknown-ids", Subject: path, Text: text}}
+		warnings = append(warnings, data.Warning{Code: "unknown-ids", Subject: path, Text: text})
 	}
 	return meets, warnings, checkNotByLabel(g, meets, false)
 }

@@ -195,7 +195,7 @@ func TestOtherShapesAreNamed(t *testing.T) {
 		{name: "Matrix Market, dense", files: tables(nodes, market("array real general", "2 2\n0\n1\n1\n0\n")), refusal: "Matrix Market"},
 		{name: "JSON lines", files: tables(nodes, `{"source": 0, "target": 1}`+"\n"), refusal: "this is JSON"},
 		{name: "node-link JSON", files: files{"graph.json": `{"nodes": []}`}, refusal: "graph.json is JSON"},
-		{name: "edges in a workbook", files: files{"nodes.csv": nodes, "edges.xlsx": ""}, warning: "edges.xlsx is a workbook"},
+		{name: "edges in a workbook", files: files{"nodes.csv": nodes, "edges.ods": ""}, warning: "edges.ods is a workbook"},
 		{name: "a class that is never alone", files: tables(threeNodes+"d,x|z\n", oneEdge), warning: `several classes`},
 		{name: "classes in one cell", files: tables(threeNodes+"d,x;y\n", oneEdge), warning: `"x;y"|several classes`},
 		{name: "classes in two rows", files: tables(threeNodes+"a,y\n", oneEdge), refusal: "one class, not several"},

@@ -25,7 +25,7 @@ type Output struct {
 }
 
 // OutputColumn gives the cell of each row, through the one of its functions that is not nil.
-// A missing cell is blank in CSV and TSV, and null in Parquet.
+// A missing cell is blank in CSV, TSV and a workbook, and null in Parquet.
 type OutputColumn struct {
 	Name   string
 	Text   func(row int) string              // "" is missing
@@ -34,8 +34,8 @@ type OutputColumn struct {
 }
 
 // WriteTable writes a table in the format that a file's name says: Parquet for .parquet
-// or .pq, TSV for .tsv or .tab, and otherwise CSV. A further .gz compresses it. To write
-// the file whole or not at all, call it within [Replace].
+// or .pq, a workbook for .xlsx, TSV for .tsv or .tab, and otherwise CSV. A further .gz
+// compresses it. To write the file whole or not at all, call it within [Replace].
 //
 // In CSV and TSV, text that starts with =, +, - or @ and is not a plain number gets an
 // apostrophe in front, which the readers remove. It returns the number of such cells.
@@ -56,6 +56,8 @@ func (t Output) write(w io.Writer, extension string) (guarded int, err error) {
 	switch extension {
 	case ".parquet", ".pq":
 		return 0, t.writeParquet(w)
+	case ".xlsx":
+		return 0, t.writeWorkbook(w)
 	case ".tsv", ".tab":
 		return t.writeText(w, '\t')
 	}

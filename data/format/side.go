@@ -61,6 +61,7 @@ func addLabels(set *table.Dataset, g *data.Graph, path string) (*data.Graph, err
 	if err != nil {
 		return nil, err
 	}
+	unit := set.Tables[len(set.Tables)-1].Unit // of the table just read
 	classes := map[string]string{}
 	for _, row := range rows {
 		class, err := g.Reading.ClassOf(row.Label, g.Classes)
@@ -68,7 +69,7 @@ func addLabels(set *table.Dataset, g *data.Graph, path string) (*data.Graph, err
 			err = fmt.Errorf("the node %q has the label %q in an earlier row; keep one of them", row.ID, earlier)
 		}
 		if err != nil {
-			return nil, input.At(path, "line", row.Line, err)
+			return nil, input.At(path, unit, row.Line, err)
 		}
 		if class != "" {
 			classes[row.ID] = class

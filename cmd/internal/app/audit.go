@@ -3,8 +3,11 @@ package app
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -25,7 +28,7 @@ type audit struct {
 func (a *audit) flags() []cli.Flag {
 	return category("Audit",
 		intFlag(&a.size, "sample N", "draw N unlabelled nodes at random, for someone to label", 1, unlimited),
-		stringFlag(&a.output, "output,o FILE", "the CSV file for that sample"),
+		stringFlag(&a.output, "output,o FILE", "the file for that sample: CSV, or by its name a workbook (.xlsx)"),
 		boolFlag(&a.running, "running", "draw a sample to be labelled from the top, and stopped at any row; a larger N extends it"),
 		listFlag(&a.shown, "show COLUMN", "add a column of the nodes to the sample, to help whoever labels it"),
 		rawFlag(&a.raw),
@@ -75,6 +78,9 @@ func (a *audit) check(s *state) error {
 	}
 	// Never overwrite a sample that someone has begun to label.
 	earlier, err := certify.ReadAudit(s.ctx, a.output, format.Options{})
+	if _, absent := os.Stat(a.output); err != nil && absent == nil && strings.EqualFold(filepath.Ext(a.output), ".xlsx") {
+		return fmt.Errorf("%s is a workbook that may hold someone's labels; name another file for the new sample, or remove it", a.output)
+	}
 	if err == nil && slices.ContainsFunc(earlier.Rows, func(row certify.AuditRow) bool { return row.Label != "" }) {
 		remedy := "name another file for the new sample"
 		if a.running {

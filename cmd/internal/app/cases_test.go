@@ -56,7 +56,7 @@ func TestCases(t *testing.T) {
 		{"adjacency-list", "inspect .", 1, "adjacency list"},
 		{"multi-label", "inspect .", 1, "several classes"},
 		{"json-tables", "inspect --nodes nodes.json --edges edges.json", 1, "this is JSON"},
-		{"workbooks", "inspect .", 1, "is a workbook"},
+		{"workbooks", "inspect .", 0, "20 nodes, 9 edges"},
 		{"ids-per-graph", "inspect . --graph graph_id", 1, "across all graphs"},
 		{"rounded-ids", "inspect .", 1, "looks rounded"},
 	} {

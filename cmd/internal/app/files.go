@@ -127,12 +127,12 @@ func rawFlag(dst *bool) cli.Flag {
 }
 
 // unwrittenFormats are the extensions that a user might expect to choose a format.
-var unwrittenFormats = []string{".json", ".jsonl", ".xlsx", ".xls", ".ods", ".feather", ".arrow", ".npz", ".zip", ".zst", ".xz", ".bz2"}
+var unwrittenFormats = []string{".json", ".jsonl", ".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".feather", ".arrow", ".npz", ".zip", ".zst", ".xz", ".bz2"}
 
 // writeOutput writes a table in the format that the path names.
 func (s *state) writeOutput(path string, table format.Output) error {
 	if slices.Contains(unwrittenFormats, filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))) {
-		s.Warn("%s holds CSV, whatever its name; a table can be written as .csv, .tsv or .parquet", path)
+		s.Warn("%s holds CSV, whatever its name; a table can be written as .csv, .tsv, .parquet or .xlsx", path)
 	}
 	guarded := 0
 	err := s.replace(path, func(w io.Writer) (err error) {

@@ -18,7 +18,7 @@ func inspectCommand(s *state) *cli.Command {
 		Description: `Run this before training, to check the role of each column, the rows that were merged or
 			dropped, and the balance of the classes.
 
-			DATA is a folder with node and edge tables (CSV, TSV or Parquet, plain or gzip), a GML, GraphML or
+			DATA is a folder with node and edge tables (CSV, TSV, Parquet or .xlsx, plain or gzip), a GML, GraphML or
 			NumPy file, or a folder in the LINQS, Geom-GCN, TU, MUSAE or OGB layout. With --link or --table, it may be one table.`,
 		UsageText: `ballast inspect my-graph
 			ballast inspect --nodes accounts.csv --edges payments.csv --label status

@@ -30,7 +30,7 @@ func predictCommand(s *state) *cli.Command {
 			ballast predict my.model my-graph --max-error 0.02 -o decisions.csv
 			ballast predict my.model my-graph --top 20 --positive fraud`,
 		Flags: slices.Concat(category("Output",
-			stringFlag(&output, "output,o FILE", "the file to write: CSV, or by its name .tsv or .parquet (default standard output)"),
+			stringFlag(&output, "output,o FILE", "the file to write: CSV, or by its name .tsv, .parquet or .xlsx (default standard output)"),
 			intFlag(&top, "top N", "only the N unlabelled nodes likeliest to be of the positive class, likeliest first", 1, unlimited),
 			positiveFlag(&f.positive),
 			rawFlag(&raw),

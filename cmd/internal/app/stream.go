@@ -41,7 +41,7 @@ func streamCommand(s *state) *cli.Command {
 		Flags: slices.Concat(category("Each run",
 			stringFlag(&r.ledger, "ledger FILE", "the record of the stream, which the first run makes"),
 			stringFlag(&r.answers, "answers FILE", "the labels of reviewed rows, as id,label"),
-			stringFlag(&r.output, "output,o FILE", "the file to write: CSV, or by its name .tsv or .parquet (default standard output)"),
+			stringFlag(&r.output, "output,o FILE", "the file to write: CSV, or by its name .tsv, .parquet or .xlsx (default standard output)"),
 			rawFlag(&r.raw),
 		), category("Opening a ledger",
 			floatFlag(&r.settings.MaxError, "max-error R", "at most the share R of the accepted rows may be wrong", probability),

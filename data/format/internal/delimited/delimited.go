@@ -43,12 +43,11 @@ func Open(t *table.Table, text *bufio.Reader, known table.Vocabulary) error {
 	}
 	t.Separator = d.separator
 	t.Headless = d.header == nil
-	title := slices.IndexFunc(sample[:d.start-1], func(line []byte) bool { return len(bytes.Trim(table.Trim(line), ",;\t|")) > 0 })
-	if d.doubtful > 0 {
-		t.Warn("doubtful-header", "took line %d for the header and skipped what is above it, though line %d could be a row; if it is, put a header on line 1", d.start, d.doubtful)
-	} else if title >= 0 && !hasCommentMark(table.Trim(sample[title])) {
-		t.Note("skipped the text above line %d as a title: %s", d.start, input.Quote(table.Trim(sample[title])))
+	var title []byte
+	if at := slices.IndexFunc(sample[:d.start-1], func(line []byte) bool { return len(bytes.Trim(table.Trim(line), ",;\t|")) > 0 }); at >= 0 {
+		title = table.Trim(sample[at])
 	}
+	d.tellOfTitle(t, title)
 	if t.Headless {
 		if err := checkStart(t, cutSample(sample, d.separator), d); err != nil {
 			return err
@@ -64,6 +63,15 @@ func Open(t *table.Table, text *bufio.Reader, known table.Vocabulary) error {
 	}
 	t.Scan = func(visit table.Visitor) error { return scan(t, records, d, visit) }
 	return nil
+}
+
+// tellOfTitle tells of what is skipped above the table, given the first of it.
+func (d dialect) tellOfTitle(t *table.Table, title []byte) {
+	if d.doubtful > 0 {
+		t.Warn("doubtful-header", "took %[1]s %[2]d for the header and skipped what is above it, though %[1]s %[3]d could be a row; if it is, put a header on %[1]s 1", t.Unit, d.start, d.doubtful)
+	} else if len(title) > 0 && !hasCommentMark(title) {
+		t.Note("skipped the text above %s %d as a title: %s", t.Unit, d.start, input.Quote(title))
+	}
 }
 
 // firstLines reads enough to get past a title and comments, and see some rows.

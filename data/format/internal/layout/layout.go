@@ -60,6 +60,9 @@ func Open(set *table.Dataset, path string, named Named) error {
 	if err != nil {
 		return input.InFile(path, err)
 	}
+	if !info.IsDir() && isWorkbook(path) {
+		return openWorkbook(set, path, named)
+	}
 	if !info.IsDir() && set.NeedsNoEdges() && named.Nodes == "" && singleFiles[extension(path)] == nil {
 		named.Nodes = path
 		return openTables(set, folder{}, named)

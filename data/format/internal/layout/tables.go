@@ -16,6 +16,7 @@ import (
 	"github.com/ballast-ml/ballast/data/format/internal/number"
 	"github.com/ballast-ml/ballast/data/format/internal/parquet"
 	"github.com/ballast-ml/ballast/data/format/internal/table"
+	"github.com/ballast-ml/ballast/data/format/internal/workbook"
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
@@ -29,14 +30,15 @@ const (
 )
 
 // tablePattern matches "nodes.csv", and also "bank_nodes.csv" and Gephi's "bank [Nodes].csv".
-func tablePattern(names string) string {
-	return `(^|[-_. \[])(` + names + `)\]?` + tableEndings
-}
+func tablePattern(names string) string { return namePattern(names) + tableEndings }
+
+func namePattern(names string) string { return `(^|[-_. \[])(` + names + `)\]?` }
 
 // TablesIn returns the files of a folder that could be read as part of a graph.
 func TablesIn(path string) ([]string, error) {
 	f, err := listFolder(path)
-	return f.matching(tablePattern(nodeNames + "|" + edgeNames + "|" + featureNames + "|" + labelNames)), err
+	workbooks := f.matching(`^(` + featureNames + "|" + labelNames + `)` + workbookEndings)
+	return append(f.matching(tablePattern(nodeNames+"|"+edgeNames+"|"+featureNames+"|"+labelNames)), workbooks...), err
 }
 
 // notOfNodes matches files such as edge_features.csv and graph_labels.csv.
@@ -50,6 +52,9 @@ func findTable(f folder, named, names, flag string) (string, error) {
 	pattern := `^(` + names + `)` + tableEndings
 	if !f.has(pattern) {
 		pattern = tablePattern(names)
+	}
+	if !f.has(pattern) && !f.has(`^(`+names+`)(\.mtx)?`) { // nor is it a folder of parts, or a matrix
+		pattern = workbookPattern(f, names)
 	}
 	return f.optional(pattern, "remove one, or choose with "+flag)
 }
@@ -85,7 +90,11 @@ func chooseTables(set *table.Dataset, f folder, named Named) (Named, error) {
 		featureMaps = `\.json`
 		found.Nodes, err = findTable(f, "", "target", "--nodes")
 	}
-	if only := f.matching(tableEndings); found == (Named{}) && len(only) == 1 && set.NeedsNoEdges() {
+	only := f.matching(tableEndings)
+	if only == nil {
+		only = f.matching(workbookEndings)
+	}
+	if found == (Named{}) && len(only) == 1 && set.NeedsNoEdges() {
 		found.Nodes = only[0]
 	}
 	if err == nil && found.Features == "" {
@@ -247,7 +256,7 @@ func assumeHeader(t *table.Table, refusal string, names ...string) error {
 	return nil
 }
 
-// OpenTable opens a text or Parquet table, or a folder of parts of one. With a
+// OpenTable opens a text or Parquet table, a workbook, or a folder of parts of one. With a
 // nil vocabulary, a text file has neither title nor header.
 func OpenTable(set *table.Dataset, path, holds string, known table.Vocabulary) (*table.Table, error) {
 	t := set.NewTable(path, holds)
@@ -264,6 +273,9 @@ func openFile(t *table.Table, known table.Vocabulary) error {
 	}
 	if input.StartsWith(content, parquet.Magic) {
 		return t.At(0, parquet.Open(t, content))
+	}
+	if workbook.Starts(content) {
+		return t.At(0, workbook.Open(t, content, sheetPattern(t.Holds), known))
 	}
 	text, err := t.Job.Decode(t.Path, content)
 	if err != nil {

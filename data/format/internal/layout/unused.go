@@ -13,7 +13,7 @@ import (
 
 // unreadFormats says, by their extensions, what to do with formats that are not read.
 var unreadFormats = []struct{ extensions, advice string }{
-	{".xlsx .xlsm .xlsb .xls .ods .numbers", "is a workbook; save each sheet as CSV"},
+	{".xlsb .xls .ods .numbers", "is a workbook of a kind that is not read; save it as .xlsx, or each sheet as CSV"},
 	{".json .jsonl .ndjson", "is JSON, which is read only as a map of features; save the tables as CSV or Parquet"},
 	{".mtx", "is a Matrix Market file; name it with --edges"},
 	{".adjlist", "is an adjacency list; " + input.OneEdgeToARow},
@@ -62,7 +62,7 @@ func unopened(job *input.Job, f folder) (names []string) {
 
 // mayHoldData reports whether a name in a folder is that of a file of data, or of a folder of tables.
 func mayHoldData(f folder, name string) bool {
-	if anyTable.MatchString(name) || whyUnread(name) != "" {
+	if anyTable.MatchString(name) || isWorkbook(name) || whyUnread(name) != "" {
 		return true
 	}
 	inner, err := listFolder(filepath.Join(f.path, name))
