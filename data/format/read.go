@@ -1,6 +1,6 @@
 // Package format reads graphs from files and writes files safely.
 //
-// [Read] recognises tables (CSV, TSV or Parquet) as spreadsheets, pandas, R,
+// [Read] recognises tables (CSV, TSV, Parquet or Excel) as spreadsheets, pandas, R,
 // Gephi and Neo4j export them, and the LINQS, NumPy, Geom-GCN, TU, GML,
 // GraphML, MUSAE and OGB formats. Each is reduced to tables of typed columns,
 // which one layer interprets, so all of them share the same rules, limits and
