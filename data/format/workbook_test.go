@@ -21,7 +21,7 @@ import (
 // stands for a comma in a cell, and a cell that starts with "<" is XML already.
 func sheetOf(lines string, merged ...string) string {
 	var text strings.Builder
-	text.WriteString(`<worksheet><dimension ref="A1:XFD1048576"/><sheetData>`)
+	text.WriteString(`<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><dimension ref="A1:XFD1048576"/><sheetData>`)
 	for line := range strings.Lines(lines) {
 		text.WriteString("<row>")
 		for cell := range strings.SplitSeq(strings.TrimSuffix(line, "\n"), ",") {
@@ -44,14 +44,15 @@ func sheetOf(lines string, merged ...string) string {
 // partsOf returns the parts of a workbook, given each sheet's name and XML. A name in brackets is hidden.
 func partsOf(sheets ...string) files {
 	const schema = "http://schemas.openxmlformats.org/"
+	const relationships = `<Relationships xmlns="` + schema + `package/2006/relationships">`
 	link := func(id, kind, target string) string {
 		return fmt.Sprintf(`<Relationship Id=%q Type="%sofficeDocument/2006/relationships/%s" Target=%q/>`, id, schema, kind, target)
 	}
 	parts := files{
-		"_rels/.rels": "<Relationships>" + link("w", "officeDocument", "xl/workbook.xml") + "</Relationships>",
+		"_rels/.rels": relationships + link("w", "officeDocument", "xl/workbook.xml") + "</Relationships>",
 		"xl/styles.xml": `<styleSheet xmlns="` + schema + `spreadsheetml/2006/main"><numFmts><numFmt numFmtId="164" formatCode="000"/></numFmts>` +
 			`<cellXfs><xf/><xf numFmtId="22"/><xf numFmtId="46"/><xf numFmtId="164"/></cellXfs></styleSheet>`,
-		"xl/sharedStrings.xml": `<sst><si><r><t>東</t></r><r><rPr><b/></rPr><t>京</t></r><rPh><t>トウキョウ</t></rPh></si></sst>`,
+		"xl/sharedStrings.xml": `<sst xmlns="` + schema + `spreadsheetml/2006/main"><si><r><t>東</t></r><r><rPr><b/></rPr><t>京</t></r><rPh><t>トウキョウ</t></rPh></si></sst>`,
 	}
 	list, links := "", link("f", "styles", "styles.xml")+link("t", "sharedStrings", "/xl/sharedStrings.xml")
 	for pair := range slices.Chunk(sheets, 2) {
@@ -63,8 +64,9 @@ func partsOf(sheets ...string) files {
 		links += link(name, "worksheet", name+".xml")
 		parts["xl/"+name+".xml"] = pair[1]
 	}
+	parts["customXml/item1.xml"] = utf16LE("<query/>") // as Power Query stores it
 	parts["xl/workbook.xml"] = `<workbook xmlns="` + schema + `spreadsheetml/2006/main" xmlns:r="` + schema + `officeDocument/2006/relationships"><sheets>` + list + "</sheets></workbook>"
-	parts["xl/_rels/workbook.xml.rels"] = "<Relationships>" + links + "</Relationships>"
+	parts["xl/_rels/workbook.xml.rels"] = relationships + links + "</Relationships>"
 	return parts
 }
 
@@ -111,6 +113,8 @@ func TestWorkbookTables(t *testing.T) {
 		{name: "the last cell", files: nodesIn("A", stray), refusal: "row 1048576"},
 		{name: "merged across", files: nodesIn("A", sheetOf(cleanNodes, "D5:E5")), refusal: "row 5|D5:E5 are merged"},
 		{name: "a merged heading", files: nodesIn("A", sheetOf(cleanNodes, "A1:A2")), refusal: "A1:A2 are merged"},
+		{name: "merged down", files: nodesIn("A", sheetOf(cleanNodes, "B2:B3")), refusal: "B2:B3 are merged|merge_cells=False"},
+		{name: "merged without end", files: nodesIn("A", sheetOf(cleanNodes, "A9:XFD1048576")), refusal: "expands beyond"},
 		{name: "cut short", files: nodesIn("A", nodes[:strings.LastIndex(nodes, "<row>")]), refusal: "cut short"},
 	})
 }
@@ -136,7 +140,7 @@ func TestWorkbookValues(t *testing.T) {
 	for _, c := range []struct{ book, want string }{
 		{content(t, "testdata/workbooks/xlsxwriter.xlsx"), formatted},
 		{content(t, "testdata/workbooks/openpyxl-1904.xlsx"), formatted},
-		{cells(`<c t="s"><v>0</v></c>`, `<c t="e"><v>#N/A</v></c>`, `<c t="d"><v>2024-12-31T00:00:00Z</v></c>`, "a_x000D__x000A_b"), "東京|#N/A|2024-12-31|a\nb"},
+		{cells(`<c t="s"><v>0</v></c>`, `<c t="e"><v>#N/A</v></c>`, `<c t="d"><v>2024-12-31T00:00:00Z</v></c>`, "a_x000D__x000A_b"), "東京|#N/A|2024-12-31T00:00:00Z|a\nb"},
 		{cells(`<c s="1"><v>59</v></c>`, `<c s="1"><v>61</v></c>`, `<c s="1"><v>45657.999999999</v></c>`), "1900-02-28|1900-03-01|2025-01-01"},
 		{cells(`<c><f>1-1</f><v>0</v></c>`, `<c t="str"><f>""</f><v/></c>`, `<c t="str"><f>A1</f><v>x</v></c>`), "0|x"},
 	} {
@@ -176,10 +180,10 @@ func TestWorkbookRefusals(t *testing.T) {
 		return packed.String()
 	}
 	repeated := partsOf("A", sheetOf(rows("value", 20_000, func(int) string { return `<c t="s"><v>0</v></c>` })))
-	repeated["xl/sharedStrings.xml"] = "<sst><si><t>" + strings.Repeat("x", 32_000) + "</t></si></sst>"
+	repeated["xl/sharedStrings.xml"] = `<sst xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><si><t>` + strings.Repeat("x", 32_000) + "</t></si></sst>"
 	for _, c := range []struct{ book, refusal string }{
-		{content(t, "testdata/workbooks/openpyxl-formula.xlsx"), "row 2|column A has never been computed"},
-		{content(t, "testdata/workbooks/xlsxwriter-formula.xlsx"), "row 2|column A has never been computed"},
+		{content(t, "testdata/workbooks/openpyxl-formula.xlsx"), "row 2|A2 has never been computed"},
+		{content(t, "testdata/workbooks/xlsxwriter-formula.xlsx"), "row 2|A2 has never been computed"},
 		{"\xd0\xcf\x11\xe0", ".xls workbook"},
 		{"\xd0\xcf\x11\xe0" + utf16LE("EncryptedPackage"), "password"},
 		{zipped(files{"mimetype": "", "content.xml": ""}), ".ods"},
@@ -190,12 +194,13 @@ func TestWorkbookRefusals(t *testing.T) {
 		{strings.Replace(zipped(small), "<v>1</v>", "<v>2</v>", 1), "checksum"},
 		{withPart("XL/a.xml", 1), "two parts"},
 		{withPart("xl/large.xml", 1<<40), "expands beyond"},
-		{zipped(repeated), "expands beyond"},
 		{bookOf("A", sheetOf(rows("value", 50_000, strconv.Itoa))), "--max-memory"},
 	} {
 		_, err := valuesOf(t, c.book, Options{MaxMemory: 4 << 20})
 		mentions(t, fmt.Sprint(err), c.refusal)
 	}
+	_, err := valuesOf(t, zipped(repeated), Options{})
+	mentions(t, fmt.Sprint(err), "expands beyond")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, _, err := Read(ctx, "testdata/workbooks/pandas.xlsx", Options{}); !errors.Is(err, context.Canceled) {
@@ -216,8 +221,8 @@ func writtenBook(t *testing.T, table Output) string {
 }
 
 func TestWrittenWorkbook(t *testing.T) {
-	texts := []string{"007", "1e5", "12345678901234567890", "=A1", "'=A1", "2024-01-01", "TRUE", "#N/A", "<a&b>", "😀", "a\x01\r\tb\nc",
-		"_x000D_", "_x005F_x0041_", "_x0041_x0042_", "_x0041\x01a", "a\ufdd0\uffff", strings.Repeat("é", 32_767)}
+	texts := []string{"007", "1e5", "12345678901234567890", "=A1", "'=A1", "2024-01-01", "TRUE", "#N/A", "<a&b>", "😀", "a\r\tb\nc", "a_x_b",
+		strings.Repeat("é", 32_767)}
 	book := writtenBook(t, textOutput(texts...))
 	if got, err := valuesOf(t, book, Options{}); err != nil || !slices.Equal(got, texts) {
 		t.Errorf("read back %.40q, %v", got, err)
@@ -231,8 +236,10 @@ func TestWrittenWorkbook(t *testing.T) {
 		t.Errorf("read back %q, %v", got, err)
 	}
 	for limit, table := range map[string]Output{
-		"1,048,575 rows":    {Rows: 1 << 20},
-		"16,384 columns":    {Columns: make([]OutputColumn, 1<<14+1)},
+		"1,048,575 rows": {Rows: 1 << 20},
+		"16,384 columns": {Columns: make([]OutputColumn, 1<<14+1)},
+		`"\x01", which a workbook would not keep`: textOutput("a\x01b"),
+		`"_x000D_"`:         textOutput("a_x000D_b"),
 		"32,767 characters": textOutput(strings.Repeat("😀", 1<<14)),
 	} {
 		_, err := WriteTable(&bytes.Buffer{}, "t.xlsx", table)

@@ -1,6 +1,6 @@
 package workbook
 
-// The zip archive that holds a workbook's parts, and the limits on it.
+// The checks that come before the library, which ignores checksums and makes room for every blank cell.
 
 import (
 	"archive/zip"
@@ -9,9 +9,11 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
-	"io"
+	"regexp"
+	"strconv"
 	"strings"
 
+	"github.com/xuri/excelize/v2"
 	"golang.org/x/net/html/charset"
 
 	"github.com/ballast-ml/ballast/data/format/internal/input"
@@ -24,141 +26,131 @@ const (
 	saveAgain = "save it as .xlsx or CSV"
 )
 
+// Bytes of memory, as measured: for each byte of XML, and for each cell up to the last of its row.
+const xmlCost, cellCost = 8, 400
+
 var errExpansion = fmt.Errorf("%w, by saving the sheet as CSV", input.ErrExpansion)
 
+// otherArchives are told by a part's name.
+var otherArchives = []struct{ part, advice string }{
+	{"content.xml", "this is an OpenDocument file, such as an .ods workbook; " + saveAgain},
+	{"index/document.iwa", "this is a file of Apple's, such as a .numbers workbook; " + saveAgain},
+	{"xl/workbook.bin", "this is a binary .xlsb workbook; " + saveAgain},
+}
+
+// ownPart matches the parts that must be sound XML. Pictures and add-ins have formats of their own.
+var ownPart = regexp.MustCompile(`(?i)^xl.*\.(xml|rels)$`)
+
+// archive counts what a workbook's zip archive stands for.
 type archive struct {
 	job              *input.Job
-	parts            map[string]*zip.File // by their keys
 	stored, expanded uint64
 }
 
-// key makes the spellings of a part's name alike.
-func key(name string) string {
-	return strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(name, `\`, "/")), "/")
-}
-
-func openArchive(job *input.Job, content io.Reader) (*archive, error) {
-	stored, err := io.ReadAll(io.LimitReader(content, job.Memory.Limit)) // a file that is cut off here fails Spend
-	if err := cmp.Or(err, job.Memory.Spend(len(stored)+1)); err != nil {
-		return nil, err
-	}
-	if bytes.HasPrefix(stored, []byte(compoundMagic)) {
-		return nil, refuseCompound(stored)
+// check refuses a file that is no workbook, or is damaged, or is beyond a limit.
+func (a *archive) check(stored []byte) error {
+	const encrypted = "E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00a\x00c\x00k\x00a\x00g\x00e" // a stream's name, in UTF-16
+	if isCompound := bytes.HasPrefix(stored, []byte(compoundMagic)); isCompound && bytes.Contains(stored, []byte(encrypted)) {
+		return errors.New("the workbook is encrypted; save it without its password or protection, or as CSV")
+	} else if isCompound {
+		return errors.New("this is an Office file of the old kind, such as an .xls workbook; " + saveAgain)
 	}
 	listing, err := zip.NewReader(bytes.NewReader(stored), int64(len(stored)))
 	if err != nil {
-		return nil, input.Damaged(err)
+		return input.Damaged(err)
 	}
-	a := &archive{job: job, parts: map[string]*zip.File{}, stored: uint64(len(stored))}
-	for _, part := range listing.File {
-		a.parts[key(part.Name)] = part
-	}
-	if a.parts[rootLinks] == nil {
-		return nil, a.refuseOther()
+	if err := checkNames(listing.File); err != nil {
+		return err
 	}
 	for _, part := range listing.File {
-		if a.parts[key(part.Name)] != part && part.UncompressedSize64 > 0 { // programs differ in which they show
-			return nil, fmt.Errorf("the workbook has two parts named %s; open it in a spreadsheet, and %s", input.Quote(part.Name), saveAgain)
+		size := min(part.UncompressedSize64, 1<<56) // package zip holds a part to its size
+		if err := cmp.Or(a.expand(size), a.job.Memory.Spend(xmlCost*int(size))); err != nil {
+			return err
 		}
-		if err := a.expand(part.UncompressedSize64); err != nil { // package zip holds a part to this size
-			return nil, err
+		cells, err := a.countCells(part)
+		if err != nil && ownPart.MatchString(part.Name) {
+			return cmp.Or(a.job.Context.Err(), input.Damaged(err))
+		}
+		if err := cmp.Or(a.expand(uint64(cells*len("<c></c>"))), a.job.Memory.Spend(cellCost*cells)); err != nil {
+			return err
 		}
 	}
-	return a, nil
+	return nil
 }
 
-func refuseCompound(stored []byte) error {
-	const encrypted = "E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00a\x00c\x00k\x00a\x00g\x00e" // a stream's name, in UTF-16
-	if bytes.Contains(stored, []byte(encrypted)) {
-		return errors.New("the workbook is encrypted; save it without its password or protection, or as CSV")
+func checkNames(parts []*zip.File) error {
+	has := map[string]bool{}
+	repeated := ""
+	for _, part := range parts {
+		name := strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))
+		if has[name] && part.UncompressedSize64 > 0 {
+			repeated = part.Name
+		}
+		has[name] = true
 	}
-	return errors.New("this is an Office file of the old kind, such as an .xls workbook; " + saveAgain)
-}
-
-// refuseOther names an archive that is no Excel workbook.
-func (a *archive) refuseOther() error {
-	switch {
-	case a.parts["mimetype"] != nil && a.parts["content.xml"] != nil:
-		return errors.New("this is an OpenDocument file, such as an .ods workbook; " + saveAgain)
-	case a.parts["index/document.iwa"] != nil:
-		return errors.New("this is a file of Apple's, such as a .numbers workbook; " + saveAgain)
-	case a.parts["xl/workbook.bin"] != nil:
-		return errors.New("this is a binary .xlsb workbook; " + saveAgain)
+	for _, other := range otherArchives {
+		if has[other.part] {
+			return errors.New(other.advice)
+		}
 	}
-	return errors.New("this is a zip archive with no sheets; unpack it, or save the sheet as CSV")
+	if !has["_rels/.rels"] {
+		return errNoSheets
+	}
+	if repeated != "" { // programs differ in which they show
+		return fmt.Errorf("the workbook has two parts named %s; open it in a spreadsheet, and %s", input.Quote(repeated), saveAgain)
+	}
+	return nil
 }
 
-// expand counts bytes that the file stands for.
+var errNoSheets = errors.New("this is a zip archive with no sheets; unpack it, or save the sheet as CSV")
+
 func (a *archive) expand(size uint64) error {
-	a.expanded += min(size, 1<<62)
+	a.expanded += size
 	if input.ExpandsTooFar(a.expanded, a.stored) {
 		return errExpansion
 	}
 	return nil
 }
 
-func (a *archive) open(name string) (io.Reader, error) {
-	part := a.parts[key(name)]
-	if part == nil {
-		return nil, input.Damaged(fmt.Errorf("it lacks the part %s", input.Quote(name)))
-	}
+// countCells reads a part to its end, and returns how many cells the library would make of it.
+func (a *archive) countCells(part *zip.File) (cells int, err error) {
 	content, err := part.Open()
 	if err != nil {
-		return nil, input.Damaged(err)
+		return 0, err
 	}
-	return &input.Meter{Context: a.job.Context, Reader: content}, nil
-}
-
-// read returns a part that is to be decoded whole.
-func (a *archive) read(name string) ([]byte, error) {
-	const decodedSize = 16 // times that of the XML
-	content, err := a.open(name)
-	if err != nil {
-		return nil, err
-	}
-	if err := a.job.Memory.Spend(decodedSize * int(a.parts[key(name)].UncompressedSize64)); err != nil {
-		return nil, err
-	}
-	text, err := io.ReadAll(content)
-	return text, a.damaged(err)
-}
-
-// damaged blames the file for an error, unless the job was cancelled.
-func (a *archive) damaged(err error) error {
-	if err == nil {
-		return nil
-	}
-	return cmp.Or(a.job.Context.Err(), input.Damaged(err))
-}
-
-// walk visits the tokens of a part. A visitor ends it early with io.EOF.
-func (a *archive) walk(name string, visit func(xml.Token) error) error {
-	content, err := a.open(name)
-	if err != nil {
-		return err
-	}
-	bounded := &io.LimitedReader{R: content}
-	decoder := xml.NewDecoder(bounded)
+	decoder := xml.NewDecoder(&input.Meter{Context: a.job.Context, Reader: content})
 	decoder.CharsetReader = charset.NewReaderLabel
-	for depth := 0; ; {
-		bounded.N = input.MaxLineBytes
-		token, err := decoder.RawToken() // Token would keep every open element
-		switch token.(type) {
-		case xml.StartElement:
-			depth++
-		case xml.EndElement:
-			depth--
+	var row, column, mergedRows, mergedColumns int
+	for inSheet := false; ; {
+		token, err := decoder.RawToken()
+		if err != nil {
+			return cells + row + mergedRows*mergedColumns, input.ReplaceEOF(err, nil)
 		}
-		switch {
-		case bounded.N == 0:
-			return input.ErrLongLine
-		case err == io.EOF && depth == 0:
-			return nil
-		case err != nil:
-			return a.damaged(input.ReplaceEOF(err, io.ErrUnexpectedEOF))
-		}
-		if err := visit(token); err != nil {
-			return input.ReplaceEOF(err, nil)
+		element, _ := token.(xml.StartElement)
+		switch name := element.Name.Local; {
+		case name == "sheetData":
+			inSheet = true
+		case inSheet && name == "row":
+			next, _ := strconv.Atoi(cmp.Or(attribute(element, "r"), strconv.Itoa(row+1)))
+			if next <= row || next > excelize.TotalRows {
+				return cells, fmt.Errorf("the row after row %d is out of place", row)
+			}
+			row, column = next, 0
+		case inSheet && name == "c":
+			next, inRow := column+1, row
+			if position := attribute(element, "r"); position != "" {
+				next, inRow, _ = excelize.CellNameToCoordinates(position)
+			}
+			if next <= column || inRow != row {
+				return cells, fmt.Errorf("a cell of row %d is out of place", row)
+			}
+			cells += next - column
+			column = next
+		case inSheet && name == "mergeCell":
+			for corner := range strings.SplitSeq(attribute(element, "ref"), ":") {
+				right, bottom, _ := excelize.CellNameToCoordinates(corner)
+				mergedColumns, mergedRows = max(mergedColumns, right), max(mergedRows, bottom)
+			}
 		}
 	}
 }

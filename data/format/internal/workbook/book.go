@@ -1,162 +1,169 @@
 package workbook
 
-// What a workbook says of its sheets, apart from their cells.
+// The sheets and cells of a workbook, as the library gives them.
 
 import (
-	"archive/zip"
 	"bytes"
 	"cmp"
-	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
-	"path"
+	"math"
+	"strconv"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/ballast-ml/ballast/data/format/internal/delimited"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
+	"github.com/ballast-ml/ballast/data/format/internal/table"
 )
 
-const rootLinks = "_rels/.rels"
-
 type book struct {
-	*archive
-	sheets      []sheet
-	formats     []format // by style
-	stringsPart string
-	strings     []string // which cells share, by number
+	archive
+	file    *excelize.File
+	sheets  []sheet
+	formats []format // by style
 
 	from1904     bool // days count from 1904, and not from 1900
 	recalculates bool // it asks for its formulas to be computed when it is opened
 }
 
 type sheet struct {
-	name, part string
-	hidden     bool
-	sample     []delimited.SheetRow
+	name   string
+	hidden bool
+	first  []row // that are not blank, among which a header is looked for
 }
 
-// link leads from one part to another.
-type link struct{ kind, target string }
-
-func openBook(job *input.Job, content io.Reader) (*book, error) {
-	a, err := openArchive(job, content)
-	if err != nil {
-		return nil, err
-	}
-	_, roots, err := a.links(rootLinks)
-	if err != nil {
-		return nil, err
-	}
-	main := roots["officeDocument"]
-	if !strings.HasPrefix(path.Base(main), "workbook") || path.Ext(main) != ".xml" {
-		return nil, a.refuseOther()
-	}
-	byID, byKind, err := a.links(path.Join(path.Dir(main), "_rels", path.Base(main)+".rels"))
-	if err != nil {
-		return nil, err
-	}
-	outline, err := a.outline(main, byKind["styles"])
-	if err != nil {
-		return nil, err
-	}
-	b := &book{archive: a, stringsPart: byKind["sharedStrings"]}
-	return b, a.damaged(b.describe(outline, byID))
+type row struct {
+	number int
+	cells  []cell // from the left
 }
 
-// links reads a part that lists the links of another.
-func (a *archive) links(name string) (byID map[string]link, byKind map[string]string, err error) {
-	byID = map[string]link{}
-	byKind = map[string]string{}
-	err = a.walk(name, func(token xml.Token) error {
-		element, ok := token.(xml.StartElement)
-		if !ok || element.Name.Local != "Relationship" {
-			return nil
-		}
-		l := link{path.Base(attribute(element, "Type")), attribute(element, "Target")}
-		if !path.IsAbs(l.target) {
-			l.target = path.Join(path.Dir(path.Dir(name)), l.target)
-		}
-		l.target = key(l.target)
-		byID[attribute(element, "Id")] = l
-		byKind[l.kind] = l.target
-		return a.job.Memory.Spend(input.NodeCost + len(l.target))
-	})
-	return byID, byKind, err
+type cell struct {
+	text   string
+	number float64
+	column int32 // from 1
+	kind   kind
 }
 
-// outline returns a workbook with only the list of sheets and the styles. The library
-// unpacks all that it is given, ignores checksums, and puts large sheets in temporary files.
-func (a *archive) outline(main, styles string) (*bytes.Buffer, error) {
-	const start = `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">` +
-		`<Relationship Id="main" Type="` + excelize.SourceRelationshipOfficeDocument + `" Target="xl/workbook.xml"/></Relationships>`
-	var packed bytes.Buffer
-	w := zip.NewWriter(&packed)
-	add := func(name string, content []byte) {
-		part, _ := w.CreateHeader(&zip.FileHeader{Name: name}) // a buffer cannot fail
-		part.Write(content)
-	}
-	add(rootLinks, []byte(start))
-	for _, part := range [][2]string{{main, "xl/workbook.xml"}, {styles, "xl/styles.xml"}} {
-		if part[0] == "" {
-			continue
-		}
-		content, err := a.read(part[0])
-		if err != nil {
-			return nil, err
-		}
-		add(part[1], content)
-	}
-	return &packed, w.Close()
-}
+type kind uint8
 
-// describe asks the library for the sheets, the number formats and the settings.
-func (b *book) describe(outline io.Reader, links map[string]link) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
-		}
-	}()
-	file, err := excelize.OpenReader(outline)
-	if err != nil {
+const (
+	textCell kind = iota
+	numberCell
+	boolCell
+)
+
+// withBook opens a workbook for the length of a call. It reports the library's panics as damage to the file.
+func withBook(job *input.Job, content io.Reader, use func(*book) error) (err error) {
+	stored, err := io.ReadAll(io.LimitReader(content, job.Memory.Limit)) // a file that is cut off here fails Spend
+	spent := job.Memory.Spent
+	if err := cmp.Or(err, job.Memory.Spend(len(stored)+1)); err != nil {
 		return err
 	}
-	defer file.Close()
-	if settings := file.WorkBook.WorkbookPr; settings != nil {
-		b.from1904 = settings.Date1904
+	b := &book{archive: archive{job: job, stored: uint64(len(stored))}}
+	if err := b.check(stored); err != nil {
+		return err
 	}
-	if settings := file.WorkBook.CalcPr; settings != nil && settings.FullCalcOnLoad != nil {
-		b.recalculates = *settings.FullCalcOnLoad
-	}
-	b.formats = formatsOf(file)
-	taken := map[string]bool{}
-	for _, s := range file.WorkBook.Sheets.Sheet {
-		l := links[s.ID]
-		hidden := cmp.Or(s.State, "visible") != "visible"
-		if l.kind == "" && !hidden || taken[l.target] {
-			return fmt.Errorf("the sheet %s has no part of its own", input.Quote(s.Name))
+	defer func() {
+		job.Memory.Spent = spent
+		if cause := recover(); cause != nil {
+			err = input.Damaged(fmt.Errorf("%v", cause))
 		}
-		if l.kind == "worksheet" { // and not a chart or macros
-			taken[l.target] = true
-			b.sheets = append(b.sheets, sheet{name: s.Name, part: l.target, hidden: hidden})
+	}()
+	const noLimit = math.MaxInt64 // and so no temporary files
+	b.file, err = excelize.OpenReader(bytes.NewReader(stored), excelize.Options{RawCellValue: true, UnzipSizeLimit: noLimit, UnzipXMLSizeLimit: noLimit})
+	if err != nil {
+		return input.Damaged(err)
+	}
+	defer b.file.Close()
+	for _, name := range b.file.GetSheetList() {
+		visible, _ := b.file.GetSheetVisible(name)
+		b.sheets = append(b.sheets, sheet{name: name, hidden: !visible})
+	}
+	if len(b.sheets) == 0 {
+		return errNoSheets
+	}
+	properties, _ := b.file.GetWorkbookProps()
+	calculation, _ := b.file.GetCalcProps()
+	b.from1904 = properties.Date1904 != nil && *properties.Date1904
+	b.recalculates = calculation.FullCalcOnLoad != nil && *calculation.FullCalcOnLoad
+	b.formats = formatsOf(b.file)
+	return use(b)
+}
+
+// readRows returns the first rows of a sheet that have a value or a formula, with the stored text of each cell.
+func (b *book) readRows(name string, most int) (rows []row, err error) {
+	stream, err := b.file.Rows(name)
+	if errors.As(err, new(excelize.ErrSheetNotExist)) { // as is left of a module of macros
+		return nil, nil
+	} else if err != nil {
+		return nil, input.Damaged(err)
+	}
+	defer stream.Close()
+	for number := 1; len(rows) < most && stream.Next(); number++ {
+		texts, err := stream.Columns(excelize.Options{RawCellValue: true})
+		if err != nil {
+			return nil, input.Damaged(err)
+		}
+		r := row{number: number}
+		size := 0
+		for at, text := range texts {
+			r.cells = append(r.cells, cell{text: strings.ReplaceAll(string(table.Trim([]byte(text))), "\r\n", "\n"), column: int32(at + 1)})
+			size += len(text)
+		}
+		if len(r.cells) > 0 {
+			rows = append(rows, r)
+		}
+		if err := cmp.Or(b.job.Context.Err(), b.expand(uint64(size)), b.job.Memory.Spend(size)); err != nil { // cells may share one long text
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+// interpret gives a cell the value that its type and its format say.
+func (b *book) interpret(sheet string, row int, c cell) (cell, error) {
+	value, notNumber := strconv.ParseFloat(c.text, 64)
+	if notNumber != nil && c.text != "" {
+		return c, nil
+	}
+	position, _ := excelize.CoordinatesToCellName(int(c.column), row)
+	stored, err := b.file.GetCellType(sheet, position)
+	switch {
+	case err != nil:
+		return c, input.Damaged(err)
+	case stored == excelize.CellTypeBool && c.text != "":
+		return cell{kind: boolCell, text: strconv.FormatBool(value != 0), column: c.column}, nil
+	case stored != excelize.CellTypeUnset && stored != excelize.CellTypeNumber:
+		return c, nil
+	case c.text == "" || c.text == "0" && b.recalculates: // as openpyxl and XlsxWriter leave a formula
+		if formula, _ := b.file.GetCellFormula(sheet, position); formula != "" {
+			return c, fmt.Errorf("the formula in %s has never been computed; open the workbook in a spreadsheet, recalculate and save it, or write values in place of formulas", position)
+		}
+	}
+	if c.text == "" || math.IsNaN(value) {
+		return cell{column: c.column}, nil
+	}
+	var f format
+	if style, _ := b.file.GetCellStyle(sheet, position); style >= 0 && style < len(b.formats) {
+		f = b.formats[style]
+	}
+	read := f.cell(value, b.from1904)
+	read.column = c.column
+	return read, nil
+}
+
+// checkMerged refuses merged cells from a row on, since they could be meant in several ways.
+func (b *book) checkMerged(t *table.Table, sheet string, start int) error {
+	areas, err := b.file.GetMergeCells(sheet, true)
+	if err != nil {
+		return input.Damaged(err)
+	}
+	for _, area := range areas {
+		if _, bottom, _ := excelize.CellNameToCoordinates(area.GetEndAxis()); bottom >= start {
+			return t.Errorf(bottom, "the cells %s:%s are merged; unmerge them and give each row its own values, or in pandas write with merge_cells=False", area.GetStartAxis(), area.GetEndAxis())
 		}
 	}
 	return nil
-}
-
-// readStrings reads the texts that cells share.
-func (b *book) readStrings() error {
-	if b.parts[b.stringsPart] == nil { // a cell that needs one will fail
-		return nil
-	}
-	var text content
-	return b.walk(b.stringsPart, func(token xml.Token) error {
-		if end, ok := token.(xml.EndElement); !ok || end.Name.Local != "si" {
-			return text.add(token)
-		}
-		shared := cleanText(text.take())
-		b.strings = append(b.strings, shared)
-		return b.job.Memory.Spend(cellCost + len(shared))
-	})
 }

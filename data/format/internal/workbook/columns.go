@@ -21,9 +21,9 @@ type column struct {
 var groupedDigits = regexp.MustCompile(`\d,\d|\.\d{3}\.`)
 
 // survey gives each column its type, and returns them by their places in the sheet.
-func (g *grid) survey(t *table.Table, used []int32) []column {
+func survey(t *table.Table, rows []row, used []int32) []column {
 	columns := make([]column, used[len(used)-1]+1)
-	for _, r := range g.rows {
+	for _, r := range rows {
 		for _, c := range r.cells {
 			of := &columns[c.column]
 			of.kinds |= 1 << c.kind
@@ -43,9 +43,9 @@ func (g *grid) survey(t *table.Table, used []int32) []column {
 	return columns
 }
 
-func (g *grid) scan(columns []column, width int, visit table.Visitor) error {
+func scan(rows []row, columns []column, width int, visit table.Visitor) error {
 	cells := make(table.Row, width)
-	for _, r := range g.rows {
+	for _, r := range rows {
 		for i := range cells {
 			cells[i] = cells[i][:0]
 		}

@@ -4,9 +4,7 @@ package workbook
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/xuri/excelize/v2"
 
@@ -18,28 +16,34 @@ import (
 
 const sampleRows = 200 // in which a header is looked for
 
-// fill gives t the columns and rows below any title.
-func (g *grid) fill(t *table.Table, known table.Vocabulary) error {
-	sample, err := g.sample()
+// fill gives t the columns and rows of a sheet, below any title.
+func (b *book) fill(t *table.Table, s sheet, known table.Vocabulary) error {
+	start, hasHeader := delimited.FindStart(t, s.sample(), known)
+	rows, err := b.readRows(s.name, input.MaxRows)
 	if err != nil {
 		return err
 	}
-	start, hasHeader := delimited.FindStart(t, sample, known)
-	g.rows = g.rows[g.find(start):]
-	if len(g.rows) == 0 {
+	if err := b.checkMerged(t, s.name, start); err != nil {
+		return err
+	}
+	rows = slices.DeleteFunc(rows, func(r row) bool { return r.number < start })
+	for _, r := range rows {
+		for at, c := range r.cells {
+			r.cells[at], err = b.interpret(s.name, r.number, c)
+			if err := cmp.Or(b.job.Context.Err(), t.At(r.number, err)); err != nil {
+				return err
+			}
+		}
+	}
+	rows = withoutBlanks(rows)
+	if len(rows) == 0 {
 		return nil
 	}
-	if err := g.checkFormulas(t); err != nil {
+	used := usedColumns(rows)
+	if err := b.expand(uint64(len(used)) * uint64(len(rows))); err != nil { // the blanks take time too
 		return err
 	}
-	if err := g.unmerge(t, hasHeader); err != nil {
-		return err
-	}
-	used := usedColumns(g.rows)
-	if err := g.expand(uint64(len(used)) * uint64(len(g.rows))); err != nil { // the blanks take time too
-		return err
-	}
-	first := g.rows[0].texts(used)
+	first := rows[0].texts(used)
 	t.Headless = !hasHeader
 	if hasHeader {
 		t.SetColumns(first...)
@@ -47,34 +51,27 @@ func (g *grid) fill(t *table.Table, known table.Vocabulary) error {
 		t.SetColumns(naming.Numbered("", 1, len(used))...)
 		t.First = first
 	}
-	g.dropRemarks(first, used, hasHeader)
-	columns := g.survey(t, used)
-	t.Scan = func(visit table.Visitor) error { return g.scan(columns, len(used), visit) }
+	rows = withoutRemarks(rows, used, hasHeader)
+	columns := survey(t, rows, used)
+	t.Scan = func(visit table.Visitor) error { return scan(rows, columns, len(used), visit) }
 	return nil
 }
 
-// sample returns the first rows as text.
-func (g *grid) sample() (sample []delimited.SheetRow, err error) {
-	rows := g.rows[:min(len(g.rows), sampleRows)]
-	used := usedColumns(rows)
-	if err := g.job.Memory.Spend(cellCost * len(used) * len(rows)); err != nil {
-		return nil, err
+// withoutBlanks leaves out the blank cells and rows, in place.
+func withoutBlanks(rows []row) []row {
+	for at, r := range rows {
+		rows[at].cells = slices.DeleteFunc(r.cells, func(c cell) bool { return c.kind == textCell && c.text == "" })
 	}
-	for _, r := range rows {
+	return slices.DeleteFunc(rows, func(r row) bool { return len(r.cells) == 0 })
+}
+
+// sample returns the first rows as text.
+func (s sheet) sample() (sample []delimited.SheetRow) {
+	used := usedColumns(s.first)
+	for _, r := range s.first {
 		sample = append(sample, delimited.SheetRow{Number: r.number, Cells: r.texts(used)})
 	}
-	return sample, nil
-}
-
-// find returns the index of the first row that has at least this number.
-func (g *grid) find(number int) int {
-	at, _ := slices.BinarySearchFunc(g.rows, number, func(r row, number int) int { return cmp.Compare(r.number, number) })
-	return at
-}
-
-// find returns the index that a column's cell has or would have.
-func (r row) find(column int) (at int, found bool) {
-	return slices.BinarySearchFunc(r.cells, int32(column), func(c cell, column int32) int { return cmp.Compare(c.column, column) })
+	return sample
 }
 
 // usedColumns lists the columns that are not blank, so that a stray cell far to the right costs little.
@@ -102,82 +99,20 @@ func (r row) texts(used []int32) []string {
 }
 
 func (c cell) String() string {
-	switch c.kind {
-	case numberCell:
+	if c.kind == numberCell {
 		return string(table.Float64.AppendText(nil, table.AppendFloat(nil, c.number)))
-	case formulaCell:
-		return "="
 	}
 	return c.text
 }
 
-// checkFormulas refuses formulas that were never computed. openpyxl stores no result
-// for them. XlsxWriter stores 0 for all, and asks the spreadsheet to compute them.
-func (g *grid) checkFormulas(t *table.Table) error {
-	for _, r := range g.rows {
-		for _, c := range r.cells {
-			if c.kind == formulaCell || c.zeroed && g.recalculates && !g.computed {
-				column, _ := excelize.ColumnNumberToName(int(c.column))
-				return t.Errorf(r.number, "the formula in column %s has never been computed; open the workbook in a spreadsheet, recalculate and save it, or write values in place of formulas", column)
-			}
-		}
-	}
-	return nil
-}
-
-// unmerge repeats a cell that is merged down its column, as pandas writes an index of
-// several levels. Any other merged cell in the table could be meant in several ways.
-func (g *grid) unmerge(t *table.Table, hasHeader bool) error {
-	for _, area := range g.merged {
-		from, to, _ := strings.Cut(area, ":")
-		left, top, errFrom := excelize.CellNameToCoordinates(from)
-		right, bottom, errTo := excelize.CellNameToCoordinates(cmp.Or(to, from))
-		if errFrom != nil || errTo != nil || bottom < top {
-			return input.Damaged(fmt.Errorf("%s is no range of cells", input.Quote(area)))
-		}
-		first := g.find(top)
-		rows := g.rows[first:g.find(bottom+1)]
-		if len(rows) == 0 || left == right && top == bottom {
-			continue
-		}
-		at, filled := rows[0].find(left)
-		inHeader := hasHeader && first == 0
-		if !inHeader && top >= g.rows[0].number && (!filled || rows[0].number != top) {
-			continue // it is blank
-		}
-		if inHeader || left != right || rows[0].number != top {
-			return t.Errorf(top, "the cells %s are merged; unmerge them, so that each column has one heading and each row its own values", area)
-		}
-		if err := g.repeat(rows[0].cells[at], rows[1:]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// repeat puts a cell in its column of each row, over anything that the merging hides.
-func (g *grid) repeat(c cell, rows []row) error {
-	for i := range rows {
-		at, filled := rows[i].find(int(c.column))
-		if filled {
-			rows[i].cells[at] = c
-		} else {
-			rows[i].cells = slices.Insert(rows[i].cells, at, c)
-		}
-	}
-	size := len(rows) * cellCost
-	return cmp.Or(g.job.Context.Err(), g.expand(uint64(size+len(rows)*len(c.text))), g.job.Memory.Spend(size))
-}
-
-// dropRemarks leaves out the header, its repeats and comments.
-func (g *grid) dropRemarks(header []string, used []int32, hasHeader bool) {
-	heading := g.rows[0].cells[0]
+// withoutRemarks leaves out the header, its repeats and comments.
+func withoutRemarks(rows []row, used []int32, hasHeader bool) []row {
+	header := rows[0]
 	if hasHeader {
-		g.rows = g.rows[1:]
+		rows = rows[1:]
 	}
-	g.rows = slices.DeleteFunc(g.rows, func(r row) bool {
-		first := r.cells[0]
-		isComment := len(r.cells) == 1 && first.column == used[0] && delimited.IsComment(first.text)
-		return isComment || hasHeader && len(used) > 1 && first == heading && slices.Equal(r.texts(used), header)
+	return slices.DeleteFunc(rows, func(r row) bool {
+		isComment := len(r.cells) == 1 && r.cells[0].column == used[0] && delimited.IsComment(r.cells[0].text)
+		return isComment || hasHeader && len(used) > 1 && slices.Equal(r.cells, header.cells)
 	})
 }

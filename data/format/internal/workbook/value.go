@@ -108,19 +108,5 @@ func (f format) spellDays(days float64, from1904 bool) string {
 	if days >= 0 && days < 1 && !(f.date && from1904) { // 1900 has no day 0
 		return instant.Format(clockLayout)
 	}
-	return spellInstant(instant)
-}
-
-// spellInstant writes midnight as its date alone.
-func spellInstant(instant time.Time) string {
 	return strings.TrimSuffix(instant.Format(time.DateOnly+" "+clockLayout), " 00:00:00")
-}
-
-// spellISO respells a date that is stored as text, as strict workbooks have it.
-func spellISO(text string) string {
-	instant, err := time.Parse("2006-01-02T15:04:05", strings.TrimSuffix(text, "Z"))
-	if err != nil {
-		return text
-	}
-	return spellInstant(instant.Round(time.Millisecond))
 }

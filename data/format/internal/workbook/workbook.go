@@ -1,8 +1,4 @@
 // Package workbook reads a sheet of an Excel workbook as a table, and writes one.
-//
-// The library lists the sheets and their number formats, and writes. The cells are read
-// here: its stream of rows hides their types and formats and ends in silence at a fault,
-// and its other reader allocates every blank cell up to the last one.
 package workbook
 
 import (
@@ -24,16 +20,13 @@ func Starts(content *bufio.Reader) bool {
 
 // Sheets returns the names of the visible sheets.
 func Sheets(job *input.Job, content io.Reader) (names []string, err error) {
-	b, err := openBook(job, content)
-	if err != nil {
-		return nil, err
-	}
-	for _, s := range b.sheets {
-		if !s.hidden {
+	err = withBook(job, content, func(b *book) error {
+		for _, s := range where(b.sheets, func(s sheet) bool { return !s.hidden }) {
 			names = append(names, s.name)
 		}
-	}
-	return names, nil
+		return nil
+	})
+	return names, err
 }
 
 // Open gives t the columns and rows of one sheet. Of several, it prefers the sheet
@@ -41,44 +34,32 @@ func Sheets(job *input.Job, content io.Reader) (names []string, err error) {
 func Open(t *table.Table, content io.Reader, named *regexp.Regexp, known table.Vocabulary) error {
 	t.Unit = "row"
 	t.Separator = ',' // numbers that were typed as text are read as in CSV
-	b, err := openBook(t.Job, content)
-	if err != nil {
-		return err
-	}
-	if err := b.readStrings(); err != nil {
-		return err
-	}
-	filled, err := b.filledSheets(named)
-	if err != nil || len(filled) == 0 {
-		return err
-	}
-	chosen, err := choose(t, filled, named, known)
-	if err != nil {
-		return err
-	}
-	if len(filled) > 1 {
-		t.Unit = "sheet " + input.Quote(chosen.name) + ", row"
-	}
-	g, err := b.readGrid(chosen, input.MaxRows)
-	if err != nil || len(g.rows) == 0 {
-		return err
-	}
-	return g.fill(t, known)
+	return withBook(t.Job, content, func(b *book) error {
+		filled, err := b.filledSheets(named)
+		if err != nil || len(filled) == 0 {
+			return err
+		}
+		chosen, err := choose(t, filled, named, known)
+		if err != nil || len(chosen.first) == 0 {
+			return err
+		}
+		if len(filled) > 1 {
+			t.Unit = "sheet " + input.Quote(chosen.name) + ", row"
+		}
+		return b.fill(t, chosen, known)
+	})
 }
 
 // filledSheets returns the sheets that are not empty, each with its first rows. One that has
 // the table's name counts even if it is empty, so that no other is read in its place.
 func (b *book) filledSheets(named *regexp.Regexp) (filled []sheet, err error) {
 	for _, s := range b.sheets {
-		g, err := b.readGrid(s, sampleRows)
+		rows, err := b.readRows(s.name, sampleRows)
 		if err != nil {
 			return nil, err
 		}
-		s.sample, err = g.sample()
-		if err != nil {
-			return nil, err
-		}
-		if len(s.sample) > 0 || !s.hidden && s.isNamed(named) {
+		s.first = withoutBlanks(rows)
+		if len(s.first) > 0 || !s.hidden && s.isNamed(named) {
 			filled = append(filled, s)
 		}
 	}
@@ -91,7 +72,7 @@ func choose(t *table.Table, filled []sheet, named *regexp.Regexp, known table.Vo
 	found := where(visible, func(s sheet) bool { return len(visible) == 1 || s.isNamed(named) })
 	byHeader := len(found) == 0
 	if byHeader {
-		found = where(visible, func(s sheet) bool { return delimited.HasHeader(s.sample, known) })
+		found = where(visible, func(s sheet) bool { return delimited.HasHeader(s.sample(), known) })
 	}
 	switch {
 	case len(visible) == 0:
@@ -102,7 +83,7 @@ func choose(t *table.Table, filled []sheet, named *regexp.Regexp, known table.Vo
 		return sheet{}, t.Errorf(0, "it has the sheets %s; hide all but the one to read, or save that one alone", names(visible))
 	}
 	chosen := found[0]
-	others := where(filled, func(s sheet) bool { return s.part != chosen.part })
+	others := where(filled, func(s sheet) bool { return s.name != chosen.name })
 	switch {
 	case byHeader && t.Holds == "": // a list of ids needs no header, so another sheet may be meant
 		t.Warn("other-sheets", "read the sheet %q for its header, and not %s; hide the sheets that are not meant", chosen.name, names(others))

@@ -1,7 +1,6 @@
 package workbook
 
 import (
-	"archive/zip"
 	"cmp"
 	"fmt"
 	"io"
@@ -10,8 +9,6 @@ import (
 	"unicode/utf16"
 
 	"github.com/xuri/excelize/v2"
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
 
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 )
@@ -35,7 +32,6 @@ func Write(w io.Writer, columns []Column, rows int) error {
 	}
 	file := excelize.NewFile()
 	defer file.Close() // removes the temporary file of a large sheet
-	file.SetZipWriter(func(w io.Writer) excelize.ZipWriter { return escapingZip{zip.NewWriter(w)} })
 	stream, err := file.NewStreamWriter(file.GetSheetName(0))
 	if err != nil {
 		return err
@@ -83,49 +79,14 @@ func (c Column) value(number int) (any, error) {
 	if !isText {
 		return value, nil
 	}
-	text = escape(text)
-	if len(text) > excelize.TotalCellChars && len(utf16.Encode([]rune(text))) > excelize.TotalCellChars { // the library would cut it
+	switch {
+	case len(text) > excelize.TotalCellChars && len(utf16.Encode([]rune(text))) > excelize.TotalCellChars:
 		return nil, fmt.Errorf("row %d of column %s has more than the %s that a cell holds; %s", number, input.Quote(c.Name), input.Count(excelize.TotalCellChars, "character"), writeOtherwise)
+	case unwritable.MatchString(text):
+		return nil, fmt.Errorf("row %d of column %s has %s, which a workbook would not keep as it is; %s", number, input.Quote(c.Name), input.Quote(unwritable.FindString(text)), writeOtherwise)
 	}
 	return text, nil
 }
 
-// The library loses control characters, and escapes any escape that it is given.
-// So escapes pass through it with this noncharacter in place of their underscores.
-const underscore = '\ufdd0'
-
-func needsEscape(r rune) bool {
-	return r < ' ' && r != '\t' && r != '\n' || r == underscore || r == '\ufffe' || r == '\uffff'
-}
-
-// likeEscape matches text that would be taken for an escape, perhaps with the start of the next.
-var likeEscape = regexp.MustCompile(`^_x[[:xdigit:]]{4}[_\x00-\x1f\x{fdd0}\x{fffe}\x{ffff}]`)
-
-func escape(text string) string {
-	if !strings.Contains(text, "_x") && !strings.ContainsFunc(text, needsEscape) {
-		return text
-	}
-	var escaped []byte
-	for at, r := range text {
-		if needsEscape(r) || r == '_' && likeEscape.MatchString(text[at:]) {
-			escaped = fmt.Appendf(escaped, "%cx%04X%[1]c", underscore, r)
-		} else {
-			escaped = append(escaped, string(r)...)
-		}
-	}
-	return string(escaped)
-}
-
-// escapingZip gives the escapes their underscores.
-type escapingZip struct{ *zip.Writer }
-
-func (z escapingZip) Create(name string) (io.Writer, error) {
-	part, err := z.Writer.Create(name)
-	restore := func(r rune) rune {
-		if r == underscore {
-			return '_'
-		}
-		return r
-	}
-	return transform.NewWriter(part, runes.Map(restore)), err
-}
+// unwritable matches the characters that XML lacks, and text that a workbook takes for the escape of one.
+var unwritable = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]|_x[[:xdigit:]]{4}_`)

@@ -41,7 +41,7 @@ VALUES = [
 pl.read_csv(io.StringIO(NODES)).write_excel("polars.xlsx", position="B3")
 
 with pd.ExcelWriter("pandas.xlsx", engine="openpyxl") as book:
-    pd.read_csv(io.StringIO(EDGES)).set_index(["source", "target"]).to_excel(book, sheet_name="Edges")
+    pd.read_csv(io.StringIO(EDGES)).set_index(["source", "target"]).to_excel(book, sheet_name="Edges", merge_cells=False)
     pd.read_csv(io.StringIO(NODES)).to_excel(book, sheet_name="Nodes", index=False)
 
 book = openpyxl.Workbook()
