@@ -21,25 +21,20 @@ func FindClass(classes []string, name string) int { return naming.FindValue(clas
 // of the same value, and TRUE is true. Any other label that differs from a class only in its capitals
 // is an error, since it may be a slip or a class of its own.
 func (r Reading) ClassOf(label string, classes []string) (string, error) {
-	label = norm.NFC.String(strings.TrimSpace(label))
-	_, isNamed := r.SameClass[label]
-	if !isNamed && slices.Contains(classes, label) && !slices.Contains(r.Unlabelled, label) {
-		return label, nil
-	}
-	label, isRenamed := naming.Renamed(r.SameClass, label)
+	label, isSettled := naming.Relabel(norm.NFC.String(strings.TrimSpace(label)), r.SameClass, r.Unlabelled, classes)
 	switch at := FindClass(classes, label); {
-	case label == "" || FindClass(r.Unlabelled, label) >= 0:
+	case label == "":
 		return "", nil
 	case at >= 0:
 		return classes[at], nil
-	case !isRenamed && (naming.MissingAnswer(label) || naming.SpreadsheetError(label)):
+	case !isSettled && (naming.MissingAnswer(label) || naming.SpreadsheetError(label)):
 		return "", nil
 	}
 	alike := slices.DeleteFunc(slices.Clone(classes), func(class string) bool { return !sameNumber(label, class) && !strings.EqualFold(label, class) })
 	switch {
 	case len(alike) == 1 && sameNumber(label, alike[0]):
 		return alike[0], nil
-	case len(alike) == 0 || isRenamed:
+	case len(alike) == 0 || isSettled:
 		return label, nil
 	}
 	return "", fmt.Errorf("the class %q is spelled %q elsewhere: correct it, or give --same-class %s", label, alike[0], shellescape.Quote(label+"="+alike[0]))

@@ -83,8 +83,8 @@ type Reading struct {
 	// result of reading, and no choice: a reader warns if later data has another form.
 	Clocks map[string]string `json:"clocks,omitempty"`
 
-	// EarlyRules is true for a model of format 1 or 2, whose features were made by two other rules:
-	// a duration in Parquet is a bare count unless pandas wrote it, and a run of Katakana is one word.
+	// EarlyRules is true for a model of format 1 or 2, whose features were made by other rules: in Parquet, a duration
+	// is a bare count unless pandas wrote it, and any bytes that are UTF-8 are text; and a run of Katakana is one word.
 	EarlyRules bool `json:"early_rules,omitempty"`
 
 	// Spellings are a model's. A reader gives them to the same values in other spellings, as True to true.

@@ -110,6 +110,7 @@ func TestFoldersWithALogOfCommitsAreRefused(t *testing.T) {
 	}
 	check(t, []example{
 		{name: "found in the folder", files: files{"nodes.csv": cleanNodes, "edges/_delta_log/0.json": "", "edges/ab/part-0.csv": cleanEdges}, refusal: "Delta"},
+		{name: "names like Hive's", files: files{"nodes/202401_1.csv": "id,label\na,x\n", "nodes/202402.csv": "id,label\nb,y\n", "edges.csv": oneEdge}, graph: "a x; b y; a-b"},
 		{name: "parts with no extension", files: files{"nodes/20240101_1_abc": content(t, "testdata/writers/coded.parquet"), "edges.csv": oneEdge}, graph: "a x code:7; b y code:8; a-b"},
 	})
 }
@@ -122,7 +123,7 @@ func column(cell func(i int) string) files {
 func TestAColumnIsNamedForWhatItNearlyIs(t *testing.T) {
 	for pattern, nearly := range map[string]string{
 		"%d.25 DR|%d.50 CR": "numbers", "%d kg|%d lb": "numbers", "%d.5k|%dM": "numbers", "CR 1,2%02d.50|DR %d.10": "numbers", "<%d.5|>%d.5": "numbers", "1.234,%02d H|%d,10 S": "numbers",
-		"2024-04-15 17:31:%02d CET": "dates", "Mon Apr 15 17:31:%02d CEST 2024": "dates", "20240415T1731%02dZ": "dates", "15. März 20%02d": "dates", "15APR2024:17:31:%02d": "dates",
+		"2024-04-15 17:31:%02d CET": "dates", "Mon Apr 15 17:31:%02d CEST 2024": "dates", "20240415T1731%02dZ": "dates", "15. März 20%02d": "dates", "2024年04月07日 23時%02d分": "dates", "15APR2024:17:31:%02d": "dates",
 		"2024-04-15 17:31:%02d America/New_York": "dates", "Mon Apr 15 2024 17:31:%02d GMT+0200 (Central European Summer Time)": "dates", "15/Apr/2024:17:31:%02d +0200": "dates",
 		"5:%02d PM": "durations", "2h %dm 5s": "durations", "1:%02d.456": "durations",
 		"T%d": "", "user_%d": "", "Room %d": "", "INV-2024-%04d": "", "10.0.%d.1": "", "%d Main Street, Springfield": "", "%d@example.org": "", "5363%02d|C5364%02d": "",
@@ -157,6 +158,9 @@ func TestLinksKeysAndTimesAreCheckedAsIDsAre(t *testing.T) {
 		{name: "rounded times", files: each("1.7083%dE+12"), options: timed, refusal: "the order of the rows is lost"},
 		{name: "times with all digits", files: each("1.70838947%de+09"), options: timed},
 		{name: "days among seconds", files: column(func(i int) string { return fmt.Sprint([]int{45000, 1708389475}[i%2] + i) }), options: timed, refusal: "in seconds|spreadsheet's days"},
+		{name: "two units and a placeholder", files: column(func(i int) string { return fmt.Sprint([]int{1708389475, 1708389475000}[i%2]*min(i, 1) - 1) }), options: timed, refusal: "two units"},
+		{name: "digits of a day and of a moment", files: column(func(i int) string { return []string{"20240101", "20240101001500"}[i%2] }), options: timed, refusal: "yyyymmddhhmmss"},
+		{name: "a long counter", files: column(func(i int) string { return fmt.Sprint(5_000_000_000 + i*90_000_000_000) }), options: timed},
 		{name: "a counter", files: column(func(i int) string { return fmt.Sprint(i * 5_000_000_000) }), options: timed},
 		{name: "another unit than in training", files: each("170838947%d000"), options: predicting(data.Reading{Time: "v", Clocks: map[string]string{"--time": "in seconds"}}), warning: "in milliseconds, but those of training were in seconds"},
 		{name: "zones in part", files: column(func(i int) string { return "2024-04-15 17:31" + []string{"", "+02:00"}[i%2] }), warning: "30 times without a zone"},
@@ -190,6 +194,11 @@ func TestAColumnThatOnlyOneClassHas(t *testing.T) {
 		{name: "a date", files: marked(some, "2024-02-#", ""), warning: leak},
 		{name: "a category", files: marked(some, "stolen", "none"), warning: leak},
 		{name: "words", files: marked(some, "card was stolen on day #", ""), options: with(data.Reading{Text: []string{"v"}}), warning: leak},
+		{name: "a blank", files: marked(some, "", "7"), warning: leak},
+		{name: "a link", files: marked(some, "case #", ""), options: with(data.Reading{Link: []string{"v"}}), warning: `the column "v" marks only|leave it out`},
+		{name: "one of a few values", warning: leak, files: tables(rows("id,label,v", 1000, func(i int) string {
+			return fmt.Sprintf("%d,%v,%s", i, isFraud(i), []string{"chargeback", "settled", "pending"}[min(i%30, 1+i%7%2)])
+		}), "source,target\n0,1\n")},
 		{name: "a strong feature", files: marked(func(i int) bool { return some(i) || i%300 == 1 }, "1", "0")},
 		{name: "too few to tell", files: marked(func(i int) bool { return i%250 == 0 }, "1", "0")},
 		{name: "a part of the common class", files: marked(func(i int) bool { return i%20 == 1 }, "1", "0")},
@@ -216,11 +225,12 @@ func TestEndsThatAreNoNodes(t *testing.T) {
 	check(t, []example{
 		{name: "fewer items", files: tables(users, pairs("user_id,item_id", 60)), warning: twoKinds},
 		{name: "as many items", files: tables(users, pairs("user_id,item_id", 100)), warning: twoKinds},
-		{name: "more items", files: tables(users, pairs("user_id,item_id", 170)), refusal: twoKinds},
+		{name: "more items", files: tables(users, pairs("user_id,item_id", 170)), refusal: "not listed|" + twoKinds},
+		{name: "a role within a word", files: tables(users, pairs("userId,vendorId", 60)), warning: "two kinds"},
 		{name: "friends", files: tables(users, pairs("user_id,friend_id", 60))},
 		{name: "two users", files: tables(users, pairs("user_id,blocked_user_id", 60))},
 		{name: "numbered edges", files: tables(users, rows("", 400, func(i int) string { return fmt.Sprint(i, i%100, i*7%100) })), refusal: "--source 2 --target 3"},
-		{name: "a weighted chain", files: tables(users, rows("", 99, func(i int) string { return fmt.Sprint(i, i+1, 1+i%3) })), warning: "--edge-weight 3"},
+		{name: "a weighted chain", files: tables(users, rows("", 99, func(i int) string { return fmt.Sprint(i, i+1, 1+i%3) })), warning: "--edge-weight 3|--source 2"},
 	})
 }
 

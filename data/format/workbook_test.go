@@ -51,7 +51,7 @@ func partsOf(sheets ...string) files {
 	parts := files{
 		"_rels/.rels": relationships + link("w", "officeDocument", "xl/workbook.xml") + "</Relationships>",
 		"xl/styles.xml": `<styleSheet xmlns="` + schema + `spreadsheetml/2006/main"><numFmts><numFmt numFmtId="164" formatCode="000"/></numFmts>` +
-			`<cellXfs><xf/><xf numFmtId="22"/><xf numFmtId="46"/><xf numFmtId="164"/></cellXfs></styleSheet>`,
+			`<cellXfs><xf/><xf numFmtId="22"/><xf numFmtId="46"/><xf numFmtId="164"/><xf numFmtId="21"/></cellXfs></styleSheet>`,
 		"xl/sharedStrings.xml": `<sst xmlns="` + schema + `spreadsheetml/2006/main"><si><r><t>東</t></r><r><rPr><b/></rPr><t>京</t></r><rPh><t>トウキョウ</t></rPh></si></sst>`,
 	}
 	list, links := "", link("f", "styles", "styles.xml")+link("t", "sharedStrings", "/xl/sharedStrings.xml")
@@ -142,6 +142,7 @@ func TestWorkbookValues(t *testing.T) {
 		{content(t, "testdata/workbooks/openpyxl-1904.xlsx"), formatted},
 		{cells(`<c t="s"><v>0</v></c>`, `<c t="e"><v>#N/A</v></c>`, `<c t="d"><v>2024-12-31T00:00:00Z</v></c>`, "a_x000D__x000A_b"), "東京|#N/A|2024-12-31T00:00:00Z|a\nb"},
 		{cells(`<c s="1"><v>59</v></c>`, `<c s="1"><v>61</v></c>`, `<c s="1"><v>45657.999999999</v></c>`), "1900-02-28|1900-03-01|2025-01-01"},
+		{cells(`<c s="4"><v>0.5</v></c>`, `<c s="4"><v>1.0625</v></c>`, `<c s="4"><v>45657.5</v></c>`), "12:00:00|25:30:00|2024-12-31 12:00:00"},
 		{cells(`<c><f>1-1</f><v>0</v></c>`, `<c t="str"><f>""</f><v/></c>`, `<c t="str"><f>A1</f><v>x</v></c>`), "0|x"},
 	} {
 		values, err := valuesOf(t, c.book, Options{})

@@ -76,7 +76,7 @@ func TestCases(t *testing.T) {
 		{"linqs-tab-edges", "inspect --labels labels.csv --edges Toy.DIRECTED.cites.tab", 1, "--source 2 --target 4"},
 		{"linqs-tab-edges", "inspect --labels labels.csv --edges Toy.DIRECTED.cites.tab --source 2 --target 4", 0, "120 nodes"},
 		{"link-rounded-by-excel", "inspect pay.csv --link card --time time", 1, `"card", "5.10000E\+15" looks rounded`},
-		{"time-seconds-and-millis", "inspect pay.csv --link card --time time", 1, "line 5&in milliseconds&line 2 is in seconds"},
+		{"time-seconds-and-millis", "inspect pay.csv --link card --time time", 1, "two units&is in milliseconds&is in seconds"},
 		{"leak-for-part-of-a-class", "inspect --nodes nodes.csv", 0, `warning: the column "fraudStep" marks only nodes of the class "1"`},
 		{"edge-label-leak", "inspect . --label is_fraud", 0, `warning: the column "fraud_flag" marks only edges of the class "1"`},
 		{"amount-dr-cr", "inspect --nodes bank.csv", 0, `nearly numbers, but "8.82 DR" on line 2`},

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import sys
 from pathlib import Path
@@ -135,7 +136,8 @@ def test_spark_and_pandas_agree_in_any_zone_and_codec(in_los_angeles, tmp_path, 
     assert (whole["predicted"] == nodes["label"]).mean() > 0.95
     table = in_los_angeles.createDataFrame(pa.Table.from_pandas(nodes))
     assert dict(table.dtypes)["at"] == "timestamp"
-    sharded = ballast.spark.predict(model, table, work=tmp_path, shards=np.int64(2)).toPandas().sort_values("id")
+    with contextlib.nullcontext() if zone else pytest.warns(ballast.BallastWarning, match="session's zone, America/Los_Angeles"):
+        sharded = ballast.spark.predict(model, table, work=tmp_path, shards=np.int64(2)).toPandas().sort_values("id")
     assert np.allclose(sharded["confidence"], whole["confidence"], atol=1e-6) and list(sharded["predicted"]) == list(whole["predicted"])
 
 

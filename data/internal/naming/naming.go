@@ -14,9 +14,9 @@ import (
 // below Bound, the commonest ids, are looked up in an array, which is several
 // times as fast as a map.
 type Index struct {
-	Names     []string
-	Bound     int
-	Spellings Spellings // for [Index.Value]
+	Names   []string
+	Bound   int
+	Speller Speller // for [Index.Value]
 
 	small []int32 // one more than the code; 0 if absent
 	large map[string]int32
@@ -133,7 +133,7 @@ func MissingNumber(cell []byte) bool {
 		return false
 	}
 	switch strings.ToLower(string(cell)) {
-	case "na", "n/a", "n.a.", "nan", "-nan", "null", "(null)", "none", "nil", "?", ".", "--":
+	case "na", "n/a", "n.a.", "nan", "-nan", "null", "(null)", "none", "nil", "#num!", "?", ".", "--":
 		return true
 	}
 	return IsDash(string(cell)) || Missing(cell)

@@ -44,24 +44,31 @@ func FindValue(names []string, value string) int {
 	return slices.IndexFunc(names, func(name string) bool { return Plain(name) == plain })
 }
 
-// Renamed returns what a map makes of a value in any spelling, or else the value.
-func Renamed(renames map[string]string, value string) (name string, isRenamed bool) {
+// Relabel applies --same-class and --unlabelled to a label, and returns "" for none. They apply to any spelling
+// of its value, unless the label is one of the classes as it stands. It reports whether a flag or a class settled the matter.
+func Relabel(label string, renames map[string]string, unlabelled, classes []string) (name string, isSettled bool) {
 	old := slices.Sorted(maps.Keys(renames))
-	if at := FindValue(old, value); at >= 0 {
-		return renames[old[at]], true
+	if slices.Contains(classes, label) && !slices.Contains(old, label) && !slices.Contains(unlabelled, label) {
+		return label, true
 	}
-	return value, false
+	if at := FindValue(old, label); at >= 0 {
+		label, isSettled = renames[old[at]], true
+	}
+	if FindValue(unlabelled, label) >= 0 {
+		return "", true
+	}
+	return label, isSettled
 }
 
-// Spellings gives each value one spelling: a known one if there is any, and otherwise the [Plain] one.
-type Spellings map[string]string
+// Speller gives each value one spelling: a known one if there is any, and otherwise the [Plain] one.
+type Speller map[string]string
 
-// NewSpellings keeps the known spellings. Two of one value stay apart, and the first stands for any third.
-func NewSpellings(known []string) Spellings {
+// NewSpeller keeps the known spellings. Two of one value stay apart, and the first stands for any third.
+func NewSpeller(known []string) Speller {
 	if !slices.ContainsFunc(known, func(name string) bool { return Plain(name) != name }) {
 		return nil
 	}
-	s := Spellings{}
+	s := Speller{}
 	for _, name := range slices.Backward(known) {
 		s[Plain(name)] = name
 	}
@@ -72,7 +79,7 @@ func NewSpellings(known []string) Spellings {
 }
 
 // Of returns the spelling of a value.
-func (s Spellings) Of(value string) string {
+func (s Speller) Of(value string) string {
 	if known, found := s[value]; found {
 		return known
 	}
@@ -83,13 +90,13 @@ func (s Spellings) Of(value string) string {
 	return plain
 }
 
-// Value is [Index.Code] for the value that a cell stands for, under the name that x.Spellings gives it.
+// Value is [Index.Code] for the value that a cell stands for, under the name that x.Speller gives it.
 func (x *Index) Value(cell []byte) int32 {
 	if code := x.Find(cell); code >= 0 {
 		return code
 	}
 	spelling := string(cell)
-	name := x.Spellings.Of(spelling)
+	name := x.Speller.Of(spelling)
 	if name == spelling {
 		return x.add(name)
 	}

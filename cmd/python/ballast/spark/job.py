@@ -90,7 +90,7 @@ def start(task: str, model: Model | None, nodes: DataFrame, edges: DataFrame | N
     """Yields a job, and afterwards removes all of its files but finished predictions."""
     binary.find()
     nodes = zones.as_in_training(tables.tidy("nodes", nodes), model)
-    edges = None if edges is None else zones.as_in_training(tables.tidy("edges", edges), None)
+    edges = None if edges is None else zones.on_the_clock(tables.tidy("edges", edges), lambda _: False)
     if "://" in os.fspath(work):
         raise BallastError(f"work is {work}, but must be the path of a folder that the driver and the executors have mounted")
     folder = Path(work).expanduser().resolve() / f"{task}-{os.urandom(6).hex()}"

@@ -30,10 +30,20 @@ def as_in_training(nodes: DataFrame, model: Model | None) -> DataFrame:
                 f"this model does not record whether the times in column {name!r} had a zone, so they are read in UTC and not in the "
                 f"session's zone, {zone}; if it was trained on times without a zone, cast the column to timestamp_ntz, or train it again"
             )
+        elif clock != "with a zone" and zone not in _UTC and (model is None or clock):
+            warn_caller(
+                f"the times in column {name!r} have a zone, and are read as the clock showed them in the session's zone, {zone}; "
+                "if that is right, cast the column to timestamp_ntz, and if not, set spark.sql.session.timeZone"
+            )
         return clock in (None, "with a zone")
 
-    kinds = {field.name: _without_zones(field.name, field.dataType, keeps_zone) for field in nodes.schema}
-    return nodes.withColumns({name: column(name).cast(kind) for name, kind in kinds.items() if kind != nodes.schema[name].dataType})
+    return on_the_clock(nodes, keeps_zone)
+
+
+def on_the_clock(table: DataFrame, keeps_zone: Callable[[str], bool]) -> DataFrame:
+    """Casts timestamps, in records too, to what the clock showed in the session's zone."""
+    kinds = {field.name: _without_zones(field.name, field.dataType, keeps_zone) for field in table.schema}
+    return table.withColumns({name: column(name).cast(kind) for name, kind in kinds.items() if kind != table.schema[name].dataType})
 
 
 def _without_zones(name: str, kind: T.DataType, keeps_zone: Callable[[str], bool]) -> T.DataType:

@@ -16,7 +16,7 @@ var commitLogs = []struct{ pattern, format string }{
 	{".hoodie", "a Hudi table"},
 	{"snapshot/snapshot-*", "a Paimon table"},
 	{"_spark_metadata", "the output of a Spark stream"},
-	{"delta_[0-9]*_[0-9]*", "a transactional Hive table"},
+	{"delta_0[0-9][0-9][0-9][0-9][0-9][0-9]_*/*", "a transactional Hive table"},
 }
 
 var innerFolder = regexp.MustCompile(`=|^data$|^bucket-\d+$`)

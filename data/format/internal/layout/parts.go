@@ -13,8 +13,8 @@ import (
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 )
 
-// partPattern matches the names that Spark and Dask give to parts, and Hive's, such as 000000_0.
-const partPattern = `^(part[-._]|\d{6}_\d).*`
+// The names of parts: Spark's and Dask's, and Hive's, such as 000000_0.
+const partPattern, hivePattern = `^part[-._].*`, `^\d{6}_\d+(_copy_\d+)?`
 
 // partition is a column that a folder's name gives, as in split=train.
 type partition struct{ heading, value string }
@@ -69,6 +69,7 @@ func partsIn(f folder) []string {
 	if files == nil {
 		files = f.matching(tableEndings)
 	}
+	files = append(files, f.matching(hivePattern)...)
 	for _, name := range f.names {
 		if path := filepath.Join(f.path, name); name[0] != '_' && filepath.Ext(name) == "" && isParquet(path) {
 			files = append(files, path)

@@ -50,7 +50,7 @@ var (
 	amount = regexp.MustCompile(`^(?:[^\pL\d_#]{0,4}` + grouped + `(?:[.,]\d+)?|\D{0,10}` + grouped + `[.,]\d\d?)(?:[^\d@]{0,14}| ?\pL{1,3}[23])$`)
 
 	// A year with at most two small numbers around it, or the digits of a day run together.
-	day = regexp.MustCompile(`^\D{0,24}(?:(?:\d\d?\D{1,14}){1,2}(?:19|20)\d\d|(?:19|20)\d\d(?:\D{1,6}\d\d?){1,2}|\d\d?\D{0,2}\pL{3}\D{0,2}\d\d|\d\d?[-/]\d\d?[-/]\d\d)(?:\D{0,20}$|\D{1,6}\d\d?[:.h]\d\d)` +
+	day = regexp.MustCompile(`^\D{0,24}(?:(?:\d\d?\D{1,14}){1,2}(?:19|20)\d\d|(?:19|20)\d\d(?:\D{1,6}\d\d?){1,2}|\d\d?\D{0,2}\pL{3}\D{0,2}\d\d|\d\d?[-/]\d\d?[-/]\d\d)(?:\D{0,20}$|\D{1,6}\d\d?[:.h時]\d\d)` +
 		`|^(?:19|20)\d{6}[T _-]\d\d:?\d\d|^\pL{3}\D{1,16}\d\d? \d\d?:\d\d`)
 
 	// A clock, or numbers that each have a unit of time.
@@ -84,7 +84,7 @@ func (q quantity) isLike(cell []byte) bool {
 
 // isStray reports whether a cell keeps the column from being read. A code among numbers, such as C536379, shows that all are codes.
 func (q quantity) isStray(cell []byte) bool {
-	isCode := q.shape == amount && bytes.ContainsAny(cell, "0123456789") && !q.isLike(cell)
+	isCode := q.name == "numbers" && bytes.ContainsAny(cell, "0123456789") && !q.isLike(cell)
 	return !naming.MissingNumber(cell) && !q.fits(cell) && !isCode
 }
 
@@ -114,16 +114,16 @@ func Nearly(c *table.Column, outcome string) string {
 		return ""
 	}
 	nearly := "it is nearly " + q.name
-	if q.shape == amount && number.SharedUnit(c) != "" { // which has a warning of its own
+	if q.name == "numbers" && number.SharedUnit(c) != "" { // which has a warning of its own
 		return nearly
 	}
 	for row, cell := range c.Texts() {
 		if q.isStray(cell) {
-			c.Doubt(table.Kinds, "the values are nearly %s, but %s on %s %d does not fit, so the column was %s; %s", q.name, input.Quote(cell), c.Table.Unit, c.Line(row), outcome, q.remedy)
+			c.Doubt(table.Kinds, "the values are nearly %s, but %s on %s %d does not fit, so the column was %s; %s. If they are codes, say so with --categorical %s", q.name, input.Quote(cell), c.Table.Unit, c.Line(row), outcome, q.remedy, c.Flag())
 			return nearly
 		}
 	}
-	if q.shape == day { // whose order is in doubt, which has a warning of its own
+	if q.name == "dates" { // whose order is in doubt, which has a warning of its own
 		return nearly
 	}
 	return ""

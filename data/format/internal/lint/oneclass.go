@@ -77,21 +77,25 @@ func (s Sample) WarnOfOneClass(c *table.Column, value func(row int) float64) {
 // warning words the finding. The column is the one to ignore, or "" if it is a whole table.
 func (s Sample) warning(what, column string, class int) input.Warning {
 	remedy := "leave it out"
-	if column != "" {
+	if column != "" && !slices.Contains(s.graph.Reading.Link, column) {
 		remedy = "use --ignore " + shellescape.Quote(column)
 	}
 	text := fmt.Sprintf("%s marks only %s of the class %s, or nearly, which is a likely leak; if it is not known before the label is, %s", what, s.noun, input.Quote(s.graph.Classes[class]), remedy)
 	return input.Warning{Code: "leak", Subject: column, Text: text}
 }
 
-// onlyClass returns the one class in which a column is filled in, or has another value than its usual one; or -1.
+// onlyClass returns the one class in which a column is filled in, or is blank, or has another value than its usual one; or -1.
+// Of two classes, the rarer also counts if it alone has one of a few values, such as the status "chargeback".
 func (s Sample) onlyClass(value func(row int) float64) int {
+	const fewValues = 12
 	values := make([]float64, len(s.rows))
 	usual, lead := 0.0, 0 // Boyer and Moore's majority vote
+	var distinct []float64
 	for at, row := range s.rows {
 		values[at] = value(row)
 		switch {
 		case math.IsNaN(values[at]):
+			continue
 		case lead == 0:
 			usual, lead = values[at], 1
 		case values[at] == usual:
@@ -99,30 +103,40 @@ func (s Sample) onlyClass(value func(row int) float64) int {
 		default:
 			lead--
 		}
+		if len(distinct) <= fewValues && !slices.Contains(distinct, values[at]) {
+			distinct = append(distinct, values[at])
+		}
 	}
-	if class := s.classOf(values, math.NaN()); class >= 0 {
+	class := max(
+		s.classOf(func(at int) bool { return !math.IsNaN(values[at]) }, 1),
+		s.classOf(func(at int) bool { return math.IsNaN(values[at]) }, 0.5),
+		s.classOf(func(at int) bool { return !math.IsNaN(values[at]) && values[at] != usual }, 1),
+	)
+	if len(distinct) > fewValues || len(s.graph.Classes) != 2 {
 		return class
 	}
-	return s.classOf(values, usual)
+	for _, level := range distinct {
+		class = max(class, s.classOf(func(at int) bool { return values[at] == level }, 0.5))
+	}
+	return class
 }
 
-// classOf returns the class of nearly all rows whose value is neither blank nor the usual one, or -1.
+// classOf returns the class of nearly all marked rows, if it has less than a share of all rows; or -1.
 // The others must be 50 times rarer than by chance, the class must have a tenth of its nodes marked,
 // and by Chernoff's bound the chance of that must be under e^-16. A node with many edges counts once.
-func (s Sample) classOf(values []float64, usual float64) int {
+func (s Sample) classOf(isMarked func(at int) bool, mostShare float64) int {
 	const rarer, leastShare, surprise = 50, 0.1, 16
 	labels := s.graph.Labels
-	isMarked := func(at int) bool { return !math.IsNaN(values[at]) && values[at] != usual }
 	all, marked := make([]float64, len(s.graph.Classes)), make([]float64, len(s.graph.Classes))
 	total := 0.0
 	for at, ends := range s.ends {
-		classes := slices.Compact([]int32{labels[ends[0]], labels[ends[1]]})
+		classes := [2]int32{labels[ends[0]], labels[ends[1]]}
 		mark := 0.0
 		if isMarked(at) {
 			mark = 1
 		}
 		total += mark
-		for _, class := range classes {
+		for _, class := range slices.Compact(classes[:]) {
 			all[class]++
 			marked[class] += mark
 		}
@@ -132,7 +146,7 @@ func (s Sample) classOf(values []float64, usual float64) int {
 	}
 	class := slices.Index(marked, slices.Max(marked))
 	found, byChance := marked[class]/total, all[class]/float64(len(s.ends))
-	if byChance == 1 || rarer*(1-found) > 1-byChance {
+	if byChance >= mostShare || rarer*(1-found) > 1-byChance {
 		return -1
 	}
 	members := map[int32]bool{} // whether each is marked
@@ -179,7 +193,7 @@ func findOneClass(g *data.Graph, nodes []int, earlier []input.Warning) (warnings
 	for _, c := range g.Numbers {
 		check(c.Name, func(node int) float64 { return c.Values[node] })
 	}
-	for _, c := range g.Categories {
+	for _, c := range slices.Concat(g.Categories, g.Links) {
 		check(c.Name, Codes(c.Codes))
 	}
 	for _, c := range g.Aggregates {

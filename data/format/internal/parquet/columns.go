@@ -55,6 +55,8 @@ func (l *layout) addScalar(stored leaf) {
 		stored.scalar = durations(unit)
 	case unit != 0 && isClock && !isEarly: // as fastparquet writes them
 		stored.scalar = durations(timeUnits[clock.Unit.String()])
+	case isEarly && meaning == nil && stored.Type().Kind() == parquet.ByteArray:
+		stored.scalar = physical(parquet.ByteArray, true)
 	case isInterval(stored.Type()) && !isEarly:
 		stored.scalar = scalar{table.Float64, appendInterval}
 	}

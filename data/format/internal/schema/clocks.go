@@ -4,7 +4,6 @@ package schema
 
 import (
 	"maps"
-	"math"
 	"regexp"
 	"slices"
 
@@ -22,10 +21,13 @@ const (
 	daysAlone   = "as days alone"
 )
 
-// timeUnits names the unit of a present-day time by its number of digits.
-var timeUnits = map[int]string{
-	5: "in a spreadsheet's days", 9: "in seconds", 10: "in seconds", 12: "in milliseconds", 13: "in milliseconds",
-	15: "in microseconds", 16: "in microseconds", 18: "in nanoseconds", 19: "in nanoseconds",
+// timeUnits holds the ranges in which numbers are present-day times.
+var timeUnits = []struct {
+	least, greatest float64
+	name            string
+}{
+	{1e4, 1e5, "in a spreadsheet's days"}, {1.9e7, 2.1e7, "written as yyyymmdd"}, {1e8, 1e10, "in seconds"}, {1e11, 1e13, "in milliseconds"},
+	{1.9e13, 2.1e13, "written as yyyymmddhhmmss"}, {1e14, 1e16, "in microseconds"}, {1e17, 1e19, "in nanoseconds"},
 }
 
 // checkDates records how a column's dates are written, and warns of what is doubtful in them.
@@ -60,33 +62,38 @@ func readNumericTimes(c *table.Column, s number.Survey, remedy string) ([]float6
 	if err := s.Read(0, remedy, func(row int, value float64) { times[row] = value }); err != nil {
 		return nil, err
 	}
-	first, other := -1, -1
+	least, greatest, named := -1, -1, 0 // of the times that have a unit
 	for row, time := range times {
-		switch unit := unitOf(time); {
-		case time == 0 || math.IsNaN(time):
-		case unit == "": // a counter, which may have any number of digits
-			return times, nil
-		case first < 0:
-			first = row
-		case other < 0 && unit != unitOf(times[first]):
-			other = row
+		if unitOf(time) == "" {
+			continue
+		}
+		named++
+		if least < 0 || time < times[least] {
+			least = row
+		}
+		if greatest < 0 || time > times[greatest] {
+			greatest = row
 		}
 	}
-	if other >= 0 {
-		return nil, c.Errorf(other, "column %q has times in two units: %.0f is %s, but %.0f on %s %d is %s; give all of them in one unit",
-			c.Name, times[other], unitOf(times[other]), times[first], c.Table.Unit, c.Line(first), unitOf(times[first]))
+	isBetween := func(time float64) bool { return time > times[least] && time < times[greatest] && unitOf(time) == "" }
+	if 10*named <= 9*len(times) || slices.ContainsFunc(times, isBetween) { // a counter, which may have any size
+		return times, nil
 	}
-	if first >= 0 {
-		c.Clock = unitOf(times[first])
+	c.Clock = unitOf(times[least])
+	if other := unitOf(times[greatest]); other != c.Clock {
+		return nil, c.Errorf(greatest, "column %q has times in two units: %.0f is %s, but %.0f on %s %d is %s; give all of them in one unit",
+			c.Name, times[greatest], other, times[least], c.Table.Unit, c.Line(least), c.Clock)
 	}
 	return times, nil
 }
 
 func unitOf(time float64) string {
-	if !(time >= 1) {
-		return ""
+	for _, unit := range timeUnits {
+		if unit.least <= time && time < unit.greatest {
+			return unit.name
+		}
 	}
-	return timeUnits[1+int(math.Log10(time))]
+	return ""
 }
 
 // timeOfNodes is the key of the nodes' time among the clocks, whatever its column is called.

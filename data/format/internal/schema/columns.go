@@ -134,7 +134,7 @@ func (r *columnReader) readCategories(c *table.Column) error {
 		c.Ignore("it looks like a split")
 		return nil
 	}
-	if distinct > fewLevels {
+	if isVaried(distinct, filled) {
 		lint.Nearly(c, "read as categories")
 	}
 	c.Role, c.Note = table.RoleCategory, input.Count(distinct, "value")

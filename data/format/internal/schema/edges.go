@@ -50,7 +50,7 @@ func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) (values edgeValues, 
 		return values, nil
 	}
 	r := edgeReader{references: newReferences(ids, t), graph: g}
-	r.types.Spellings = naming.NewSpellings(g.Reading.Spellings.EdgeTypes)
+	r.types.Speller = naming.NewSpeller(g.Reading.Spellings.EdgeTypes)
 	if err := r.findColumns(); err != nil {
 		return values, err
 	}
@@ -95,8 +95,11 @@ func readEdges(t *table.Table, ids *nodeIDs, g *data.Graph) (values edgeValues, 
 	for _, c := range t.Columns.Free() {
 		c.Ignore("--edge-type or --edge-weight would use it")
 		if t.Headless && c.Position == 2 && max(r.source.Position, r.target.Position) < 2 {
-			t.Job.Warn("unused-edge-columns", "%s has no header, so only two of its %d columns were used; --edge-weight 3 or --edge-type 3 uses the third. If it is an adjacency list, %s",
-				t.Path, len(t.Columns), input.OneEdgeToARow)
+			otherwise := "it is an adjacency list, " + input.OneEdgeToARow
+			if !r.counter.stopped {
+				otherwise = "its first column numbers the edges, name their ends, as with --source 2 --target 3. If " + otherwise
+			}
+			t.Job.Warn("unused-edge-columns", "%s has no header, so only two of its %d columns were used; --edge-weight 3 or --edge-type 3 uses the third. If %s", t.Path, len(t.Columns), otherwise)
 		}
 	}
 	err = readWeights(r.weight, &g.Edges, &values)

@@ -5,15 +5,14 @@ package schema
 import (
 	"fmt"
 	"math"
-	"slices"
+	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/ballast-ml/ballast/data/format/internal/table"
 	"github.com/ballast-ml/ballast/data/internal/naming"
 )
 
-// checkEnds gives the likeliest cause first, since the remedy for unlisted ids would make nodes of any numbers.
+// checkEnds adds its doubts to any error about unlisted ids, whose remedy would make nodes of any numbers.
 func (r *edgeReader) checkEnds() error {
 	if err := r.checkCounter(); err != nil {
 		return err
@@ -21,7 +20,7 @@ func (r *edgeReader) checkEnds() error {
 	doubt := r.twoKinds()
 	err := r.reportUnlisted("edge")
 	if doubt != "" && err != nil {
-		return r.table.Errorf(0, "%s", doubt)
+		return fmt.Errorf("%w. But %s", err, doubt)
 	} else if doubt != "" {
 		r.table.Warn("two-id-spaces", "%s", doubt)
 	}
@@ -67,15 +66,17 @@ func (r *edgeReader) checkCounter() error {
 	return r.table.Errorf(0, "its first column seems to number the edges, and columns %d and %d to name their ends; say so with --source %[1]d --target %[2]d", ends[0], ends[1])
 }
 
-// roleWords name the part that a node plays in an edge, and so say nothing of its kind.
-var roleWords = strings.Fields(`source target from src dst dest origin start end node vertex left right head tail other
-	friend follow neighbo parent child manager boss send receiv recipient pay cit caller callee buyer seller refer`)
+// roleWord matches the part that a node plays in an edge, which says nothing of its kind.
+var roleWord = regexp.MustCompile(`\b(source|target|from|to|src|dst|dest|destination|orig|origin|start|end|node|vertex|left|right|head|tail|other|` +
+	`friend|contact|neighbou?r|peer|partner|spouse|parent|child|manager|boss|supervisor|mentor|recipient|sender|receiver|seller|citing|cited|(follow|pay|call|referr?)(er|ee|ed|ing))\b`)
+
+var wordBreak = regexp.MustCompile(`(\p{Ll})(\p{Lu})|[\d_. -]+`)
 
 // kindOf returns "item" for the heading item_id or Item2, and "" for one that names no kind of thing.
 func kindOf(heading string) string {
-	kind := strings.TrimRightFunc(naming.Key(heading), unicode.IsDigit)
-	kind = strings.TrimSuffix(kind, "id")
-	if len(kind) < 3 || slices.ContainsFunc(roleWords, func(word string) bool { return strings.Contains(kind, word) }) {
+	words := strings.ToLower(wordBreak.ReplaceAllString(heading, "$1 $2"))
+	kind := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(words), "id"))
+	if len(kind) < 3 || roleWord.MatchString(kind) {
 		return ""
 	}
 	return kind

@@ -112,7 +112,7 @@ func (f *featureReader) readColumn(c *table.Column, s number.Survey) error {
 }
 
 func (f *featureReader) readCategories(c *table.Column, s number.Survey) error {
-	levels := naming.Index{Spellings: naming.NewSpellings(f.job.Reading.Spellings.Levels[c.Name])}
+	levels := naming.Index{Speller: naming.NewSpeller(f.job.Reading.Spellings.Levels[c.Name])}
 	codes := slices.Repeat([]int32{-1}, f.graph.Nodes())
 	present := 0
 	for row, cell := range c.Texts() {
@@ -144,7 +144,8 @@ func (f *featureReader) readCategories(c *table.Column, s number.Survey) error {
 		}
 		return nil
 	}
-	if len(levels.Names) > fewLevels && lint.Nearly(c, "read as categories") == "" && s.Numbers*4 > present {
+	isNearly := isVaried(len(levels.Names), present) && lint.Nearly(c, "read as categories") != ""
+	if s.Numbers*4 > present && len(levels.Names) > fewLevels && !isNearly {
 		c.Warn("mixed-column", "column %q mixes numbers with words, and was read as categories; --numeric %s shows the first word", c.Name, c.Flag())
 	}
 	lint.Spellings(c, levels.Names)
@@ -156,6 +157,9 @@ func (f *featureReader) readCategories(c *table.Column, s number.Survey) error {
 
 // fewLevels is the most values that a column may have to be taken for categories without a second look.
 const fewLevels = 20
+
+// isVaried reports whether values repeat so little that they may be quantities, and not codes.
+func isVaried(levels, present int) bool { return levels > fewLevels && 4*levels > present }
 
 // whyNotCategories says why a text column cannot serve as a feature, if it cannot.
 func whyNotCategories(levels, present int) string {

@@ -85,7 +85,7 @@ func readLabels(cs table.Columns, g *data.Graph) error {
 	for i, spelling := range spellings.Names {
 		names[i] = className(c.Table.Job, spelling, naMayBeClass)
 	}
-	classes := naming.Index{Spellings: naming.NewSpellings(classSpellings(c, names))}
+	classes := naming.Index{Speller: naming.NewSpeller(classSpellings(c, names))}
 	classOf := slices.Repeat([]int32{data.Unlabelled}, len(names))
 	for i, name := range names {
 		if name != "" {
@@ -123,15 +123,10 @@ func classSpellings(c *table.Column, labels []string) []string {
 // className returns the class that a label stands for, in some spelling, or "" for none.
 func className(job *input.Job, label string, naMayBeClass bool) string {
 	r := job.Reading
-	_, isNamed := r.SameClass[label]
-	if !isNamed && slices.Contains(r.Spellings.Classes, label) && !slices.Contains(r.Unlabelled, label) {
-		return label
-	}
-	label, isRenamed := naming.Renamed(r.SameClass, label)
+	label, isSettled := naming.Relabel(label, r.SameClass, r.Unlabelled, r.Spellings.Classes)
 	keep := shellescape.Quote(label + "=" + label)
 	switch {
-	case naming.FindValue(r.Unlabelled, label) >= 0:
-	case isRenamed:
+	case isSettled:
 		return label
 	case label == "NA" && naMayBeClass:
 		job.Warn("na-label", `the label "NA" was read as missing; if it is a class, keep it with --same-class NA=NA, and if not, say so with --unlabelled NA`)

@@ -62,7 +62,7 @@ func readRoles(set *table.Dataset, g *data.Graph) error {
 	for _, c := range others.Free().All(func(c *table.Column) bool { return c.Index }) {
 		spareID(c, "an index")
 		if !set.Predicting {
-			c.Table.Note("left out column %q: it is the table's index. --numeric %s or --categorical %[2]s keeps it", c.Name, c.Flag())
+			c.Table.Note("left out column %q: it is the table's index. To make it a feature, save it as a column, as after reset_index()", c.Name)
 		}
 	}
 	return nil

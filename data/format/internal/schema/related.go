@@ -151,7 +151,7 @@ func setAsideRelated(cs table.Columns, g *data.Graph) {
 func (t *relatedTable) scan() error {
 	key := t.Columns.WithRole(table.RoleKey)
 	kept := t.Columns.All(func(c *table.Column) bool { return c.Role == "" || c.Role == table.RoleTime })
-	values := naming.Index{Bound: 1 << 24, Spellings: naming.NewSpellings(t.nodeKey.values.Names)}
+	values := naming.Index{Bound: 1 << 24, Speller: naming.NewSpeller(t.nodeKey.values.Names)}
 	err := t.Each(func(line int, row table.Row) error {
 		const rowCost = 24 // for its key, its place in the order of time, and when it is known
 		size, code, known := rowCost, int32(-1), int32(len(values.Names))

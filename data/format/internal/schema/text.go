@@ -37,8 +37,8 @@ func holdsPhrases(c *table.Column) bool {
 	}
 	distinct := len(levels.Names)
 	isLong := total >= sentence*present
-	isVaried := whyNotCategories(distinct, present) != "" || distinct > fewLevels && distinct*2 > present || distinct > fewSentences && isLong
-	return (phrases*2 > present || isLong) && present > 0 && isVaried
+	isDiverse := whyNotCategories(distinct, present) != "" || distinct > fewLevels && distinct*2 > present || distinct > fewSentences && isLong
+	return (phrases*2 > present || isLong) && present > 0 && isDiverse
 }
 
 // mostHaveSpaces reports whether most values have several words, counting codes as words.

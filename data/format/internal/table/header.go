@@ -89,7 +89,7 @@ type Header struct {
 	Convention Role   // the role that it declares, if any
 	Kind       Role   // RoleNumber, RoleCategory, RoleCount, RoleText or RoleDate, if declared
 	Index      bool   // of a DataFrame, and so no feature
-	Zoned      bool   // its times are stored in UTC, and were given with a zone
+	Zoned      bool   // its times are stored as instants, and not as a clock showed them
 }
 
 // ParseHeader interprets a heading, such as "age", "age:int" or "account:ID(Bank)".

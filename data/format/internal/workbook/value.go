@@ -86,7 +86,11 @@ const (
 // cell returns a number, or the text of a date, a time of day or a padded code.
 func (f format) cell(value float64, from1904 bool) cell {
 	const firstDay, lastDay = -693_593, 2_958_465 // of the years 1 and 9999
+	const longestClock = 1000                     // days; more are a date that is shown by its time of day
 	switch {
+	case f.clock && !f.date && value >= 1 && value < longestClock: // a duration of a day or more, beside shorter ones
+		whole := time.Duration(math.Round(value*millisecondsADay)) * time.Millisecond
+		return cell{kind: textCell, text: fmt.Sprint(int(whole.Hours()), time.Time{}.Add(whole).Format(":04:05.999"))}
 	case f.elapsed:
 		value = math.Round(value*millisecondsADay) / 1000
 	case (f.date || f.clock) && firstDay <= value && value < lastDay+1:

@@ -78,9 +78,9 @@ func choose(t *table.Table, filled []sheet, named *regexp.Regexp, known table.Vo
 	case len(visible) == 0:
 		return sheet{}, t.Errorf(0, "all of its data is in hidden sheets: %s; unhide the one to read", names(filled))
 	case len(found) != 1 && named != nil:
-		return sheet{}, t.Errorf(0, "it has the sheets %s; call the one to read %q, or hide the others", names(visible), t.Holds)
+		return sheet{}, t.Errorf(0, "it has the sheets %s; call the one to read %q, or hide the others; if they are parts of one table, put their rows in one sheet", names(visible), t.Holds)
 	case len(found) != 1:
-		return sheet{}, t.Errorf(0, "it has the sheets %s; hide all but the one to read, or save that one alone", names(visible))
+		return sheet{}, t.Errorf(0, "it has the sheets %s; hide all but the one to read, or if they are parts of one table, put their rows in one sheet", names(visible))
 	}
 	chosen := found[0]
 	others := where(filled, func(s sheet) bool { return s.name != chosen.name })
