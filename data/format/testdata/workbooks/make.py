@@ -32,8 +32,8 @@ VALUES = [
     (True, "General"),
     (dt.date(2024, 12, 31), "mm-dd-yy"),
     (dt.date(2024, 12, 31), "[$-407]mmmm"),
-    (dt.datetime(2024, 12, 31, 23, 59, 59), "dd/mm/yyyy"),
-    (dt.datetime(2024, 12, 31, 23, 59, 59, 250000), "yyyy-mm-dd hh:mm:ss.000"),
+    (dt.datetime.fromisoformat("2024-12-31 23:59:59"), "dd/mm/yyyy"),
+    (dt.datetime.fromisoformat("2024-12-31 23:59:59.250"), "yyyy-mm-dd hh:mm:ss.000"),
     (dt.time(23, 59, 59), "h:mm AM/PM"),
     (dt.timedelta(days=2, minutes=90), "[h]:mm:ss"),
 ]
