@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 )
 
 var update = flag.Bool("update", false, "write the fixture of the present format again")
@@ -123,7 +124,7 @@ func TestWaitingForTheLockCanBeCancelled(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "lock")
 	defer must(lock(t.Context(), path))()
 	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
+	time.AfterFunc(200*time.Millisecond, cancel) // once it waits; any sooner, it may make the file anew while the folder is removed
 	if _, err := lock(ctx, path); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
