@@ -78,8 +78,8 @@ func NewSpeller(known []string) Speller {
 	return s
 }
 
-// Of returns the spelling of a value.
-func (s Speller) Of(value string) string {
+// of returns the spelling of a value.
+func (s Speller) of(value string) string {
 	if known, found := s[value]; found {
 		return known
 	}
@@ -96,7 +96,7 @@ func (x *Index) Value(cell []byte) int32 {
 		return code
 	}
 	spelling := string(cell)
-	name := x.Speller.Of(spelling)
+	name := x.Speller.of(spelling)
 	if name == spelling {
 		return x.add(name)
 	}

@@ -1,7 +1,9 @@
 package input
 
 import (
+	"cmp"
 	"fmt"
+	"io"
 	"math/bits"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -63,6 +65,12 @@ func (b *Budget) Spend(bytes int) error {
 		return b.Exceeded()
 	}
 	return nil
+}
+
+// ReadAll returns the whole of a file that must be held in memory, and charges it.
+func (b *Budget) ReadAll(content io.Reader) ([]byte, error) {
+	stored, err := io.ReadAll(io.LimitReader(content, b.Limit)) // a file that is cut off here fails Spend
+	return stored, cmp.Or(err, b.Spend(len(stored)+1))
 }
 
 // Room returns what the reader may spend in all.

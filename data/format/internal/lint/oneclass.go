@@ -22,38 +22,50 @@ type Sample struct {
 	graph *data.Graph
 	rows  []int
 	ends  [][2]int32 // by row; a node is both of its own
+	sizes []float64  // by class, the rows that have it
 	noun  string
 }
 
 // mostSampled is enough rows for a class of 0.1% to show.
 const mostSampled = 50_000
 
+func (s *Sample) add(row int, ends [2]int32) {
+	s.rows = append(s.rows, row)
+	s.ends = append(s.ends, ends)
+	s.count(s.sizes, ends)
+}
+
+// count adds a row to each class that it has.
+func (s Sample) count(byClass []float64, ends [2]int32) {
+	first, second := s.graph.Labels[ends[0]], s.graph.Labels[ends[1]]
+	byClass[first]++
+	if second != first {
+		byClass[second]++
+	}
+}
+
 func newNodeSample(g *data.Graph, nodes []int) Sample {
-	s := Sample{graph: g, rows: nodes[:min(len(nodes), mostSampled)], noun: "nodes"}
-	for _, node := range s.rows {
-		s.ends = append(s.ends, [2]int32{int32(node), int32(node)})
+	s := Sample{graph: g, sizes: make([]float64, len(g.Classes)), noun: "nodes"}
+	for _, node := range nodes[:min(len(nodes), mostSampled)] {
+		s.add(node, [2]int32{int32(node), int32(node)})
 	}
 	return s
 }
 
-// NewEdgeSample takes edges between labelled nodes, in a graph that is still being read. If they
-// have times, it leaves out those that arose after both of their ends, since no node sees them.
-func NewEdgeSample(g *data.Graph, times []float64) Sample {
-	s := Sample{graph: g, noun: "edges"}
+// NewEdgeSample takes edges that join labelled nodes and are seen by some node, in a graph that is still being read.
+func NewEdgeSample(g *data.Graph, isSeen func(edge int) bool) Sample {
 	isLabelled := func(node int32) bool { return int(node) < len(g.Labels) && g.Labels[node] != data.Unlabelled }
+	var edges []int
 	for edge, source := range g.Edges.Source {
-		target := g.Edges.Target[edge]
-		if isLabelled(source) && isLabelled(target) && (times == nil || times[edge] <= max(g.Times[source], g.Times[target])) {
-			s.rows = append(s.rows, edge)
+		if isLabelled(source) && isLabelled(g.Edges.Target[edge]) && isSeen(edge) {
+			edges = append(edges, edge)
 		}
 	}
-	stride := 1 + len(s.rows)/mostSampled
-	for at := 0; at < len(s.rows); at += stride {
-		edge := s.rows[at]
-		s.rows[len(s.ends)] = edge
-		s.ends = append(s.ends, [2]int32{g.Edges.Source[edge], g.Edges.Target[edge]})
+	s := Sample{graph: g, sizes: make([]float64, len(g.Classes)), noun: "edges"}
+	for at := 0; at < len(edges); at += 1 + len(edges)/mostSampled {
+		edge := edges[at]
+		s.add(edge, [2]int32{g.Edges.Source[edge], g.Edges.Target[edge]})
 	}
-	s.rows = s.rows[:len(s.ends)]
 	return s
 }
 
@@ -127,25 +139,19 @@ func (s Sample) onlyClass(value func(row int) float64) int {
 func (s Sample) classOf(isMarked func(at int) bool, mostShare float64) int {
 	const rarer, leastShare, surprise = 50, 0.1, 16
 	labels := s.graph.Labels
-	all, marked := make([]float64, len(s.graph.Classes)), make([]float64, len(s.graph.Classes))
+	marked := make([]float64, len(s.sizes))
 	total := 0.0
 	for at, ends := range s.ends {
-		classes := [2]int32{labels[ends[0]], labels[ends[1]]}
-		mark := 0.0
 		if isMarked(at) {
-			mark = 1
-		}
-		total += mark
-		for _, class := range slices.Compact(classes[:]) {
-			all[class]++
-			marked[class] += mark
+			total++
+			s.count(marked, ends)
 		}
 	}
 	if total == 0 {
 		return -1
 	}
 	class := slices.Index(marked, slices.Max(marked))
-	found, byChance := marked[class]/total, all[class]/float64(len(s.ends))
+	found, byChance := marked[class]/total, s.sizes[class]/float64(len(s.ends))
 	if byChance >= mostShare || rarer*(1-found) > 1-byChance {
 		return -1
 	}
@@ -179,13 +185,16 @@ func findOneClass(g *data.Graph, nodes []int, earlier []input.Warning) (warnings
 	}
 	check := func(feature string, value func(node int) float64) {
 		column := columnOf(g.Reading, feature)
+		if named[column] {
+			return
+		}
 		what := fmt.Sprintf("the column %q", column)
 		if spec, _ := g.Reading.Derived.Find(feature); spec.OfTable() && column == "" {
 			what = fmt.Sprintf("the table %q", spec.Key)
 		} else if spec.OfTable() {
 			what += fmt.Sprintf(" of the table %q", spec.Key)
 		}
-		if class := s.onlyClass(value); class >= 0 && !named[column] {
+		if class := s.onlyClass(value); class >= 0 {
 			named[column] = true
 			warnings = append(warnings, s.warning(what, column, class))
 		}

@@ -3,7 +3,6 @@ package parquet
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -21,8 +20,8 @@ const Magic = "PAR1"
 // Open gives t the columns and rows of a file.
 func Open(t *table.Table, content io.Reader) error {
 	memory := &t.Job.Memory
-	stored, err := io.ReadAll(io.LimitReader(content, memory.Limit)) // a file that is cut off here fails Spend
-	if err := cmp.Or(err, memory.Spend(len(stored)+1)); err != nil {
+	stored, err := memory.ReadAll(content)
+	if err != nil {
 		return err
 	}
 	var file *parquet.File

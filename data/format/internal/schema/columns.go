@@ -127,8 +127,8 @@ func (r *columnReader) readCategories(c *table.Column) error {
 	case distinct <= 1 && (filled == 0 || filled == len(codes)):
 		c.Ignore("it has one value")
 		return nil
-	case distinct == filled && distinct > 2, distinct > 20 && distinct*10 > filled*9:
-		c.Ignore(cmp.Or(lint.Nearly(c, "left out"), "it is different in (nearly) every row"))
+	case hardlyRepeats(distinct, filled):
+		c.Ignore(cmp.Or(lint.Nearly(c, "left out"), differentInEveryRow))
 		return nil
 	case looksLikeSplit(levels.Names):
 		c.Ignore("it looks like a split")

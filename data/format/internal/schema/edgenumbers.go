@@ -107,7 +107,7 @@ func (r *edgeReader) warnOfLeaks(reader *columnReader, times []float64) {
 	if r.table.Job.Predicting || len(reader.numbers)+len(reader.categories) == 0 {
 		return
 	}
-	edges := lint.NewEdgeSample(g, times)
+	edges := lint.NewEdgeSample(g, func(edge int) bool { return times == nil || isSeen(g, edge, times[edge]) })
 	for _, c := range reader.numbers {
 		edges.WarnOfOneClass(c.Column, func(edge int) float64 { return c.values[edge] })
 	}

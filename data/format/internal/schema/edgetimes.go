@@ -119,8 +119,13 @@ func (r *edgeReader) parseTimes(c *table.Column) ([]float64, error) {
 	return times, nil
 }
 
-// dropLateEdges leaves out the edges that arose after both of their ends. A node sees an edge only if the
-// edge and its other end are no later than itself, so no node sees these, and the later end sees any other.
+// isSeen reports whether some node sees an edge that arose at a time. A node sees an edge only if the edge and its
+// other end are no later than itself. So none sees one that arose after both of its ends, and the later end sees any other.
+func isSeen(g *data.Graph, edge int, time float64) bool {
+	return time <= max(g.Times[g.Edges.Source[edge]], g.Times[g.Edges.Target[edge]])
+}
+
+// dropLateEdges leaves out the edges that no node sees.
 func dropLateEdges(t *table.Table, g *data.Graph, values *edgeValues) {
 	times := values.times
 	if times == nil {
@@ -128,7 +133,7 @@ func dropLateEdges(t *table.Table, g *data.Graph, values *edgeValues) {
 	}
 	edges, seen := &g.Edges, make([]float32, len(times))
 	for edge, time := range times {
-		if time <= max(g.Times[edges.Source[edge]], g.Times[edges.Target[edge]]) {
+		if isSeen(g, edge, time) {
 			seen[edge] = 1
 		}
 	}

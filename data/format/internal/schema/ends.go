@@ -29,9 +29,9 @@ func (r *edgeReader) checkEnds() error {
 
 // edgeCounter follows the first column of a table without a header, for as long as it counts up.
 type edgeCounter struct {
-	stopped    bool
-	last, rows int
-	listed     []int // by column: the cells that name a listed node
+	stopped bool
+	last    int
+	listed  []int // by column: the cells that name a listed node
 }
 
 func (r *edgeReader) watchCounter(row table.Row) {
@@ -40,9 +40,8 @@ func (r *edgeReader) watchCounter(row table.Row) {
 		return
 	}
 	number := naming.Whole(row[0])
-	c.stopped = !r.table.Headless || len(row) < 3 || r.graph.Reading.Source != "" || r.table.Matrix != nil || number < 0 || c.rows > 0 && number <= c.last
+	c.stopped = !r.table.Headless || len(row) < 3 || r.graph.Reading.Source != "" || r.table.Matrix != nil || number < 0 || c.listed != nil && number <= c.last
 	c.last = number
-	c.rows++
 	c.listed = naming.Pad(c.listed, len(row), 0)
 	for at, cell := range row {
 		if node := r.ids.Find(cell); node >= 0 && int(node) < len(r.named) {

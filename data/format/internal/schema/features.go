@@ -161,6 +161,12 @@ const fewLevels = 20
 // isVaried reports whether values repeat so little that they may be quantities, and not codes.
 func isVaried(levels, present int) bool { return levels > fewLevels && 4*levels > present }
 
+const differentInEveryRow = "it is different in (nearly) every row"
+
+func hardlyRepeats(levels, present int) bool {
+	return levels == present && levels > 2 || levels > fewLevels && levels*10 > present*9
+}
+
 // whyNotCategories says why a text column cannot serve as a feature, if it cannot.
 func whyNotCategories(levels, present int) string {
 	switch {
@@ -168,8 +174,8 @@ func whyNotCategories(levels, present int) string {
 		return "empty"
 	case levels > input.MaxLevels:
 		return fmt.Sprintf("it has more than %d different values", input.MaxLevels)
-	case levels == present && levels > 2, levels > fewLevels && levels*10 > present*9:
-		return "it is different in (nearly) every row"
+	case hardlyRepeats(levels, present):
+		return differentInEveryRow
 	}
 	return ""
 }

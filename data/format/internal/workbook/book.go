@@ -56,9 +56,9 @@ const (
 
 // withBook opens a workbook for the length of a call. It reports the library's panics as damage to the file.
 func withBook(job *input.Job, content io.Reader, use func(*book) error) (err error) {
-	stored, err := io.ReadAll(io.LimitReader(content, job.Memory.Limit)) // a file that is cut off here fails Spend
 	spent := job.Memory.Spent
-	if err := cmp.Or(err, job.Memory.Spend(len(stored)+1)); err != nil {
+	stored, err := job.Memory.ReadAll(content)
+	if err != nil {
 		return err
 	}
 	b := &book{archive: archive{job: job, stored: uint64(len(stored))}}
