@@ -29,7 +29,7 @@ const (
 	NeverPredicted WarningCode = "never-predicted" // test nodes have a class that none is predicted to have
 )
 
-func (e *Evaluation) warnings(p *model.Prediction) (warnings []Warning) {
+func (e *Evaluation) warnings(remedy string) (warnings []Warning) {
 	add := func(w Warning, format string, values ...any) {
 		if w.Nodes > 0 {
 			w.Text = fmt.Sprintf(format, values...)
@@ -52,7 +52,7 @@ func (e *Evaluation) warnings(p *model.Prediction) (warnings []Warning) {
 			missed.Nodes += class.Support
 		}
 	}
-	add(missed, "never predicted for any test node: %s; %s", quoteFew(missed.Classes), missedClassRemedy(p))
+	add(missed, "never predicted for any test node: %s; %s", quoteFew(missed.Classes), remedy)
 	return warnings
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/learn/eval"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -14,19 +15,18 @@ type UnseenClass struct {
 	Predicted []int  `json:"predicted"` // by the model's class
 }
 
-// UnseenClasses returns the classes of the nodes that [Evaluation] counts as Unseen.
-func UnseenClasses(p *model.Prediction) []UnseenClass {
-	classes := make([]UnseenClass, len(p.Graph.Classes))
-	for _, node := range p.Labelled(data.Test) {
-		if p.Labels[node] != model.Unseen {
+func unseenClasses(g *data.Graph, in eval.Input) []UnseenClass {
+	classes := make([]UnseenClass, len(g.Classes))
+	for _, node := range in.Scored {
+		if in.Truth[node] != model.Unseen {
 			continue
 		}
-		label := p.Graph.Labels[node]
+		label := g.Labels[node]
 		if classes[label].Nodes == 0 {
-			classes[label] = UnseenClass{Class: p.Graph.Classes[label], Predicted: make([]int, len(p.Model.Classes()))}
+			classes[label] = UnseenClass{Class: g.Classes[label], Predicted: make([]int, len(in.Classes))}
 		}
 		classes[label].Nodes++
-		classes[label].Predicted[p.Predicted[node]]++
+		classes[label].Predicted[in.Predicted[node]]++
 	}
 	return slices.DeleteFunc(classes, func(c UnseenClass) bool { return c.Nodes == 0 })
 }

@@ -1,11 +1,8 @@
 package model
 
 import (
-	"cmp"
 	"iter"
-	"slices"
 
-	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/model/internal/seq"
 )
 
@@ -39,12 +36,8 @@ func (p *Prediction) Lookup(id string) (Result, bool) {
 // Results yields the predictions in the order in which the nodes were read. It skips any outside Options.Among.
 func (p *Prediction) Results() iter.Seq[Result] {
 	return func(yield func(Result) bool) {
-		for row := range p.Graph.Nodes() {
-			node := row
-			if p.Graph.InputOrder != nil {
-				node = int(p.Graph.InputOrder[row])
-			}
-			if p.Covers(node) && !yield(p.Result(node)) {
+		for node := range p.Graph.InInputOrder(p.Covers) {
+			if !yield(p.Result(node)) {
 				return
 			}
 		}
@@ -59,14 +52,6 @@ func (p *Prediction) Top(class string, count int) ([]Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, classes := p.Graph, len(p.Model.parts.Template.Classes)
-	var nodes []int
-	for node, label := range g.Labels {
-		if p.Covers(node) && (label == data.Unlabelled || g.Classes[label] == g.Reading.UnlabelledAs) {
-			nodes = append(nodes, node)
-		}
-	}
-	probability := func(node int) float64 { return p.Probabilities[node*classes+positive] }
-	slices.SortFunc(nodes, func(a, b int) int { return cmp.Or(cmp.Compare(probability(b), probability(a)), cmp.Compare(a, b)) })
-	return seq.Map(nodes[:max(0, min(count, len(nodes)))], p.Result), nil
+	probability := func(node int) float64 { return p.Result(node).Probabilities[positive] }
+	return seq.Map(p.Graph.TopUnlabelled(count, p.Covers, probability), p.Result), nil
 }

@@ -59,6 +59,10 @@ type Options struct {
 	// Reading names as Text or Dates are read as such. [Options.ForModel] sets it.
 	Predicting bool
 
+	// OtherModel says that the data goes with another program's [Predictions]. It is read as under
+	// Predicting, but it needs no edges, and dates and text are found as in training.
+	OtherModel bool
+
 	// ListedEnds says that every end of an edge is known to be a node, even
 	// one whose id, such as "NA", would otherwise mean none.
 	ListedEnds bool
@@ -117,7 +121,8 @@ func newDataset(ctx context.Context, path string, o Options) (*table.Dataset, er
 		return nil, fmt.Errorf("--encoding %q is not known; use a name such as utf-8, windows-1250, iso-8859-2 or shift_jis", o.Encoding)
 	}
 	job := &input.Job{
-		Context: ctx, Path: cmp.Or(path, o.Nodes, o.Labels, o.Edges), Reading: o.Reading, Predicting: o.Predicting, Encoding: named,
+		Context: ctx, Path: cmp.Or(path, o.Nodes, o.Labels, o.Edges), Reading: o.Reading, Encoding: named,
+		Predicting: o.Predicting || o.OtherModel, OtherModel: o.OtherModel,
 		Memory: input.Budget{Limit: cmp.Or(o.MaxMemory, input.MachineMemory()), Held: o.HeldMemory},
 		Notes:  []string{}, Warned: map[input.Code]int{},
 	}

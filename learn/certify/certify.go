@@ -5,7 +5,8 @@
 //     fixed beforehand, and which are left to review.
 //   - Both assume that the test labels are a uniform sample. To be rid of that assumption,
 //     draw an [Audit], have it labelled, and give it to them in [Options].
-//   - [Probabilities] certifies any other classifier, from its probabilities alone.
+//   - [Probabilities] certifies any other classifier, from its probabilities alone. Package fromtable
+//     takes those from a file.
 //
 // The statistics of a sample are in package sample, and the bare formulas in package bound.
 package certify
@@ -57,7 +58,15 @@ func Certify(ctx context.Context, p *model.Prediction, options Options) (*Report
 // If the labels are merely too few, that is no error: the certificate is Vacuous and says so,
 // nothing is accepted or flagged for precision, and everything is flagged for recall.
 func Decide(p *model.Prediction, options Options) (*Report, error) {
-	s, err := newCertifier(frommodel.Prediction(p), options)
+	return DecideProbabilities(frommodel.Prediction(p), options)
+}
+
+// DecideProbabilities is [Decide] for the output of any classifier.
+func DecideProbabilities(p *sample.Predictions, options Options) (*Report, error) {
+	if err := p.Validate(); err != nil {
+		return nil, err
+	}
+	s, err := newCertifier(p, options)
 	if err != nil {
 		return nil, err
 	}

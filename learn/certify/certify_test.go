@@ -76,7 +76,10 @@ func TestBareProbabilitiesGiveTheModelsCertificates(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	for _, c := range got.Certificates {
-		if own := want.Find(c.Kind); c.RiskBound != own.RiskBound || c.Claim != own.Claim || !reflect.DeepEqual(c.Premises, own.Premises) {
+		// Only a model can show which labels it saw.
+		own := want.Find(c.Kind)
+		claim := strings.NewReplacer(own.Condition, own.Condition+" and the model never saw their labels", "needs no such condition", "draws new labels that meet both conditions").Replace(own.Claim)
+		if c.RiskBound != own.RiskBound || c.Claim != claim || len(c.Premises) != len(own.Premises) || c.Premises[1].Status != Assumed || c.Premises[2].Status != Assumed {
 			t.Errorf("got %+v, want %+v", c, own)
 		}
 	}

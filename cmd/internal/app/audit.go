@@ -14,7 +14,7 @@ import (
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
 	"github.com/ballast-ml/ballast/learn/certify"
-	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
 )
 
 // audit holds the flags of certify that draw a sample and read it back.
@@ -91,16 +91,16 @@ func (a *audit) check(s *state) error {
 	return nil
 }
 
-func (a *audit) draw(s *state, p *model.Prediction, f *modelFlags) error {
+func (a *audit) draw(s *state, p *sample.Predictions, f *modelFlags) error {
 	next := "fill in the label of every row, then give the file to certify --audit"
 	if a.running {
 		next = "fill in the labels from the top, and give the file to certify --audit whenever you like"
 	}
-	drawn, err := certify.DrawAudit(p, certify.AuditOptions{Size: a.size, Seed: s.seed, Running: a.running})
+	rows, err := sample.DrawAudit(p, certify.AuditOptions{Size: a.size, Seed: s.seed, Running: a.running})
 	if err != nil {
 		return err
 	}
-	table := drawn.Table()
+	table := (&certify.Audit{Rows: rows}).Table()
 	if a.shown != nil {
 		if err := a.show(s, table, p.Graph, f); err != nil {
 			return err

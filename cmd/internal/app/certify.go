@@ -28,11 +28,12 @@ func certifyCommand(s *state) *cli.Command {
 			that the test labels are a uniform sample. To remove that assumption, draw nodes with --sample, label them, and pass the file to --audit.
 			Each rate under Decisions adds a certificate for the column that predict writes with it.
 
-			Choose the flags before you see the result: --delta does not cover the best of several runs.`,
+			Choose the flags before you see the result: --delta does not cover the best of several runs.` + tableAsModel,
 		UsageText: `ballast certify my.model my-graph --max-risk 0.2
 			ballast certify my.model my-graph --max-error 0.02 --among kind=account
 			ballast certify my.model my-graph --sample 200 -o audit.csv
 			ballast certify my.model my-graph --audit audit.csv
+			ballast certify predictions.csv my-graph
 			ballast certify my.model my-graph --kind one-graph --dependence 2`,
 		Flags: slices.Concat(
 			category("Certificates",
@@ -65,7 +66,7 @@ func certifyCommand(s *state) *cli.Command {
 			}
 			allEvidence := f.options.Evidence == model.EvidenceAll
 			f.provesLinear = slices.ContainsFunc(asked.Kinds, func(k certify.Kind) bool { return k != certify.Holdout && !k.Decides() })
-			prediction, err := f.predict(s)
+			prediction, err := f.apply(s)
 			if err != nil {
 				return err
 			}
@@ -73,7 +74,7 @@ func certifyCommand(s *state) *cli.Command {
 				s.Note("test labels cannot be evidence here, so this covers predict --evidence untested, and not predict --evidence all")
 			}
 			if a.size > 0 {
-				return a.draw(s, prediction, &f)
+				return a.draw(s, prediction.Predictions, &f)
 			}
 			asked.Positive, asked.Audit = f.positive, filled
 			report, err := s.certify(prediction, asked)

@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ballast-ml/ballast/learn/certify"
-	"github.com/ballast-ml/ballast/model"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
 )
 
 // decisionFlags returns the rates of the decisions, followed by any other flags.
@@ -83,7 +83,7 @@ func (c decisionColumn) text(node int) string {
 }
 
 // decide certifies the decisions that were asked for, and says what they promise.
-func (d *decider) decide(s *state, p *model.Prediction) (decisions, error) {
+func (d *decider) decide(s *state, p *sample.Predictions) (decisions, error) {
 	if !s.wantsDecision() {
 		return decisions{}, nil
 	}
@@ -94,7 +94,7 @@ func (d *decider) decide(s *state, p *model.Prediction) (decisions, error) {
 		return decisions{}, d.audit.blame(err)
 	}
 	s.warnOf(report)
-	made, classes := report.Decisions, p.Model.Classes()
+	made, classes := report.Decisions, p.Classes
 	columns := map[certify.Kind]decisionColumn{
 		certify.Selective: marks(made, "accepted", made.Accepted), certify.Precision: marks(made, "flagged", made.Precise), certify.Recall: marks(made, "flagged", made.Recalled),
 		certify.Sets: {"set", func(node int) any { return setOf(made, classes, node) }},
@@ -124,9 +124,9 @@ func marks(made *certify.Decisions, name string, marked []bool) decisionColumn {
 	}}
 }
 
-func (d *decider) report(s *state, p *model.Prediction) (*certify.Report, error) {
+func (d *decider) report(s *state, p *sample.Predictions) (*certify.Report, error) {
 	defer s.Begin("deciding").End()
-	return certify.Decide(p, d.options)
+	return certify.DecideProbabilities(p, d.options)
 }
 
 func setOf(made *certify.Decisions, classes []string, node int) any {

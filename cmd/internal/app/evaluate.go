@@ -16,37 +16,34 @@ func evaluateCommand(s *state) *cli.Command {
 		Name: "evaluate", ArgsUsage: "MODEL DATA",
 		Usage: "Measure a model on the test labels",
 		Description: `In data with no split column, the test nodes are those that train drew. If it drew none
-			from this graph, every label that did not help to make the model is a test label. A label that is scored is never used as evidence.`,
+			from this graph, every label that did not help to make the model is a test label. A label that is scored is never used as evidence.` + tableAsModel,
 		UsageText: `ballast evaluate my.model my-graph
 			ballast evaluate my.model another-graph --new-graph --decoder map`,
 		Flags: f.flags(s, f.decoderFlags(positiveFlag(&f.positive), f.amongFlag())...),
 		Action: func(*cli.Context) error {
-			prediction, err := f.predict(s)
+			p, err := f.apply(s)
 			if err != nil {
 				return err
 			}
-			e, err := s.evaluate(prediction, f.positive)
+			e, err := s.evaluate(p, f.positive)
 			if err != nil {
 				return err
 			}
-			if e == nil && prediction.OtherRows {
-				return fmt.Errorf("nothing can be scored, because %w", model.ErrOtherRows)
-			} else if e == nil && prediction.Model.Training().Refit {
-				return fmt.Errorf("nothing can be scored, because %w", model.ErrRefit)
+			if e == nil && p.WhyNoTests != nil {
+				return fmt.Errorf("nothing can be scored, because %w", p.WhyNoTests)
 			} else if e == nil && f.among != nil {
-				return fmt.Errorf("%w among %s", learn.ErrNoTestNodes, prediction.Options.Among.Name)
+				return fmt.Errorf("%w among %s", learn.ErrNoTestNodes, p.Among.Name)
 			} else if e == nil {
 				return fmt.Errorf("%w; mark some labels as test in the split column, or pass --new-graph if "+
 					"the ids only happen to be those of training", learn.ErrNoTestNodes)
 			}
+			if p.own == nil {
+				s.Note("these figures assume that the model behind the predictions never saw the test labels")
+			}
 			if f.positive != "" && len(e.PerClass) > 2 {
 				s.Note("--positive is ignored, because ROC AUC and PR AUC are for two classes")
 			}
-			unseen := learn.UnseenClasses(prediction)
-			return s.result(struct {
-				*learn.Evaluation
-				UnseenClasses []learn.UnseenClass `json:"unseen_classes"`
-			}{e, unseen}, func(p *text.Page) { p.Evaluation(e, unseen) })
+			return s.result(e, func(p *text.Page) { p.Evaluation(e) })
 		},
 	}
 }

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -92,19 +91,6 @@ func positiveFlag(dst *string) cli.Flag {
 	return stringFlag(dst, "positive CLASS", "the class of interest (default the rarer of two)")
 }
 
-// classMeant returns the class that a name stands for: itself, or another spelling of the same
-// whole number or truth value, since those differ between formats.
-func classMeant(classes []string, name string) string {
-	if slices.Contains(classes, name) {
-		return name
-	}
-	other := cmp.Or(map[string]string{"true": "True", "false": "False"}[name], strings.TrimSuffix(name, ".0"))
-	if slices.Contains(classes, other) {
-		return other
-	}
-	return name
-}
-
 // bind loads MODEL, reads DATA as its training data was read, and joins the two.
 func (f *modelFlags) bind(s *state) (*model.Binding, error) {
 	modelPath, dataPath := s.argument(0), s.argument(1)
@@ -163,7 +149,9 @@ func (f *modelFlags) loadModel(s *state, path string) (*model.Model, error) {
 func (f *modelFlags) loadFile(s *state, path string) (*model.Model, error) {
 	m, err := load(s, path, f.loadWithin)
 	switch {
-	case errors.Is(err, model.ErrNotModel), errors.Is(err, os.ErrNotExist):
+	case errors.Is(err, model.ErrNotModel):
+		return nil, fmt.Errorf("%w; the first argument is the file that 'ballast train -o' wrote, and only evaluate, certify, predict and stream take a file of predictions instead", err)
+	case errors.Is(err, os.ErrNotExist):
 		return nil, fmt.Errorf("%w; the first argument is the file that 'ballast train -o' wrote", err)
 	case errors.Is(err, model.ErrDamaged):
 		return nil, fmt.Errorf("%w; copy it afresh, or train again", err)
@@ -173,7 +161,6 @@ func (f *modelFlags) loadFile(s *state, path string) (*model.Model, error) {
 	if f.linear && m.Linear() != nil {
 		m = m.Linear()
 	}
-	f.positive = classMeant(m.Classes(), f.positive)
 	if _, err := m.PositiveClass(f.positive); err != nil {
 		return nil, usage("--positive: %v", err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ballast-ml/ballast/data/format"
+	"github.com/ballast-ml/ballast/learn/certify/sample"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -25,7 +26,7 @@ func predictCommand(s *state) *cli.Command {
 			confidence, and p_CLASS for each class. The data needs no labels.
 
 			Each rate under Decisions adds a column, and a promise about it that rests on the test labels or
-			on --audit. The column is blank for a node that the promise does not cover, such as a labelled one.`,
+			on --audit. The column is blank for a node that the promise does not cover, such as a labelled one.` + tableAsModel,
 		UsageText: `ballast predict my.model my-graph -o predictions.csv
 			ballast predict my.model my-graph --max-error 0.02 -o decisions.csv
 			ballast predict my.model my-graph --top 20 --positive fraud`,
@@ -42,19 +43,19 @@ func predictCommand(s *state) *cli.Command {
 			if err := d.prepare(s, &f); err != nil {
 				return err
 			}
-			p, err := f.predict(s)
+			p, err := f.apply(s)
 			if err != nil {
 				return err
 			}
-			if p.Options.Evidence == model.EvidenceAll {
+			if f.options.Evidence == model.EvidenceAll {
 				s.Warn("no certificate covers these predictions, because --evidence all leaves no label to test them with; " +
 					"those of --evidence untested can be certified")
 			}
-			decided, err := d.decide(s, p)
+			decided, err := d.decide(s, p.Predictions)
 			if err != nil {
 				return err
 			}
-			nodes, err := f.rows(s, p, top)
+			nodes, err := f.rows(s, p.Predictions, top)
 			if err != nil {
 				return err
 			}
@@ -62,9 +63,9 @@ func predictCommand(s *state) *cli.Command {
 				s.Warn("the promise is about all the nodes that it covers, and not about the rows of --top alone")
 			}
 			if s.json && output == "" {
-				return s.replace("", func(w io.Writer) error { return writePredictionsJSON(w, p, nodes, decided) })
+				return s.replace("", func(w io.Writer) error { return writePredictionsJSON(w, p.Predictions, nodes, decided) })
 			}
-			if err := s.writeOutput(output, predictionTable(p, nodes, decided.columns, raw)); err != nil {
+			if err := s.writeOutput(output, predictionTable(p.Predictions, nodes, decided.columns, raw)); err != nil {
 				return err
 			}
 			return s.wrote(output, len(nodes), "prediction")
@@ -73,47 +74,41 @@ func predictCommand(s *state) *cli.Command {
 }
 
 // rows returns the nodes to write: all that the population covers, or the top few.
-func (f *modelFlags) rows(s *state, p *model.Prediction, top int) (nodes []int32, err error) {
-	results := p.Results()
-	if top > 0 {
-		ranked, err := p.Top(f.positive, top)
-		if err != nil {
-			return nil, err
-		}
-		if len(ranked) == 0 {
-			s.Warn("--top ranks the nodes that have no label, and every node has one")
-		} else if f.positive == "" {
-			rarest, _ := p.Model.PositiveClass("") // only a name can be wrong
-			s.Note("ranked by the probability of %q, the rarest class; --positive names another", p.Model.Classes()[rarest])
-		}
-		results = slices.Values(ranked)
+func (f *modelFlags) rows(s *state, p *sample.Predictions, top int) ([]int, error) {
+	if top == 0 {
+		return slices.Collect(p.Graph.InInputOrder(p.Covers)), nil
 	}
-	for result := range results {
-		nodes = append(nodes, int32(result.Node))
+	positive, err := p.PositiveClass(f.positive)
+	if err != nil {
+		return nil, err
+	}
+	nodes := p.Graph.TopUnlabelled(top, p.Covers, func(node int) float64 { return p.ProbabilitiesOf(node)[positive] })
+	if len(nodes) == 0 {
+		s.Warn("--top ranks the nodes that have no label, and every node has one")
+	} else if f.positive == "" {
+		s.Note("ranked by the probability of %q, the rarest class; --positive names another", p.Classes[positive])
 	}
 	return nodes, nil
 }
 
 // predictionTable has a row for each of the nodes.
-func predictionTable(p *model.Prediction, nodes []int32, decisions []decisionColumn, raw bool) format.Output {
-	node := func(row int) int { return int(nodes[row]) }
+func predictionTable(p *sample.Predictions, nodes []int, decisions []decisionColumn, raw bool) format.Output {
 	columns := []format.OutputColumn{
-		{Name: "id", Text: func(row int) string { return p.Graph.IDs[node(row)] }},
-		{Name: "predicted", Text: func(row int) string { return p.Class(node(row)) }},
-		{Name: "confidence", Number: func(row int) float64 { return p.Confidence(node(row)) }},
+		{Name: "id", Text: func(row int) string { return p.Graph.IDs[nodes[row]] }},
+		{Name: "predicted", Text: func(row int) string { return p.Classes[p.Predicted[nodes[row]]] }},
+		{Name: "confidence", Number: func(row int) float64 { return p.Confidence(nodes[row]) }},
 	}
-	classes := p.Model.Classes()
-	for class, name := range classes {
-		probability := func(row int) float64 { return p.Probabilities[node(row)*len(classes)+class] }
+	for class, name := range p.Classes {
+		probability := func(row int) float64 { return p.ProbabilitiesOf(nodes[row])[class] }
 		columns = append(columns, format.OutputColumn{Name: "p_" + name, Number: probability})
 	}
 	for _, decision := range decisions {
 		column := format.OutputColumn{Name: decision.name}
 		if decision.name == "set" {
-			column.Text = func(row int) string { return decision.text(node(row)) }
+			column.Text = func(row int) string { return decision.text(nodes[row]) }
 		} else {
 			column.Bool = func(row int) (value, known bool) {
-				value, known = decision.value(node(row)).(bool)
+				value, known = decision.value(nodes[row]).(bool)
 				return value, known
 			}
 		}
@@ -124,15 +119,14 @@ func predictionTable(p *model.Prediction, nodes []int32, decisions []decisionCol
 
 // writePredictionsJSON writes a node to a line, so that the text of a large
 // graph is never held whole. The writer must keep its first error, as bufio's does.
-func writePredictionsJSON(w io.Writer, p *model.Prediction, nodes []int32, decided decisions) error {
+func writePredictionsJSON(w io.Writer, p *sample.Predictions, nodes []int, decided decisions) error {
 	type row struct {
 		ID            string    `json:"id"`
 		Predicted     string    `json:"predicted"`
 		Confidence    float64   `json:"confidence"`
 		Probabilities []float64 `json:"probabilities"`
 	}
-	classes := p.Model.Classes()
-	names, err := json.Marshal(classes)
+	names, err := json.Marshal(p.Classes)
 	if err != nil {
 		return err
 	}
@@ -147,14 +141,12 @@ func writePredictionsJSON(w io.Writer, p *model.Prediction, nodes []int32, decid
 	fmt.Fprint(w, "  \"predictions\": [")
 	separator := ""
 	for _, node := range nodes {
-		at := int(node)
-		result := p.Result(at)
-		line, err := json.Marshal(row{result.ID, result.Class, result.Confidence, result.Probabilities})
+		line, err := json.Marshal(row{p.Graph.IDs[node], p.Classes[p.Predicted[node]], p.Confidence(node), p.ProbabilitiesOf(node)})
 		if err != nil {
 			return err
 		}
 		for _, column := range decided.columns {
-			value, err := json.Marshal(column.value(at))
+			value, err := json.Marshal(column.value(node))
 			if err != nil {
 				return err
 			}

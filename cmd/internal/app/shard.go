@@ -18,6 +18,7 @@ import (
 	"github.com/ballast-ml/ballast/data/shard"
 	"github.com/ballast-ml/ballast/inference/sharded"
 	"github.com/ballast-ml/ballast/learn/certify"
+	"github.com/ballast-ml/ballast/learn/certify/frommodel"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -133,7 +134,7 @@ func shardStepCommand(s *state) *cli.Command {
 		if made != nil {
 			columns = append(columns, marks(made, "accepted", made.Accepted))
 		}
-		return s.writeOutput(path, predictionTable(p, p.Graph.InputOrder, columns, true))
+		return s.writeOutput(path, predictionTable(frommodel.Prediction(p), slices.Collect(p.Graph.InInputOrder(p.Covers)), columns, true))
 	}
 	return &cli.Command{
 		Name: "shard-step", ArgsUsage: "WORK MAIL --shard N", Hidden: true,

@@ -95,8 +95,12 @@ func (s *state) hidingTests(p *model.Prediction) (*model.Prediction, error) {
 
 // evaluate scores a prediction and warns of what flatters or undermines the
 // scores. With no test nodes it returns nil.
-func (s *state) evaluate(prediction *model.Prediction, positive string) (*learn.Evaluation, error) {
-	e, err := learn.Evaluate(prediction, positive)
+func (s *state) evaluate(p predictions, positive string) (e *learn.Evaluation, err error) {
+	if p.own != nil {
+		e, err = learn.Evaluate(p.own, positive)
+	} else {
+		e, err = learn.EvaluateProbabilities(p.Predictions, positive)
+	}
 	if errors.Is(err, learn.ErrNoTestNodes) {
 		return nil, nil
 	} else if err != nil {
@@ -113,12 +117,16 @@ func (s *state) evaluate(prediction *model.Prediction, positive string) (*learn.
 }
 
 // certify certifies from the options' audit if there is one, and otherwise from the test labels.
-func (s *state) certify(p *model.Prediction, options certify.Options) (report *certify.Report, err error) {
+func (s *state) certify(p predictions, options certify.Options) (report *certify.Report, err error) {
 	task := s.Begin("certifying")
 	defer task.End()
 	options.Seed = s.seed
 	options.Progress = func(p learn.Progress) { task.Report(p.Fraction, p.Activity) }
-	report, err = certify.Certify(s.ctx, p, options)
+	if p.own != nil {
+		report, err = certify.Certify(s.ctx, p.own, options)
+	} else {
+		report, err = certify.Probabilities(p.Predictions, options)
+	}
 	if err == nil {
 		s.warnOf(report)
 	}
@@ -140,12 +148,12 @@ const usualError = 0.05
 
 // test evaluates one prediction, and gives another the default certificates and a selective one; see hidingTests.
 func (s *state) test(p, scored *model.Prediction, options certify.Options) (*learn.Evaluation, *certify.Report, error) {
-	evaluation, err := s.evaluate(scored, options.Positive)
+	evaluation, err := s.evaluate(predictionsOf(scored), options.Positive)
 	if err != nil {
 		return nil, nil, err
 	}
 	options.MaxError = cmp.Or(options.MaxError, usualError)
-	report, err := s.certify(p, options)
+	report, err := s.certify(predictionsOf(p), options)
 	return evaluation, report, err
 }
 

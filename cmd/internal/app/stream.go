@@ -11,7 +11,6 @@ import (
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
 	"github.com/ballast-ml/ballast/data/format"
-	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/learn/certify/bound"
 	"github.com/ballast-ml/ballast/learn/certify/stream"
 	"github.com/ballast-ml/ballast/learn/certify/words"
@@ -35,7 +34,7 @@ func streamCommand(s *state) *cli.Command {
 			random checks. Rows are accepted only while the checks prove the promise for all that were accepted so far.
 
 			The first few thousand rows wait. The model may be trained again between runs, and a run may be
-			repeated. Never delete the ledger or put back an earlier copy: that would draw the checks again.`,
+			repeated. Never delete the ledger or put back an earlier copy: that would draw the checks again.` + tableAsModel,
 		UsageText: `ballast stream my.model new.csv --ledger l.json --max-error 0.05 -o today.csv
 			ballast stream my.model new.csv --ledger l.json --answers done.csv`,
 		Flags: slices.Concat(category("Each run",
@@ -64,13 +63,14 @@ func (r *streamer) run(s *state, f *modelFlags) error {
 	if err != nil {
 		return err
 	}
-	p, err := f.predict(s)
+	p, err := f.apply(s)
 	if err != nil {
 		return err
 	}
 	r.settings.Positive = f.positive
 	var status stream.Status
-	err = certify.Stream(s.ctx, p, r.ledger, r.settings, answers, func(result *stream.Result) error {
+	input := stream.Input{Settings: r.settings, Predictions: p.Predictions, Answers: answers}
+	err = stream.Run(s.ctx, r.ledger, input, func(result *stream.Result) error {
 		s.replaced = append(s.replaced, r.ledger)
 		status = result.Status
 		return r.deliver(s, result)

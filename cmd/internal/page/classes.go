@@ -128,8 +128,7 @@ type unseenRow struct {
 	Counts []int
 }
 
-func unseenRows(p *model.Prediction, classes []int) (rows []unseenRow) {
-	unseen := learn.UnseenClasses(p)
+func unseenRows(unseen []learn.UnseenClass, classes []int) (rows []unseenRow) {
 	for _, class := range unseen[:min(len(unseen), mostClasses)] {
 		row := unseenRow{className: className{Full: class.Class, Short: label(class.Class)}}
 		for _, predicted := range classes {

@@ -109,7 +109,7 @@ func (r Report) Write(w io.Writer) error {
 	if e := r.Evaluation; e != nil {
 		v.Scores = classScores(e, r.Certificates.Find(r.Certificates.Headline), v.Classes)
 		v.Matrix = matrix(e, v.Classes.indices)
-		v.Unseen = unseenRows(r.Prediction, v.Classes.indices)
+		v.Unseen = unseenRows(e.UnseenClasses, v.Classes.indices)
 		v.Mistakes = commonestMistakes(e)
 		v.Confidence = []figure{calibrationFigure(e), rankingFigure(e, v.Classes.indices)}
 	}

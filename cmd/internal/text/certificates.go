@@ -20,8 +20,11 @@ func (p *Page) Certificates(report *certify.Report) {
 		}
 	}
 
-	s := report.Stability
-	p.Heading("Stability: how far one node's features can move all the marginals")
+	p.stability(report.Stability)
+}
+
+// stability shows nothing for predictions that came without a model.
+func (p *Page) stability(s certify.Stability) {
 	var rows [][]string
 	if s.Measured.Defined() {
 		rows = append(rows, []string{"at least", words.Figure(float64(s.Measured)), "measured, in " + words.Count(s.Replacements, "replacement")})
@@ -34,6 +37,10 @@ func (p *Page) Certificates(report *certify.Report) {
 			rows = append(rows, []string{"at most", words.FigureUp(float64(proved.bound)), proved.proof})
 		}
 	}
+	if rows == nil && s.Note == "" {
+		return
+	}
+	p.Heading("Stability: how far one node's features can move all the marginals")
 	p.table("lrl", rows)
 	if s.Note != "" {
 		p.Hanging("", 2, s.Note)

@@ -29,7 +29,7 @@ func (p *Page) Scores(e *learn.Evaluation) {
 }
 
 // Evaluation gives the test figures in full.
-func (p *Page) Evaluation(e *learn.Evaluation, unseen []learn.UnseenClass) {
+func (p *Page) Evaluation(e *learn.Evaluation) {
 	p.Scores(e)
 	p.Entry("Macro F1", "%s", Decimal(e.MacroF1))
 	p.Entry("Log loss", "%s", Decimal(e.LogLoss))
@@ -40,7 +40,7 @@ func (p *Page) Evaluation(e *learn.Evaluation, unseen []learn.UnseenClass) {
 		rows = append(rows, []string{Short(class.Class), words.Whole(class.Support), words.Whole(class.Predicted),
 			words.Percent(class.Precision), words.Percent(class.Recall), Decimal(class.F1)})
 	}
-	unseen = unseen[:min(len(unseen), mostClasses)]
+	unseen := e.UnseenClasses[:min(len(e.UnseenClasses), mostClasses)]
 	for _, class := range unseen {
 		rows = append(rows, []string{Short(class.Class), words.Whole(class.Nodes), "0", "-", words.Percent(0.0), "-"})
 	}

@@ -32,7 +32,7 @@ type AuditOptions struct {
 
 // DrawAudit draws nodes uniformly from those with no label, and returns their rows with blank labels.
 func DrawAudit(p *Predictions, options AuditOptions) ([]AuditRow, error) {
-	drawn, err := draw{size: options.Size, seed: options.Seed, running: options.Running}.from(p.withDefaults())
+	drawn, err := draw{size: options.Size, seed: options.Seed, running: options.Running}.from(p.WithDefaults())
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func DrawAudit(p *Predictions, options AuditOptions) ([]AuditRow, error) {
 // label, or drawn for other predictions. A running audit counts up to the first node, in the
 // order of the draw, whose row is blank or missing.
 func FromAudit(p *Predictions, filled []AuditRow, delta float64) (*Certifier, error) {
-	p = p.withDefaults()
+	p = p.WithDefaults()
 	rows, err := tidyRows(filled)
 	if err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func earliest(g *data.Graph, nodes []int32, count int) []int32 {
 // auditPool returns the nodes that an audit can draw.
 func auditPool(p *Predictions) (pool []int32) {
 	for node, label := range p.Labels {
-		if label == data.Unlabelled && p.Used[node] == data.NoSplit && p.covers(node) {
+		if label == data.Unlabelled && p.Used[node] == data.NoSplit && p.Covers(node) {
 			pool = append(pool, int32(node))
 		}
 	}

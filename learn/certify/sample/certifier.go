@@ -15,7 +15,7 @@ type Certifier struct {
 
 // FromTests certifies from the labelled nodes of the test split.
 func FromTests(p *Predictions, delta float64) *Certifier {
-	p = p.withDefaults()
+	p = p.WithDefaults()
 	s := &Certifier{Predictions: p, test: testSample(p), delta: delta}
 	if p.onShards() {
 		s.addUnlisted(p.Unlisted)
@@ -33,10 +33,10 @@ func (s *Certifier) Others() []int32 { return s.test.others }
 func (s *Certifier) Cautions() []string { return s.test.cautions }
 
 // ReuseCaution says why the test labels may have trained the model, if that could not be
-// ruled out and the user has not ruled it out either. Otherwise it is empty.
+// ruled out for a model that lists its labels, and the user has not ruled it out either. Otherwise it is empty.
 func (s *Certifier) ReuseCaution() string {
 	doubt := s.whyUntraced()
-	if doubt == "" || s.test.audited() || s.NewGraph {
+	if doubt == "" || s.test.audited() || s.NewGraph || s.Predictor.isOpaque() {
 		return ""
 	}
 	return "the test labels may be ones that the model was trained on, since " + doubt

@@ -3,7 +3,6 @@ package sample
 import (
 	"fmt"
 
-	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn/certify/claim"
 	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/learn/eval"
@@ -146,16 +145,14 @@ func (s *Certifier) marked(nodes []int32) []bool {
 }
 
 func (s *Certifier) probability(node, class int32) float64 {
-	return s.Probabilities[int(node)*len(s.Classes)+int(class)]
+	return s.ProbabilitiesOf(int(node))[class]
 }
 
 // positive returns the class of interest, which the inputs name or else is the rarest in training, and records it.
 func (s *Certifier) positive(in *DecisionInputs) (int32, error) {
-	class := data.FindClass(s.Classes, in.Class)
-	if in.Class == "" {
-		class = s.Predictor.rarest()
-	} else if class < 0 {
-		return 0, fmt.Errorf("the model has no class %q, only %q", in.Class, s.Classes)
+	class, err := s.PositiveClass(in.Class)
+	if err != nil {
+		return 0, err
 	}
 	in.Class = s.Classes[class]
 	return int32(class), nil

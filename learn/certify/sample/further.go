@@ -55,7 +55,7 @@ func (s *Certifier) trainingAndTestNodes() (made, tested []int32) {
 }
 
 func (s *Certifier) covered(nodes []int32) []int32 {
-	return slices.DeleteFunc(slices.Clone(nodes), func(node int32) bool { return !s.covers(int(node)) })
+	return slices.DeleteFunc(slices.Clone(nodes), func(node int32) bool { return !s.Covers(int(node)) })
 }
 
 // splitFollowsTime finds a split by time, in the whole graph or within the population.
@@ -117,7 +117,7 @@ func (s *Certifier) knownError() string {
 	nodes, wrong := 0, 0
 	for node, label := range s.Labels {
 		switch {
-		case !s.covers(node) || s.reserved(node) || s.Splits[node] == data.Copy:
+		case !s.Covers(node) || s.reserved(node) || s.Splits[node] == data.Copy:
 			continue
 		case label == data.Unlabelled || s.Evidence[node] != inference.Free:
 			return ""

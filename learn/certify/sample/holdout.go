@@ -128,7 +128,7 @@ func (s *Certifier) holdoutInputs(byGraph bool) (*HoldoutInputs, *Baseline) {
 	}
 	in.Errors, in.ErrorRate = graphs.ErrorRate(test.nodes, test.labels, weights, guess)
 
-	commonest := s.Predictor.commonest()
+	commonest := s.Predictor.Commonest()
 	baseline := &Baseline{Class: s.Classes[commonest]}
 	_, baseline.Error = graphs.ErrorRate(test.nodes, test.labels, weights, func(int32) int32 { return int32(commonest) })
 	return in, baseline

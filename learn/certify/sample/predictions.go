@@ -54,8 +54,13 @@ type Predictor struct {
 	DecoderFlags string // what a claim calls a decoder other than the default, such as "--decoder map"
 	UsesMAP      bool
 
-	ClassCounts []int // of its training labels; by default those of the Train split
-	LabelsUsed  int   // to train, tune or calibrate it; History.Used should find them all
+	// ClassCounts are those of its training labels. By default they are counted in the Train split,
+	// or if that has no labels, among the predicted classes.
+	ClassCounts []int
+
+	// LabelsUsed trained, tuned or calibrated it, and History.Used should find them all. Without
+	// a count, the certificates can only assume that it never saw the test labels.
+	LabelsUsed int
 
 	Transductive  bool // its preprocessing was fitted on every node of the training data
 	FilledIn      bool // the reader made up some of its training labels
@@ -65,13 +70,13 @@ type Predictor struct {
 }
 
 // Decoding records the options that made the predictions. Sigma and Seed are set only for the
-// decoders that use them.
+// decoders that use them, and none is set for another program's predictions.
 type Decoding struct {
-	Decoder   string  `json:"decoder"`
+	Decoder   string  `json:"decoder,omitempty"`
 	Sigma     float64 `json:"sigma,omitempty"`
 	Seed      *uint64 `json:"seed,omitempty"`
-	Evidence  string  `json:"evidence"`
-	Tolerance float64 `json:"tolerance"`
+	Evidence  string  `json:"evidence,omitempty"`
+	Tolerance float64 `json:"tolerance,omitempty"`
 }
 
 // History says which labels the classifier has seen, and what has changed in the data since.
@@ -165,8 +170,8 @@ func (p *Predictions) validateLengths() error {
 	return nil
 }
 
-// withDefaults returns a copy that has every optional list. It shares those that were given.
-func (p Predictions) withDefaults() *Predictions {
+// WithDefaults returns a copy that has every optional list. It shares those that were given.
+func (p Predictions) WithDefaults() *Predictions {
 	nodes := p.Graph.Nodes()
 	p.Used = orFilled(p.Used, nodes, data.NoSplit)
 	p.Evidence = orFilled(p.Evidence, nodes, inference.Free)
@@ -200,18 +205,32 @@ func (p *Predictions) trainingCounts() []int {
 			counts[label]++
 		}
 	}
+	if slices.Max(counts) > 0 {
+		return counts
+	}
+	for node, class := range p.Predicted {
+		if p.Covers(node) {
+			counts[class]++
+		}
+	}
 	return counts
 }
 
-// confidence returns the probability of a node's predicted class.
-func (p *Predictions) confidence(node int) float64 {
+// ProbabilitiesOf returns a node's row of the Probabilities.
+func (p *Predictions) ProbabilitiesOf(node int) []float64 {
+	return p.Probabilities[node*len(p.Classes):][:len(p.Classes)]
+}
+
+// Confidence returns the probability of a node's predicted class.
+func (p *Predictions) Confidence(node int) float64 {
 	if p.Probabilities == nil {
 		return p.Confidences[node]
 	}
-	return p.Probabilities[node*len(p.Classes)+int(p.Predicted[node])]
+	return p.ProbabilitiesOf(node)[p.Predicted[node]]
 }
 
-func (p *Predictions) covers(node int) bool { return p.Among.Nodes == nil || p.Among.Nodes[node] }
+// Covers reports whether a node is in the population.
+func (p *Predictions) Covers(node int) bool { return p.Among.Nodes == nil || p.Among.Nodes[node] }
 
 // appended reports whether a node is new, and so had no chance to be among the test nodes.
 func (p *Predictions) appended(node int) bool { return p.New[node] && !p.NewTests }
@@ -226,8 +245,23 @@ func (p *Predictions) usedNodes() (count int) {
 	return count
 }
 
-// commonest returns the class with the most training labels; among equals, the first.
-func (p Predictor) commonest() int { return slices.Index(p.ClassCounts, slices.Max(p.ClassCounts)) }
+// isOpaque reports whether nothing is known of the labels that made the classifier.
+func (p Predictor) isOpaque() bool { return p.LabelsUsed == 0 }
+
+// PositiveClass returns the index of a named class, or for no name, that of the rarest in training.
+func (p *Predictions) PositiveClass(name string) (int, error) {
+	if name == "" {
+		return p.Predictor.rarest(), nil
+	}
+	class := data.FindClass(p.Classes, name)
+	if class < 0 {
+		return 0, fmt.Errorf("the model has no class %q, only %q", name, p.Classes)
+	}
+	return class, nil
+}
+
+// Commonest returns the class with the most training labels; among equals, the first.
+func (p Predictor) Commonest() int { return slices.Index(p.ClassCounts, slices.Max(p.ClassCounts)) }
 
 // rarest returns the class with the fewest; among equals the last, as in "0, 1" and "no, yes".
 func (p Predictor) rarest() (rarest int) {

@@ -56,11 +56,11 @@ func everyFourthTested() *Predictions {
 }
 
 func TestConfidencesDoForHoldoutAndSelective(t *testing.T) {
-	whole := everyFourthTested().withDefaults()
+	whole := everyFourthTested().WithDefaults()
 	brief := *whole
 	brief.Probabilities = nil
 	for node := range whole.Labels {
-		brief.Confidences = append(brief.Confidences, whole.confidence(node))
+		brief.Confidences = append(brief.Confidences, whole.Confidence(node))
 	}
 	if err := brief.Validate(); err != nil {
 		t.Fatal(err)

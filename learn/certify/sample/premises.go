@@ -31,10 +31,14 @@ func (s *Certifier) freshness(test sample) []claim.Premise {
 	tested := claim.Check("there are test labels", len(test.nodes) > 0, "no labelled node%s is in the test split", s.among())
 	tested = tested.Unless(s.WhyNoTests != nil && len(test.nodes) == 0, "%v", s.WhyNoTests)
 	leaked := test.isRevealed(s.Predictions) && slices.ContainsFunc(test.nodes, func(node int32) bool { return s.Late[node] && !s.Later[node] })
+	hidden := claim.Holds("no test label is evidence")
+	if s.Predictor.isOpaque() {
+		hidden = claim.Assume(hidden.Name, "a test label among the model's inputs, as in label propagation, would break it")
+	}
 	return []claim.Premise{
 		tested,
 		fresh.Unless(used > 0, "the model was trained, tuned or calibrated on %s of the test split (if equal ids are a coincidence, say so with --new-graph)", words.Count(used, "node")),
-		claim.Check("no test label is evidence", evidence == 0, "the predictions were given %s as evidence", words.Count(evidence, "test label")).
+		hidden.Unless(evidence > 0, "the predictions were given %s as evidence", words.Count(evidence, "test label")).
 			Unless(leaked, "the later test nodes were given earlier test labels as evidence (use --evidence train, here and in predict)"),
 	}
 }
@@ -42,6 +46,9 @@ func (s *Certifier) freshness(test sample) []claim.Premise {
 // whyUntraced says why a node whose label made the model may be in the data under
 // another id. It is empty if all of them were found.
 func (s *Certifier) whyUntraced() string {
+	if s.Predictor.isOpaque() {
+		return "the predictions do not say which labels trained or tuned their model"
+	}
 	if s.NewGraph {
 		return "the graph was declared new, so its ids were not compared with those that the model used"
 	}
@@ -87,9 +94,11 @@ func (s *Certifier) spokenFor() string {
 const whatBreaksUniformity = "a split by time or by class, or labels that someone chose to collect, would break it"
 
 // condition opens a claim that rests on test "nodes" or "graphs", since no check can find a
-// bias that follows the true label. An audit needs none.
+// bias that follows the true label. An audit needs none for that.
 func (s *Certifier) condition(units string) string {
-	if s.test.audited() {
+	if s.test.audited() && s.Predictor.isOpaque() {
+		return "If the model never saw the audit's labels"
+	} else if s.test.audited() {
 		return ""
 	}
 	condition := "If the test " + units + " were picked at random"
@@ -103,6 +112,9 @@ func (s *Certifier) condition(units string) string {
 func (s *Certifier) auditNote() string {
 	if s.test.audited() || s.onShards() {
 		return ""
+	}
+	if s.Predictor.isOpaque() {
+		return " An audit (certify --sample) draws new labels that meet both conditions."
 	}
 	return " An audit (certify --sample) needs no such condition."
 }

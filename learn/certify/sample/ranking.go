@@ -17,7 +17,7 @@ type Rank struct {
 
 func rankOf(p *Predictions, node int32) Rank {
 	hash := sha256.Sum256([]byte(p.Graph.IDs[node]))
-	return Rank{p.confidence(int(node)), binary.LittleEndian.Uint64(hash[8:])}
+	return Rank{p.Confidence(int(node)), binary.LittleEndian.Uint64(hash[8:])}
 }
 
 // compare puts the more confident first.

@@ -91,7 +91,7 @@ func testSample(p *Predictions) (test sample) {
 		lateEvidence := !setAside && !free
 		later := p.Later[node] || lateTraining || lateEvidence
 		switch {
-		case !p.covers(node):
+		case !p.Covers(node):
 		case p.Splits[node] == data.Copy:
 			test.copies++
 		case p.appended(node):

@@ -39,7 +39,7 @@ type Tally struct {
 
 // Mistakes returns the ranks of the test nodes that are predicted wrongly, in order.
 func Mistakes(listed *Predictions) (ranks []Rank) {
-	listed = listed.withDefaults()
+	listed = listed.WithDefaults()
 	test := testSample(listed)
 	for at, outcome := range test.outcomes(listed.Predicted) {
 		if outcome == bound.Wrong {
@@ -52,7 +52,7 @@ func Mistakes(listed *Predictions) (ranks []Rank) {
 
 // NewTally counts one shard's nodes. Only the kind Selective needs the mistakes.
 func NewTally(p *Predictions, listed []bool, mistakes []Rank) Tally {
-	p = p.withDefaults()
+	p = p.WithDefaults()
 	t := Tally{Predicted: make([]int, len(p.Classes)), Runs: make([]Run, len(mistakes)+1)}
 	for node, isListed := range listed {
 		if !isListed && p.appended(node) {
@@ -102,7 +102,7 @@ func LastAccepted(d *Decisions) *Rank {
 
 // Accept decides one shard's nodes, by the rank that [LastAccepted] gave for the whole graph.
 func Accept(p *Predictions, last *Rank) *Decisions {
-	p = p.withDefaults()
+	p = p.WithDefaults()
 	d := &Decisions{Covered: make([]bool, p.Graph.Nodes()), Accepted: make([]bool, p.Graph.Nodes())}
 	for _, node := range testSample(p).others {
 		d.Covered[node] = true

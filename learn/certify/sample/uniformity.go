@@ -116,7 +116,7 @@ func (s *Certifier) nodeCensus() *census {
 			open = append(open, node)
 		}
 	}
-	confidence := func(node int32) float64 { return s.confidence(int(node)) }
+	confidence := func(node int32) float64 { return s.Confidence(int(node)) }
 	for class, nodes := range members {
 		name := fmt.Sprintf("predicted as %q", classes[class])
 		c.add(name, c.tally(nodes, 1, func(int32) int { return 0 })...)
@@ -180,7 +180,7 @@ func (s *Certifier) unevenGraphs() string {
 	}
 	tested := graphs.Tally(g, s.test.nodes)
 	_, made := s.graphsOf(func(node int32) bool { return s.reserved(int(node)) || s.Evidence[node] != inference.Free })
-	covered, _ := s.graphsOf(func(node int32) bool { return s.covers(int(node)) })
+	covered, _ := s.graphsOf(func(node int32) bool { return s.Covers(int(node)) })
 	var sampled, rest []int32
 	for _, example := range covered {
 		if tested[example] > 0 {
@@ -204,7 +204,7 @@ func (s *Certifier) unevenGraphs() string {
 		c.addNumbers("", "mean "+quantity, c.units, func(example int32) float64 { return sums[example] / counts[example] })
 	}
 	c.addNumbers("", "number of nodes", c.units, func(example int32) float64 { return float64(sizes[example]) })
-	addMean("confidence", s.confidence)
+	addMean("confidence", s.Confidence)
 	if g.Times != nil {
 		addMean("time", func(node int) float64 { return g.Times[node] })
 	}
@@ -217,7 +217,7 @@ func (s *Certifier) unevenGraphs() string {
 // UniformTraining is the premise that the training nodes, or else their graphs, are a fair sample.
 // It needs no predicted classes.
 func UniformTraining(p *Predictions, train []int32, byNode bool) claim.Premise {
-	s := &Certifier{Predictions: p.withDefaults()}
+	s := &Certifier{Predictions: p.WithDefaults()}
 	name := "the training graphs are independent draws from one source"
 	if byNode {
 		name = "the training nodes are a uniform sample"

@@ -177,16 +177,12 @@ func timeOf(g *data.Graph, node int) float64 {
 	return g.Times[node]
 }
 
-func probabilities(p *sample.Predictions, node int) []float64 {
-	return p.Probabilities[node*len(p.Classes):][:len(p.Classes)]
-}
-
 // predicting returns a node's predicted class, and the probability of any other.
 func predicting(p *sample.Predictions, node int) (class int, doubt float64) {
 	if p.Probabilities == nil {
 		return int(p.Predicted[node]), max(0, 1-p.Confidences[node])
 	}
-	chances := probabilities(p, node)
+	chances := p.ProbabilitiesOf(node)
 	class = floats.MaxIdx(chances)
 	if p.Predicted != nil {
 		class = int(p.Predicted[node])
@@ -196,7 +192,7 @@ func predicting(p *sample.Predictions, node int) (class int, doubt float64) {
 
 // clearing returns a node's likeliest class but the positive one, and the probability of the positive one.
 func clearing(p *sample.Predictions, node, positive int) (class int, doubt float64) {
-	chances := probabilities(p, node)
+	chances := p.ProbabilitiesOf(node)
 	class = -1
 	for other, chance := range chances {
 		if other != positive && (class < 0 || chance > chances[class]) {

@@ -126,9 +126,9 @@ func (l *Ledger) admit(in Input) error {
 	case p.Graph.Numbered:
 		return errors.New("a ledger knows a row by its id, and these rows have none; add a column id, or name one with --id")
 	case l.state.Batches > 0 && timed && !l.state.Timed:
-		return errors.New("the ledger was opened without --time, and these rows have times; use a model that was trained without it, or open another ledger")
+		return errors.New("the ledger was opened without --time, and these rows have times; use a model that was trained without it, or leave it out for a table of predictions, or open another ledger")
 	case l.state.Timed && !timed:
-		return errors.New("the ledger tells new rows by their time, and these rows have none; use a model that was trained with --time")
+		return errors.New("the ledger tells new rows by their time, and these rows have none; use a model that was trained with --time, or give that flag with a table of predictions")
 	}
 	return l.state.Settings.fit(p)
 }

@@ -25,6 +25,7 @@ type Job struct {
 	Path       string // names the data as a whole in messages
 	Reading    data.Reading
 	Predicting bool
+	OtherModel bool              // with Predicting: no model names the columns
 	Encoding   encoding.Encoding // nil if none was named
 	Memory     Budget
 

@@ -60,7 +60,7 @@ func Graph(set *table.Dataset, g *data.Graph, merges data.Merges) {
 	warnOfLeaks(set.Job, g)
 	warnOfJoin(set, g)
 	nameUnusedColumns(set)
-	if g.Edges.Len() == 0 && (set.Edges != nil || len(set.Related) == 0) {
+	if g.Edges.Len() == 0 && (set.Edges != nil || len(set.Related) == 0) && !set.OtherModel {
 		set.Warn(input.NoEdges, "the graph has no edges, so each node is judged by its own features alone")
 	}
 	unlabelled := 0

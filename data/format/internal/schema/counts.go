@@ -63,7 +63,7 @@ func readCounts(t *table.Table, ids *nodeIDs, counts *triples) error {
 		return nil
 	}
 	feature := t.Columns.Claim(table.RoleFeature, table.FeatureKeys...)
-	key, err := claimReference(t)
+	key, err := ClaimReference(t)
 	if err != nil || feature == nil {
 		return t.Errorf(0, "a table of features needs the columns id, feature and value, not %s", t.Columns)
 	}

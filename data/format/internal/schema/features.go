@@ -67,7 +67,7 @@ func (f *featureReader) read(cs table.Columns) error {
 	if len(f.dateOrders) == 1 {
 		f.graph.Reading.DateOrder = f.dateOrders[0]
 	}
-	if f.job.Predicting {
+	if f.job.Predicting && !f.job.OtherModel {
 		nameUndeclared(cs)
 	}
 	if err := f.addGaps(); err != nil {
@@ -87,7 +87,7 @@ func nameUndeclared(cs table.Columns) {
 // readColumn reads a column as the kind that is declared or that its cells show.
 // Prediction looks for no dates or phrases, since a model names those that it uses.
 func (f *featureReader) readColumn(c *table.Column, s number.Survey) error {
-	isOpen := !c.Declared && !f.job.Predicting
+	isOpen := !c.Declared && (!f.job.Predicting || f.job.OtherModel)
 	switch {
 	case c.Kind == table.RoleText:
 		return f.readText(c)

@@ -147,8 +147,8 @@ func claimID(cs table.Columns) (*table.Column, error) {
 	return c, nil
 }
 
-// claimReference returns the column by which another table names the nodes.
-func claimReference(t *table.Table) (*table.Column, error) {
+// ClaimReference returns the column by which another table names the nodes.
+func ClaimReference(t *table.Table) (*table.Column, error) {
 	if c := t.Columns.Free().Named(t.Job.Reading.ID); c != nil && t.Job.Reading.ID != "" {
 		c.Role = table.RoleID
 	}

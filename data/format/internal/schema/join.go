@@ -83,7 +83,7 @@ func join(t *table.Table, ids *nodeIDs) (table.Columns, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, err := claimReference(t)
+	key, err := ClaimReference(t)
 	if err != nil {
 		return nil, err
 	}

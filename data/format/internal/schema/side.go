@@ -71,7 +71,7 @@ func Mentions(t *table.Table, g *data.Graph, labelled bool) ([]Mention, error) {
 	}
 	key := cs[0]
 	if len(cs) > 1 && !t.Headless {
-		key, err = claimReference(t)
+		key, err = ClaimReference(t)
 	}
 	if err != nil {
 		return nil, err

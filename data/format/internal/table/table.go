@@ -33,9 +33,10 @@ type Related struct {
 	Key string
 }
 
-// NeedsNoEdges reports whether links or related tables say more of the nodes than their own rows do.
+// NeedsNoEdges reports whether a lone table will do: links or related tables say more of the nodes
+// than their own rows do, or the predictions are made already.
 func (d *Dataset) NeedsNoEdges() bool {
-	return len(d.Reading.Link)+len(d.Reading.Tables)+len(d.Related) > 0
+	return len(d.Reading.Link)+len(d.Reading.Tables)+len(d.Related) > 0 || d.OtherModel
 }
 
 // RelatedHave reports whether some related table has a column, or had it when it was first read.
