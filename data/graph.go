@@ -43,6 +43,13 @@ type Graph struct {
 
 	Reading  Reading  // how the files were interpreted; that of the Builder, if built in memory
 	Headings Headings // the columns that were used
+	Units    Units
+}
+
+// Units say which numbers are lengths of time, as far as the files show it.
+type Units struct {
+	Time      float64  // the seconds in one unit of the nodes' times; 0 if that is not known
+	Durations []string // the columns, of any table, whose numbers are seconds
 }
 
 // Edges lists distinct edges without self loops, sorted by source, target and

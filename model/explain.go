@@ -10,7 +10,6 @@ import (
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/inference"
-	"github.com/ballast-ml/ballast/model/scores"
 )
 
 // Explanation splits a node's log-odds, ln(mu_for / mu_against) before calibration,
@@ -47,11 +46,11 @@ type Contribution struct {
 	Kind    ContributionKind `json:"kind"`
 	LogOdds float64          `json:"log_odds"`
 
-	// Value is, for one of the node's own features, what the data has in its column.
+	// Value is, for one of the node's own features, what the data has in its column, worded for people.
 	Value string `json:"value,omitempty"`
 
-	// Implied is true if the name already gives the value, as "colour=red" does for red.
-	Implied bool `json:"-"`
+	// With names the near copies of the column. Their terms are added to its own, since apart they may cancel.
+	With []string `json:"with,omitempty"`
 
 	// For a neighbour's message: its id, its predicted class, the edge's type,
 	// and for a directed edge "in" or "out".
@@ -84,13 +83,13 @@ func (b *Binding) Explain(ctx context.Context, id string) (*Explanation, error) 
 // ExplainNodes is [Binding.Explain] for several nodes. If a class is named, the terms are
 // for and against that class, whether or not it is the predicted one.
 func (b *Binding) ExplainNodes(ctx context.Context, ids []string, class string) ([]*Explanation, error) {
-	x := explainer{Binding: b, origins: b.Model.parts.inputs().Origins(), wanted: data.FindClass(b.Grounding.Template.Classes, class)}
+	x := explainer{wanted: data.FindClass(b.Grounding.Template.Classes, class)}
 	if class != "" && x.wanted < 0 {
 		return nil, fmt.Errorf("the model has no class %q, only %q", class, b.Grounding.Template.Classes)
 	}
 	nodes, err := b.find(ids)
-	if err == nil && b.Grounding.Template.Recipe.Scores != nil {
-		x.attributor, err = b.newAttributor()
+	if err == nil {
+		x.splitter, err = b.newSplitter()
 	}
 	if err != nil {
 		return nil, err
@@ -153,10 +152,8 @@ func (b *Binding) beliefsWithout(ctx context.Context, node int) (*beliefs, error
 
 // explainer holds what the explanations of several nodes share.
 type explainer struct {
-	*Binding
-	origins    map[string]string  // see [feature.Recipe.Origins]
-	wanted     int                // a class, or -1
-	attributor *scores.Attributor // nil without learned scores
+	splitter
+	wanted int // a class, or -1
 }
 
 func (x explainer) explain(node int, from *beliefs) *Explanation {
@@ -196,13 +193,12 @@ func (x explainer) explain(node int, from *beliefs) *Explanation {
 	}
 	e.For, e.Against, e.Probability = classes[first], classes[second], probabilities[first]
 	e.LogOdds = belief[first] - belief[second]
-	e.Contributions = x.ownTerms(node, first, second)
-	values := valuesOf(x.Graph, node, x.origins)
-	for at, term := range e.Contributions {
-		if term.Kind == KindFeature {
-			e.Contributions[at].Value = values.of(term.Name)
-			e.Contributions[at].Implied = values.implied(term.Name)
-		}
+	contrast := make([]float64, field.States)
+	contrast[first], contrast[second] = 1, -1
+	for _, t := range x.merge(x.split(weighted([]int{node}, 1), contrast)) {
+		own := x.contribution(t)
+		own.Value = x.valueAt(t.subject, node)
+		e.Contributions = append(e.Contributions, own)
 	}
 	for _, edge := range edges {
 		message := from.solver.Message(edge, node)

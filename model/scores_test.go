@@ -127,7 +127,7 @@ func TestCodesAreSavedAndExplainedByName(t *testing.T) {
 		t.Fatal(err)
 	}
 	names := seq.Map(e.Contributions, func(c Contribution) string { return c.Name })
-	if !slices.Equal(p.Marginals, predict(t, m, g, Options{}).Marginals) || !slices.Contains(names, "share labelled 1 among rows with the same item and shop") {
+	if !slices.Equal(p.Marginals, predict(t, m, g, Options{}).Marginals) || !slices.Contains(names, "item and shop") {
 		t.Errorf("the marginals changed, or the terms are %q", names)
 	}
 }

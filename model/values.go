@@ -1,82 +1,91 @@
 package model
 
 import (
-	"math"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/model/feature"
+	"github.com/ballast-ml/ballast/model/internal/seq"
+	"github.com/ballast-ml/ballast/model/internal/show"
+	"github.com/ballast-ml/ballast/model/scores"
 )
 
-// values are what the data says of one node, by the name of a column or of a count.
-type values struct {
-	byName  map[string]string
-	counts  []string          // the names of all counts, in canonical order
-	origins map[string]string // the column of each feature
+// What the data says in the column of a term.
+
+// category returns the column of categories with a name, or nil.
+func (s subjects) category(name string) *data.CategoryColumn {
+	at := slices.IndexFunc(s.graph.Categories, func(c data.CategoryColumn) bool { return c.Name == name })
+	if at < 0 {
+		return nil
+	}
+	return &s.graph.Categories[at]
 }
 
-const blank = "blank"
-
-// numberText writes a whole number in full, and any other to so many digits.
-func numberText(x float64, digits int) string {
-	switch {
-	case math.IsNaN(x):
-		return blank
-	case x == math.Trunc(x) && math.Abs(x) < 1e15:
-		return strconv.FormatFloat(x, 'f', -1, 64)
+// count returns the place of a sparse feature, or -1.
+func (s subjects) count(name string) int {
+	if at, found := slices.BinarySearchFunc(s.graph.Counts.Names, name, data.CompareNames); found {
+		return at
 	}
-	return strconv.FormatFloat(x, 'g', digits, 64)
+	return -1
 }
 
-func valuesOf(g *data.Graph, node int, origins map[string]string) values {
-	v := values{map[string]string{}, g.Counts.Names, origins}
-	for _, column := range g.Aggregates {
-		v.byName[column.Name] = numberText(column.Values[node], 6)
+func levelName(c *data.CategoryColumn, code int32) string {
+	if code < 0 {
+		return show.Blank
 	}
-	for _, column := range g.Numbers {
-		v.byName[column.Name] = numberText(column.Values[node], 10)
+	return c.Levels[code]
+}
+
+// valueAt returns a node's own value, or "" if the subject has none.
+func (s subjects) valueAt(of subject, node int) string {
+	if of.origin != scores.OwnColumn {
+		return ""
 	}
-	for _, column := range g.Categories {
-		v.byName[column.Name] = blank
-		if code := column.Codes[node]; code >= 0 {
-			v.byName[column.Name] = column.Levels[code]
+	if values, found := s.numbers[of.column]; found {
+		return show.Value(s.graph, of.column, values[node])
+	}
+	if c := s.category(of.column); c != nil {
+		return levelName(c, c.Codes[node])
+	}
+	if first, second, _ := strings.Cut(of.column, feature.PairedWith); s.category(first) != nil && s.category(second) != nil {
+		return s.valueAt(subject{first, of.origin}, node) + feature.PairedWith + s.valueAt(subject{second, of.origin}, node)
+	}
+	count, counts := s.count(of.column), s.graph.Counts
+	if count < 0 {
+		return ""
+	}
+	if at := slices.Index(counts.Column[counts.Start[node]:counts.Start[node+1]], int32(count)); at >= 0 {
+		return show.Number(float64(counts.Value[counts.Start[node]+at]), 6)
+	}
+	return "0"
+}
+
+// typical compares some nodes with a sample of all. Of a number it returns the two medians, if
+// they differ. Of a category it returns the level whose share is furthest above its share overall.
+func (s subjects) typical(of subject, nodes, all []int) (value, overall string) {
+	if of.origin != scores.OwnColumn {
+		return "", ""
+	}
+	if values, found := s.numbers[of.column]; found {
+		median := func(nodes []int) string {
+			sorted := seq.Map(nodes, func(node int) float64 { return values[node] })
+			slices.Sort(sorted)
+			return show.Value(s.graph, of.column, sorted[len(sorted)/2])
 		}
-	}
-	if g.Counts.Start != nil {
-		for at := g.Counts.Start[node]; at < g.Counts.Start[node+1]; at++ {
-			v.byName[g.Counts.Names[g.Counts.Column[at]]] = strconv.FormatFloat(float64(g.Counts.Value[at]), 'g', -1, 32)
+		if value, overall = median(nodes), median(all); value != overall {
+			return value, overall
 		}
-	}
-	if _, taken := v.byName[feature.DegreeName]; !taken && g.Times == nil { // with times, only the earlier edges count
-		neighbours := 0
-		for edge, source := range g.Edges.Source {
-			if int(source) == node || int(g.Edges.Target[edge]) == node {
-				neighbours++
-			}
+	} else if c := s.category(of.column); c != nil {
+		excess := map[int32]int{}
+		for _, node := range all {
+			excess[c.Codes[node]] -= len(nodes)
 		}
-		v.byName[feature.DegreeName] = strconv.Itoa(neighbours)
+		for _, node := range nodes {
+			excess[c.Codes[node]] += len(all)
+		}
+		best := slices.MaxFunc(nodes, func(a, b int) int { return excess[c.Codes[a]] - excess[c.Codes[b]] })
+		return levelName(c, c.Codes[best]), ""
 	}
-	return v
-}
-
-// of returns the value behind a feature, or "".
-func (v values) of(name string) string {
-	if value, found := v.byName[name]; found {
-		return value
-	}
-	if _, found := slices.BinarySearchFunc(v.counts, name, data.CompareNames); found {
-		return "0"
-	}
-	if column, found := v.origins[name]; found {
-		return v.byName[column]
-	}
-	return ""
-}
-
-// implied reports whether a feature's name already gives the value of its column.
-func (v values) implied(name string) bool {
-	column := v.origins[name]
-	value := v.byName[column]
-	return name == feature.LevelName(column, value) || value == blank && name == feature.BlankName(column)
+	return "", ""
 }

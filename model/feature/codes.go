@@ -50,7 +50,7 @@ func (c Code) check(r Recipe, classes int) error {
 
 func (n namer) codes() (names []string) {
 	for _, code := range n.plan.Codes {
-		rows := "rows with the same " + strings.Join(code.Columns, " and ")
+		rows := "rows with the same " + strings.Join(code.Columns, PairedWith)
 		names = append(names, "number of "+rows)
 		for _, class := range n.classes[sharedClasses(len(n.classes)):] {
 			names = append(names, "share labelled "+class+" among "+rows)

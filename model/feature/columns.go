@@ -11,7 +11,8 @@ import (
 // Column is one of the trees' columns, on one graph.
 type Column struct {
 	Name  string
-	Own   bool // it is of the node itself, not of its neighbours
+	Of    string // what it is made of: a feature, a column of the data, or [KnownLabels]; empty if no one thing
+	Own   bool   // it is of the node itself, not of its neighbours
 	Value func(node int) float32
 }
 
@@ -70,7 +71,7 @@ func (p *Program) Run(visit func([]Column)) {
 				}
 				return rows.Values[node*rows.Stride+at]
 			}
-			columns = append(columns, Column{name + g.suffix(), g.Hops == 0, value})
+			columns = append(columns, Column{name + g.suffix(), names.subject(g.Source, at, name), g.Hops == 0, value})
 		}
 		visit(columns)
 	}

@@ -2,6 +2,7 @@ package feature
 
 import (
 	"math"
+	"strings"
 
 	"github.com/ballast-ml/ballast/model/internal/neighbour"
 	"github.com/ballast-ml/ballast/model/internal/product"
@@ -21,6 +22,9 @@ const (
 
 // DegreeName is the name of the column that counts a node's edges.
 const DegreeName = "number of edges"
+
+// KnownLabels names the shares of all the classes together, which are near copies of each other.
+const KnownLabels = "known labels"
 
 // sources defines each source. Its rows may be wider than its names, and only the named columns reach the trees.
 var sources = map[Source]struct {
@@ -48,6 +52,20 @@ func InputNames(r Recipe) []string {
 	}
 	return names
 }
+
+// subject returns what a source's column, with a place and a name, is made of.
+func (n namer) subject(source Source, at int, name string) string {
+	switch source {
+	case Labels:
+		return KnownLabels
+	case Codes:
+		return strings.Join(n.plan.Codes[at/codeWidth(len(n.classes))].Columns, PairedWith)
+	}
+	return name
+}
+
+// PairedWith joins the names of two categories that are read as one code.
+const PairedWith = " and "
 
 func (n namer) pick(features []int32) []string {
 	return seq.Map(features, func(feature int32) string { return n.features[feature] })

@@ -15,7 +15,7 @@ import (
 
 // Term is one part of a potential.
 type Term struct {
-	Name   string
+	Name   string // of a feature or a column, whether it is the node's own or its neighbours'
 	Origin Origin
 	Value  float64
 }
@@ -28,9 +28,11 @@ const (
 	Bias Origin = iota
 	OwnColumn
 	NeighboursColumn
+	Neighbourhood // of no one column
 )
 
-func originOf(own bool) Origin {
+// OriginOf returns the origin of a column's term.
+func OriginOf(own bool) Origin {
 	if own {
 		return OwnColumn
 	}
@@ -68,8 +70,14 @@ func (sc *Scores) NewAttributor(g *data.Graph, features *product.Sparse, weights
 	return a, nil
 }
 
-// Terms splits the mean of <contrast, theta> over some nodes, where theta is their potentials.
-func (a *Attributor) Terms(nodes []int32, contrast []float64) []Term {
+// WeightedNode is a node with its weight in a sum.
+type WeightedNode struct {
+	Node   int
+	Weight float64
+}
+
+// Terms splits the weighted sum of <contrast, theta> over some nodes, where theta is their potentials.
+func (a *Attributor) Terms(nodes []WeightedNode, contrast []float64) []Term {
 	const rounding = 1e-3
 	classes := len(a.Classes)
 	var byScore []float64
@@ -83,7 +91,9 @@ func (a *Attributor) Terms(nodes []int32, contrast []float64) []Term {
 		floats.Scale(scoreScale, direction)
 	}
 	l := termSums{place: map[Term]int{}}
-	l.add("bias", Bias, floats.Dot(a.bias, contrast))
+	for _, n := range nodes {
+		l.add("bias", Bias, n.Weight*floats.Dot(a.bias, contrast))
+	}
 	rest := -l.total()
 	a.addTrees(&l, nodes, directions[0])
 	if a.scores.logistic != nil {
@@ -94,9 +104,9 @@ func (a *Attributor) Terms(nodes []int32, contrast []float64) []Term {
 	}
 	rest += l.total()
 	x := a.features
-	for _, node := range nodes {
-		for at := x.Start[node]; at < x.Start[node+1]; at++ {
-			rest -= byScore[x.Column[at]] * float64(x.Value[at]) / float64(len(nodes))
+	for _, n := range nodes {
+		for at := x.Start[n.Node]; at < x.Start[n.Node+1]; at++ {
+			rest -= n.Weight * byScore[x.Column[at]] * float64(x.Value[at])
 		}
 	}
 	name := "bias"
@@ -107,29 +117,33 @@ func (a *Attributor) Terms(nodes []int32, contrast []float64) []Term {
 	return l.terms
 }
 
-func (a *Attributor) addTrees(l *termSums, nodes []int32, direction []float64) {
+func (a *Attributor) addTrees(l *termSums, nodes []WeightedNode, direction []float64) {
 	byColumn := make([]float64, len(a.columns))
 	weighted := make([]float64, len(direction))
 	for fold := range a.scores.boosters {
-		for _, node := range nodes {
-			if weight := a.weightOf(fold, int(node)); weight > 0 {
-				floats.ScaleTo(weighted, float64(weight)/float64(len(nodes)), direction)
-				l.add("bias", Bias, a.scores.boosters[fold].Explain(byColumn, a.bins.Row(int(node)), weighted))
+		for _, n := range nodes {
+			if weight := a.weightOf(fold, n.Node); weight > 0 {
+				floats.ScaleTo(weighted, float64(weight)*n.Weight, direction)
+				l.add("bias", Bias, a.scores.boosters[fold].Explain(byColumn, a.bins.Row(n.Node), weighted))
 			}
 		}
 	}
 	for at, c := range a.columns {
-		l.add(c.Name, originOf(c.Own), byColumn[at])
+		if c.Of == "" {
+			l.add(c.Name, Neighbourhood, byColumn[at])
+		} else {
+			l.add(c.Of, OriginOf(c.Own), byColumn[at])
+		}
 	}
 }
 
 // addLogistic gives each feature, at each hop, its value times its weight.
-func (a *Attributor) addLogistic(l *termSums, nodes []int32, direction []float64) {
+func (a *Attributor) addLogistic(l *termSums, nodes []WeightedNode, direction []float64) {
 	classes, names := len(a.Classes), feature.InputNames(a.Recipe)
 	influence, next := product.NewDense(a.Graph.Nodes(), folds), product.NewDense(a.Graph.Nodes(), folds)
-	for _, node := range nodes {
+	for _, n := range nodes {
 		for fold := range folds {
-			influence.Row(int(node))[fold] = a.weightOf(fold, int(node)) / float32(len(nodes))
+			influence.Row(n.Node)[fold] += a.weightOf(fold, n.Node) * float32(n.Weight)
 		}
 	}
 	values := product.NewDense(len(names), folds)
@@ -153,7 +167,7 @@ func (a *Attributor) addLogistic(l *termSums, nodes []int32, direction []float64
 			for fold, value := range values.Row(row) {
 				total += float64(value) * weightOf(fold, row)
 			}
-			l.add(feature.NameAtHop(name, hop), originOf(hop == 0), total)
+			l.add(name, OriginOf(hop == 0), total)
 		}
 		a.back.meanBack.Apply(next, product.Dense{}, influence, a.Team)
 		influence, next = next, influence
@@ -161,16 +175,16 @@ func (a *Attributor) addLogistic(l *termSums, nodes []int32, direction []float64
 }
 
 // addIdentity gives the score on who the neighbours are one term, apart from its offsets.
-func (a *Attributor) addIdentity(l *termSums, nodes []int32, direction []float64) {
-	for _, node := range nodes {
-		for class, score := range a.identity.Row(int(node)) {
+func (a *Attributor) addIdentity(l *termSums, nodes []WeightedNode, direction []float64) {
+	for _, n := range nodes {
+		for class, score := range a.identity.Row(n.Node) {
 			var offset float32
 			for fold, weights := range a.scores.identity.logistic {
-				offset += a.weightOf(fold, int(node)) * weights[len(weights)-len(direction)+class]
+				offset += a.weightOf(fold, n.Node) * weights[len(weights)-len(direction)+class]
 			}
-			weight := direction[class] / float64(len(nodes))
+			weight := direction[class] * n.Weight
 			l.add("bias", Bias, weight*float64(offset))
-			l.add(identityName, NeighboursColumn, weight*float64(score-offset))
+			l.add(identityName, Neighbourhood, weight*float64(score-offset))
 		}
 	}
 }

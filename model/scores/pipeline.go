@@ -146,7 +146,7 @@ func (p *Pipeline) table() (table boost.Table, all []feature.Column) {
 	add := func(columns []feature.Column) {
 		first := len(all)
 		for _, c := range columns {
-			all = append(all, feature.Column{Name: c.Name, Own: c.Own})
+			all = append(all, feature.Column{Name: c.Name, Of: c.Of, Own: c.Own})
 		}
 		setColumns(table, first, columns, sc.cuts[first:], p.inputs.Team)
 	}

@@ -24,11 +24,12 @@ func reportCommand(s *state) *cli.Command {
 	return &cli.Command{
 		Name: "report", ArgsUsage: "MODEL DATA -o FILE",
 		Usage: "Write a model's report as one HTML page",
-		Description: `The page leads with the certified error. It goes on to what can be accepted and what needs
-			review, each class, calibration, what the model learned, and MAP against marginal inference.
+		Description: `With a rare class, or with --positive, the page leads with how much of that class is caught and missed, and
+			lists the top suspects with their reasons. Otherwise it leads with the certified error. It goes on to what can be
+			accepted, each class, and the columns that matter. The parts for specialists are folded away.
 
-			It works offline, and holds no script. It names classes, features, edge types and the few nodes
-			most in need of review.
+			It works offline, and holds no script. It names classes, columns and edge types. It shows typical values of
+			the columns, and the ids of ten nodes with the values behind their reasons.
 
 			Given a ledger of stream in place of MODEL and DATA, it draws the bound, the share accepted and the checks over time.`,
 		UsageText: `ballast report my.model my-graph -o report.html
@@ -58,7 +59,7 @@ func reportCommand(s *state) *cli.Command {
 			if err != nil {
 				return err
 			}
-			r := page.Report{Title: cmp.Or(title, nameOf(s.argument(1)), nameOf(s.argument(0))), Prediction: prediction}
+			r := page.Report{Title: cmp.Or(title, nameOf(s.argument(1)), nameOf(s.argument(0))), Positive: f.positive, Prediction: prediction}
 			asked.Positive, asked.Audit = f.positive, filled
 			scored, err := s.hidingTests(prediction)
 			if err != nil {
@@ -75,7 +76,7 @@ func reportCommand(s *state) *cli.Command {
 			if err != nil {
 				return err
 			}
-			return s.writePage(output, r.Write)
+			return s.writePage(output, func(w io.Writer) error { return r.Write(s.ctx, w) })
 		},
 	}
 }

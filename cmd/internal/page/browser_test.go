@@ -17,6 +17,7 @@ import (
 const measure = `<script>
 onload = () => document.body.textContent = JSON.stringify([...document.querySelectorAll("iframe")].map(frame => {
 	const page = frame.contentDocument, all = selector => [...page.querySelectorAll(selector)];
+	all("details").forEach(fold => fold.open = true);
 	const box = element => element.getBoundingClientRect();
 	return {
 		name: frame.name,
@@ -42,7 +43,7 @@ func TestLaysOutInChromium(t *testing.T) {
 	long, foreign := written(untrainedReport(marked(halfLabelled(blocks(300, 7))))), written(untrainedReport(inManyScripts()))
 	pages := map[string]string{
 		"plain": written(trainedReport(halfLabelled(blocks(300, 2)))), "40 classes": written(untrainedReport(blocks(500, 40))),
-		"long names": long, "long names in a wide font": long + wideFont,
+		"suspects": written(trainedReport(marked(skewed()))), "long names": long, "long names in a wide font": long + wideFont,
 		"many scripts": foreign, "many scripts in a wide font": foreign + wideFont,
 	}
 	for name, page := range pages {

@@ -82,7 +82,7 @@ func untrainedReport(g *data.Graph) Report { return reportOn(untrained(g, featur
 
 func written(r Report) string {
 	var page strings.Builder
-	if err := r.Write(&page); err != nil {
+	if err := r.Write(context.Background(), &page); err != nil {
 		panic(err)
 	}
 	return page.String()

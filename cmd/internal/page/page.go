@@ -5,6 +5,7 @@
 package page
 
 import (
+	"context"
 	"embed"
 	"fmt"
 	"html/template"
@@ -23,6 +24,7 @@ import (
 // Report is what the page is about.
 type Report struct {
 	Title        string
+	Positive     string // the class to lead with; by default one that is rare, if any is
 	Prediction   *model.Prediction
 	Evaluation   *learn.Evaluation // nil if there are no test nodes
 	Certificates *certify.Report   // with the holdout certificate, any decisions, and Theorem 6
@@ -49,6 +51,7 @@ type view struct {
 	Summary  summary
 	Classes  classList
 	Holdout  *certify.Certificate
+	Hunt     hunt
 	Review   review
 	Decoders *compare.Comparison
 	Scores   [][]classScore // side by side
@@ -77,20 +80,31 @@ func newFigure(title string, p picture, format string, args ...any) figure {
 }
 
 // Write writes the page. Equal reports give equal bytes, whatever their times.
-func (r Report) Write(w io.Writer) error {
+func (r Report) Write(ctx context.Context, w io.Writer) error {
 	page, err := template.New("page.html").Funcs(functions).ParseFS(files, "*")
+	if err != nil {
+		return err
+	}
+	class, err := r.classOfInterest()
 	if err != nil {
 		return err
 	}
 	m := r.Prediction.Model
 	v := view{
-		Report: r, Summary: r.summary(), Classes: listClasses(m), Holdout: r.Certificates.Find(certify.Holdout),
+		Report: r, Summary: r.summary(class), Classes: listClasses(m), Holdout: r.Certificates.Find(certify.Holdout),
 		Theorem: newTheorem(r.Certificates.Find(certify.Theorem6)), Facts: r.facts(), Training: trainingFigures(m),
 		Sweep: newFigure(sweepTitle, sweepPicture(r.Comparison),
 			"The same weights with less hedging (left) or more (right); at kappa = 0, marginal inference becomes MAP. The confidence is before calibration."),
 	}
 	v.Decoders = r.Comparison.Without(compare.Local)
 	v.Review, err = r.review()
+	if err != nil {
+		return err
+	}
+	if class >= 0 {
+		v.Review.Nodes = nil // the suspects matter more than the doubtful
+		v.Hunt, err = r.hunt(ctx, class)
+	}
 	if err != nil {
 		return err
 	}

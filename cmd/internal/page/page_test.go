@@ -12,12 +12,10 @@ import (
 	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/synth"
 	"github.com/ballast-ml/ballast/learn/certify"
-	"github.com/ballast-ml/ballast/model/feature"
+	"github.com/ballast-ml/ballast/learn/eval"
 )
 
 var (
@@ -58,7 +56,7 @@ func TestLeadsWithTheBoundBesideTheBaseline(t *testing.T) {
 		fmt.Sprintf("“c%d”%.1f%%", slices.Index(counts, slices.Max(counts)), 100-100*float64(slices.Max(counts))/float64(tested)),
 		"uniform random sample")
 	expect(t, page, "By class", "Confusion matrix", "Calibration", "Precision against recall", "favour the same class",
-		"from the features", "Kappa during training", sweepTitle, "The terms of Theorem 6")
+		"What marks each class", "typically", "In the test it does best on", "Kappa during training", sweepTitle, "The terms of Theorem 6")
 	if page != written(reportOn(r.Prediction.Model, g)) {
 		t.Error("a second report of the same model differs")
 	}
@@ -136,20 +134,6 @@ func TestWarnsOfTestLabelsThatTrainedTheModel(t *testing.T) {
 	expect(t, page, "No error rate is certified", "trained or tuned on the labels of 80 of the")
 }
 
-func TestComponentsPassTheirWeightToTheCounts(t *testing.T) {
-	m := untrained(blocks(20, 2), feature.Recipe{
-		Counts:     []feature.Count{{Name: "a", Rarity: 1}, {Name: "b", Rarity: 1}},
-		Components: []feature.Component{{Loadings: []float32{2, -1}}},
-		Numbers:    []feature.Number{{Name: "x0", Deviation: 1}}, NumberScale: 1,
-	})
-	names, weights := userFeatures(m)
-	w := m.Omega()
-	want := []float64{w[0] + 2*w[4], w[1] + 2*w[5], w[2] - w[4], w[3] - w[5], w[6], w[7]}
-	if !slices.Equal(names, []string{"a", "b", "x0"}) || !floats.EqualApprox(weights[0], want, 1e-12) {
-		t.Errorf("got %v and %v, want %v", names, weights, want)
-	}
-}
-
 func TestSweepIsAValidPicture(t *testing.T) {
 	comparison := untrainedReport(blocks(100, 3)).Comparison
 	comparison.Sweep[1].Converged = false
@@ -190,19 +174,84 @@ func TestShowsWhatToAcceptAndWhatToReview(t *testing.T) {
 	page := written(r)
 	expect(t, page, "If the test nodes were picked at random:", "Certified error against the share accepted", "accepted at 10% error",
 		"or else\n    "+r.Prediction.Graph.IDs[least]+r.Prediction.Class(least))
-	if strings.Contains(page, "without edges") || strings.Contains(page, "no edges") || strings.Count(page, `<details class="fold"`) != 2 {
-		t.Error("the page shows the local decoder, or does not fold the theory and the training curves")
+	if strings.Contains(page, "without edges") || strings.Contains(page, "no edges") {
+		t.Error("the page shows the local decoder")
+	}
+	open, _, _ := strings.Cut(page, `<details class="fold"`)
+	if jargon := regexp.MustCompile(`MAP|(?i:kappa|theorem|log-odds|entropy)`).FindString(tag.ReplaceAllString(open, "")); jargon != "" {
+		t.Errorf("%s is outside the folded part", jargon)
 	}
 }
 
 func TestDoesNotCelebrateWhatAGuessAchieves(t *testing.T) {
-	g := blocks(600, 2)
-	for node := range g.Labels {
-		g.Labels[node] = int32(min(1, node%20)) // which nothing predicts
+	headerWith := func(rare int) string { // of each 20 nodes, so many are c0, which nothing predicts
+		g := blocks(600, 2)
+		for node := range g.Labels {
+			g.Labels[node] = int32(min(1, node%20/rare))
+		}
+		header, _, _ := strings.Cut(written(trainedReport(g)), "</header>")
+		return header
 	}
-	header, _, _ := strings.Cut(written(trainedReport(g)), "</header>")
-	expect(t, header, "This model is no better than always guessing “c1”.")
+	expect(t, headerWith(1), "the model catches 0.0% of “c0” and misses 100.0%.")
+	header := headerWith(8)
+	expect(t, header, "This model is no", "better than always guessing “c1”.")
 	if strings.Contains(header, "<em>") {
 		t.Error("the headline picks out a figure")
+	}
+}
+
+// skewed has a rare class c0, and unlabelled nodes.
+func skewed() *data.Graph {
+	g := must(synth.Blocks(synth.Options{Size: 3000, Classes: 5, Degree: 3, Dims: 5, Signal: 2.5, Train: 0.3, Validation: 0.1}))
+	g.Classes = g.Classes[:2]
+	for node, label := range g.Labels {
+		g.Labels[node] = min(label, 1)
+	}
+	return halfLabelled(g)
+}
+
+func TestLeadsWithWhatIsCaughtOfARareClass(t *testing.T) {
+	r := trainedReport(skewed())
+	p := r.Prediction
+	var caught, missed, alarms int
+	top := -1
+	for node, label := range p.Labels {
+		switch flagged := p.Predicted[node] == 0; {
+		case label == data.Unlabelled && (top < 0 || p.Probabilities[2*node] > p.Probabilities[2*top]):
+			top = node
+		case p.Splits[node] != data.Test:
+		case label == 0 && flagged:
+			caught++
+		case label == 0:
+			missed++
+		case flagged:
+			alarms++
+		}
+	}
+	page := written(r)
+	header, _, _ := strings.Cut(page, "</header>")
+	floor := math.Floor(1000*float64(r.Certificates.Find(certify.Holdout).PerClass[0].Recall)) / 10
+	expect(t, header, fmt.Sprintf("In the test, the model catches %.1f%% of “c0”", 100*float64(caught)/float64(caught+missed)),
+		fmt.Sprintf("it flags %d and misses %d. It raises %d false alarms.", caught, missed, alarms),
+		"If the test nodes were picked at random, then with 95% confidence, on the", fmt.Sprintf("it catches at least %.1f%%", floor))
+	expect(t, page, "the strongest reasons\n    "+p.Graph.IDs[top], "How much review it takes")
+	if !regexp.MustCompile(`<li>x\d is <b>-?\d`).MatchString(page) {
+		t.Error("no reason gives a column and its value")
+	}
+
+	r.Positive = "c1"
+	expect(t, written(r), "of “c1” and misses", "Where to look for “c1”")
+}
+
+func TestWorkloadsFollowTheRanking(t *testing.T) {
+	// Of ten nodes in the order of their scores, the first, second, fifth and eighth are members.
+	in := eval.Input{Classes: []string{"a", "b"}, Truth: []int32{0, 0, 1, 1, 0, 1, 1, 0, 1, 1}}
+	for node := range int32(10) {
+		in.Scored = append(in.Scored, node)
+		in.Probabilities = append(in.Probabilities, 1-float64(node)/10, float64(node)/10)
+	}
+	want := []workload{{0.25, 0.1, 1}, {0.5, 0.2, 1}, {0.75, 0.5, 0.6}, {1, 0.8, 0.5}}
+	if got := workloads(in, 0, 4); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

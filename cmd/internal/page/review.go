@@ -39,7 +39,7 @@ func (r Report) review() (review, error) {
 		}
 		claim := fact{c.Kind.Title() + ": " + text.Decision(&c), c.Claim}
 		if c.Inputs == nil && !r.Certificates.Find(certify.Holdout).Valid {
-			claim.Value = "The reason is that of the headline."
+			claim.Value = "The reason is given at the top of the page."
 		} else if !c.Valid {
 			claim.Name = c.Kind.Title()
 		}
@@ -81,7 +81,7 @@ func acceptanceFigure(curve []sample.CurvePoint, selective *certify.Certificate)
 	c.Y.Min, c.Y.Max = 0, min(1, top)
 	c.Y.Tick.Marker = roundTicks(func(share float64) string { return fmt.Sprintf("%.3g%%", 100*share) })
 	return newFigure("Certified error against the share accepted", c.picture(),
-		"The blue dots hold together with %s confidence, on the headline’s premises. They cover every limit at once, so they accept less than the certificate for one limit that was fixed beforehand.",
+		"The blue dots hold together with %s confidence, on the certificate’s premises. They cover every limit at once, so they accept less than the certificate for one limit that was fixed beforehand.",
 		words.Confidence(selective.Delta))
 }
 

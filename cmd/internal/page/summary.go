@@ -22,7 +22,7 @@ type summary struct {
 	Warnings              []string
 }
 
-// bar is an error rate. Its class in style.css is Kind.
+// bar is a rate. Its class in style.css is Kind.
 type bar struct {
 	Kind, Label, Value string
 	Share              float64
@@ -30,9 +30,16 @@ type bar struct {
 
 type fact struct{ Name, Value string }
 
-func (r Report) summary() summary {
+// summary leads with a class if one is of interest, and otherwise with the error.
+func (r Report) summary(class int) summary {
 	s := summary{Tiles: r.tiles(), Warnings: r.warnings()}
 	holdout := r.Certificates.Find(certify.Holdout)
+	if class >= 0 {
+		if c := r.catchOf(class, holdout); c.caught+c.missed > 0 {
+			s.leadWith(c, holdout, class)
+			return s
+		}
+	}
 	s.headline(holdout)
 	m, measured := r.measure(holdout)
 	if !measured {
@@ -50,6 +57,9 @@ func (r Report) summary() summary {
 		s.soberHeadline(holdout, m)
 	case m.error >= m.guessing:
 		s.Warnings = append(s.Warnings, "On the "+m.nodes+", the model is wrong at least as often as always guessing "+m.which+".")
+	}
+	if r.Evaluation != nil {
+		s.Detail = append(s.Detail, r.extremes())
 	}
 	return s
 }
@@ -130,11 +140,8 @@ func (r Report) tiles() []fact {
 	g := r.Prediction.Graph
 	tiles := []fact{{"nodes", words.Whole(g.Nodes())}, {"edges", words.Whole(g.Edges.Len())}, {"classes", words.Whole(len(r.Prediction.Model.Classes()))}}
 	if e := r.Evaluation; e != nil {
-		score := fact{"macro F1", text.Decimal(e.MacroF1)}
-		if e.ROCAUC.Defined() {
-			score = fact{"ROC AUC", text.Decimal(e.ROCAUC)}
-		}
-		tiles = append(tiles, fact{"test accuracy", words.Percent(e.Accuracy)}, score)
+		_, guessing := text.BestGuess(e)
+		tiles = append(tiles, fact{"right in the test", words.Percent(e.Accuracy)}, fact{"right by always guessing one class", words.Percent(guessing)})
 	}
 	if c := r.Certificates.Find(certify.Selective); c != nil && c.Valid && !c.Vacuous {
 		in := c.Inputs.(*certify.DecisionInputs)

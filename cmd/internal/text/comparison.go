@@ -60,7 +60,7 @@ func (p *Page) disagreements(c *compare.Comparison, listed int) {
 	for _, tested := range []bool{true, false} {
 		for _, node := range c.Disagreeing {
 			if len(rows) <= listed && (node.Label != "") == tested {
-				rows = append(rows, []string{shorten(node.ID, 12), shorten(node.Marginal, 20), shorten(node.MAP, 20), shorten(node.Label, 20)})
+				rows = append(rows, []string{Shorten(node.ID, 12), Shorten(node.Marginal, 20), Shorten(node.MAP, 20), Shorten(node.Label, 20)})
 			}
 		}
 	}

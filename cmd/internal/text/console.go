@@ -145,7 +145,7 @@ func (t *Task) draw() {
 			progressbar.OptionSetWidth(30), progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
 			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionSpinnerType(9))
 	}
-	t.bar.Describe(fmt.Sprintf("%-14s %4.0f s", shorten(printable(t.activity), 24), time.Since(t.started).Seconds()))
+	t.bar.Describe(fmt.Sprintf("%-14s %4.0f s", Shorten(printable(t.activity), 24), time.Since(t.started).Seconds()))
 	if t.fraction >= 0 { // a full bar would refuse to be drawn again
 		_ = t.bar.Set(min(int(t.fraction*barSteps), barSteps-1))
 	}

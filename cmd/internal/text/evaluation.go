@@ -55,14 +55,14 @@ func (p *Page) confusion(e *learn.Evaluation, unseen []learn.UnseenClass) {
 	rows := [][]string{{""}}
 	for truth, counts := range e.Confusion {
 		rows[0] = append(rows[0], "("+strconv.Itoa(truth+1)+")")
-		row := []string{fmt.Sprintf("(%d) %s", truth+1, shorten(e.PerClass[truth].Class, 22))}
+		row := []string{fmt.Sprintf("(%d) %s", truth+1, Shorten(e.PerClass[truth].Class, 22))}
 		for _, count := range counts {
 			row = append(row, words.Whole(count))
 		}
 		rows = append(rows, row)
 	}
 	for _, class := range unseen {
-		row := []string{"(new) " + shorten(class.Class, 20)}
+		row := []string{"(new) " + Shorten(class.Class, 20)}
 		for _, count := range class.Predicted {
 			row = append(row, words.Whole(count))
 		}

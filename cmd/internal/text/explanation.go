@@ -3,6 +3,7 @@ package text
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -11,17 +12,17 @@ import (
 	"github.com/ballast-ml/ballast/model"
 )
 
+const alike = ` Columns that are nearly copies ("alike") count as one; --json names them.`
+
 // Explanation shows the largest terms of a node's log-odds, and the sum of the rest.
 func (p *Page) Explanation(e *model.Explanation, terms int) {
 	p.Gap()
-	p.Paragraph("Node %q is predicted to be %q, with a probability of %s.", e.Node, e.Predicted, chance(e.Confidence))
+	p.Paragraph("Node %q is predicted to be %q, with a probability of %s.", e.Node, e.Predicted, Chance(e.Confidence))
 	if e.Likeliest != "" {
 		p.Paragraph("%q is more probable, but balanced weights decide as if the classes were equally common.", e.Likeliest)
 	}
-	if e.For == e.Predicted {
-		p.Paragraph("It is ahead of %q by log-odds of %+.2f before calibration.", e.Against, e.LogOdds)
-	} else {
-		p.Paragraph("The probability of %q is %s. Its log-odds against %q are %+.2f before calibration.", e.For, chance(e.Probability), e.Against, e.LogOdds)
+	if e.For != e.Predicted {
+		p.Paragraph("The probability of %q is %s.", e.For, Chance(e.Probability))
 	}
 	if e.Known {
 		p.Paragraph("Its label is evidence, which settles its class. These are the terms that it would have without its own label.")
@@ -38,28 +39,64 @@ func (p *Page) Explanation(e *model.Explanation, terms int) {
 		}
 		rows = append(rows, []string{fmt.Sprintf("%+.2f", rest), "", words.Count(len(others), "smaller term")})
 	}
-	p.Heading("For %q (+) and for %q (-)", shorten(e.For, 28), shorten(e.Against, 28))
+	p.Heading("For %q (+) and for %q (-)", Shorten(e.For, 28), Shorten(e.Against, 28))
 	p.table("rll", append(rows, []string{fmt.Sprintf("%+.2f", e.LogOdds), "", "in all"}))
+	key := "The figures are log-odds before calibration: +0.7 doubles the odds."
+	if slices.ContainsFunc(shown, func(term model.Contribution) bool { return term.With != nil }) {
+		key += alike
+	}
+	p.Hanging("", 2, key)
+}
+
+// Importances shows the terms that do most to set the classes apart.
+func (p *Page) Importances(importances []model.Importance, terms int) {
+	if len(importances) == 0 {
+		p.Paragraph("No column sets the classes apart.")
+		return
+	}
+	var rows [][]string
+	shown := importances[:min(terms, len(importances))]
+	for _, term := range shown {
+		name := describe(model.Contribution{Name: term.Name, With: term.With})
+		rows = append(rows, []string{words.Percent(term.Share), bar(term.Share, importances[0].Share), name})
+	}
+	p.Heading("Each column's share of what sets the classes apart")
+	p.table("rll", rows)
+	key := "This shows association, not cause. --node explains one node."
+	if slices.ContainsFunc(shown, func(term model.Importance) bool { return term.With != nil }) {
+		key += alike
+	}
+	p.Hanging("", 2, key)
 }
 
 func describe(term model.Contribution) string {
-	const room = 56
-	if term.Value != "" && !term.Implied {
-		value := " (value: " + shorten(term.Value, 20) + ")"
-		return shorten(Feature(term.Name), room-uniseg.StringWidth(value)) + value
+	const room = 58
+	switch term.Kind {
+	case model.KindBias:
+		return strings.Replace(term.Name, "bias", "where every node starts (bias)", 1)
+	case model.KindNeighbour:
+		return Shorten(neighbour(term), room)
 	}
-	if term.Kind != model.KindNeighbour {
-		return shorten(Feature(term.Name), room)
+	ending := ""
+	if term.Value != "" {
+		ending = " = " + Shorten(term.Value, 20)
 	}
+	if term.With != nil {
+		ending += fmt.Sprintf(" (+%d alike)", len(term.With))
+	}
+	return Shorten(Feature(term.Name), room-uniseg.StringWidth(ending)) + ending
+}
+
+func neighbour(term model.Contribution) string {
 	text := fmt.Sprintf("neighbour %s, predicted %s", term.Neighbour, term.Class)
 	if edge := strings.TrimSpace(term.EdgeType + " " + term.Direction); edge != "" {
 		text += " (edge: " + edge + ")"
 	}
-	return shorten(text, room)
+	return text
 }
 
-// chance writes a probability, without rounding it to a certainty.
-func chance(probability float64) string {
+// Chance writes a probability, without rounding it to a certainty.
+func Chance(probability float64) string {
 	switch {
 	case probability > 0.999 && probability < 1:
 		return "over 99.9%"

@@ -6,9 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/dustin/go-humanize/english"
 	"github.com/rivo/uniseg"
+
+	"github.com/ballast-ml/ballast/learn/certify/words"
 )
 
 // Sentence gives a phrase its capital and its full stop.
@@ -34,9 +35,10 @@ func Few(names []string) string {
 }
 
 // Short cuts a user's name down to what a table has room for.
-func Short(name string) string { return shorten(name, 32) }
+func Short(name string) string { return Shorten(name, 32) }
 
-func shorten(name string, limit int) string {
+// Shorten cuts a name down to so many columns.
+func Shorten(name string, limit int) string {
 	if uniseg.StringWidth(name) <= limit {
 		return name
 	}

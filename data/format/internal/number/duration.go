@@ -32,7 +32,7 @@ func InSeconds(c *table.Column) bool {
 		}
 		return table.AppendFloat(nil, seconds)
 	})
-	c.Type = table.Float64
+	c.Type, c.Duration = table.Float64, true
 	return true
 }
 

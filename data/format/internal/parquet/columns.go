@@ -48,7 +48,8 @@ func (l *layout) addScalar(stored leaf) {
 	meaning := meaningOf(stored.Type())
 	clock, isClock := meaning.(*metadata.TimeType)
 	isEarly := l.table.Job.Reading.EarlyRules
-	switch unit := l.declared.durations[name]; {
+	unit := l.declared.durations[name]
+	switch {
 	case l.frame.Columns != nil && stored.cellType == table.Bool:
 		stored.scalar = capitalised
 	case unit != 0 && stored.cellType == table.Int:
@@ -64,6 +65,7 @@ func (l *layout) addScalar(stored leaf) {
 	if l.declared.categories[name] {
 		c.Kind = table.RoleCategory
 	}
+	c.Duration = stored.cellType == table.Float64 && (unit != 0 || isInterval(stored.Type()))
 	instant, isInstant := meaning.(*metadata.TimestampType)
 	c.Zoned = isInstant && instant.IsAdjustedToUTC || stored.Type().Kind() == parquet.Int96 && l.declared.bySpark
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format/internal/date"
 	"github.com/ballast-ml/ballast/data/format/internal/input"
 	"github.com/ballast-ml/ballast/data/format/internal/lint"
@@ -25,9 +26,10 @@ const (
 var timeUnits = []struct {
 	least, greatest float64
 	name            string
+	seconds         float64 // in one unit; 0 unless the range leaves no doubt
 }{
-	{1e4, 1e5, "in a spreadsheet's days"}, {1.9e7, 2.1e7, "written as yyyymmdd"}, {1e8, 1e10, "in seconds"}, {1e11, 1e13, "in milliseconds"},
-	{1.9e13, 2.1e13, "written as yyyymmddhhmmss"}, {1e14, 1e16, "in microseconds"}, {1e17, 1e19, "in nanoseconds"},
+	{1e4, 1e5, "in a spreadsheet's days", 0}, {1.9e7, 2.1e7, "written as yyyymmdd", 0}, {1e8, 1e10, "in seconds", 1}, {1e11, 1e13, "in milliseconds", 1e-3},
+	{1.9e13, 2.1e13, "written as yyyymmddhhmmss", 0}, {1e14, 1e16, "in microseconds", 1e-6}, {1e17, 1e19, "in nanoseconds", 1e-9},
 }
 
 // checkDates records how a column's dates are written, and warns of what is doubtful in them.
@@ -94,6 +96,24 @@ func unitOf(time float64) string {
 		}
 	}
 	return ""
+}
+
+// unitsOf records what the tables have shown of their lengths of time.
+func unitsOf(set *table.Dataset) (units data.Units) {
+	if set.TimesAreDates {
+		units.Time = 1
+	}
+	for _, unit := range timeUnits {
+		if unit.name == set.Clock {
+			units.Time = unit.seconds
+		}
+	}
+	for _, t := range set.Tables {
+		for _, c := range t.Columns.All(func(c *table.Column) bool { return c.Duration }) {
+			units.Durations = append(units.Durations, c.Name)
+		}
+	}
+	return units
 }
 
 // timeOfNodes is the key of the nodes' time among the clocks, whatever its column is called.

@@ -89,6 +89,7 @@ type Header struct {
 	Convention Role   // the role that it declares, if any
 	Kind       Role   // RoleNumber, RoleCategory, RoleCount, RoleText or RoleDate, if declared
 	Index      bool   // of a DataFrame, and so no feature
+	Duration   bool   // its numbers are seconds
 	Zoned      bool   // its times are stored as instants, and not as a clock showed them
 }
 

@@ -44,6 +44,8 @@ type cell struct {
 	number float64
 	column int32 // from 1
 	kind   kind
+
+	elapsed bool // the number is a duration in seconds
 }
 
 type kind uint8

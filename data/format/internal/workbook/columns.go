@@ -15,6 +15,7 @@ import (
 type column struct {
 	*table.Column
 	kinds   uint8 // a bit for each that occurs
+	elapsed bool  // some number is a duration
 	grouped bool  // some text looks like a number with a comma, or with points between thousands
 }
 
@@ -27,6 +28,7 @@ func survey(t *table.Table, rows []row, used []int32) []column {
 		for _, c := range r.cells {
 			of := &columns[c.column]
 			of.kinds |= 1 << c.kind
+			of.elapsed = of.elapsed || c.elapsed
 			of.grouped = of.grouped || strings.ContainsAny(c.text, ",.") && groupedDigits.MatchString(c.text)
 		}
 	}
@@ -35,7 +37,7 @@ func survey(t *table.Table, rows []row, used []int32) []column {
 		c.Column = t.Columns[i]
 		switch c.kinds {
 		case 1 << numberCell:
-			c.Type = table.Float64
+			c.Type, c.Duration = table.Float64, c.elapsed
 		case 1 << boolCell:
 			c.Type = table.Bool
 		}

@@ -92,7 +92,7 @@ func (f format) cell(value float64, from1904 bool) cell {
 		whole := time.Duration(math.Round(value*millisecondsADay)) * time.Millisecond
 		return cell{kind: textCell, text: fmt.Sprint(int(whole.Hours()), time.Time{}.Add(whole).Format(":04:05.999"))}
 	case f.elapsed:
-		value = math.Round(value*millisecondsADay) / 1000
+		return cell{kind: numberCell, number: math.Round(value*millisecondsADay) / 1000, elapsed: true}
 	case (f.date || f.clock) && firstDay <= value && value < lastDay+1:
 		return cell{kind: textCell, text: f.spellDays(value, from1904)}
 	case f.digits > 0 && value == math.Trunc(value) && value >= 0 && value < 1<<53:

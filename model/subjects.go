@@ -1,0 +1,129 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/data/aggregate"
+	"github.com/ballast-ml/ballast/model/feature"
+	"github.com/ballast-ml/ballast/model/internal/nearcopy"
+	"github.com/ballast-ml/ballast/model/internal/seq"
+	"github.com/ballast-ml/ballast/model/internal/show"
+	"github.com/ballast-ml/ballast/model/scores"
+)
+
+// subject is what a term is about: a column, of the node itself or of its neighbours.
+type subject struct {
+	column string
+	origin scores.Origin
+}
+
+// term is what a subject and its near copies add to some log-odds.
+type term struct {
+	subject
+	copies []subject
+	value  float64
+}
+
+// subjects says which features are added up into one term: the levels, knots and
+// blanks of a column, and the columns that are near copies of each other.
+type subjects struct {
+	graph   *data.Graph
+	origins map[string]string    // see [feature.Recipe.Origins]
+	numbers map[string][]float64 // the numeric columns that the model reads, by name
+	leaders map[subject]subject  // of each of those, the first among its near copies
+}
+
+func newSubjects(g *data.Graph, inputs feature.Recipe) subjects {
+	s := subjects{g, inputs.Origins(), map[string][]float64{}, map[subject]subject{}}
+	columns := slices.DeleteFunc(slices.Concat(g.Numbers, g.Aggregates), func(c data.NumberColumn) bool { return s.origins[c.Name] == "" })
+	if s.origins[feature.DegreeName] == "" {
+		columns = append(columns, data.NumberColumn{Name: feature.DegreeName, Values: degrees(g)})
+	}
+	subjectAt := func(at int) subject {
+		return subject{columns[at%len(columns)].Name, scores.OriginOf(at < len(columns))}
+	}
+	for at, leader := range nearcopy.Leaders(g, seq.Map(columns, func(c data.NumberColumn) []float64 { return c.Values })) {
+		s.leaders[subjectAt(at)] = subjectAt(leader)
+	}
+	for _, c := range columns {
+		s.numbers[c.Name] = c.Values
+	}
+	return s
+}
+
+// degrees counts each node's edges. With times, an edge to a later node does not count.
+func degrees(g *data.Graph) []float64 {
+	counts := make([]float64, g.Nodes())
+	for edge, source := range g.Edges.Source {
+		target := g.Edges.Target[edge]
+		for _, ends := range [][2]int32{{source, target}, {target, source}} {
+			if g.Times == nil || g.Times[ends[1]] <= g.Times[ends[0]] {
+				counts[ends[0]]++
+			}
+		}
+	}
+	return counts
+}
+
+// merge adds up the parts that have one subject.
+func (s subjects) merge(parts []scores.Term) (terms []term) {
+	places := map[subject]int{}
+	for _, part := range parts {
+		own := subject{part.Name, part.Origin}
+		if part.Origin != scores.Bias {
+			own.column = cmp.Or(s.origins[part.Name], part.Name)
+		}
+		leader := cmp.Or(s.leaders[own], own)
+		if _, found := places[leader]; !found {
+			places[leader] = len(terms)
+			terms = append(terms, term{subject: leader})
+		}
+		t := &terms[places[leader]]
+		t.value += part.Value
+		if own != leader && !slices.Contains(t.copies, own) {
+			t.copies = append(t.copies, own)
+		}
+	}
+	return terms
+}
+
+func (s subjects) name(of subject) string {
+	if of.origin == scores.NeighboursColumn {
+		return feature.NameAtHop(show.Name(s.graph, of.column), 1)
+	}
+	return show.Name(s.graph, of.column)
+}
+
+func (s subjects) contribution(t term) Contribution {
+	kinds := [...]ContributionKind{
+		scores.Bias: KindBias, scores.OwnColumn: KindFeature, scores.NeighboursColumn: KindNeighboursFeature, scores.Neighbourhood: KindNeighboursFeature,
+	}
+	return Contribution{Name: s.name(t.subject), Kind: kinds[t.origin], LogOdds: t.value, With: seq.Map(t.copies, s.name)}
+}
+
+// sources returns the columns of the nodes, or the sparse features, that a subject is made of.
+func (s subjects) sources(of subject) []string {
+	r := s.graph.Reading
+	spec, isDerived := r.Derived.Find(of.column)
+	switch {
+	case spec.Over == aggregate.Date:
+		return []string{spec.Key}
+	case spec.Over == aggregate.Group:
+		return []string{cmp.Or(spec.Column, spec.Key)}
+	case isDerived || of.origin == scores.Bias:
+		return nil
+	}
+	for _, column := range r.Text {
+		if strings.HasPrefix(of.column, data.PartOf(column, "")) {
+			return []string{column}
+		}
+	}
+	isColumn := func(name string) bool { return s.origins[name] != "" || s.category(name) != nil || s.count(name) >= 0 }
+	if isColumn(of.column) {
+		return []string{of.column}
+	}
+	return slices.DeleteFunc(strings.Split(of.column, feature.PairedWith), func(name string) bool { return !isColumn(name) })
+}
