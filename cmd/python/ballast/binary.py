@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,8 @@ from typing import Any
 
 from .values import spell
 
-_REMEDY = "Build it with `go install ./cmd/ballast` in the source of this package; put it on the path, or name it in $BALLAST."
+_CARRIED = Path(__file__).parent / "bin" / ("ballast.exe" if os.name == "nt" else "ballast")  # by a wheel; see setup.py
+_REMEDY = "Install this package with pip and leave $BALLAST unset, or name there a binary from `go install ./cmd/ballast`."
 _OF_VALUES = ("node", "unlabelled")  # may be a Series
 _PATIENCE = 5  # seconds; the command stops within one of being asked
 
@@ -40,15 +42,23 @@ class BallastWarning(UserWarning):
 
 
 def find() -> str:
-    """Returns the absolute path of the binary that $BALLAST names, or else of the one on the path."""
+    """Returns the absolute path of the binary that $BALLAST names, or else of the one that this package carries or the path has."""
     named = os.environ.get("BALLAST")
-    path = shutil.which(os.path.expanduser(named or "ballast"))
+    path = shutil.which(os.path.expanduser(named or (_CARRIED if _CARRIED.exists() else "ballast")))
     if path is None:
         cause = f"$BALLAST is {named!r}, which is no program" if named else "the ballast command is not on the path"
         raise BallastError(f"{cause}. {_REMEDY}")
     path = os.path.abspath(path)
     _check(path, os.stat(path).st_mtime_ns)
     return path
+
+
+def main() -> None:
+    """Is the command ballast that pip puts on the path."""
+    if os.name == "nt":  # where exec would return at once
+        sys.exit(subprocess.call([_CARRIED, *sys.argv[1:]]))
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the command would inherit that
+    os.execv(_CARRIED, ["ballast", *sys.argv[1:]])
 
 
 @cache

@@ -9,15 +9,14 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
-from . import binary
+from . import binary, frames, inputs
 from .binary import BallastError
-
-Table: TypeAlias = "pd.DataFrame | str | os.PathLike[str] | None"
+from .inputs import Edges, Inputs, Nodes, Table
 
 _TABLES = ("nodes", "edges", "features", "labels", "add_labels", "audit", "answers")
 _PAIRS = 'tables takes pairs of a table and its key, as in [(orders, "customer")] or {"orders": (orders, "customer")}'
@@ -27,34 +26,34 @@ _UNWRITABLE = (ValueError, TypeError, OverflowError, pa.ArrowException)
 class Job:
     """The inputs of a command, in a folder of their own."""
 
-    def __init__(self, folder: Path, options: Mapping[str, Any]) -> None:
-        self.folder, self.columns = folder, folder / "columns.json"
+    def __init__(self, folder: Path, given: Inputs) -> None:
+        self.folder, self.columns, self.given = folder, folder / "columns.json", given
         self.frames: dict[str, pd.DataFrame] = {}
-        self.options = {keyword: value for keyword, value in options.items() if value is not None}
+        self.options = {keyword: value for keyword, value in given.options.items() if value is not None}
         for keyword, value in self.options.items():
+            if frames.library_of(value) == "torch":
+                self.options[keyword] = value = value.tolist()
             if keyword == "among":
                 value = _population(value)
             if keyword == "tables":
                 self.options[keyword] = [f"{self._stage_related(name, table)}:{key}" for name, table, key in _related(value)]
             elif keyword == "add_labels" and isinstance(value, (list, tuple)):
-                self.options[keyword] = [self._stage(f"{keyword}-{number}", table) for number, table in enumerate(value, 1)]
-            elif keyword in _TABLES or keyword == "among" and isinstance(value, pd.DataFrame):
-                self.options[keyword] = self._stage(keyword, value)
+                self.options[keyword] = [self.stage(f"{keyword}-{number}", table) for number, table in enumerate(value, 1)]
+            elif keyword in _TABLES or keyword == "among" and frames.is_frame(value):
+                self.options[keyword] = self.stage(keyword, value)
         if "tables" in self.options:
             self.options["table"] = self.options.pop("tables")
 
     def _stage_related(self, name: str, table: object) -> str:
         """Stages a related table apart from the others, since it may have one of their names."""
         (self.folder / "tables").mkdir(exist_ok=True)
-        return self._stage(f"tables/{name}", table)
+        return self.stage(f"tables/{name}", table)
 
-    def _stage(self, name: str, table: object) -> str:
+    def stage(self, name: str, table: object) -> str:
         """Returns the path of a table, having written it if it is a DataFrame."""
         if isinstance(table, (str, os.PathLike)):
             return os.path.expanduser(table)
-        if not isinstance(table, pd.DataFrame):
-            raise TypeError(f"{name} must be a pandas DataFrame or a path, not {type(table).__module__}.{type(table).__name__}")
-        frame, path = table.rename(columns=str), self.folder / f"{name}.parquet"
+        frame, path = frames.to_pandas(name, table).rename(columns=str), self.folder / f"{name}.parquet"
         frame.attrs = {}  # pandas would store them, and they may be anything
         try:
             frame.to_parquet(path, engine="pyarrow")
@@ -101,19 +100,25 @@ def _related(tables: Any) -> Iterator[tuple[str, Table, str]]:
 
 def _population(among: Any) -> Any:
     """Makes a table of a collection of ids. Conditions, which are text or a list of text, are left as they are."""
-    if isinstance(among, pd.DataFrame) or not pd.api.types.is_list_like(among):
+    if frames.is_frame(among) or not pd.api.types.is_list_like(among):
         return among
     if isinstance(among, (list, tuple)) and among and all(isinstance(each, str) for each in among):
         return among
-    ids = pd.Series(list(among))
+    ids = pd.Series(among.to_pylist() if hasattr(among, "to_pylist") else list(among))
     if pd.api.types.is_bool_dtype(ids):
         raise TypeError("among takes ids and not a mask: give nodes.id[mask]")
     return pd.DataFrame({"id": ids})
 
 
 @contextmanager
-def start(nodes: Table, edges: Table, options: Mapping[str, Any]) -> Iterator[Job]:
+def start(nodes: Nodes, edges: Edges, options: Mapping[str, Any], *, for_training: bool = False) -> Iterator[Job]:
     """Yields a job, and removes its files afterwards."""
     binary.find()  # before the tables are written
+    given = inputs.convert(nodes, edges, options, for_training=for_training)
     with tempfile.TemporaryDirectory(prefix="ballast-") as folder:
-        yield Job(Path(folder), {"nodes": nodes, "edges": edges, **options})
+        yield Job(Path(folder), given)
+
+
+def refuse_output(options: Mapping[str, Any], instead: str) -> None:
+    if "output" in options:
+        raise TypeError(f"there is no keyword output: {instead}")

@@ -17,7 +17,7 @@ from .report import Report
 _ALARM = 3  # the exit status when a ledger without a hold misses its rate
 
 
-def run(work: Job, model: Path, ledger: str | os.PathLike[str]) -> dict[str, Any]:
+def run(work: Job, model: str, ledger: str | os.PathLike[str]) -> dict[str, Any]:
     """Does one run, and returns its JSON object. An alarm is a warning, since the actions are needed all the same."""
     try:
         return work.ask("stream", model, f"--ledger={os.path.expanduser(ledger)}")

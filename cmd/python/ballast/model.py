@@ -1,4 +1,4 @@
-"""Training, and what a trained model can do. Keywords are the command's flags."""
+"""Training, and what only a trained model can do."""
 
 from __future__ import annotations
 
@@ -6,23 +6,21 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
-from . import job, roles, values
+from . import job, results, roles, values
 from .binary import BallastError
-from .job import Job, Table
-from .ledger import actions, run
+from .inputs import Edges, Matrix, Nodes, Table
+from .job import Job
+from .predictor import Among, Predictor, Related
 from .report import Report
 
-_DECISIONS = {"max_error", "coverage", "min_precision", "min_recall"}
 
-
-class Model:
+class Model(Predictor):
     """A trained model, from train or load.
 
     content is the bytes of its file. summary is the JSON object of its training, or None if it was loaded.
@@ -61,95 +59,60 @@ class Model:
         except OSError as error:
             raise OSError(error.errno, error.strerror, os.fspath(path)) from None
 
-    def predict(self, nodes: Table, edges: Table = None, **options: Any) -> pd.DataFrame:
-        """Returns id, predicted, confidence and p_CLASS for each node, with the index that its row has in nodes.
+    def compare(self, nodes: Nodes, edges: Edges = None, *, repeats: int | None = None, **options: Any) -> dict[str, Any]:
+        """Sets MAP against marginal inference.
 
-        max_error, coverage, min_precision and min_recall each add a column, whose certificate is in attrs["certificates"].
+        Args:
+            repeats: Also trains again on so many random splits.
         """
-        with self._start(nodes, edges, options, "predict returns a DataFrame") as (work, file):
-            if _DECISIONS.isdisjoint(work.options):
-                output = work.folder / "predictions.parquet"
-                work.ask("predict", file, "--output", output)
-                table = pd.read_parquet(output)
-                ids, labels = self._types(work)
-            else:  # only JSON has the certificates, and each set as a list
-                result = work.ask("predict", file)
-                ids, labels = self._types(work)
-                values.restore_json(result, {"set", "class"}, labels)
-                table = _decisions(result)
-        table["predicted"] = values.restore(table["predicted"], labels)
-        return _align(table, ids, "nodes" in work.frames)
+        return self._ask("compare", nodes, edges, {**options, "repeats": repeats})
 
-    def evaluate(self, nodes: Table, edges: Table = None, **options: Any) -> dict[str, Any]:
-        """Measures the model on the test labels."""
-        return self._ask("evaluate", nodes, edges, options)
+    def explain(
+        self, nodes: Nodes, edges: Edges = None, *, node: Any = None, positive: Any = None, tables: Related = None, **options: Any
+    ) -> dict[str, Any]:
+        """Splits a node's log-odds into its columns, the bias and its neighbours.
 
-    def certify(self, nodes: Table, edges: Table = None, **options: Any) -> dict[str, Any]:
-        """Bounds the error, from the test labels or from audit, a sample with its labels filled in."""
-        if "sample" in options and "output" not in options:
-            raise TypeError("model.sample(nodes, edges, size=N) draws an audit")
-        return self._ask("certify", nodes, edges, options)
-
-    def sample(self, nodes: Table, edges: Table = None, *, size: int, **options: Any) -> pd.DataFrame:
-        """Draws an audit: unlabelled nodes at random, whose column label is for someone to fill in."""
-        with self._start(nodes, edges, {**options, "sample": size}, "sample returns a DataFrame") as (work, file):
-            output = work.folder / "sample.parquet"
-            work.ask("certify", file, "--output", output)
-            table = pd.read_parquet(output)
-            ids, _ = self._types(work)
-        table["label"] = None  # of no type yet, so that it takes any class
-        return _align(table, ids, "nodes" in work.frames)
-
-    def stream(
-        self, nodes: Table, edges: Table = None, *, ledger: str | os.PathLike[str], answers: Table = None, **options: Any
-    ) -> pd.DataFrame:
-        """Does one run on a ledger's file. Returns id, action and predicted, for rows of earlier runs too.
-
-        max_error or min_recall opens the ledger. answers has the id and label of reviewed rows. The claim is in attrs["status"].
+        Args:
+            node: An id. A list of ids gives a list under "explanations". With none, "importances" ranks the columns.
+            positive: The class to explain; by default the predicted one.
+            tables: The related tables of training.
         """
-        with self._start(nodes, edges, {**options, "answers": answers}, "stream returns a DataFrame") as (work, file):
-            result = run(work, file, ledger)
-            return actions(result, *self._types(work))
-
-    def compare(self, nodes: Table, edges: Table = None, **options: Any) -> dict[str, Any]:
-        """Sets MAP against marginal inference."""
-        return self._ask("compare", nodes, edges, options)
-
-    def explain(self, nodes: Table, edges: Table = None, *, node: Any, **options: Any) -> dict[str, Any]:
-        """Splits a node's log-odds into features, bias and neighbours. A list of ids gives a list under "explanations"."""
-        result = self._ask("explain", nodes, edges, {**options, "node": node})
+        if pd.api.types.is_list_like(node) and len(node) == 0:
+            raise ValueError("node lists no id")
+        result = self._ask("explain", nodes, edges, {**options, "node": node, "positive": positive, "tables": tables})
         return {"explanations": [result]} if pd.api.types.is_list_like(node) and "node" in result else result
 
-    def report(self, nodes: Table, edges: Table = None, **options: Any) -> Report:
-        """Returns the report's page."""
-        with self._start(nodes, edges, {"title": "Ballast report", **options}, "report returns a page to save") as (work, file):
+    def report(
+        self,
+        nodes: Nodes,
+        edges: Edges = None,
+        *,
+        title: str = "Ballast report",
+        positive: Any = None,
+        max_error: float | None = None,
+        among: Among = None,
+        tables: Related = None,
+        **options: Any,
+    ) -> Report:
+        """Returns the report's page, which a notebook shows.
+
+        Args:
+            title: Of the page.
+            positive: The class to lead with; by default one that is rare, if any is.
+            max_error: The error at which to say what can be accepted; by default 0.05.
+            among: The nodes to speak of: a condition such as "region=north", or their ids.
+            tables: The related tables of training.
+        """
+        options.update(title=title, positive=positive, max_error=max_error, among=among, tables=tables)
+        with self._start(nodes, edges, options, "report returns a page to save") as (work, file):
             output = work.folder / "report.html"
             work.ask("report", file, "--output", output)
             return Report(output.read_bytes().decode())
 
-    @contextmanager
-    def _start(self, nodes: Table, edges: Table, options: Mapping[str, Any], instead: str = "") -> Iterator[tuple[Job, Path]]:
-        """Yields a job and the model's file. instead is given if the call makes its own output."""
-        if instead:
-            _refuse_output(options, instead)
-        with job.start(nodes, edges, options) as work:
-            file = work.folder / "model"
-            file.write_bytes(self.content)
-            yield work, file
-
-    def _ask(self, command: str, nodes: Table, edges: Table, options: Mapping[str, Any]) -> dict[str, Any]:
-        with self._start(nodes, edges, options) as (work, file):
-            try:
-                result = work.ask(command, file)
-            except BallastError as error:
-                if error.result:
-                    _restore(error.result, *self._types(work))
-                raise
-            return _restore(result, *self._types(work))
-
-    def _types(self, work: Job) -> tuple[pd.Series | None, pd.Series | None]:
-        ids, labels = roles.columns(work)
-        return ids, self._class_type(labels)
+    def _stage(self, work: Job) -> str:
+        file = work.folder / "model"
+        file.write_bytes(self.content)
+        return str(file)
 
     def _class_type(self, labels: pd.Series | None) -> pd.Series | None:
         """Returns labels of the classes' type: those of training, else those at hand. The file has only their text."""
@@ -159,19 +122,56 @@ class Model:
         return values.guess(self._classes)
 
 
-def train(nodes: Table, edges: Table = None, **options: Any) -> Model:
+def train(
+    nodes: Nodes,
+    edges: Edges = None,
+    *,
+    label: str | None = None,
+    id: str | None = None,
+    labels: Table | Matrix | None = None,
+    ignore: str | Sequence[str] | None = None,
+    link: str | Sequence[str] | None = None,
+    time: str | None = None,
+    tables: Related = None,
+    directed: bool | None = None,
+    class_weight: Literal["none", "balanced"] | None = None,
+    no_tune: bool = False,
+    refit: bool = False,
+    seed: int | None = None,
+    quiet: bool = False,
+    **options: Any,
+) -> Model:
     """Learns a model, tests it and certifies it. The results are in its summary.
 
-    tables=[(orders, "customer")] adds related tables, each with its key. The model's methods need them again.
+    Args:
+        nodes: A DataFrame or a path, with an id, a label where it is known, and any features. Or a whole graph,
+            from networkx or PyTorch Geometric. Or a matrix of features.
+        edges: A table of source and target. Beside a matrix, a sparse matrix or two rows of node numbers will do.
+        label: The column of the classes; by default label, class, target or y.
+        id: The column of the ids.
+        labels: A table of id and label. Beside a matrix, a class for each row, which is -1 where unknown.
+        ignore: Columns to leave out.
+        link: Columns by which rows that share a value are related. No edges are then needed.
+        time: The column that says when each node arose. Nothing later then reaches its prediction.
+        tables: Related tables, each with its key, as in [(orders, "customer")]. The model's methods need them again.
+        directed: Whether edges point from source to target. By default only those of a networkx DiGraph do.
+        class_weight: "balanced" predicts a rare class more often.
+        no_tune: Fits one linear model with the default settings.
+        refit: After the test, fits again on every label.
+        seed: Of every random draw; by default 0.
+        quiet: Prints no notes or progress.
+        options: Any other flag of the command train, with _ for -.
     """
-    _refuse_output(options, "train returns a model to save")
-    with job.start(nodes, edges, options) as work:
+    job.refuse_output(options, "train returns a model to save")
+    options.update(label=label, id=id, labels=labels, ignore=ignore, link=link, time=time, tables=tables, directed=directed)
+    options.update(class_weight=class_weight, no_tune=no_tune, refit=refit, seed=seed, quiet=quiet)
+    with job.start(nodes, edges, options, for_training=True) as work:
         file = work.folder / "model"
         summary = work.ask("train", "--output", file)
         model = Model(file.read_bytes())
-        ids, labels = roles.columns(work)
-    model._labels = None if labels is None else labels.dropna().drop_duplicates().reset_index(drop=True)
-    model.summary = _restore(summary, ids, model._class_type(None))
+        ids, classes = roles.columns(work)
+    model._labels = None if classes is None else classes.dropna().drop_duplicates().reset_index(drop=True)
+    model.summary = results.restore(summary, ids, model._class_type(None))
     return model
 
 
@@ -190,48 +190,24 @@ def load(path: str | os.PathLike[str], *, class_type: Any = None) -> Model:
     return model
 
 
-def inspect(nodes: Table, edges: Table = None, **options: Any) -> dict[str, Any]:
-    """Says how the tables are read: each column's role, what was merged or dropped, and the class balance."""
-    with job.start(nodes, edges, options) as work:
+def inspect(
+    nodes: Nodes,
+    edges: Edges = None,
+    *,
+    label: str | None = None,
+    link: str | Sequence[str] | None = None,
+    time: str | None = None,
+    tables: Related = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """Says how train would read the data: each column's role, what is merged or dropped, and the class balance.
+
+    The arguments are those of train.
+    """
+    options.update(label=label, link=link, time=time, tables=tables)
+    with job.start(nodes, edges, options, for_training=True) as work:
         result = work.ask("inspect")
         _, labels = roles.columns(work)
     for file in result["files"]:
         file["path"] = file["path"].removeprefix(os.path.join(work.folder, ""))
-    return _restore(result, None, labels)
-
-
-def _refuse_output(options: Mapping[str, Any], instead: str) -> None:
-    if "output" in options:
-        raise TypeError(f"there is no keyword output: {instead}")
-
-
-def _restore(result: dict[str, Any], ids: pd.Series | None, labels: pd.Series | None) -> dict[str, Any]:
-    values.restore_json(result, values.ID_KEYS, ids)
-    values.restore_json(result, values.CLASS_KEYS, labels)
-    return result
-
-
-def _decisions(result: dict[str, Any]) -> pd.DataFrame:
-    """Returns predict's JSON as its table."""
-    rows = pd.DataFrame(result["predictions"] or {"id": [], "predicted": [], "confidence": [], "probabilities": []})
-    chances = pd.DataFrame(rows.pop("probabilities").tolist(), columns=[f"p_{name}" for name in result["classes"]], dtype=float)
-    table = pd.concat([rows.iloc[:, :3], chances, rows.iloc[:, 3:]], axis=1)
-    table = table.astype({name: "boolean" for name in ("accepted", "flagged") if name in table})
-    table.attrs["certificates"] = result["certificates"]
-    return table
-
-
-def _align(table: pd.DataFrame, ids: pd.Series | None, of_nodes: bool) -> pd.DataFrame:
-    """Restores a table's ids, and gives each row the index of its node, so that a column can be assigned to the nodes."""
-    texts = table["id"]
-    table["id"] = values.restore(texts, ids)
-    if ids is None or not of_nodes:
-        return table
-    ids = ids.dropna()  # of blank rows
-    rows = pd.Index(ids).get_indexer(table["id"])
-    if (rows >= 0).all():
-        table.index = ids.index[rows].set_names([None] * ids.index.nlevels)  # or "id" could be both a level and a column
-    else:
-        listed = dict(zip(map(values.spell, ids), ids.index, strict=True))
-        table.index = pd.Index([listed.get(text, f"added {text}") for text in texts], dtype=object, tupleize_cols=False)
-    return table
+    return results.restore(result, None, labels)

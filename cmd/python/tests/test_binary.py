@@ -31,13 +31,16 @@ def stand_in(folder, monkeypatch, script):
     monkeypatch.setenv("BALLAST", str(path))
 
 
-def test_the_path_is_searched(command, tmp_path, monkeypatch):
+def test_the_variable_comes_before_the_carried_command_and_that_before_the_path(command, tmp_path, monkeypatch):
     monkeypatch.delenv("BALLAST")
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(binary, "_CARRIED", tmp_path / "carried")
     with pytest.raises(ballast.BallastError, match="not on the path.*go install"):
         ballast.train(NODES, EDGES)
     (tmp_path / "ballast").symlink_to(os.path.abspath(command))
     assert binary.find() == str(tmp_path / "ballast")
+    (tmp_path / "carried").symlink_to(os.path.abspath(command))
+    assert binary.find() == str(tmp_path / "carried")
     monkeypatch.setenv("BALLAST", str(tmp_path / "absent"))
     with pytest.raises(ballast.BallastError, match="absent', which is no program"):
         binary.find()
@@ -75,7 +78,7 @@ def test_tables_that_cannot_be_written():
         ballast.train(NODES.assign(band=pd.cut(NODES["x0"], 3)), EDGES)
     with pytest.raises(TypeError, match="label takes a column's name"):
         ballast.train(NODES, EDGES, label=NODES["label"])
-    with pytest.raises(TypeError, match="edges must be a pandas DataFrame"):
+    with pytest.raises(TypeError, match="give a table of source and target"):
         ballast.train(NODES, EDGES.to_numpy())
 
 
