@@ -48,7 +48,7 @@ func withChecksum(version int, body string) []byte {
 
 var update = flag.Bool("update", false, "write the fixture of the newest format again, unless that is released")
 
-const newestReleased = 2
+const newestReleased = 3
 
 // remade returns the model that today's code makes of some parts, with every field of the record set.
 func remade(t *testing.T, parts Parts) *Model {

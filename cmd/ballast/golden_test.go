@@ -17,14 +17,16 @@ import (
 	"testing"
 
 	"golang.org/x/sys/cpu"
+	"gonum.org/v1/gonum/floats"
 
+	"github.com/ballast-ml/ballast/data/format"
 	"github.com/ballast-ml/ballast/model"
 )
 
 // testdata/golden holds:
 //
 //	data/      small made-up graphs
-//	released/  models that a release trained; never rewritten
+//	released/  models that a release trained, and what some predicted; never rewritten
 //	trained/   what training gives now; rewritten by -update
 const goldenFolder = "testdata/golden"
 
@@ -69,6 +71,26 @@ func TestGoldenReleased(t *testing.T) {
 				t.Errorf("the probabilities are %v, for the classes %q", got, m.Classes())
 			}
 		})
+	}
+}
+
+// TestGoldenFormat3 requires that released models of format 3 keep their predictions. Between them they have
+// related tables, dates, timed edges, balanced weights, a refit, codes, words and a score on who the neighbours are.
+func TestGoldenFormat3(t *testing.T) {
+	for name, tables := range map[string][]string{"timed": {"orders.csv:customer", "customers.csv:customer"}, "coded": {"profiles.csv:id"}} {
+		path := filepath.Join(goldenFolder, "released", name)
+		var flags []string
+		for _, table := range tables {
+			flags = append(flags, "--table", filepath.Join(goldenFolder, "data", name, table))
+		}
+		want, err := format.Options{}.ReadPredictions(t.Context(), path+".csv")
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := goldenCase{data: name}.probabilities(t, path+".model", flags...)
+		if !floats.EqualApprox(slices.Concat(got...), want.Probabilities, 1e-3) {
+			t.Errorf("%s no longer predicts what it did", name)
+		}
 	}
 }
 
@@ -148,11 +170,11 @@ func arithmetic() string {
 }
 
 // probabilities returns what a model predicts for each node, without evidence.
-func (c goldenCase) probabilities(t *testing.T, path string) (rows [][]float64) {
+func (c goldenCase) probabilities(t *testing.T, path string, flags ...string) (rows [][]float64) {
 	var result struct {
 		Predictions []struct{ Probabilities []float64 }
 	}
-	if err := json.Unmarshal(c.run(t, []string{"predict", path}, "--evidence none"), &result); err != nil {
+	if err := json.Unmarshal(c.run(t, append([]string{"predict", path}, flags...), "--evidence none"), &result); err != nil {
 		t.Fatal(err)
 	}
 	for _, node := range result.Predictions {

@@ -23,6 +23,7 @@ func TestAuditsOfEarlierReleasesStillCertify(t *testing.T) {
 		{"format1", "format1-fixed", Options{Kinds: []Kind{Holdout}}}, // it had no running audits or decisions
 		{"format2", "format2-fixed", decisions},
 		{"format2", "format2-running", decisions},
+		{"format2", "format3-fixed", decisions}, // drawn by the release of format 3, whose tickets count their pool
 	} {
 		t.Run(c.audit, func(t *testing.T) {
 			m := must(model.Load(openFixture(t, c.model+".model")))
@@ -63,7 +64,7 @@ func wantSameCertificate(t *testing.T, got, want *Certificate) {
 	}
 	if in, decides := got.Inputs.(*DecisionInputs); decides {
 		released := want.Inputs.(*DecisionInputs)
-		in.Threshold, in.Rarest = released.Threshold, released.Rarest // no release counted the rarest class
+		in.Threshold, in.Rarest = released.Threshold, released.Rarest // the early releases did not count the rarest class
 	}
 	if !reflect.DeepEqual(got.Inputs, want.Inputs) {
 		t.Errorf("%s: got the inputs %+v, want %+v", want.Kind, got.Inputs, want.Inputs)

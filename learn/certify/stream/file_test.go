@@ -5,28 +5,21 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"flag"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/ballast-ml/ballast/learn/certify/sample"
 )
 
-var update = flag.Bool("update", false, "write the fixture of the present format again")
-
+// The fixtures were written by a release, and are never rewritten.
 const fixture = "testdata/format1.json"
 
 // The fixture has rows that were let go, accepted rows, an error, and a batch that waits for its checks.
 func TestFixtureOpensAndGoesOn(t *testing.T) {
-	if *update {
-		l, last := afterDays(Settings{MaxError: 0.4, Check: 0.3}, 6, 30)
-		answers := answering(last, "ok")
-		answers[0].Label = "fraud"
-		step(l, 6, rowsOf(6, 30), answers)
-		must(0, os.WriteFile(fixture, saved(l), 0o666))
-	}
 	content := must(os.ReadFile(fixture))
 	l := must(Load(bytes.NewReader(content)))
 	if !bytes.Equal(saved(l), bytes.ReplaceAll(content, []byte("\r"), nil)) {
@@ -37,6 +30,24 @@ func TestFixtureOpensAndGoesOn(t *testing.T) {
 	// The error was found at a raised rate, and costs under 2 beside the opening debt of 10 ln 20 = 29.96.
 	if open.Planned > 0 || open.Waiting == 0 || last.Old != 30 || last.Accepted != open.Accepted+open.Waiting || last.Rows != 210 || last.MostWrong != 31 {
 		t.Errorf("%+v, and then %+v", open.Totals, last.Totals)
+	}
+}
+
+func untimed(day int) *sample.Predictions {
+	p := rowsOf(day, 30)
+	p.Graph.Times = nil
+	return p
+}
+
+// This one promises a recall, holds no rows back, and knows its rows by their ids alone.
+func TestFixtureForRecallOpensAndGoesOn(t *testing.T) {
+	content := must(os.ReadFile("testdata/format1-recall.json"))
+	l := must(Load(bytes.NewReader(content)))
+	if !bytes.Equal(saved(l), content) {
+		t.Error("the ledger lost something on the way")
+	}
+	if again := step(l, 4, untimed(0), nil); again.Old != 30 || again.Rows != 120 || again.Caught != 3 || again.Settings.MinRecall != 0.8 || !again.Alarm {
+		t.Errorf("got %+v", again.Status)
 	}
 }
 
