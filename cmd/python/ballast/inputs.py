@@ -61,7 +61,7 @@ def convert(nodes: Nodes, edges: Edges, given: Mapping[str, Any], *, for_trainin
 def _from_networkx(graph: Any, options: dict[str, Any], for_training: bool) -> Inputs:
     # A model remembers whether it read directions, and must refuse a graph that lacks them.
     defaults = {"directed": graph.is_directed()} if for_training or not graph.is_directed() else {}
-    return Inputs(networkx_graph.tables(graph) | defaults | options, networkx_graph.with_nodes)
+    return Inputs(networkx_graph.tables(graph) | defaults | options, partial(networkx_graph.with_nodes, graph))
 
 
 def _from_arrays(matrix: Any, edges: Any, options: dict[str, Any]) -> dict[str, Any]:

@@ -17,11 +17,10 @@ def is_graph(value: object) -> bool:
 
 
 def tables(graph: Any) -> dict[str, pd.DataFrame]:
-    """Returns the nodes, with the graph's own as their index, and the edges."""
+    """Returns the nodes, in the graph's order, and the edges."""
     ids = _ids(list(graph))
     described = [{name: value for name, value in found.items() if name != "id" or value != node} for node, found in graph.nodes(data=True)]
     nodes = _table("node", {"id": list(ids.values())}, described)
-    nodes.index = pd.Index(list(ids), tupleize_cols=False)
     edges = list(graph.edges(data=True))
     ends = {"source": [ids[edge[0]] for edge in edges], "target": [ids[edge[1]] for edge in edges]}
     return {"nodes": nodes, "edges": _table("edge", ends, [edge[2] for edge in edges])}
@@ -57,7 +56,8 @@ def _column(name: str, values: Iterable[Any]) -> pa.Array:
         raise TypeError(f"{name} cannot be made a column ({error}); give its values one plain type, or remove it") from None
 
 
-def with_nodes(result: pd.DataFrame) -> pd.DataFrame:
-    """Puts the graph's own nodes, which are the index of a result, in its column id."""
+def with_nodes(graph: Any, result: pd.DataFrame) -> pd.DataFrame:
+    """Gives a result the graph's own nodes, as its index and its ids."""
+    result.index = pd.Index(list(graph), tupleize_cols=False)[result.index]
     result["id"] = result.index
     return result
