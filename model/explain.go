@@ -46,7 +46,7 @@ type Contribution struct {
 	Kind    ContributionKind `json:"kind"`
 	LogOdds float64          `json:"log_odds"`
 
-	// Value is, for one of the node's own features, what the data has in its column, worded for people.
+	// Value is what the data has in the column, worded for people. Of the neighbours it is their median.
 	Value string `json:"value,omitempty"`
 
 	// With names the near copies of the column. Their terms are added to its own, since apart they may cancel.
@@ -162,12 +162,12 @@ func (x explainer) explain(node int, from *beliefs) *Explanation {
 
 	// The log-belief ranks the classes even where their marginals underflow.
 	belief := slices.Clone(field.Node[node*field.States:][:field.States])
-	var edges []int
+	var edges, neighbours []int
 	for edge, source := range field.Source {
 		target := field.Target[edge]
 		incoming := field.Times == nil || max(field.Times[source], field.Times[target]) == field.Times[node]
 		if (int(source) == node || int(target) == node) && incoming {
-			edges = append(edges, edge)
+			edges, neighbours = append(edges, edge), append(neighbours, int(source+target)-node)
 			floats.Add(belief, from.solver.Message(edge, node))
 		}
 	}
@@ -197,7 +197,7 @@ func (x explainer) explain(node int, from *beliefs) *Explanation {
 	contrast[first], contrast[second] = 1, -1
 	for _, t := range x.merge(x.split(weighted([]int{node}, 1), contrast)) {
 		own := x.contribution(t)
-		own.Value = x.valueAt(t.subject, node)
+		own.Value = x.valueAround(t.subject, node, neighbours)
 		e.Contributions = append(e.Contributions, own)
 	}
 	for _, edge := range edges {

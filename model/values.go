@@ -37,21 +37,35 @@ func levelName(c *data.CategoryColumn, code int32) string {
 	return c.Levels[code]
 }
 
-// valueAt returns a node's own value, or "" if the subject has none.
-func (s subjects) valueAt(of subject, node int) string {
-	if of.origin != scores.OwnColumn {
-		return ""
+// median words the median of a numeric column over some nodes. A blank is its lowest value.
+func (s subjects) median(column string, nodes []int) string {
+	sorted := seq.Map(nodes, func(node int) float64 { return s.numbers[column][node] })
+	slices.Sort(sorted)
+	return show.Value(s.graph, column, sorted[len(sorted)/2])
+}
+
+// valueAround returns a node's own value or its neighbours' median, or "" if the subject has neither.
+func (s subjects) valueAround(of subject, node int, neighbours []int) string {
+	switch {
+	case of.origin == scores.OwnColumn:
+		return s.valueAt(of.column, node)
+	case of.origin == scores.NeighboursColumn && s.numbers[of.column] != nil && neighbours != nil:
+		return "typically " + s.median(of.column, neighbours)
 	}
-	if values, found := s.numbers[of.column]; found {
-		return show.Value(s.graph, of.column, values[node])
+	return ""
+}
+
+func (s subjects) valueAt(column string, node int) string {
+	if values, found := s.numbers[column]; found {
+		return show.Value(s.graph, column, values[node])
 	}
-	if c := s.category(of.column); c != nil {
+	if c := s.category(column); c != nil {
 		return levelName(c, c.Codes[node])
 	}
-	if first, second, _ := strings.Cut(of.column, feature.PairedWith); s.category(first) != nil && s.category(second) != nil {
-		return s.valueAt(subject{first, of.origin}, node) + feature.PairedWith + s.valueAt(subject{second, of.origin}, node)
+	if first, second, _ := strings.Cut(column, feature.PairedWith); s.category(first) != nil && s.category(second) != nil {
+		return s.valueAt(first, node) + feature.PairedWith + s.valueAt(second, node)
 	}
-	count, counts := s.count(of.column), s.graph.Counts
+	count, counts := s.count(column), s.graph.Counts
 	if count < 0 {
 		return ""
 	}
@@ -67,13 +81,8 @@ func (s subjects) typical(of subject, nodes, all []int) (value, overall string) 
 	if of.origin != scores.OwnColumn {
 		return "", ""
 	}
-	if values, found := s.numbers[of.column]; found {
-		median := func(nodes []int) string {
-			sorted := seq.Map(nodes, func(node int) float64 { return values[node] })
-			slices.Sort(sorted)
-			return show.Value(s.graph, of.column, sorted[len(sorted)/2])
-		}
-		if value, overall = median(nodes), median(all); value != overall {
+	if s.numbers[of.column] != nil {
+		if value, overall = s.median(of.column, nodes), s.median(of.column, all); value != overall {
 			return value, overall
 		}
 	} else if c := s.category(of.column); c != nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
@@ -101,9 +102,13 @@ func assignSplits(p *sample.Predictions, newGraph bool) {
 func checkClasses(p *sample.Predictions, table *format.Predictions) error {
 	someMatch := slices.ContainsFunc(p.Labels, func(label int32) bool { return label >= 0 })
 	for node, label := range p.Labels {
-		if label == sample.Unseen && (!someMatch || p.Used[node] != data.NoSplit) {
-			class := p.Graph.Classes[p.Graph.Labels[node]]
-			return table.Errorf("the data has labels of the class %q, and there is no column %q; name the columns of probabilities after the data's classes", class, "p_"+class)
+		if label != sample.Unseen {
+			continue
+		}
+		class := p.Graph.Classes[p.Graph.Labels[node]]
+		isRespelled := slices.ContainsFunc(p.Classes, func(other string) bool { return strings.EqualFold(other, class) })
+		if !someMatch || isRespelled || p.Used[node] != data.NoSplit {
+			return table.Errorf("the data has labels of the class %q, and there is no column %q; name each column of probabilities after a class, with the same capitals", class, "p_"+class)
 		}
 	}
 	return nil
