@@ -88,7 +88,7 @@ func (f *modelFlags) population(s *state, graph *data.Graph) (*model.Population,
 }
 
 func positiveFlag(dst *string) cli.Flag {
-	return stringFlag(dst, "positive CLASS", "the class of interest (default the rarer of two)")
+	return stringFlag(dst, "positive CLASS", "the class of interest (default the rarest)")
 }
 
 // bind loads MODEL, reads DATA as its training data was read, and joins the two.
