@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .frames import library_of
+from .frames import libraries_of
 
 UNKNOWN = -1  # a label, as in scikit-learn
 WIDEST_DENSE = 256  # columns; a wider sparse matrix is read as counts, like words
+_CUT = "; to hold nodes out, keep their rows and set their labels to -1"
 
 
 def is_sparse(value: object) -> bool:
-    return hasattr(value, "tocoo")
+    return hasattr(type(value), "tocoo")
 
 
 def is_array(value: object) -> bool:
-    return isinstance(value, np.ndarray) or is_sparse(value) or library_of(value) == "torch"
+    return isinstance(value, np.ndarray) or is_sparse(value) or "torch" in libraries_of(value)
 
 
 def to_numpy(name: str, value: Any, *dimensions: int) -> np.ndarray:
@@ -55,9 +56,18 @@ def columns(name: str, value: Any, prefix: str) -> pd.DataFrame:
 
 def labels(name: str, value: Any, length: int) -> pd.Series:
     """Returns the classes, with a blank for UNKNOWN."""
-    classes = pd.Series(column(name, value, length))
-    known = classes.notna() & (classes.astype(object) != UNKNOWN)
-    return classes[known].convert_dtypes().reindex(classes.index)
+    return known_labels(column(name, as_labels(value), length)).convert_dtypes().reindex(range(length))
+
+
+def as_labels(value: Any) -> Any:
+    """Keeps NumPy from making text of the -1 in a list of text, or floats of whole numbers beside blanks."""
+    return np.array(value, dtype=object) if isinstance(value, (list, tuple, pd.Series)) else value
+
+
+def known_labels(classes: np.ndarray) -> pd.Series:
+    """Returns the labels that are neither UNKNOWN nor blank, indexed by their rows."""
+    given = pd.Series(classes).dropna()
+    return given[~given.astype(object).isin([UNKNOWN, str(UNKNOWN)])].infer_objects()
 
 
 def features(name: str, matrix: Any) -> dict[str, pd.DataFrame]:
@@ -75,7 +85,7 @@ def edges(name: str, value: Any, nodes: int) -> pd.DataFrame:
     """Returns the table for a sparse adjacency matrix, whose entries are weights, or for two rows of node numbers."""
     if is_sparse(value):
         if value.shape != (nodes, nodes):
-            raise ValueError(f"{name} has the shape {value.shape}, but needs a row and a column for each of {nodes} nodes")
+            raise ValueError(f"{name} has the shape {value.shape}, but needs a row and a column for each of {nodes} nodes{_CUT}")
         entries = _entries(value)
         return pd.DataFrame({"source": entries.row, "target": entries.col, "weight": entries.data})
     ends = to_numpy(name, value, 2)
@@ -83,7 +93,7 @@ def edges(name: str, value: Any, nodes: int) -> pd.DataFrame:
         remedy = "transpose it" if ends.shape[1] == 2 else "give an adjacency matrix as a SciPy sparse array"
         raise ValueError(f"{name} has the shape {ends.shape}, but needs two rows, of sources and of targets; {remedy}")
     if ends.size and (ends.dtype.kind not in "iu" or ends.min() < 0 or ends.max() >= nodes):
-        raise ValueError(f"{name} must hold whole numbers from 0 to {nodes - 1}, which are the rows of the nodes")
+        raise ValueError(f"{name} must hold whole numbers from 0 to {nodes - 1}, which are the rows of the nodes{_CUT}")
     return pd.DataFrame({"source": ends[0], "target": ends[1]}, dtype=np.int64)
 
 

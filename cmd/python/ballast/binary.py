@@ -86,7 +86,7 @@ def flags(options: Mapping[str, Any]) -> list[str]:
     words = []
     for keyword, given in options.items():
         flag = "--" + keyword.rstrip("_").replace("_", "-")
-        if keyword not in _OF_VALUES and hasattr(given, "iloc"):
+        if keyword not in _OF_VALUES and type(given).__name__ in ("Series", "DataFrame"):
             raise TypeError(f"{keyword} takes a column's name or a plain value, not a {type(given).__name__}")
         if isinstance(given, Mapping):
             words += [f"{flag}={spell(old)}={spell(new)}" for old, new in given.items()]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import hashlib
+import re
 import warnings
 from typing import Any, Literal
 
@@ -19,11 +19,14 @@ except ImportError as error:
     raise ImportError("BallastClassifier needs scikit-learn 1.6 or later; install this package with its extra, [sklearn]") from error
 
 from . import arrays, frames
-from .binary import BallastWarning
+from .binary import BallastWarning, warn_caller
+from .fingerprint import Fingerprint
 from .inputs import Matrix, Table
 from .model import train
 
 _ID, _LABEL = "row of X", "class in y"  # names that no column of X is likely to have
+_ROLE = re.compile(r"split|graph\W*_*(id)?|(train|val|test)\W*_*mask|", re.IGNORECASE)  # a name that would make a column no feature
+_OF_LABELS = {"id", "label", "labels", "add_labels", "positive", "same_class", "unlabelled", "unlabelled_as"}
 
 
 class BallastClassifier(ClassifierMixin, BaseEstimator):
@@ -54,7 +57,7 @@ class BallastClassifier(ClassifierMixin, BaseEstimator):
         class_weight: Literal["balanced"] | None = None,
         tune: bool = True,
         refit: bool = True,
-        random_state: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
         options: dict[str, Any] | None = None,
     ) -> None:
@@ -73,8 +76,7 @@ class BallastClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Table | Matrix, y: Any, edges: Matrix | None = None) -> BallastClassifier:
         """Learns from the known labels, and from the features and the edges of all nodes."""
-        if self.class_weight not in (None, "balanced"):
-            raise ValueError(f'class_weight must be None or "balanced", not {self.class_weight!r}')
+        settings = self._settings()
         X = self._validate(X, reset=True)
         known = _known_labels(X, y)
         check_classification_targets(known)
@@ -82,13 +84,12 @@ class BallastClassifier(ClassifierMixin, BaseEstimator):
         if len(classes) < 2:
             raise ValueError(f"y needs two classes, but has {len(classes)} class(es) in {X.shape[0]} sample(s); -1 stands for no class")
         self._sparse, self._with_edges = sparse.issparse(X), edges is not None
+        if not self._is_relational() and len(known) < pd.notna(np.asarray(y)).sum():
+            warn_caller("the rows whose y is -1 are taken to have no label; if -1 is a class, number the classes from 0")
         self._known = pd.Series(codes, known.index, dtype="Int64")
         tables = self._tables(X, edges)
-        self._graph = _Fingerprint(X, tables["edges"])
+        self._graph = Fingerprint(X, tables["edges"])
         tables["nodes"] = tables["nodes"].assign(**{_LABEL: self._known})
-        settings = self._general()
-        settings.update(directed=self.directed, class_weight=self.class_weight, no_tune=not self.tune, refit=self.refit)
-        settings.update({"seed": self.random_state, **(self.options or {})})
         self.model_ = train(id=_ID, label=_LABEL, **tables, **settings)
         self.classes_ = classes
         self.feature_importances_ = self._importances(tables)
@@ -109,14 +110,27 @@ class BallastClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[codes]
 
     def score(self, X: Table | Matrix, y: Any, sample_weight: Any = None, edges: Matrix | None = None) -> float:
-        """Returns the accuracy on the nodes whose y is not -1. On the graph of fit it leaves out fit's labels, unless y has no others."""
-        table = self._predict(X, edges, None)
-        predicted = self.classes_[table["predicted"].to_numpy(int)]
+        """Returns the accuracy on the nodes whose y is not -1. It leaves out the labels that fit had, unless y has no others."""
+        predicted = self.predict(X, edges)
         known = _known_labels(predicted, y)
-        if table.attrs["is_same"] and not known.index.isin(self._known.index).all():
-            known = known.drop(self._known.index, errors="ignore")
+        repeated = known.index.intersection(self._known.index)
+        agrees = (known[repeated].to_numpy() == self.classes_[self._known[repeated].to_numpy(int)]).all()
+        if agrees and len(predicted) >= self._graph.rows and len(repeated) < len(known):
+            known = known.drop(repeated)
         weights = None if sample_weight is None else np.asarray(sample_weight)[known.index]
         return float(accuracy_score(known.tolist(), predicted[known.index], sample_weight=weights))
+
+    def _settings(self) -> dict[str, Any]:
+        """Checks the parameters, and returns them as keywords of train."""
+        options, seed = self.options or {}, self.random_state
+        if self.class_weight not in (None, "balanced"):
+            raise ValueError(f'class_weight must be None or "balanced", not {self.class_weight!r}')
+        if refused := _OF_LABELS.intersection(options):
+            raise ValueError(f"options cannot have {min(refused)}, since the rows of X are the nodes and y alone gives their classes")
+        if isinstance(seed, np.random.RandomState):
+            seed = seed.randint(2**31 - 1)
+        settings = {"directed": self.directed, "class_weight": self.class_weight, "no_tune": not self.tune, "refit": self.refit}
+        return {**self._common_options(), **settings, "seed": seed, **options}
 
     def _validate(self, X: Any, *, reset: bool) -> Any:
         if frames.is_frame(X):
@@ -127,7 +141,10 @@ class BallastClassifier(ClassifierMixin, BaseEstimator):
         return sparse.csr_array(X) if self._sparse else X.toarray()
 
     def _names(self) -> list[str]:
-        return list(getattr(self, "feature_names_in_", [f"x{place}" for place in range(self.n_features_in_)]))
+        """Returns what the model calls the columns of X."""
+        names = getattr(self, "feature_names_in_", [f"x{place}" for place in range(self.n_features_in_)])
+        chosen = [(self.options or {}).get(role) for role in ("split", "graph")]
+        return [f"column {name}" if _ROLE.fullmatch(name.strip()) and name not in chosen else name for name in names]
 
     def _tables(self, X: Any, edges: Matrix | None) -> dict[str, Any]:
         if isinstance(X, pd.DataFrame) or hasattr(self, "feature_names_in_"):
@@ -137,10 +154,12 @@ class BallastClassifier(ClassifierMixin, BaseEstimator):
             tables["nodes"] = tables["nodes"].rename(columns={"id": _ID})
         return tables | {"edges": None if edges is None else arrays.edges("edges", edges, X.shape[0])}
 
-    def _general(self) -> dict[str, Any]:
-        """Returns the options that every command takes."""
+    def _common_options(self) -> dict[str, Any]:
         workers = self.n_jobs if self.n_jobs is not None and self.n_jobs > 0 else None
         return {"quiet": True, "workers": workers, "tables": (self.options or {}).get("tables")}
+
+    def _is_relational(self) -> bool:
+        return self._with_edges or "link" in (self.options or {})
 
     def _predict(self, X: Any, edges: Matrix | None, y: Any) -> pd.DataFrame:
         check_is_fitted(self, "model_")
@@ -148,15 +167,12 @@ class BallastClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError("the model was fitted with edges, so give edges= here too" if self._with_edges else "fit had no edges")
         X = self._validate(X, reset=False)
         tables = self._tables(X, edges)
-        is_related = self._with_edges or "link" in (self.options or {})
-        is_same = is_related and self._graph.begins(X, tables["edges"])
+        is_same = self._is_relational() and self._graph.is_start_of(X, tables["edges"])
         if is_same:
             tables["nodes"] = tables["nodes"].assign(**{_LABEL: self._known})
         if y is not None:
             tables["add_labels"] = self._added_labels(_known_labels(X, y))
-        table = self.model_.predict(**tables, new_graph=not is_same, **self._general())
-        table.attrs["is_same"] = is_same
-        return table
+        return self.model_.predict(**tables, new_graph=not is_same, **self._common_options())
 
     def _added_labels(self, known: pd.Series) -> pd.DataFrame | None:
         codes = pd.Index(self.classes_).get_indexer(known)
@@ -167,7 +183,7 @@ class BallastClassifier(ClassifierMixin, BaseEstimator):
     def _importances(self, tables: dict[str, Any]) -> np.ndarray:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", BallastWarning)  # training gave them, of the same data
-            terms = self.model_.explain(**tables, **self._general())["importances"]
+            terms = self.model_.explain(**tables, **self._common_options())["importances"]
         places = {name.strip(): place for place, name in enumerate(self._names())}
         shares = np.zeros(self.n_features_in_)
         for term in terms:
@@ -180,32 +196,6 @@ def _known_labels(X: Any, y: Any) -> pd.Series:
     """Returns the labels that are neither -1 nor blank, indexed by their rows."""
     if y is None:
         raise ValueError("BallastClassifier requires y to be passed, but the target y is None")
-    y = column_or_1d(np.asarray(y, dtype=object if isinstance(y, list) else None), warn=True)
+    y = column_or_1d(np.asarray(arrays.as_labels(y)), warn=True)
     check_consistent_length(X, y)
-    labels = pd.Series(y).dropna()
-    return labels[~labels.astype(object).isin([arrays.UNKNOWN, str(arrays.UNKNOWN)])].infer_objects()
-
-
-class _Fingerprint:
-    """Recognises a graph again. Numbers may differ by rounding, as those of a transformer's fit_transform and transform do."""
-
-    def __init__(self, X: Any, edges: pd.DataFrame | None) -> None:
-        self.rows = X.shape[0]
-        digest = hashlib.sha256()
-        if edges is not None:
-            ends = np.sort(edges[["source", "target"]].to_numpy(np.int64), axis=1)
-            digest.update(np.unique(ends[ends[:, 1] < self.rows] @ [self.rows, 1]).tobytes())
-        if isinstance(X, pd.DataFrame):
-            numeric = [pd.api.types.is_numeric_dtype(kind) for kind in X.dtypes]
-            digest.update(X.loc[:, np.logical_not(numeric)].to_csv(index=False, header=False).encode() if not all(numeric) else b"")
-            X = X.loc[:, numeric].to_numpy(float, na_value=np.nan)
-        self.digest = digest.digest()
-        direction = np.random.default_rng(0).normal(size=X.shape[1])
-        self.sketch = np.nan_to_num((X if sparse.issparse(X) else np.nan_to_num(X)) @ direction)
-
-    def begins(self, X: Any, edges: pd.DataFrame | None) -> bool:
-        """Tells whether the first rows of X, and the edges among them, are this graph."""
-        if X.shape[0] < self.rows:
-            return False
-        other = _Fingerprint(X[: self.rows], edges)
-        return other.digest == self.digest and np.allclose(other.sketch, self.sketch, rtol=0, atol=1e-4 * self.sketch.std())
+    return arrays.known_labels(y)

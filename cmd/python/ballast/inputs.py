@@ -42,39 +42,33 @@ class Inputs:
     numbered: bool = False  # the ids are only the numbers of the rows
 
 
-def convert(nodes: Nodes, edges: Edges, given: Mapping[str, Any], *, for_training: bool) -> Inputs:
-    """Leaves a table as it is, and makes tables of a graph or an array."""
+def convert(nodes: Nodes, edges: Edges, given: Mapping[str, Any], reading: Mapping[str, Any] | None) -> Inputs:
+    """Leaves a table as it is, and makes tables of a graph or an array. reading has the flags that a model remembers."""
     options = {keyword: value for keyword, value in given.items() if value is not None}
     if edges is not None and (networkx_graph.is_graph(nodes) or torch_graph.is_graph(nodes)):
         raise TypeError("a graph has its own edges, so give no others")
     if networkx_graph.is_graph(nodes):
-        return _from_networkx(nodes, options, for_training)
+        return Inputs(networkx_graph.to_options(nodes, options, reading), partial(networkx_graph.with_nodes, nodes))
     if torch_graph.is_graph(nodes):
-        return Inputs(torch_graph.tables(nodes, options) | options, partial(torch_graph.as_data, nodes), numbered=True)
+        return Inputs(torch_graph.to_options(nodes, options, reading or {}), partial(torch_graph.as_data, nodes), numbered=True)
     if arrays.is_array(nodes):
-        return Inputs(_from_arrays(nodes, edges, options) | options, lambda result: result, numbered=True)
-    if arrays.is_array(edges):
-        raise TypeError("edges as an array count the rows of an array of nodes; beside a table of nodes, give a table of source and target")
+        return Inputs(_from_arrays(nodes, edges, options), lambda result: result, numbered=True)
+    if arrays.is_array(edges) or arrays.is_array(options.get("labels")):
+        raise TypeError("arrays of edges or labels need a matrix of nodes; give a table of source and target, or of id and label")
     return Inputs({"nodes": nodes, "edges": edges} | options, partial(frames.like, edges if nodes is None else nodes))
 
 
-def _from_networkx(graph: Any, options: dict[str, Any], for_training: bool) -> Inputs:
-    # A model remembers whether it read directions, and must refuse a graph that lacks them.
-    defaults = {"directed": graph.is_directed()} if for_training or not graph.is_directed() else {}
-    return Inputs(networkx_graph.tables(graph) | defaults | options, partial(networkx_graph.with_nodes, graph))
-
-
 def _from_arrays(matrix: Any, edges: Any, options: dict[str, Any]) -> dict[str, Any]:
-    """Moves any labels and split that are given by row from the options to the nodes."""
-    tables = arrays.features("nodes", matrix)
-    count = len(tables["nodes"])
-    if _is_by_row(options.get("labels")):
-        tables["nodes"] = tables["nodes"].assign(label=arrays.labels("labels", options.pop("labels"), count))
-    if _is_by_row(options.get("split")):
-        tables["nodes"] = tables["nodes"].assign(split=arrays.column("split", options.pop("split"), count))
-    if _is_by_row(edges):
-        edges = arrays.edges("edges", edges, count)
-    return tables | {"edges": edges}
+    """Makes columns of any labels and split that are given by row."""
+    found = options | arrays.features("nodes", matrix)
+    count = len(found["nodes"])
+    if _is_by_row(found.get("labels")):
+        labels = arrays.labels("labels", found.pop("labels"), count)
+        found["nodes"] = found["nodes"].assign(label=labels)
+    if _is_by_row(found.get("split")):
+        split = arrays.column("split", found.pop("split"), count)
+        found["nodes"] = found["nodes"].assign(split=split)
+    return found | {"edges": arrays.edges("edges", edges, count) if _is_by_row(edges) else edges}
 
 
 def _is_by_row(value: object) -> bool:

@@ -31,7 +31,7 @@ class Job:
         self.frames: dict[str, pd.DataFrame] = {}
         self.options = {keyword: value for keyword, value in given.options.items() if value is not None}
         for keyword, value in self.options.items():
-            if frames.library_of(value) == "torch":
+            if "torch" in frames.libraries_of(value):
                 self.options[keyword] = value = value.tolist()
             if keyword == "among":
                 value = _population(value)
@@ -111,10 +111,10 @@ def _population(among: Any) -> Any:
 
 
 @contextmanager
-def start(nodes: Nodes, edges: Edges, options: Mapping[str, Any], *, for_training: bool = False) -> Iterator[Job]:
-    """Yields a job, and removes its files afterwards."""
+def start(nodes: Nodes, edges: Edges, options: Mapping[str, Any], reading: Mapping[str, Any] | None = None) -> Iterator[Job]:
+    """Yields a job, and removes its files afterwards. reading is that of the model which is applied, if there is one."""
     binary.find()  # before the tables are written
-    given = inputs.convert(nodes, edges, options, for_training=for_training)
+    given = inputs.convert(nodes, edges, options, reading)
     with tempfile.TemporaryDirectory(prefix="ballast-") as folder:
         yield Job(Path(folder), given)
 

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from . import job, results, roles, values
+from . import job, networkx_graph, results, roles, values
 from .binary import BallastError
 from .inputs import Edges, Matrix, Nodes, Table
 from .job import Job
@@ -30,9 +30,10 @@ class Model(Predictor):
         try:
             stored = json.loads(content.splitlines()[1])
             self._classes: list[str] = stored["template"]["classes"]
-            dates = stored["training"]["reading"].get("dates", [])
+            self._reading = dict(stored["training"]["reading"])
         except (ValueError, LookupError, TypeError):
             raise BallastError("not a Ballast model, or one that is cut short") from None
+        dates = self._reading.get("dates", [])
         self._clocks: dict[str, str | None] = {column: stored.get("clocks", {}).get(column) for column in dates}  # how each was written
         self.content = content
         self.summary: dict[str, Any] | None = None
@@ -77,10 +78,11 @@ class Model(Predictor):
             positive: The class to explain; by default the predicted one.
             tables: The related tables of training.
         """
-        if pd.api.types.is_list_like(node) and len(node) == 0:
+        is_list = pd.api.types.is_list_like(node) and not networkx_graph.has_node(nodes, node)
+        if is_list and len(node) == 0:
             raise ValueError("node lists no id")
         result = self._ask("explain", nodes, edges, {**options, "node": node, "positive": positive, "tables": tables})
-        return {"explanations": [result]} if pd.api.types.is_list_like(node) and "node" in result else result
+        return {"explanations": [result]} if is_list and "node" in result else result
 
     def report(
         self,
@@ -165,7 +167,7 @@ def train(
     job.refuse_output(options, "train returns a model to save")
     options.update(label=label, id=id, labels=labels, ignore=ignore, link=link, time=time, tables=tables, directed=directed)
     options.update(class_weight=class_weight, no_tune=no_tune, refit=refit, seed=seed, quiet=quiet)
-    with job.start(nodes, edges, options, for_training=True) as work:
+    with job.start(nodes, edges, options) as work:
         file = work.folder / "model"
         summary = work.ask("train", "--output", file)
         model = Model(file.read_bytes())
@@ -205,7 +207,7 @@ def inspect(
     The arguments are those of train.
     """
     options.update(label=label, link=link, time=time, tables=tables)
-    with job.start(nodes, edges, options, for_training=True) as work:
+    with job.start(nodes, edges, options) as work:
         result = work.ask("inspect")
         _, labels = roles.columns(work)
     for file in result["files"]:

@@ -13,17 +13,38 @@ from . import frames
 
 
 def is_graph(value: object) -> bool:
-    return hasattr(value, "is_multigraph")
+    return hasattr(type(value), "is_multigraph")
 
 
-def tables(graph: Any) -> dict[str, pd.DataFrame]:
-    """Returns the nodes, in the graph's order, and the edges."""
-    ids = _ids(list(graph))
+def has_node(graph: Any, node: object) -> bool:
+    return is_graph(graph) and node in graph
+
+
+def to_options(graph: Any, options: dict[str, Any], reading: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Adds the tables to the options. The nodes are in the graph's order."""
+    if "id" in options:
+        raise TypeError("a graph's nodes are their own ids, so there is no keyword id")
+    ids, ignored = _ids(list(graph)), options.get("ignore", [])
+    ignored = {*([ignored] if isinstance(ignored, str) else ignored), *(reading or {}).get("ignore", [])}
     described = [{name: value for name, value in found.items() if name != "id" or value != node} for node, found in graph.nodes(data=True)]
-    nodes = _table("node", {"id": list(ids.values())}, described)
     edges = list(graph.edges(data=True))
     ends = {"source": [ids[edge[0]] for edge in edges], "target": [ids[edge[1]] for edge in edges]}
-    return {"nodes": nodes, "edges": _table("edge", ends, [edge[2] for edge in edges])}
+    found = {
+        "nodes": _table("node", {"id": list(ids.values())}, described, ignored),
+        "edges": _table("edge", ends, [edge[2] for edge in edges], ignored),
+    }
+    if reading is None or not graph.is_directed():  # a model remembers whether it read directions, and must refuse a graph without them
+        found["directed"] = graph.is_directed()
+    return found | options | {keyword: _as_ids(options[keyword], graph, ids) for keyword in ("node", "among") if keyword in options}
+
+
+def _as_ids(value: Any, graph: Any, ids: dict[Any, Any]) -> Any:
+    """Gives the ids of a node or of several, and leaves a condition or a table as it is."""
+    if value in graph and not isinstance(value, str):
+        return ids[value]
+    if not isinstance(value, (list, tuple, set)) or not all(node in graph for node in value):
+        return value
+    return pd.Series([ids[node] for node in value])
 
 
 def _ids(nodes: list[Any]) -> dict[Any, Any]:
@@ -40,12 +61,12 @@ def _ids(nodes: list[Any]) -> dict[Any, Any]:
     return {node: text for text, node in owners.items()}
 
 
-def _table(kind: str, given: Mapping[str, list[Any]], rows: list[dict[Any, Any]]) -> pd.DataFrame:
+def _table(kind: str, given: Mapping[str, list[Any]], rows: list[dict[Any, Any]], ignored: set[str]) -> pd.DataFrame:
     columns = {name: pa.array(values) for name, values in given.items()}
     for name in dict.fromkeys(name for row in rows for name in row):
         if str(name) in columns:
             raise ValueError(f"the {kind} attribute {name!r} has the name of another column; rename it")
-        columns[str(name)] = _column(f"the {kind} attribute {name!r}", (row.get(name) for row in rows))
+        columns[str(name)] = _column(f"the {kind} attribute {name!r}", (None if name in ignored else row.get(name) for row in rows))
     return frames.to_pandas(kind, pa.table(columns))
 
 

@@ -24,6 +24,8 @@ _DECISIONS = {"max_error", "coverage", "min_precision", "min_recall"}
 class Predictor(ABC):
     """The methods that a Model and Predictions share. In each, any other keyword is a flag of the command, with _ for -."""
 
+    _reading: Mapping[str, Any] | None = None  # the flags that a model remembers
+
     def predict(
         self,
         nodes: Nodes,
@@ -188,7 +190,7 @@ class Predictor(ABC):
         """Yields a job and the path of its MODEL. instead is given if the call makes its own output."""
         if instead:
             job.refuse_output(options, instead)
-        with job.start(nodes, edges, options) as work:
+        with job.start(nodes, edges, options, self._reading) as work:
             yield work, self._stage(work)
 
     def _ask(self, command: str, nodes: Nodes, edges: Edges, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,80 +2,102 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from . import arrays
-from .frames import library_of
+from .frames import is_frame, libraries_of
 
-_MASKS = ("train_mask", "val_mask", "test_mask")
+_SPLITS = ("train", "val", "test")
+_MOST_CLASSES = 1000  # whole numbers beyond it are codes, and no places in a row of probabilities
 
 
 def is_graph(value: object) -> bool:
-    return library_of(value) == "torch_geometric" or hasattr(value, "edge_index")
+    return "torch_geometric" in libraries_of(value) or not is_frame(value) and hasattr(value, "edge_index")
 
 
-def tables(data: Any, options: dict[str, Any]) -> dict[str, pd.DataFrame]:
-    """Reads the attributes that PyTorch Geometric gives a meaning, and those that the options name."""
+def to_options(data: Any, options: dict[str, Any], reading: Mapping[str, Any]) -> dict[str, Any]:
+    """Adds the tables to the options. They have the usual attributes, and those that the options or a model's reading name."""
     if not hasattr(data, "edge_index") or hasattr(data, "node_types"):
         raise TypeError(f"a {type(data).__name__} has no one edge_index; give a Data, as from dataset[0] or to_homogeneous()")
-    if getattr(data, "edge_index", None) is None and any(hasattr(data, name) for name in ("adj", "adj_t")):
+    if data.edge_index is None and (_has(data, "adj") or _has(data, "adj_t")):
         raise TypeError("the edges must be in data.edge_index, and not in data.adj or data.adj_t; leave out ToSparseTensor")
-    features = getattr(data, "x", None)
-    found = {"nodes": pd.DataFrame({"id": range(data.num_nodes)})} if features is None else arrays.features("data.x", features)
+    found = dict(options)
+    found |= arrays.features("data.x", data.x) if _has(data, "x") else {"nodes": pd.DataFrame({"id": range(data.num_nodes)})}
     count = len(found["nodes"])
-    found["nodes"] = pd.concat([found["nodes"], _node_columns(data, count, options)], axis=1)
+    if _has(data, "time") and "time" not in reading:
+        found.setdefault("time", "time")
+    splits = _splits(data, count)
+    chosen = found.pop("split_index", None)
+    if chosen is not None and not 0 <= chosen < len(splits):
+        raise ValueError(f"split_index counts from 0, and the data's masks have {len(splits)} split(s)")
+    if splits and (chosen is not None or "split" not in reading):
+        found.setdefault("split", list(splits)[chosen or 0])  # which the model then remembers
+    named = {**reading, **found}
+    columns = {name: column for name, column in splits.items() if name == named.get("split")}
+    columns |= _node_columns(data, count, named, is_needed=lambda keyword: keyword in options)
+    found["nodes"] = pd.concat([found["nodes"], pd.DataFrame(columns)], axis=1)
     if data.edge_index is not None:
-        found["edges"] = _edges(data, count, options)
+        found["edges"] = _edges(data, count, named)
     return found
 
 
-def _node_columns(data: Any, count: int, options: dict[str, Any]) -> pd.DataFrame:
-    table = pd.DataFrame(index=range(count))
-    label = options.pop("label", None)
-    if label is not None or getattr(data, "y", None) is not None:
-        classes = _column(data, label or "y", count)
-        table["label"] = arrays.labels("data.y", np.maximum(classes, arrays.UNKNOWN) if classes.dtype.kind in "if" else classes, count)
-    chosen = options.pop("split_index", None) or 0
-    for name in _MASKS:
-        if getattr(data, name, None) is not None:
-            table[name] = _mask(name, getattr(data, name), count, chosen)
-    if getattr(data, "batch", None) is not None:
-        table["graph"] = _column(data, "batch", count)
-    if getattr(data, "time", None) is not None:
-        options["time"] = options.get("time") or "time"
-    if options.get("time") is not None:
-        table[options["time"]] = _column(data, options["time"], count)
-    return table
+def _has(data: Any, name: str) -> bool:
+    return getattr(data, name, None) is not None
+
+
+def _node_columns(data: Any, count: int, named: Mapping[str, Any], is_needed: Callable[[str], bool]) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    label = named.get("label", "label")
+    attribute = "y" if label == "label" and not is_needed("label") else label
+    if is_needed("label") or _has(data, attribute):
+        classes = _column(data, attribute, count)
+        columns[label] = arrays.labels(attribute, np.maximum(classes, arrays.UNKNOWN) if classes.dtype.kind in "if" else classes, count)
+    if _has(data, "batch"):
+        columns["graph"] = _column(data, "batch", count)
+    for keyword in ("time", "link", "split", "graph"):
+        names = named.get(keyword, [])
+        for name in [names] if isinstance(names, str) else names:
+            if is_needed(keyword) or _has(data, name):
+                columns[name] = _column(data, name, count)
+    return columns
 
 
 def _column(data: Any, name: str, length: int) -> np.ndarray:
-    if getattr(data, name, None) is None:
+    if not _has(data, name):
         raise ValueError(f"the data has no attribute {name!r}")
     return arrays.column(f"data.{name}", getattr(data, name), length)
 
 
-def _mask(name: str, value: Any, count: int, chosen: int) -> np.ndarray:
-    """Returns a mask, or of several published ones, that which was chosen."""
-    mask = arrays.to_numpy(f"data.{name}", value, 1, 2)
-    if mask.ndim == 2 and not 0 <= chosen < mask.shape[1]:
-        raise ValueError(f"split_index counts from 0, and data.{name} has {mask.shape[1]} splits")
-    mask = arrays.column(f"data.{name}", mask[:, chosen] if mask.ndim == 2 else mask, count)
-    if not np.isin(mask, (0, 1)).all():
-        raise ValueError(f"data.{name} must be true or false for each node")
-    return mask.astype(bool)
+def _splits(data: Any, count: int) -> dict[str, np.ndarray]:
+    """Returns a column of train, val and test for each of the splits that the masks hold."""
+    masks = {side: _masks(data, f"{side}_mask", count) for side in _SPLITS if _has(data, f"{side}_mask")}
+    if not masks:
+        return {}
+    stacked = np.array(np.broadcast_arrays(*masks.values()))  # sides by nodes by splits
+    if (stacked.sum(axis=0) > 1).any():
+        raise ValueError(f"some nodes are in two of {', '.join(f'data.{side}_mask' for side in masks)}; splits must not overlap")
+    sides = np.select(list(stacked), list(masks), "")
+    return {f"split {place}" if place else "split": column for place, column in enumerate(sides.T)}
 
 
-def _edges(data: Any, count: int, options: Mapping[str, Any]) -> pd.DataFrame:
+def _masks(data: Any, name: str, count: int) -> np.ndarray:
+    masks = arrays.to_numpy(f"data.{name}", getattr(data, name), 1, 2)
+    if len(masks) != count or not np.isin(masks, (0, 1)).all():
+        raise ValueError(f"data.{name} must be true or false for each of {count} nodes")
+    return masks.astype(bool).reshape(count, -1)
+
+
+def _edges(data: Any, count: int, named: Mapping[str, Any]) -> pd.DataFrame:
     table = arrays.edges("data.edge_index", data.edge_index, count)
     for usual in ("edge_weight", "edge_type", "edge_time"):
-        name = options.get(usual) or usual
-        if options.get(usual) or getattr(data, usual, None) is not None:
+        name = named.get(usual, usual)
+        if _has(data, name):
             table[name] = _column(data, name, len(table))
-    if getattr(data, "edge_attr", None) is None:
+    if not _has(data, "edge_attr"):
         return table
     attributes = arrays.columns("data.edge_attr", data.edge_attr, "edge_attr")
     if len(attributes) != len(table):
@@ -85,12 +107,15 @@ def _edges(data: Any, count: int, options: Mapping[str, Any]) -> pd.DataFrame:
 
 def as_data(given: Any, result: pd.DataFrame) -> Any:
     """Returns predictions as a Data of tensors, on the given one's device. A decision is false for a node that is not covered."""
-    if library_of(given) != "torch_geometric":  # it only has the attributes of one
+    if "torch_geometric" not in libraries_of(given):  # it only has the attributes of one
         return result
     import torch
     from torch_geometric.data import Data
 
-    chances = result.filter(regex="^p_")
+    chances = result.filter(regex="^p_").rename(columns=lambda name: name.removeprefix("p_"))
+    if all(name.isdecimal() and int(name) < _MOST_CLASSES for name in chances):  # so that argmax gives the class
+        chances = chances.rename(columns=int)
+        chances = chances.reindex(columns=range(max(chances.columns) + 1), fill_value=0.0)
     found = {name: result[name].tolist() for name in ("id", "predicted", "confidence")} | {"probabilities": chances.to_numpy()}
     for name in {"accepted", "flagged", "set"}.intersection(result.columns):
         found["covered"] = result[name].notna().to_numpy()
@@ -99,4 +124,4 @@ def as_data(given: Any, result: pd.DataFrame) -> Any:
     lists = {name: found.pop(name) for name in list(found) if name == "set" or name == "predicted" and is_text}
     device = getattr(given.edge_index, "device", None)
     tensors = {name: torch.tensor(values, device=device) for name, values in found.items()}
-    return Data(num_nodes=len(result), **tensors, **lists, **result.attrs)
+    return Data(num_nodes=len(result), classes=list(chances.columns), **tensors, **lists, **result.attrs)

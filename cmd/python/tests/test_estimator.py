@@ -14,7 +14,7 @@ from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from ballast import BallastClassifier
+from ballast import BallastClassifier, BallastWarning
 
 pytestmark = pytest.mark.filterwarnings("ignore::ballast.BallastWarning")
 
@@ -51,6 +51,7 @@ def test_the_edges_help(fitted):
     alone = BallastClassifier().fit(X, Y).predict(X)
     assert (predicted == TRUTH)[HIDDEN].mean() > 0.9 > 0.75 > (alone == TRUTH)[HIDDEN].mean()
     assert fitted.score(X, TRUTH, edges=EDGES) == (predicted == TRUTH)[HIDDEN].mean()
+    assert fitted.score(X, TRUTH, edges=EDGES[:, 9:]) == (fitted.predict(X, edges=EDGES[:, 9:]) == TRUTH)[HIDDEN].mean()
     assert fitted.feature_importances_.sum() == pytest.approx(1) and fitted.feature_importances_[1] > 0.8
 
 
@@ -75,21 +76,29 @@ def test_the_labels_of_fit_reach_its_own_graph_alone():
     def is_fixed(*given, **keywords):
         return (fitted.predict_proba(*given, **keywords)[: len(X)][~HIDDEN].max(axis=1) == 1).all()
 
-    other, _, labels, edges = communities(2)
+    other, _, _, edges = communities(2)
     assert is_fixed(X, EDGES)
     assert is_fixed(np.vstack([X, other]), np.hstack([EDGES, edges + len(X), [[0], [len(X)]]]))
     assert not is_fixed(other, EDGES) and not is_fixed(X, edges) and not is_fixed(X[::-1], EDGES)
     assert is_fixed(other, edges, y=Y)
-    assert (fitted.predict(other, edges, y=labels) == labels)[labels >= 0].all()
+    amounts = np.c_[X, 1e9 + 1e6 * other[:, 0]]  # which must not hide a change in the other columns
+    fitted = clone(fitted).fit(amounts, Y, edges=EDGES)
+    assert is_fixed(amounts, EDGES) and not is_fixed(np.c_[other, amounts[:, 3]], EDGES)
 
 
 @pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame])
 def test_a_frame_keeps_its_categories(kind):
     colours = np.where((TRUTH == 1) ^ (np.arange(len(X)) % 10 == 0), "red", "blue")
-    frame = kind({"label": X[:, 0], "colour": colours.tolist()})
+    frame = kind({"label": X[:, 0], "split": colours.tolist()})
     fitted = BallastClassifier().fit(frame, Y)
-    assert list(fitted.feature_names_in_) == ["label", "colour"] and fitted.feature_importances_[1] > 0.9
+    assert list(fitted.feature_names_in_) == ["label", "split"] and fitted.feature_importances_[1] > 0.9
     assert fitted.score(frame, TRUTH) > 0.85
+
+
+def test_minus_one_without_a_graph_may_be_a_class():
+    with pytest.warns(BallastWarning) as caught:
+        BallastClassifier(tune=False).fit(X, Y)
+    assert any("if -1 is a class" in str(warning.message) for warning in caught)
 
 
 def test_wide_sparse_features_are_counts():

@@ -61,8 +61,19 @@ def test_polars_types_an_audit_and_a_stream(kind, tmp_path):
 def test_what_is_no_table():
     with pytest.raises(TypeError, match="nodes must be .* not polars.LazyFrame; collect it"):
         ballast.train(pl.from_pandas(NODES).lazy(), EDGES)
-    with pytest.raises(TypeError, match="edges must be a table"):
+    with pytest.raises(TypeError, match="edges must be a path or a DataFrame"):
         ballast.train(NODES, EDGES["source"])
+    with pytest.raises(TypeError, match="the column 'x0' has a type"):
+        ballast.train(pl.from_pandas(NODES).cast({"x0": pl.Int128}), EDGES)
+    with pytest.raises(ValueError, match="two columns named 'id'"):
+        ballast.train(pa.table([[1], [2.5]], ["id", "id"]))
+    assert ballast.inspect(NODES.assign(edge_index=NODES["x0"], tocoo=NODES["x1"]), EDGES)["features"] == 5
+
+
+def test_a_duration_from_duckdb():
+    nodes = duckdb.from_df(NODES).select("*, to_minutes((id % 5 + 4)::int * 30) as wait")
+    terms = ballast.train(nodes, EDGES, no_tune=True).explain(nodes, EDGES, node=10)["contributions"]
+    assert [term["value"] for term in terms if term["name"] == "wait"] == ["2 hours"]
 
 
 def as_networkx(kind=nx.MultiGraph):
@@ -80,8 +91,12 @@ def test_networkx(model):
     assert list(table["p_0"]) == list(model.predict(NODES, EDGES)["p_0"])
 
     paired = nx.relabel_nodes(graph, lambda node: ("a", node))
-    table = ballast.train(paired, no_tune=True).predict(paired)
+    nx.set_node_attributes(paired, object(), "owner")
+    trained, some = ballast.train(paired, ignore="owner", no_tune=True), list(paired)[:3]
+    table = trained.predict(paired)
     assert list(table["id"]) == list(paired) and (table["predicted"] == TRUTH).mean() > 0.9
+    assert list(trained.predict(paired, among=some)["id"]) == some
+    assert trained.explain(paired, node=some[0])["predicted"] == table["predicted"].iloc[0]
 
 
 def test_a_networkx_graph_keeps_its_directions():
@@ -132,6 +147,17 @@ def test_pytorch_geometric(by_rows):
             ballast.train(data.clone().update({name: value}))
     with pytest.raises(TypeError, match="HeteroData"):
         ballast.train(data.to_heterogeneous())
+
+
+def test_a_model_remembers_the_attributes_that_it_read():
+    torch, geometric = pytest.importorskip("torch"), pytest.importorskip("torch_geometric.data")
+    masks = {f"{name}_mask": torch.tensor(np.c_[np.roll(SPLIT, 1), SPLIT] == name) for name in ("train", "val", "test")}
+    data = geometric.Data(x=torch.tensor(X), edge_index=torch.tensor(ROWS), y=torch.zeros(len(X)), kind=torch.tensor(TRUTH + 1), **masks)
+    data.card = torch.tensor(TRUTH + 3 * (np.arange(len(X)) // 30))
+    trained = ballast.train(data, label="kind", link="card", split_index=1, no_tune=True)
+    assert trained.evaluate(data) == trained.summary["test"] and trained.summary["test"]["nodes"] == (SPLIT == "test").sum()
+    result = trained.predict(geometric.Batch.from_data_list([data]))
+    assert result.classes == [0, 1, 2, 3] and result.probabilities.argmax(dim=1).equal(result.predicted)
 
 
 def test_another_models_predictions():
