@@ -49,8 +49,8 @@ type Contribution struct {
 	// Value is what the data has in the column, worded for people. Of the neighbours it is their median.
 	Value string `json:"value,omitempty"`
 
-	// With names the near copies of the column. Their terms are added to its own, since apart they may cancel.
-	With []string `json:"with,omitempty"`
+	// With lists the near copies of the column. Their terms are added to its own, since apart they may cancel.
+	With []NearCopy `json:"with,omitempty"`
 
 	// For a neighbour's message: its id, its predicted class, the edge's type,
 	// and for a directed edge "in" or "out".
@@ -58,6 +58,12 @@ type Contribution struct {
 	Class     string `json:"class,omitempty"`
 	EdgeType  string `json:"edge_type,omitempty"`
 	Direction string `json:"direction,omitempty"`
+}
+
+// NearCopy is a column whose term is added to that of another.
+type NearCopy struct {
+	Name  string `json:"name"`
+	Value string `json:"value,omitempty"`
 }
 
 // ContributionKind says where a [Contribution] comes from.
@@ -196,9 +202,8 @@ func (x explainer) explain(node int, from *beliefs) *Explanation {
 	contrast := make([]float64, field.States)
 	contrast[first], contrast[second] = 1, -1
 	for _, t := range x.merge(x.split(weighted([]int{node}, 1), contrast)) {
-		own := x.contribution(t)
-		own.Value = x.valueAround(t.subject, node, neighbours)
-		e.Contributions = append(e.Contributions, own)
+		valueOf := func(of subject) string { return x.valueAround(of, node, neighbours) }
+		e.Contributions = append(e.Contributions, x.contribution(t, valueOf))
 	}
 	for _, edge := range edges {
 		message := from.solver.Message(edge, node)

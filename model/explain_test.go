@@ -88,7 +88,7 @@ func TestNearCopiesMakeOneTerm(t *testing.T) {
 		t.Fatal(err)
 	}
 	term := all[0].Contributions[0]
-	if term.Name != "count" || !slices.Equal(term.With, []string{"visits"}) || term.LogOdds <= 0 || math.Abs(term.LogOdds-all[0].LogOdds) > 1e-4 {
+	if term.Name != "count" || len(term.With) != 1 || term.With[0].Name != "visits" || term.LogOdds <= 0 || math.Abs(term.LogOdds-all[0].LogOdds) > 1e-4 {
 		t.Errorf("got %+v", all[0])
 	}
 }
@@ -104,7 +104,7 @@ func TestTheOverviewFindsTheColumnThatDecides(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		o, err := p.Overview()
+		o, err := p.Overview(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -118,5 +118,28 @@ func TestTheOverviewFindsTheColumnThatDecides(t *testing.T) {
 				t.Errorf("class %d: got %+v", class, terms[0])
 			}
 		}
+	}
+}
+
+func TestTheOverviewSaysWhetherAWordIsPresentOrAbsent(t *testing.T) {
+	g := withCopies(t)
+	g.Numbers, g.Counts = nil, data.Sparse{Names: []string{"word"}, Start: []int{0}}
+	for _, label := range g.Labels {
+		if label == 1 {
+			g.Counts.Column, g.Counts.Value = append(g.Counts.Column, 0), append(g.Counts.Value, 1)
+		}
+		g.Counts.Start = append(g.Counts.Start, len(g.Counts.Column))
+	}
+	m, err := learn.Train(t.Context(), g, learn.Options{NoTune: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := m.Predict(t.Context(), g, model.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	o, err := p.Overview(t.Context())
+	if err != nil || o.ByClass[0][0].Value != "present in 0%" || o.ByClass[1][0].Value != "present in 100%" {
+		t.Errorf("got %+v, and %v", o, err)
 	}
 }

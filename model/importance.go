@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -9,7 +10,7 @@ import (
 	"github.com/ballast-ml/ballast/model/scores"
 )
 
-// Overview says what a model's predictions rest on, over a whole graph. For each class it takes the nodes
+// Overview says what a model's predictions rest on, over many nodes. For each class it takes the nodes
 // likeliest to be of it, as many as the probabilities expect. It splits their lead for that class as
 // [Binding.Explain] does, without the neighbours' messages, and subtracts the terms of the average node.
 type Overview struct {
@@ -19,43 +20,47 @@ type Overview struct {
 
 // Importance is a term's share of what sets the classes apart. The shares sum to 1.
 type Importance struct {
-	Name    string   `json:"name"`
-	With    []string `json:"with,omitempty"` // as in [Contribution]
-	Columns []string `json:"columns"`        // the nodes' columns and sparse features that it is made of
-	Share   float64  `json:"share"`
+	Name    string     `json:"name"`
+	With    []NearCopy `json:"with,omitempty"`
+	Columns []string   `json:"columns"` // the nodes' columns and sparse features that it is made of
+	Share   float64    `json:"share"`
 }
 
-// ClassTerm is a term that speaks for a class. Its Value is typical of the class: a median, or a level that marks it.
+// ClassTerm is a term that speaks for a class. Its Value is typical of the class: a median, a share, or a level that marks it.
 type ClassTerm struct {
 	Contribution
-	Overall string // the median of all nodes, if the Value is a median
+	Overall string // the same of all nodes, unless the Value is a level
 }
 
-// Overview summarises the explanations of all nodes.
-func (p *Prediction) Overview() (*Overview, error) {
-	const enough, longest = 300, 8 // nodes in a sample, and terms for a class
+// Overview summarises the explanations of the nodes that the prediction covers.
+func (p *Prediction) Overview(ctx context.Context) (*Overview, error) {
+	const longest = 8 // terms for a class
 	s, err := p.newSplitter()
 	if err != nil {
 		return nil, err
 	}
 	classes := p.Grounding.Structure.States
-	nodes := seq.Shuffled(p.Graph.Nodes())
-	all := seq.Thin(nodes, 2*enough)
+	enough := min(300, max(40, 2400/classes)) // nodes in a sample, each of which is split once for each class
+	nodes := slices.DeleteFunc(seq.Shuffled(p.Graph.Nodes()), func(node int) bool { return !p.Covers(node) })
+	all := newGroup(p.Graph, seq.Thin(nodes, 2*enough))
 	o := &Overview{ByClass: make([][]ClassTerm, classes)}
 	var overall []scores.Term
 	for class := range classes {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		members := p.likeliestOf(class, slices.Clone(nodes))
-		sampled := seq.Thin(members, enough)
+		sampled := newGroup(p.Graph, seq.Thin(members, enough))
 		contrast := slices.Repeat([]float64{-1 / float64(classes-1)}, classes)
 		contrast[class] = 1
-		parts := s.split(append(weighted(sampled, 1), weighted(all, -1)...), contrast)
+		parts := s.split(append(weighted(sampled.nodes, 1), weighted(all.nodes, -1)...), contrast)
 		for _, part := range parts {
 			part.Value *= float64(len(members))
 			overall = append(overall, part)
 		}
 		terms := s.positiveTerms(parts)
 		for _, t := range terms[:min(len(terms), longest)] {
-			shown := ClassTerm{Contribution: s.contribution(t)}
+			shown := ClassTerm{Contribution: s.contribution(t, noValue)}
 			shown.Value, shown.Overall = s.typical(t.subject, sampled, all)
 			o.ByClass[class] = append(o.ByClass[class], shown)
 		}
@@ -63,6 +68,8 @@ func (p *Prediction) Overview() (*Overview, error) {
 	o.Importances = s.importances(s.positiveTerms(overall))
 	return o, nil
 }
+
+func noValue(subject) string { return "" }
 
 // likeliestOf sorts the nodes by their probability of a class, and returns as many as those probabilities sum to.
 func (p *Prediction) likeliestOf(class int, nodes []int) []int {
@@ -96,7 +103,7 @@ func (s subjects) importances(terms []term) []Importance {
 	}
 	importances := []Importance{}
 	for _, t := range terms {
-		c, columns := s.contribution(t), append([]string{}, s.sources(t.subject)...)
+		c, columns := s.contribution(t, noValue), append([]string{}, s.sources(t.subject)...)
 		for _, near := range t.copies {
 			columns = append(columns, s.sources(near)...)
 		}

@@ -91,17 +91,22 @@ func (s subjects) merge(parts []scores.Term) (terms []term) {
 }
 
 func (s subjects) name(of subject) string {
-	if of.origin == scores.NeighboursColumn {
-		return feature.NameAtHop(show.Name(s.graph, of.column), 1)
+	name := show.Name(s.graph, of.column)
+	if name == feature.AllCounts && s.graph.Reading.Text != nil {
+		name = "the words as a whole"
 	}
-	return show.Name(s.graph, of.column)
+	if of.origin == scores.NeighboursColumn {
+		return feature.NameAtHop(name, 1)
+	}
+	return name
 }
 
-func (s subjects) contribution(t term) Contribution {
+func (s subjects) contribution(t term, valueOf func(subject) string) Contribution {
 	kinds := [...]ContributionKind{
 		scores.Bias: KindBias, scores.OwnColumn: KindFeature, scores.NeighboursColumn: KindNeighboursFeature, scores.Neighbourhood: KindNeighboursFeature,
 	}
-	return Contribution{Name: s.name(t.subject), Kind: kinds[t.origin], LogOdds: t.value, With: seq.Map(t.copies, s.name)}
+	with := seq.Map(t.copies, func(near subject) NearCopy { return NearCopy{s.name(near), valueOf(near)} })
+	return Contribution{Name: s.name(t.subject), Kind: kinds[t.origin], LogOdds: t.value, Value: valueOf(t.subject), With: with}
 }
 
 // sources returns the columns of the nodes, or the sparse features, that a subject is made of.
@@ -113,6 +118,8 @@ func (s subjects) sources(of subject) []string {
 		return []string{spec.Key}
 	case spec.Over == aggregate.Group:
 		return []string{cmp.Or(spec.Column, spec.Key)}
+	case of.column == feature.AllCounts:
+		return r.Text
 	case isDerived || of.origin == scores.Bias:
 		return nil
 	}

@@ -69,7 +69,9 @@ func readPredictions(t *table.Table) (p *Predictions, err error) {
 		p.Classes = append(p.Classes, classOfColumn(c))
 		c.Role = table.RoleNumber
 	}
-	if len(columns) == 0 {
+	if t.Headless {
+		return nil, fmt.Errorf("%w, but here no column is named id", ErrNotPredictions)
+	} else if len(columns) == 0 {
 		return nil, fmt.Errorf("%w, but here the columns are %s", ErrNotPredictions, t.Columns)
 	} else if len(columns) == 1 {
 		return nil, fmt.Errorf("%s is the only column of probabilities; give p_CLASS for each class, even if there are just two", columns)
@@ -113,7 +115,7 @@ func (p *Predictions) readProbabilities(columns table.Columns) error {
 		case class >= 0:
 			return p.id.Errorf(row, "%g in column %q is no probability, which lies between 0 and 1; if these are logits or log-probabilities, apply softmax", values[class], columns[class].Heading)
 		case math.Abs(floats.Sum(values)-1) > rounding:
-			return p.id.Errorf(row, "the probabilities of the id %s, in the columns %s, sum to %.4g and not to 1; give a column for each class", input.Quote(id), columns, floats.Sum(values))
+			return p.id.Errorf(row, "the probabilities of the id %s, in the columns %s, sum to %.4g and not to 1; give a column p_CLASS for each class, and for nothing else", input.Quote(id), columns, floats.Sum(values))
 		}
 		for class := range values {
 			values[class] = min(values[class], 1)
@@ -163,7 +165,8 @@ func (p *Predictions) RowsOf(g *data.Graph, needed []bool) ([]int, error) {
 		}
 	}
 	if missing != nil {
-		return nil, p.Errorf("the predictions are missing for %s of the data, such as the id %s; give a row for every node", input.Count(len(missing), "node"), input.Quote(missing[0]))
+		return nil, p.Errorf("the predictions are missing for %s of the data, such as the id %s; give a row for every node, or speak of these rows alone by giving the file to --among too",
+			input.Count(len(missing), "node"), input.Quote(missing[0]))
 	}
 	return rows, nil
 }

@@ -5,13 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn"
 	"github.com/ballast-ml/ballast/learn/certify/sample"
+	"github.com/ballast-ml/ballast/learn/certify/stream"
 	"github.com/ballast-ml/ballast/model"
 )
 
@@ -89,5 +92,44 @@ func TestBareProbabilitiesGiveTheModelsCertificates(t *testing.T) {
 	bare.Labels = bare.Labels[1:]
 	if _, err := Probabilities(bare, Options{}); err == nil {
 		t.Error("a label is missing")
+	}
+}
+
+func TestRowsAddedAfterTheDrawAreNoticedWithoutAModel(t *testing.T) {
+	holdout := func(isTest func(row int) bool) *Certificate {
+		g := &data.Graph{IDs: make([]string, 1200)}
+		p := &sample.Predictions{Graph: g, Classes: []string{"a", "b"}, DataHash: "none", Probabilities: slices.Repeat([]float64{0.9, 0.1}, g.Nodes())}
+		for row := range g.Nodes() {
+			p.Labels, p.Splits = append(p.Labels, data.Unlabelled), append(p.Splits, data.NoSplit)
+			if isTest(row) {
+				p.Labels[row], p.Splits[row] = 0, data.Test
+			}
+		}
+		return must(Probabilities(p, Options{})).Find(Holdout)
+	}
+	for want, isTest := range map[string]func(int) bool{
+		"the last 204 nodes":  func(row int) bool { return row < 1000 && row%5 == 0 },
+		"the first 200 nodes": func(row int) bool { return row >= 200 && row%5 == 0 },
+		"is at most":          func(row int) bool { return row%5 == 0 },
+		"then with 95%":       func(row int) bool { return row < 200 }, // only sorted by the split
+	} {
+		if c := holdout(isTest); !strings.Contains(c.Claim, want) || c.Valid == strings.HasSuffix(want, "nodes") {
+			t.Errorf("got %q, want %q", c.Claim, want)
+		}
+	}
+}
+
+func TestAModelsPredictionsOpenAStream(t *testing.T) {
+	p := sampled(untested(), 700, 1, nil)
+	p.Labels = slices.Clone(p.Labels)
+	p.Labels[0], p.Labels[1] = data.Unlabelled, data.Unlabelled
+	var rows []stream.Row
+	deliver := func(r *stream.Result) error {
+		rows = r.Actions
+		return nil
+	}
+	must(0, Stream(t.Context(), p, filepath.Join(t.TempDir(), "ledger"), stream.Settings{MaxError: 0.1}, nil, deliver))
+	if len(rows) != 2 || rows[0].ID != p.Graph.IDs[0] {
+		t.Errorf("got %v", rows)
 	}
 }

@@ -44,11 +44,14 @@ type namer struct {
 	features, classes []string
 }
 
+// AllCounts names the principal components of the counts.
+const AllCounts = "the counts together"
+
 // InputNames is [Recipe.Names] with one name for all principal components, since they mean nothing apart.
 func InputNames(r Recipe) []string {
 	names := r.Names()
 	for at := range r.Components {
-		names[len(r.Counts)+at] = "the counts together"
+		names[len(r.Counts)+at] = AllCounts
 	}
 	return names
 }

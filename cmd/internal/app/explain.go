@@ -66,7 +66,7 @@ func explainOverall(s *state, f *modelFlags, terms int) error {
 		return err
 	}
 	task := s.Begin("explaining")
-	overview, err := prediction.Overview()
+	overview, err := prediction.Overview(s.ctx)
 	task.End()
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ballast-ml/ballast/cmd/internal/text"
+	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format"
 	"github.com/ballast-ml/ballast/learn/certify/bound"
 	"github.com/ballast-ml/ballast/learn/certify/stream"
@@ -66,6 +67,10 @@ func (r *streamer) run(s *state, f *modelFlags) error {
 	p, err := f.apply(s)
 	if err != nil {
 		return err
+	}
+	_, absent := os.Stat(r.ledger)
+	if absent != nil && r.settings.MinRecall > 0 && f.positive == "" && p.own == nil && !slices.Contains(p.Used, data.Train) {
+		return usage("--min-recall needs --positive, the class to catch, since no training labels show which is rare")
 	}
 	r.settings.Positive = f.positive
 	var status stream.Status

@@ -13,35 +13,58 @@ import (
 	"github.com/ballast-ml/ballast/learn/eval"
 )
 
-// classOfInterest returns the class that was named or, if one class has two thirds of the training labels, the rarest. Otherwise it is -1.
+// fewLabels are too few to judge a class by.
+const fewLabels = 10
+
+// classOfInterest returns the class that was named. Without a name it is -1, unless one class has over two thirds of
+// the training labels. It is then the rarest of the others, passing over any stray with few labels while another is left.
 func (r Report) classOfInterest() (int, error) {
 	m := r.Prediction.Model
+	if r.Positive != "" {
+		return m.PositiveClass(r.Positive)
+	}
 	counts, total := m.Training().ClassCounts, 0
 	for _, count := range counts {
 		total += count
 	}
-	if r.Positive == "" && 3*slices.Max(counts) <= 2*total {
+	sorted := slices.Sorted(slices.Values(counts))
+	if 3*sorted[len(sorted)-1] <= 2*total {
 		return -1, nil
 	}
-	return m.PositiveClass(r.Positive)
+	strays, _ := slices.BinarySearch(sorted, fewLabels)
+	return slices.Index(counts, sorted[min(strays, len(sorted)-2)]), nil
+}
+
+func isAudited(holdout *certify.Certificate) bool {
+	in, ok := holdout.Inputs.(*certify.HoldoutInputs)
+	return ok && in.Ticket != ""
 }
 
 // catch is how one class fared on a sample.
 type catch struct {
-	class, sample               string
+	class, sample, among        string
 	caught, missed, falseAlarms int
+	further                     string // what a longer review would have caught
 }
 
 // catchOf counts on the audit if there is one, and otherwise on the test nodes. With neither, all counts are 0.
 func (r Report) catchOf(class int, holdout *certify.Certificate) catch {
 	c := catch{class: "“" + label(r.Prediction.Model.Classes()[class]) + "”"}
-	if in, ok := holdout.Inputs.(*certify.HoldoutInputs); ok && in.Ticket != "" && holdout.PerClass != nil {
+	if among := r.Prediction.Options.Among; among != nil {
+		c.among = " among " + among.Name
+	}
+	if isAudited(holdout) && holdout.PerClass != nil {
 		b := holdout.PerClass[class]
 		c.sample = "audit"
 		c.caught, c.missed, c.falseAlarms = b.Sampled-b.FalsePositives, b.FalseNegatives, b.FalsePositives
 	} else if e := r.Evaluation; e != nil {
 		c.sample, c.caught = "test", e.Confusion[class][class]
 		c.missed, c.falseAlarms = e.PerClass[class].Support-c.caught, e.PerClass[class].Predicted-c.caught
+		for _, w := range workloads(e.Input, class, c.caught+c.missed) {
+			if c.further == "" && w.Caught >= 0.75 && c.caught < c.missed {
+				c.further = fmt.Sprintf(" Reviewing the likeliest %s of the nodes would have caught %s.", words.Percent(w.Reviewed), words.Percent(w.Caught))
+			}
+		}
 	}
 	return c
 }
@@ -51,11 +74,14 @@ func (s *summary) leadWith(c catch, holdout *certify.Certificate, class int) {
 	members, flagged := c.caught+c.missed, c.caught+c.falseAlarms
 	recall := float64(c.caught) / float64(members)
 	s.Condition = ""
-	s.Before, s.Figure = "In the "+c.sample+", the model catches ", words.Percent(recall)
+	s.Before, s.Figure = "In the "+c.sample+c.among+", the model catches ", words.Percent(recall)
 	s.After = " of " + c.class + " and misses " + words.Percent(1-recall) + "."
+	if members < fewLabels {
+		s.Figure, s.After = words.Whole(c.caught), " of only "+words.Count(members, "node")+" of "+c.class+", which are too few to judge it by."
+	}
 	counts := fmt.Sprintf("Of %s of that class, it flags %s and misses %s. It raises %s.",
 		words.Count(members, "node"), words.Whole(c.caught), words.Whole(c.missed), words.Count(c.falseAlarms, "false alarm"))
-	s.Detail = []string{counts, floors(c, holdout, class), holdout.Claim}
+	s.Detail = []string{counts + c.further, floors(c, holdout, class), holdout.Claim}
 	s.Bars = []bar{
 		{"certified", "Caught: " + words.Whole(c.caught) + " of " + words.Whole(members), words.Percent(recall), recall},
 		{"baseline", "Missed: " + words.Whole(c.missed) + " of " + words.Whole(members), words.Percent(1 - recall), 1 - recall},
@@ -79,6 +105,7 @@ func floors(c catch, holdout *certify.Certificate, class int) string {
 	if in.Method == sample.ClopperPearson {
 		nodes = "further nodes of the same kind"
 	}
+	nodes += c.among
 	if b.Recall == 0 {
 		return "The " + c.sample + " cannot certify that it catches any of the class on " + nodes + "."
 	}
@@ -91,8 +118,7 @@ func floors(c catch, holdout *certify.Certificate, class int) string {
 
 // extremes names the classes of which the test finds most and least.
 func (r Report) extremes() string {
-	const fewest = 10 // test nodes
-	classes := slices.DeleteFunc(slices.Clone(r.Evaluation.PerClass), func(c eval.ClassMetrics) bool { return c.Support < fewest })
+	classes := slices.DeleteFunc(slices.Clone(r.Evaluation.PerClass), func(c eval.ClassMetrics) bool { return c.Support < fewLabels })
 	if len(classes) < 2 {
 		return ""
 	}

@@ -51,6 +51,7 @@ type view struct {
 	Summary  summary
 	Classes  classList
 	Holdout  *certify.Certificate
+	Audited  bool
 	Hunt     hunt
 	Review   review
 	Decoders *compare.Comparison
@@ -108,7 +109,8 @@ func (r Report) Write(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	v.Features, err = featuresOf(r.Prediction, v.Classes)
+	v.Audited = isAudited(v.Holdout)
+	v.Features, err = featuresOf(ctx, r.Prediction, v.Classes)
 	if err != nil {
 		return err
 	}

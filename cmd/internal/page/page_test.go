@@ -16,6 +16,7 @@ import (
 	"github.com/ballast-ml/ballast/data/synth"
 	"github.com/ballast-ml/ballast/learn/certify"
 	"github.com/ballast-ml/ballast/learn/eval"
+	"github.com/ballast-ml/ballast/model"
 )
 
 var (
@@ -241,6 +242,18 @@ func TestLeadsWithWhatIsCaughtOfARareClass(t *testing.T) {
 
 	r.Positive = "c1"
 	expect(t, written(r), "of “c1” and misses", "Where to look for “c1”")
+	r.Prediction.Options.Among = &model.Population{Name: "x>1", Nodes: slices.Repeat([]bool{true}, p.Graph.Nodes())}
+	expect(t, written(r), "In the test among x>1, the model", "unchecked nodes among x>1 it catches")
+}
+
+func TestAStrayClassDoesNotTakeTheLead(t *testing.T) {
+	g := skewed()
+	g.Classes = append(g.Classes, "unsure")
+	g.Labels[slices.Index(g.Splits, data.Train)], g.Labels[slices.Index(g.Splits, data.Test)] = 2, 2
+	r := trainedReport(g)
+	expect(t, written(r), "of “c0” and misses")
+	r.Positive = "unsure"
+	expect(t, written(r), "catches 0 of only 1 node of “unsure”")
 }
 
 func TestWorkloadsFollowTheRanking(t *testing.T) {

@@ -30,8 +30,11 @@ func (r Report) hunt(ctx context.Context, class int) (h hunt, err error) {
 // suspect is an unlabelled node that is likely to be of the class of interest.
 type suspect struct {
 	ID, Chance string
-	Reasons    []fact // a column and its value, or some neighbours
+	Reasons    []reason
 }
+
+// reason is a column with its value and its near copies, or some neighbours.
+type reason struct{ Name, Value, With string }
 
 // topSuspects returns the unlabelled nodes that are likeliest to be of a class.
 func topSuspects(ctx context.Context, p *model.Prediction, class int) (suspects []suspect, err error) {
@@ -52,8 +55,8 @@ func topSuspects(ctx context.Context, p *model.Prediction, class int) (suspects 
 	return suspects, err
 }
 
-// reasons returns the largest terms for the class. The neighbours of each class count as one.
-func reasons(e *model.Explanation) (listed []fact) {
+// reasons returns the largest terms for the class, unless the first dwarfs them. The neighbours of each class count as one.
+func reasons(e *model.Explanation) (listed []reason) {
 	const most = 3
 	var terms []model.Contribution
 	neighbours := map[string]int{}
@@ -71,11 +74,14 @@ func reasons(e *model.Explanation) (listed []fact) {
 	terms = slices.DeleteFunc(terms, func(t model.Contribution) bool { return t.LogOdds <= 0 })
 	slices.SortStableFunc(terms, func(a, b model.Contribution) int { return cmp.Compare(b.LogOdds, a.LogOdds) })
 	for _, term := range terms[:min(most, len(terms))] {
-		reason := fact{termName(term), label(term.Value)}
-		if term.Kind == model.KindNeighbour {
-			reason.Name = "linked to " + words.Count(neighbours[term.Class], "node") + " known or predicted as “" + label(term.Class) + "”"
+		if term.LogOdds < terms[0].LogOdds/10 {
+			break
 		}
-		listed = append(listed, reason)
+		next := reason{termName(term.Name), label(term.Value), nearCopies(term.With)}
+		if term.Kind == model.KindNeighbour {
+			next.Name = "linked to " + words.Count(neighbours[term.Class], "node") + " known or predicted as “" + label(term.Class) + "”"
+		}
+		listed = append(listed, next)
 	}
 	return listed
 }

@@ -52,8 +52,12 @@ func (p *Page) certificate(c, holdout *certify.Certificate) {
 	p.Heading("%s: %s", c.Kind.Title(), status(c))
 	p.Hanging("", 2, c.Claim)
 	if in, isHoldout := c.Inputs.(*certify.HoldoutInputs); isHoldout && c.Baseline != nil {
-		p.Hanging("", 2, fmt.Sprintf("%s Always guessing the commonest class in training, %q, is wrong on %s.",
-			sampleErrors(in), Short(c.Baseline.Class), words.Percent(c.Baseline.Error)))
+		guess := "class in training"
+		if c.Baseline.Predicted {
+			guess = "prediction"
+		}
+		p.Hanging("", 2, fmt.Sprintf("%s Always guessing the commonest %s, %q, is wrong on %s.",
+			sampleErrors(in), guess, Short(c.Baseline.Class), words.Percent(c.Baseline.Error)))
 	}
 	if c.AsPublished > 0 && c.RiskBound.Defined() {
 		p.Hanging("", 2, fmt.Sprintf("The formula gives %s, or %s as published.", words.FigureUp(float64(c.RiskBound)), words.FigureUp(float64(c.AsPublished))))

@@ -3,7 +3,6 @@ package text
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -11,8 +10,6 @@ import (
 	"github.com/ballast-ml/ballast/learn/certify/words"
 	"github.com/ballast-ml/ballast/model"
 )
-
-const alike = ` Columns that are nearly copies ("alike") count as one; --json names them.`
 
 // Explanation shows the largest terms of a node's log-odds, and the sum of the rest.
 func (p *Page) Explanation(e *model.Explanation, terms int) {
@@ -30,7 +27,7 @@ func (p *Page) Explanation(e *model.Explanation, terms int) {
 	shown := e.Contributions[:min(terms, len(e.Contributions))]
 	var rows [][]string
 	for _, term := range shown {
-		rows = append(rows, []string{fmt.Sprintf("%+.2f", term.LogOdds), bar(term.LogOdds, shown[0].LogOdds), describe(term)})
+		rows = append(rows, termRows(fmt.Sprintf("%+.2f", term.LogOdds), bar(term.LogOdds, shown[0].LogOdds), term)...)
 	}
 	if others := e.Contributions[len(shown):]; len(others) > 0 {
 		rest := 0.0
@@ -41,11 +38,7 @@ func (p *Page) Explanation(e *model.Explanation, terms int) {
 	}
 	p.Heading("For %q (+) and for %q (-)", Shorten(e.For, 28), Shorten(e.Against, 28))
 	p.table("rll", append(rows, []string{fmt.Sprintf("%+.2f", e.LogOdds), "", "in all"}))
-	key := "The figures are log-odds before calibration: +0.7 doubles the odds."
-	if slices.ContainsFunc(shown, func(term model.Contribution) bool { return term.With != nil }) {
-		key += alike
-	}
-	p.Hanging("", 2, key)
+	p.Hanging("", 2, "The figures are log-odds before calibration: +0.7 doubles the odds.")
 }
 
 // Importances shows the terms that do most to set the classes apart.
@@ -55,36 +48,52 @@ func (p *Page) Importances(importances []model.Importance, terms int) {
 		return
 	}
 	var rows [][]string
-	shown := importances[:min(terms, len(importances))]
-	for _, term := range shown {
-		name := describe(model.Contribution{Name: term.Name, With: term.With})
-		rows = append(rows, []string{words.Percent(term.Share), bar(term.Share, importances[0].Share), name})
+	for _, term := range importances[:min(terms, len(importances))] {
+		named := model.Contribution{Name: term.Name, With: term.With}
+		rows = append(rows, termRows(words.Percent(term.Share), bar(term.Share, importances[0].Share), named)...)
 	}
 	p.Heading("Each column's share of what sets the classes apart")
 	p.table("rll", rows)
-	key := "This shows association, not cause. --node explains one node."
-	if slices.ContainsFunc(shown, func(term model.Importance) bool { return term.With != nil }) {
-		key += alike
+	p.Hanging("", 2, "This shows association, not cause. --node explains one node.")
+}
+
+// termRows gives a term its row, and further rows for its near copies.
+func termRows(figure, bar string, term model.Contribution) (rows [][]string) {
+	const mostCopies = 2
+	lines := withValue(describe(term), term.Value)
+	for _, near := range term.With[:min(mostCopies, len(term.With))] {
+		lines = append(lines, withValue("  with "+Feature(near.Name), near.Value)...)
 	}
-	p.Hanging("", 2, key)
+	if more := len(term.With) - mostCopies; more > 0 {
+		lines = append(lines, "  with "+words.Count(more, "more near copy"))
+	}
+	for _, line := range lines {
+		rows = append(rows, []string{"", "", line})
+	}
+	rows[0][0], rows[0][1] = figure, bar
+	return rows
+}
+
+// withValue moves the value to a second line if it does not fit after the name.
+func withValue(name, value string) []string {
+	const room = 58
+	name, value = Shorten(name, room), Shorten(value, room/2)
+	if value == "" {
+		return []string{name}
+	} else if line := name + " = " + value; uniseg.StringWidth(line) <= room {
+		return []string{line}
+	}
+	return []string{name, "    = " + value}
 }
 
 func describe(term model.Contribution) string {
-	const room = 58
 	switch term.Kind {
 	case model.KindBias:
 		return strings.Replace(term.Name, "bias", "where every node starts (bias)", 1)
 	case model.KindNeighbour:
-		return Shorten(neighbour(term), room)
+		return neighbour(term)
 	}
-	ending := ""
-	if term.Value != "" {
-		ending = " = " + Shorten(term.Value, 20)
-	}
-	if term.With != nil {
-		ending += fmt.Sprintf(" (+%d alike)", len(term.With))
-	}
-	return Shorten(Feature(term.Name), room-uniseg.StringWidth(ending)) + ending
+	return Feature(term.Name)
 }
 
 func neighbour(term model.Contribution) string {

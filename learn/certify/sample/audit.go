@@ -150,8 +150,13 @@ func (d draw) from(p *Predictions) (sample, error) {
 var ErrOtherPredictions = errors.New("the audit was drawn for other predictions: use the model, the data, any related tables as they then stood, and the --decoder, --sigma, --seed, --tolerance, --evidence, " +
 	"--linear, --add-labels and --among that it was drawn with, and keep its labels out of the data")
 
+var errOtherTable = errors.New("the audit was drawn for other predictions: use the table, the data and any --among that it was drawn with, and keep its labels out of the data")
+
 // mismatchError adds the corrections that may have changed the predictions since an earlier release drew the audit.
 func mismatchError(p *Predictions, hasPool bool) error {
+	if p.Predictor.isOpaque() {
+		return errOtherTable
+	}
 	var causes string
 	if p.Graph.Times != nil && hasPool { // so it was drawn with inference in time order
 		causes += "; a row or a label that was added since may be no later than the rows that it was drawn from"

@@ -3,6 +3,7 @@ package sample
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/learn/certify/bound"
@@ -129,7 +130,7 @@ func (s *Certifier) holdoutInputs(byGraph bool) (*HoldoutInputs, *Baseline) {
 	in.Errors, in.ErrorRate = graphs.ErrorRate(test.nodes, test.labels, weights, guess)
 
 	commonest := s.Predictor.Commonest()
-	baseline := &Baseline{Class: s.Classes[commonest]}
+	baseline := &Baseline{Class: s.Classes[commonest], Predicted: s.Predictor.isOpaque() && !slices.Contains(s.Splits, data.Train)}
 	_, baseline.Error = graphs.ErrorRate(test.nodes, test.labels, weights, func(int32) int32 { return int32(commonest) })
 	return in, baseline
 }

@@ -13,6 +13,9 @@ import (
 type Baseline struct {
 	Class string  `json:"class"`
 	Error float64 `json:"error"`
+
+	// Predicted is true if no training labels are known, so that Class is the commonest prediction.
+	Predicted bool `json:"-"`
 }
 
 // ClassBound holds lower bounds for one class, on the nodes that the holdout

@@ -179,7 +179,7 @@ func (s *Certifier) scopeNote() (note string) {
 		if len(test.usedLater) == 0 {
 			note += "holds however they were chosen."
 		} else {
-			note += "allows for their having been chosen. But such labels also shaped the predictions, which the proof does not cover."
+			note += "allows for their having been chosen. But such labels may also have shaped the predictions, which the proof does not cover."
 		}
 	}
 	if test.removed > 0 && test.outside() > 0 {

@@ -34,7 +34,7 @@ func (s *Certifier) unevenNodes() string {
 		reason = s.whyUnlikeFurtherNodes()
 	}
 	if reason == "" && s.test.drawnFrom() > len(s.test.nodes) {
-		reason = cmp.Or(s.unevenRemoval(), s.censusVerdict(), s.testQuota())
+		reason = cmp.Or(s.unevenRemoval(), s.unevenEnds(), s.censusVerdict(), s.testQuota())
 	}
 	s.uneven = new(s.withRemedy(reason))
 	return *s.uneven
@@ -80,6 +80,31 @@ func (s *Certifier) unevenRemoval() string {
 	}
 	return fmt.Sprintf("since training drew the test nodes, %.1f%% of them have been removed from the data, but %.1f%% of the nodes that they stand for",
 		100*float64(draw.RemovedTests)/float64(draw.Tests), 100*float64(draw.Removed)/float64(draw.Pool))
+}
+
+// unevenEnds looks for rows that were added after the test nodes were picked, where no model lists the rows of that time. It
+// finds a run without test nodes at either end of a table that otherwise mixes them with the rest. Of N nodes with
+// m test nodes, the chance of a run of t at one end is at most (1 - m/N)^t.
+func (s *Certifier) unevenEnds() string {
+	if !s.Predictor.isOpaque() {
+		return ""
+	}
+	tested, others := s.marked(s.test.nodes), s.marked(s.test.others)
+	rows := slices.Collect(s.Graph.InInputOrder(func(node int) bool { return tested[node] || others[node] }))
+	isTest := func(node int) bool { return tested[node] }
+	head := slices.IndexFunc(rows, isTest)
+	slices.Reverse(rows)
+	tail := slices.IndexFunc(rows, isTest)
+	isMixed := len(s.test.others)-head-tail >= fewNodes
+	chance := 2 * math.Pow(1-float64(len(s.test.nodes))/float64(len(rows)), float64(max(head, tail)))
+	if !isMixed || chance >= falseAlarms/10 {
+		return ""
+	}
+	end := "last"
+	if head > tail {
+		end = "first"
+	}
+	return fmt.Sprintf("no test node is among the %s %s that the test should stand for, as if those rows were added after it was drawn", end, words.Count(max(head, tail), "node"))
 }
 
 func (s *Certifier) censusVerdict() string {

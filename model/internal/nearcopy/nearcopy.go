@@ -8,16 +8,15 @@ import (
 	"sort"
 
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/ballast-ml/ballast/data"
+	"github.com/ballast-ml/ballast/model/internal/neighbour"
 	"github.com/ballast-ml/ballast/model/internal/seq"
 )
 
 const (
-	leastCorrelation = 0.9 // of the ranks, in size
+	leastCorrelation = 0.9 // in size, of the ranks or of the values
 	mostNodes        = 2000
-	mostNeighbours   = 32
 	mostColumns      = 512 // the cost is quadratic; those after them are left apart
 )
 
@@ -32,13 +31,15 @@ func Leaders(g *data.Graph, columns [][]float64) []int {
 	if compared == 0 {
 		return leaders
 	}
-	var correlation mat.SymDense
-	stat.CorrelationMatrix(&correlation, sampleRanks(g, columns[:compared]), nil)
+	nodes := seq.Thin(seq.Shuffled(g.Nodes()), mostNodes)
+	neighbours := neighbour.Some(g, nodes)
+	ofRanks := newCorrelations(sample(columns[:compared], nodes, neighbours, rank))
+	ofValues := newCorrelations(sample(columns[:compared], nodes, neighbours, clipped))
 	place := func(at int) int { return at/compared*len(columns) + at%compared }
 	for first := range 2 * compared {
 		for second := range first {
 			a, b := leaders[place(first)], leaders[place(second)]
-			if a != b && math.Abs(correlation.At(first, second)) >= leastCorrelation { // NaN for a constant column
+			if a != b && max(math.Abs(ofRanks.at(first, second)), math.Abs(ofValues.at(first, second))) >= leastCorrelation {
 				replace(leaders, max(a, b), min(a, b))
 			}
 		}
@@ -54,50 +55,41 @@ func replace(values []int, old, with int) {
 	}
 }
 
-// sampleRanks has a row for each sampled node: its rank in each column, then its neighbours' mean rank.
-// The ranks are centred, and a blank has 0, as does a node without neighbours.
-func sampleRanks(g *data.Graph, columns [][]float64) *mat.Dense {
-	nodes := seq.Thin(seq.Shuffled(g.Nodes()), mostNodes)
-	neighbours := neighboursOf(g, nodes)
-	ranks := mat.NewDense(len(nodes), 2*len(columns), nil)
-	for at, values := range columns {
-		sorted := seq.Map(nodes, func(node int) float64 { return values[node] })
-		sorted = slices.DeleteFunc(sorted, math.IsNaN)
-		slices.Sort(sorted)
-		rank := func(node int) float64 {
-			if math.IsNaN(values[node]) {
-				return 0
-			}
-			below, _ := slices.BinarySearch(sorted, values[node])
-			above := sort.Search(len(sorted), func(i int) bool { return values[node] < sorted[i] })
-			return float64(below + above - len(sorted))
-		}
-		for row, node := range nodes {
-			total := 0.0
-			for _, neighbour := range neighbours[node] {
-				total += rank(neighbour)
-			}
-			ranks.Set(row, at, rank(node))
-			ranks.Set(row, len(columns)+at, total/float64(max(1, len(neighbours[node]))))
-		}
-	}
-	return ranks
+// A scale measures a value against the sorted values of its column. It is near 0 in their middle.
+type scale func(sorted []float64, value float64) float64
+
+func rank(sorted []float64, value float64) float64 {
+	below, _ := slices.BinarySearch(sorted, value)
+	notAbove := sort.Search(len(sorted), func(i int) bool { return sorted[i] > value })
+	return float64(below + notAbove - len(sorted))
 }
 
-// neighboursOf lists some neighbours of each of the nodes. With times, none is later than its node.
-func neighboursOf(g *data.Graph, nodes []int) map[int][]int {
-	neighbours, sampled := map[int][]int{}, make([]bool, g.Nodes())
-	for _, node := range nodes {
-		sampled[node] = true
-	}
-	add := func(node, neighbour int) {
-		if sampled[node] && len(neighbours[node]) < mostNeighbours && (g.Times == nil || g.Times[neighbour] <= g.Times[node]) {
-			neighbours[node] = append(neighbours[node], neighbour)
+// clipped suits counts that are mostly near zero, whose ranks are noise. Without its limits, one row could decide a correlation.
+func clipped(sorted []float64, value float64) float64 {
+	outer := len(sorted) / 200
+	return min(max(value, sorted[outer]), sorted[len(sorted)-1-outer]) - sorted[len(sorted)/2]
+}
+
+// sample has a row for each of the nodes: its scaled value in each column, then its neighbours' means. A blank is NaN.
+func sample(columns [][]float64, nodes []int, neighbours map[int][]int, scaled scale) *mat.Dense {
+	x := mat.NewDense(len(nodes), 2*len(columns), nil)
+	for at, values := range columns {
+		sorted := slices.DeleteFunc(seq.Map(nodes, func(node int) float64 { return values[node] }), math.IsNaN)
+		slices.Sort(sorted)
+		mean := func(members ...int) float64 {
+			var total, count float64
+			for _, node := range members {
+				if !math.IsNaN(values[node]) && len(sorted) > 0 {
+					total += scaled(sorted, values[node])
+					count++
+				}
+			}
+			return total / count
+		}
+		for row, node := range nodes {
+			x.Set(row, at, mean(node))
+			x.Set(row, len(columns)+at, mean(neighbours[node]...))
 		}
 	}
-	for edge, source := range g.Edges.Source {
-		add(int(source), int(g.Edges.Target[edge]))
-		add(int(g.Edges.Target[edge]), int(source))
-	}
-	return neighbours
+	return x
 }

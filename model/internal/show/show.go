@@ -37,8 +37,8 @@ func Name(g *data.Graph, column string) string {
 	return column
 }
 
-// Value words a value of a column.
-func Value(g *data.Graph, column string, x float64) string {
+// Value words a value of a column. A number of the data's own gets so many digits, and a derived one at most four.
+func Value(g *data.Graph, column string, x float64, digits int) string {
 	spec, isDerived := g.Reading.Derived.Find(column)
 	switch unit := secondsPerUnit(g, column); {
 	case math.IsNaN(x):
@@ -56,9 +56,9 @@ func Value(g *data.Graph, column string, x float64) string {
 	case spec.Op == aggregate.Rate && g.Units.Time > 0:
 		return Number(x*day/g.Units.Time, 3) + " a day"
 	case isDerived && spec.Op != aggregate.Value:
-		return Number(x, 4)
+		return Number(x, min(4, digits))
 	}
-	return Number(x, 10)
+	return Number(x, digits)
 }
 
 // secondsPerUnit is 0 unless a column holds lengths of time in a known unit.

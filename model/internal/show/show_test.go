@@ -34,7 +34,7 @@ func TestValues(t *testing.T) {
 	} {
 		c.spec.Name = "derived"
 		g := &data.Graph{Units: c.units, Reading: data.Reading{Derived: aggregate.Plan{Specs: []aggregate.Spec{c.spec}}}}
-		if got := Value(g, "derived", c.value); got != c.want {
+		if got := Value(g, "derived", c.value, 10); got != c.want {
 			t.Errorf("%+v: got %q, want %q", c.spec, got, c.want)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
+	"time"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/format/internal/date"
@@ -26,7 +28,7 @@ const (
 var timeUnits = []struct {
 	least, greatest float64
 	name            string
-	seconds         float64 // in one unit; 0 unless the range leaves no doubt
+	seconds         float64 // in one unit; 0 if a counter could well be in the range
 }{
 	{1e4, 1e5, "in a spreadsheet's days", 0}, {1.9e7, 2.1e7, "written as yyyymmdd", 0}, {1e8, 1e10, "in seconds", 1}, {1e11, 1e13, "in milliseconds", 1e-3},
 	{1.9e13, 2.1e13, "written as yyyymmddhhmmss", 0}, {1e14, 1e16, "in microseconds", 1e-6}, {1e17, 1e19, "in nanoseconds", 1e-9},
@@ -99,12 +101,12 @@ func unitOf(time float64) string {
 }
 
 // unitsOf records what the tables have shown of their lengths of time.
-func unitsOf(set *table.Dataset) (units data.Units) {
+func unitsOf(set *table.Dataset, times []float64) (units data.Units) {
 	if set.TimesAreDates {
 		units.Time = 1
 	}
 	for _, unit := range timeUnits {
-		if unit.name == set.Clock {
+		if unit.name == set.Clock && !areStamps(times) {
 			units.Time = unit.seconds
 		}
 	}
@@ -114,6 +116,16 @@ func unitsOf(set *table.Dataset) (units data.Units) {
 		}
 	}
 	return units
+}
+
+// areStamps reports whether numbers all spell an hour or a minute, as 2024012511 does, and so only look like counts since 1970.
+func areStamps(times []float64) bool {
+	return !slices.ContainsFunc(times, func(number float64) bool {
+		const layout = "200601021504"
+		digits := strconv.FormatFloat(number, 'f', 0, 64)
+		_, err := time.Parse(layout[:min(len(layout), len(digits))], digits)
+		return err != nil
+	})
 }
 
 // timeOfNodes is the key of the nodes' time among the clocks, whatever its column is called.

@@ -26,7 +26,7 @@ func Build(set *table.Dataset) (*data.Graph, data.Merges, error) {
 	if err := readTables(set, g); err != nil {
 		return nil, data.Merges{}, input.InFile(set.Path, err)
 	}
-	g.Units = unitsOf(set)
+	g.Units = unitsOf(set, g.Times)
 	merges, err := g.Canonicalise()
 	if err == nil {
 		err = cmp.Or(checkClasses(set, g), checkMemory(set.Job, g))
