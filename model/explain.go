@@ -199,6 +199,9 @@ func (x explainer) explain(node int, from *beliefs) *Explanation {
 	}
 	e.For, e.Against, e.Probability = classes[first], classes[second], probabilities[first]
 	e.LogOdds = belief[first] - belief[second]
+	if x.Graph.Times != nil { // so that nothing later shapes the explanation
+		x.subjects = x.until(x.Graph.Times[node])
+	}
 	contrast := make([]float64, field.States)
 	contrast[first], contrast[second] = 1, -1
 	for _, t := range x.merge(x.split(weighted([]int{node}, 1), contrast)) {

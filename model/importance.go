@@ -41,7 +41,7 @@ func (p *Prediction) Overview(ctx context.Context) (*Overview, error) {
 	}
 	classes := p.Grounding.Structure.States
 	enough := min(300, max(40, 2400/classes)) // nodes in a sample, each of which is split once for each class
-	nodes := slices.DeleteFunc(seq.Shuffled(p.Graph.Nodes()), func(node int) bool { return !p.Covers(node) })
+	nodes := slices.DeleteFunc(slices.Clone(s.shuffled), func(node int) bool { return !p.Covers(node) })
 	all := newGroup(p.Graph, seq.Thin(nodes, 2*enough))
 	o := &Overview{ByClass: make([][]ClassTerm, classes)}
 	var overall []scores.Term

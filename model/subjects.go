@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -30,26 +31,41 @@ type term struct {
 // subjects says which features are added up into one term: the levels, knots and
 // blanks of a column, and the columns that are near copies of each other.
 type subjects struct {
-	graph   *data.Graph
-	origins map[string]string    // see [feature.Recipe.Origins]
-	numbers map[string][]float64 // the numeric columns that the model reads, by name
-	leaders map[subject]subject  // of each of those, the first among its near copies
+	graph    *data.Graph
+	origins  map[string]string    // see [feature.Recipe.Origins]
+	columns  []data.NumberColumn  // the numeric ones that the model reads
+	numbers  map[string][]float64 // the same, by name
+	shuffled []int                // the nodes in the order of their ids' hashes, which no further node disturbs
+	leaders  map[subject]subject  // of each numeric subject, the first among its near copies
 }
 
 func newSubjects(g *data.Graph, inputs feature.Recipe) subjects {
-	s := subjects{g, inputs.Origins(), map[string][]float64{}, map[subject]subject{}}
-	columns := slices.DeleteFunc(slices.Concat(g.Numbers, g.Aggregates), func(c data.NumberColumn) bool { return s.origins[c.Name] == "" })
+	s := subjects{graph: g, origins: inputs.Origins(), numbers: map[string][]float64{}}
+	s.columns = slices.DeleteFunc(slices.Concat(g.Numbers, g.Aggregates), func(c data.NumberColumn) bool { return s.origins[c.Name] == "" })
 	if s.origins[feature.DegreeName] == "" {
-		columns = append(columns, data.NumberColumn{Name: feature.DegreeName, Values: degrees(g)})
+		s.columns = append(s.columns, data.NumberColumn{Name: feature.DegreeName, Values: degrees(g)})
 	}
-	subjectAt := func(at int) subject {
-		return subject{columns[at%len(columns)].Name, scores.OriginOf(at < len(columns))}
-	}
-	for at, leader := range nearcopy.Leaders(g, seq.Map(columns, func(c data.NumberColumn) []float64 { return c.Values })) {
-		s.leaders[subjectAt(at)] = subjectAt(leader)
-	}
-	for _, c := range columns {
+	for _, c := range s.columns {
 		s.numbers[c.Name] = c.Values
+	}
+	hashes := seq.Map(g.IDs, data.HashID)
+	for node := range hashes {
+		s.shuffled = append(s.shuffled, node)
+	}
+	slices.SortFunc(s.shuffled, func(a, b int) int { return cmp.Compare(hashes[a], hashes[b]) })
+	return s.until(math.Inf(1))
+}
+
+// until finds the near copies from the nodes that are no later than a time.
+func (s subjects) until(time float64) subjects {
+	g := s.graph
+	nodes := slices.DeleteFunc(slices.Clone(s.shuffled), func(node int) bool { return g.Times != nil && g.Times[node] > time })
+	subjectAt := func(at int) subject {
+		return subject{s.columns[at%len(s.columns)].Name, scores.OriginOf(at < len(s.columns))}
+	}
+	s.leaders = map[subject]subject{}
+	for at, leader := range nearcopy.Leaders(g, seq.Map(s.columns, func(c data.NumberColumn) []float64 { return c.Values }), nodes) {
+		s.leaders[subjectAt(at)] = subjectAt(leader)
 	}
 	return s
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -43,8 +42,9 @@ type referenceFile struct {
 // Reference loads the models in inference/testdata.
 func Reference(t testing.TB) []Case {
 	t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	folder := filepath.Join(filepath.Dir(here), "..", "..", "testdata")
+	here, _ := os.Getwd() // the folder of a package under inference
+	root := here[:strings.LastIndex(here, "inference")]
+	folder := filepath.Join(root, "inference", "testdata")
 	paths, err := filepath.Glob(filepath.Join(folder, "*_k?.json"))
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no reference models in %s (error: %v)", folder, err)

@@ -20,9 +20,9 @@ const (
 	mostColumns      = 512 // the cost is quadratic; those after them are left apart
 )
 
-// Leaders compares K columns of a graph's nodes, and K more that are their means among each node's
-// neighbours. For each of those 2K it returns the first that a chain of near copies joins it to.
-func Leaders(g *data.Graph, columns [][]float64) []int {
+// Leaders compares K columns, and K more that are their means among each node's neighbours. For each of those 2K it
+// returns the first that a chain of near copies joins it to. It reads the first of the nodes, whose order should be random.
+func Leaders(g *data.Graph, columns [][]float64, nodes []int) []int {
 	leaders := make([]int, 2*len(columns))
 	for at := range leaders {
 		leaders[at] = at
@@ -31,7 +31,7 @@ func Leaders(g *data.Graph, columns [][]float64) []int {
 	if compared == 0 {
 		return leaders
 	}
-	nodes := seq.Thin(seq.Shuffled(g.Nodes()), mostNodes)
+	nodes = nodes[:min(len(nodes), mostNodes)]
 	neighbours := neighbour.Some(g, nodes)
 	ofRanks := newCorrelations(sample(columns[:compared], nodes, neighbours, rank))
 	ofValues := newCorrelations(sample(columns[:compared], nodes, neighbours, clipped))

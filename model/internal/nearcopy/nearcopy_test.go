@@ -33,7 +33,7 @@ func TestLeaders(t *testing.T) {
 			columns[at] = append(columns[at], value)
 		}
 	}
-	got := Leaders(&data.Graph{IDs: make([]string, nodes)}, columns)
+	got := Leaders(&data.Graph{IDs: make([]string, nodes)}, columns, random.Perm(nodes))
 	if want := []int{0, 0, 0, 3, 3, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -3,7 +3,6 @@ package seq
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 )
 
@@ -18,9 +17,6 @@ func Map[From, To any](values []From, convert func(From) To) []To {
 	}
 	return converted
 }
-
-// Shuffled returns 0, 1, ..., count-1 in an order that is always the same, and follows no pattern of the data.
-func Shuffled(count int) []int { return rand.New(rand.NewPCG(0, 0)).Perm(count) }
 
 // Thin returns at most so many of the values, evenly spaced.
 func Thin[T any](values []T, most int) []T {
