@@ -96,18 +96,7 @@ func TestNearCopiesMakeOneTerm(t *testing.T) {
 func TestTheOverviewFindsTheColumnThatDecides(t *testing.T) {
 	g := withCopies(t)
 	for _, options := range []learn.Options{{NoTune: true}, {}} {
-		m, err := learn.Train(t.Context(), g, options)
-		if err != nil {
-			t.Fatal(err)
-		}
-		p, err := m.Predict(t.Context(), g, model.Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		o, err := p.Overview(t.Context())
-		if err != nil {
-			t.Fatal(err)
-		}
+		o := overview(t, g, options)
 		if first := o.Importances[0]; first.Share < 0.9 || first.Share > 1 || !slices.Equal(first.Columns, []string{"count", "visits"}) {
 			t.Errorf("got %+v", o.Importances)
 		}
@@ -130,7 +119,13 @@ func TestTheOverviewSaysWhetherAWordIsPresentOrAbsent(t *testing.T) {
 		}
 		g.Counts.Start = append(g.Counts.Start, len(g.Counts.Column))
 	}
-	m, err := learn.Train(t.Context(), g, learn.Options{NoTune: true})
+	if o := overview(t, g, learn.Options{NoTune: true}); o.ByClass[0][0].Value != "present in 0%" || o.ByClass[1][0].Value != "present in 100%" {
+		t.Errorf("got %+v", o)
+	}
+}
+
+func overview(t *testing.T, g *data.Graph, options learn.Options) *model.Overview {
+	m, err := learn.Train(t.Context(), g, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -139,7 +134,8 @@ func TestTheOverviewSaysWhetherAWordIsPresentOrAbsent(t *testing.T) {
 		t.Fatal(err)
 	}
 	o, err := p.Overview(t.Context())
-	if err != nil || o.ByClass[0][0].Value != "present in 0%" || o.ByClass[1][0].Value != "present in 100%" {
-		t.Errorf("got %+v, and %v", o, err)
+	if err != nil {
+		t.Fatal(err)
 	}
+	return o
 }
