@@ -58,7 +58,7 @@ def _node_columns(data: Any, count: int, named: Mapping[str, Any], is_needed: Ca
         columns[label] = arrays.labels(attribute, np.maximum(classes, arrays.UNKNOWN) if classes.dtype.kind in "if" else classes, count)
     if _has(data, "batch"):
         columns["graph"] = _column(data, "batch", count)
-    for keyword in ("time", "link", "split", "graph"):
+    for keyword in ("time", "link", "split", "graph", "example"):  # a reading has graph under the last name
         names = named.get(keyword, [])
         for name in [names] if isinstance(names, str) else names:
             if is_needed(keyword) or _has(data, name):

@@ -160,6 +160,14 @@ def test_a_model_remembers_the_attributes_that_it_read():
     assert result.classes == [0, 1, 2, 3] and result.probabilities.argmax(dim=1).equal(result.predicted)
 
 
+def test_a_model_remembers_the_attribute_of_the_graphs():
+    torch, geometric = pytest.importorskip("torch"), pytest.importorskip("torch_geometric.data")
+    pairs = torch.arange(len(X)).reshape(-1, 2).T
+    data = geometric.Data(x=torch.tensor(X), edge_index=pairs, y=torch.tensor(TRUTH), part=torch.arange(len(X)) // 6)
+    trained = ballast.train(data, graph="part", no_tune=True)
+    assert trained.certify(data)["certificates"][0]["inputs"]["method"] == "by-graph"
+
+
 def test_another_models_predictions():
     nodes = NODES.assign(split=SPLIT)
     chances = np.exp(X) / np.exp(X).sum(axis=1, keepdims=True)
