@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -99,6 +100,9 @@ func (b *Binding) ExplainNodes(ctx context.Context, ids []string, class string) 
 	}
 	if err != nil {
 		return nil, err
+	}
+	if b.Graph.Times == nil { // otherwise each node has near copies of its own
+		x.subjects = x.until(math.Inf(1))
 	}
 	var all []*Explanation
 	var shared *beliefs // of the nodes that are no evidence

@@ -39,6 +39,7 @@ func (p *Prediction) Overview(ctx context.Context) (*Overview, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.subjects = s.until(math.Inf(1))
 	classes := p.Grounding.Structure.States
 	enough := min(300, max(40, 2400/classes)) // nodes in a sample, each of which is split once for each class
 	nodes := slices.DeleteFunc(slices.Clone(s.shuffled), func(node int) bool { return !p.Covers(node) })

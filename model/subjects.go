@@ -2,14 +2,17 @@ package model
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/ballast-ml/ballast/data"
 	"github.com/ballast-ml/ballast/data/aggregate"
+	"github.com/ballast-ml/ballast/inference"
+	"github.com/ballast-ml/ballast/inference/parallel"
 	"github.com/ballast-ml/ballast/model/feature"
+	"github.com/ballast-ml/ballast/model/internal/lookup"
 	"github.com/ballast-ml/ballast/model/internal/nearcopy"
+	"github.com/ballast-ml/ballast/model/internal/neighbour"
 	"github.com/ballast-ml/ballast/model/internal/seq"
 	"github.com/ballast-ml/ballast/model/internal/show"
 	"github.com/ballast-ml/ballast/model/scores"
@@ -39,21 +42,22 @@ type subjects struct {
 	leaders  map[subject]subject  // of each numeric subject, the first among its near copies
 }
 
-func newSubjects(g *data.Graph, inputs feature.Recipe) subjects {
-	s := subjects{graph: g, origins: inputs.Origins(), numbers: map[string][]float64{}}
+// newSubjects finds no near copies yet; see until.
+func newSubjects(g *data.Graph, inputs feature.Recipe, team *parallel.Team) subjects {
+	s := subjects{graph: g, origins: inputs.Origins()}
 	s.columns = slices.DeleteFunc(slices.Concat(g.Numbers, g.Aggregates), func(c data.NumberColumn) bool { return s.origins[c.Name] == "" })
 	if s.origins[feature.DegreeName] == "" {
-		s.columns = append(s.columns, data.NumberColumn{Name: feature.DegreeName, Values: degrees(g)})
+		degrees := neighbour.NewMemory(g, inference.Revealed{}, team).Degrees(neighbour.Relation{})
+		values := seq.Map(degrees, func(degree int32) float64 { return float64(degree) })
+		s.columns = append(s.columns, data.NumberColumn{Name: feature.DegreeName, Values: values})
 	}
-	for _, c := range s.columns {
-		s.numbers[c.Name] = c.Values
-	}
+	s.numbers = lookup.ByName(s.columns)
 	hashes := seq.Map(g.IDs, data.HashID)
 	for node := range hashes {
 		s.shuffled = append(s.shuffled, node)
 	}
 	slices.SortFunc(s.shuffled, func(a, b int) int { return cmp.Compare(hashes[a], hashes[b]) })
-	return s.until(math.Inf(1))
+	return s
 }
 
 // until finds the near copies from the nodes that are no later than a time.
@@ -68,20 +72,6 @@ func (s subjects) until(time float64) subjects {
 		s.leaders[subjectAt(at)] = subjectAt(leader)
 	}
 	return s
-}
-
-// degrees counts each node's edges. With times, an edge to a later node does not count.
-func degrees(g *data.Graph) []float64 {
-	counts := make([]float64, g.Nodes())
-	for edge, source := range g.Edges.Source {
-		target := g.Edges.Target[edge]
-		for _, ends := range [][2]int32{{source, target}, {target, source}} {
-			if g.Times == nil || g.Times[ends[1]] <= g.Times[ends[0]] {
-				counts[ends[0]]++
-			}
-		}
-	}
-	return counts
 }
 
 // merge adds up the parts that have one subject.

@@ -20,7 +20,7 @@ type splitter struct {
 }
 
 func (b *Binding) newSplitter() (s splitter, err error) {
-	s = splitter{Binding: b, subjects: newSubjects(b.Graph, b.Model.parts.inputs())}
+	s = splitter{Binding: b, subjects: newSubjects(b.Graph, b.Model.parts.inputs(), b.team)}
 	if t := b.Grounding.Template; t.Recipe.Scores != nil {
 		w := t.Weights(b.Model.parts.Omega)
 		s.attributor, err = scores.Of(t.Recipe).NewAttributor(feature.TrainingLabels(b.withEvidence()), b.Grounding.Features(), w.Features[0], w.Bias, b.team)

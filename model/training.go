@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"slices"
 
 	"github.com/ballast-ml/ballast/data"
 )
@@ -105,14 +104,6 @@ type Step struct {
 	Stage     int     `json:"stage"`
 	Objective float64 `json:"objective"`
 	Kappa     float64 `json:"kappa"`
-}
-
-// Commonest returns the class with the most training labels.
-func (t Training) Commonest() int {
-	if len(t.ClassCounts) == 0 {
-		return 0
-	}
-	return slices.Index(t.ClassCounts, slices.Max(t.ClassCounts))
 }
 
 // clone copies through JSON, which reaches every slice however deep.

@@ -35,8 +35,9 @@ func (r Report) classOfInterest() (int, error) {
 	return slices.Index(counts, sorted[min(strays, len(sorted)-2)]), nil
 }
 
-func isAudited(holdout *certify.Certificate) bool {
-	in, ok := holdout.Inputs.(*certify.HoldoutInputs)
+// Audited reports whether the certificates rest on an audit.
+func (r Report) Audited() bool {
+	in, ok := r.Certificates.Find(certify.Holdout).Inputs.(*certify.HoldoutInputs)
 	return ok && in.Ticket != ""
 }
 
@@ -48,19 +49,19 @@ type catch struct {
 }
 
 // catchOf counts on the audit if there is one, and otherwise on the test nodes. With neither, all counts are 0.
-func (r Report) catchOf(class int, holdout *certify.Certificate) catch {
+func (r Report) catchOf(class int, holdout *certify.Certificate, reviews []workload) catch {
 	c := catch{class: "“" + label(r.Prediction.Model.Classes()[class]) + "”"}
 	if among := r.Prediction.Options.Among; among != nil {
 		c.among = " among " + among.Name
 	}
-	if isAudited(holdout) && holdout.PerClass != nil {
+	if r.Audited() && holdout.PerClass != nil {
 		b := holdout.PerClass[class]
 		c.sample = "audit"
 		c.caught, c.missed, c.falseAlarms = b.Sampled-b.FalsePositives, b.FalseNegatives, b.FalsePositives
 	} else if e := r.Evaluation; e != nil {
 		c.sample, c.caught = "test", e.Confusion[class][class]
 		c.missed, c.falseAlarms = e.PerClass[class].Support-c.caught, e.PerClass[class].Predicted-c.caught
-		for _, w := range workloads(e.Input, class, c.caught+c.missed) {
+		for _, w := range reviews {
 			if c.further == "" && w.Caught >= 0.75 && c.caught < c.missed {
 				c.further = fmt.Sprintf(" Reviewing the likeliest %s of the nodes would have caught %s.", words.Percent(w.Reviewed), words.Percent(w.Caught))
 			}

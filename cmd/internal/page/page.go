@@ -51,7 +51,6 @@ type view struct {
 	Summary  summary
 	Classes  classList
 	Holdout  *certify.Certificate
-	Audited  bool
 	Hunt     hunt
 	Review   review
 	Decoders *compare.Comparison
@@ -92,7 +91,7 @@ func (r Report) Write(ctx context.Context, w io.Writer) error {
 	}
 	m := r.Prediction.Model
 	v := view{
-		Report: r, Summary: r.summary(class), Classes: listClasses(m), Holdout: r.Certificates.Find(certify.Holdout),
+		Report: r, Classes: listClasses(m), Holdout: r.Certificates.Find(certify.Holdout),
 		Theorem: newTheorem(r.Certificates.Find(certify.Theorem6)), Facts: r.facts(), Training: trainingFigures(m),
 		Sweep: newFigure(sweepTitle, sweepPicture(r.Comparison),
 			"The same weights with less hedging (left) or more (right); at kappa = 0, marginal inference becomes MAP. The confidence is before calibration."),
@@ -109,7 +108,7 @@ func (r Report) Write(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	v.Audited = isAudited(v.Holdout)
+	v.Summary = r.summary(class, v.Hunt.Workloads)
 	v.Features, err = featuresOf(ctx, r.Prediction, v.Classes)
 	if err != nil {
 		return err

@@ -31,11 +31,11 @@ type bar struct {
 type fact struct{ Name, Value string }
 
 // summary leads with a class if one is of interest, and otherwise with the error.
-func (r Report) summary(class int) summary {
+func (r Report) summary(class int, reviews []workload) summary {
 	s := summary{Tiles: r.tiles(), Warnings: r.warnings()}
 	holdout := r.Certificates.Find(certify.Holdout)
 	if class >= 0 {
-		if c := r.catchOf(class, holdout); c.caught+c.missed > 0 {
+		if c := r.catchOf(class, holdout, reviews); c.caught+c.missed > 0 {
 			s.leadWith(c, holdout, class)
 			return s
 		}
@@ -72,7 +72,8 @@ type measurement struct {
 
 // measure returns the error on the sample behind the headline certificate.
 func (r Report) measure(holdout *certify.Certificate) (m measurement, measured bool) {
-	if in, ok := holdout.Inputs.(*certify.HoldoutInputs); ok && in.Ticket != "" {
+	if r.Audited() {
+		in := holdout.Inputs.(*certify.HoldoutInputs)
 		return measurement{words.Count(in.Sample, "audited node"), "the commonest class in training", holdout.Baseline.Class, in.ErrorRate, holdout.Baseline.Error}, true
 	}
 	e := r.Evaluation

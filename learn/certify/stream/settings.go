@@ -49,13 +49,9 @@ func (s Settings) withDefaults(p *sample.Predictions) Settings {
 	s.Delta = cmp.Or(s.Delta, DefaultDelta)
 	s.Deadline = cmp.Or(s.Deadline, DefaultDeadline)
 	s.Mode = cmp.Or(s.Mode, Hold)
-	if counts := p.Predictor.ClassCounts; s.forRecall() && s.Positive == "" && counts != nil {
-		fewest := slices.Min(counts)
-		for class, count := range counts {
-			if count == fewest { // among equals the last, as in "0, 1" and "no, yes"
-				s.Positive = p.Classes[class]
-			}
-		}
+	if s.forRecall() && s.Positive == "" && p.Predictor.ClassCounts != nil {
+		rarest, _ := p.PositiveClass("") // only a name can be wrong
+		s.Positive = p.Classes[rarest]
 	}
 	return s
 }
